@@ -11,6 +11,7 @@ from opsrepo.toolchain.acl import ACL, ACL_INCLUDE, acl_libraries
 from opsrepo.toolchain.compiler import Argument
 from opsrepo.toolchain.example_prelude import EXAMPLE_FLAGS, EXAMPLE_PRELUDE, prelude_flags, suits_prelude
 from opsrepo.toolchain.parts import BASE_INCLUDE, Part
+from opsrepo.toolchain.run_path import run_path_flags
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def example_step(build: OperatorBuild, source: Path, linkage: Linkage) -> Step:
     if os.uname().machine == "x86_64" and not context.compiler.is_clang:
         # Examples are often written on Arm servers, where g++ has this name for the same type.
         flags.append("-D__fp16=_Float16")
-    link_flags = _link_flags([*linkage.libraries, *acl_libraries(context.compiler)])
+    link_flags = _link_flags([*linkage.libraries, *acl_libraries(context.compiler)], executable)
     parts = (ACL, *linkage.parts)
     prelude = prelude_flags(context.compiler) if suits_prelude(context.compiler, source) else []
     parts += (EXAMPLE_PRELUDE,) if prelude else ()
@@ -59,9 +60,9 @@ def example_step(build: OperatorBuild, source: Path, linkage: Linkage) -> Step:
     )
 
 
-def _link_flags(libraries: Sequence[Path]) -> list[Argument]:
+def _link_flags(libraries: Sequence[Path], executable: Path) -> list[Argument]:
     # RPATH, unlike RUNPATH, beats LD_LIBRARY_PATH, which may name a real CANN or an installed vendor.
     flags: list[Argument] = ["-pthread", "-Wl,--disable-new-dtags"]
     for folder in dict.fromkeys(library.parent for library in libraries):
-        flags += [f"-L{folder}", "-Xlinker", f"-rpath={folder}"]
+        flags += [f"-L{folder}", *run_path_flags(folder, executable)]
     return [*flags, *(f"-l{library.stem.removeprefix('lib')}" for library in libraries), "-ldl"]

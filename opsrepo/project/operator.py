@@ -9,13 +9,13 @@ from typing import ClassVar, Literal
 from opsrepo.model.errors import UsageError, did_you_mean
 from opsrepo.model.soc import SOCS, Soc
 from opsrepo.project.cmake import CMAKE_LISTS
+from opsrepo.project.examples import Mode, find_examples, is_for_another_chip
 from opsrepo.project.kernel_config import KernelConfig
 from opsrepo.project.recipe import MODULE_MACROS, DefinitionSource, Recipe, matching, read_recipe
 
 Tree = Literal["main", "experimental", "examples"]
 
 SOURCE_FOLDERS = ("op_host", "op_kernel", "op_kernel_aicpu", "op_graph", "op_api")
-_EXAMPLE_PATTERNS = {"eager": "**/test_aclnn_*.cpp", "graph": "**/test_geir_*.cpp"}
 
 
 @dataclass(frozen=True)
@@ -111,9 +111,11 @@ class Operator:
         stems = [definition.source.name.rpartition("_def")[0] for definition in self.definitions]
         return self.kernel_config.auto_sync([op_type] if op_type else stems or [self.name], soc)
 
-    def examples(self, mode: Literal["eager", "graph"]) -> list[Path]:
-        found = matching(self.folder / "examples", _EXAMPLE_PATTERNS[mode])
-        return [path for path in found if "CMakeFiles" not in path.parts]
+    def examples(self, mode: Mode) -> list[Path]:
+        return find_examples(self.folder, mode)
+
+    def examples_for(self, mode: Mode, soc: Soc) -> list[Path]:
+        return [path for path in self.examples(mode) if not is_for_another_chip(path, soc)]
 
     def _recipe(self, soc: Soc) -> Recipe:
         if soc not in self._recipes:

@@ -15,6 +15,7 @@ from opsrepo.toolchain.host import HOST, HOST_INCLUDE_DIRS, host_archive
 from opsrepo.toolchain.kernel_sdk import KERNEL, KERNEL_INCLUDE, kernel_flags
 from opsrepo.toolchain.missing_apis import explain
 from opsrepo.toolchain.parts import SDK, Part, compile_sdk_sources
+from opsrepo.toolchain.run_path import run_path_flags
 
 PROGRAM_SOURCES = SDK / "program" / "src"
 ENTRY_POINT = "__wrap_main"
@@ -136,7 +137,7 @@ def link_program(compiler: Compiler, inputs: Iterable[Argument], output: Path) -
             *guarded_main(compiler),
             *libraries,
             # RPATH, unlike RUNPATH, beats LD_LIBRARY_PATH, which may name a real CANN.
-            *("-Wl,--disable-new-dtags", "-Xlinker", f"-rpath={libraries[0].parent}", "-ldl"),
+            *("-Wl,--disable-new-dtags", *run_path_flags(libraries[0].parent, output), "-ldl"),
         ],
         output,
     )

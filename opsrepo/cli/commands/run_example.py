@@ -19,6 +19,7 @@ from opsrepo.model.names import snake_case
 if TYPE_CHECKING:
     from opsrepo.build.context import BuildContext
     from opsrepo.build.working_tree import BuiltExamples
+    from opsrepo.model.soc import Soc
     from opsrepo.project.operator import Operator
 
 EXAMPLE = "run_example arange eager"
@@ -59,7 +60,7 @@ def run(options: argparse.Namespace) -> int:
     context = build_context(options)
     with ExampleOutput(options, context) as output:
         operators = context.repository.select([options.operator], options.experimental)
-        sources = _sources(operators[0], options)
+        sources = _sources(operators[0], context.soc, options)
         if options.package:
             built, environment = _from_package(context, operators[0], sources, options)
         else:
@@ -107,9 +108,14 @@ def _from_package(
     return built, installed.environment(device_environment(context, None))
 
 
-def _sources(operator: "Operator", options: argparse.Namespace) -> list[Path]:
+def _sources(operator: "Operator", soc: "Soc", options: argparse.Namespace) -> list[Path]:
     prefix = _PREFIXES[options.mode]
-    sources = operator.examples(options.mode)
+    sources = operator.examples_for(options.mode, soc)
+    if not sources and (others := operator.examples(options.mode)):
+        folders = ", ".join(dict.fromkeys(source.parent.name for source in others))
+        raise UsageError(
+            f"{operator.folder / 'examples'}: has no {prefix}*.cpp for {soc}, only in {folders}. See --soc."
+        )
     if not sources:
         raise UsageError(f"{operator.folder / 'examples'}: holds no {prefix}*.cpp, so there is no example to run.")
     if options.example_name is None:

@@ -1,7 +1,6 @@
 """Finds an operator's case files, and runs their cases."""
 
 import functools
-import re
 import shlex
 import time
 from collections.abc import Callable, Collection, Sequence
@@ -14,6 +13,7 @@ from opsrepo.files import read_text
 from opsrepo.model.errors import UsageError
 from opsrepo.model.names import folded
 from opsrepo.model.soc import Soc, find_soc
+from opsrepo.project.examples import is_for_another_chip
 from opsrepo.project.operator import Operator
 from opsrepo.project.repository import Repository
 from opsrepo.runtime.status import CallError
@@ -29,9 +29,6 @@ from opsrepo.verify.cases.trial import MEMORY_LIMIT, Judge
 from opsrepo.verify.formulas import matching
 from opsrepo.verify.reports.report import Report, key_coverage
 from opsrepo.verify.search.spelling import column_text
-
-_ARCHITECTURE_FOLDERS = {2201: ("arch22", "arch32")}
-"""Where the folder's name is not just the first two digits."""
 
 
 @dataclass(frozen=True)
@@ -64,11 +61,6 @@ def _is_case_file(path: Path) -> bool:
             and not name.startswith("atk_")
         )
     return name.startswith("ttk_kernel") and name.endswith(".csv")
-
-
-def is_for_another_chip(path: Path, soc: Soc) -> bool:
-    ours = _ARCHITECTURE_FOLDERS.get(soc.npu_arch, (f"arch{soc.npu_arch // 100}",))
-    return re.fullmatch(r"arch\d+", path.parent.name) is not None and path.parent.name not in ours
 
 
 def read_cases(path: Path, seed: int = 0) -> list[ListedCase]:

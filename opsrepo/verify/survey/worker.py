@@ -59,7 +59,7 @@ class Examination:
         context, job = self._context, self._job
         self._reach("found", "reading the definition")
         operator = context.repository.find(job.folder)
-        sources, is_graph = operator.examples(job.settings.mode), job.settings.mode == "graph"
+        sources, is_graph = operator.examples_for(job.settings.mode, context.soc), job.settings.mode == "graph"
         if is_graph and not sources:
             return Cause("skipped", "it has no graph example")
         on_ai_cpu = is_graph and bool(operator.aicpu_sources)

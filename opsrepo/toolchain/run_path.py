@@ -1,0 +1,19 @@
+"""Tells a program where its libraries are."""
+
+import os
+from pathlib import Path
+
+from opsrepo.model.errors import UsageError
+
+
+def run_path_flags(folder: Path, program: Path) -> list[str]:
+    """The loader splits the path at each ':' before it puts in $ORIGIN, so one that the two share does no harm."""
+    entry = str(folder)
+    if ":" in entry:
+        entry = f"$ORIGIN/{os.path.relpath(folder.resolve(), program.parent.resolve())}"
+    if ":" in entry:
+        raise UsageError(
+            f"{folder} holds ':', which separates the folders where a program looks for libraries. "
+            "Use a folder without it."
+        )
+    return ["-Xlinker", f"-rpath={entry}"]
