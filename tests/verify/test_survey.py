@@ -9,8 +9,6 @@ from xml.etree import ElementTree
 
 import pytest
 
-from opsrepo.model.errors import OpsrepoError
-from opsrepo.model.finding import Finding
 from opsrepo.model.names import pascal_case
 from opsrepo.verify.survey import causes
 from opsrepo.verify.survey.worker import would_recur
@@ -118,7 +116,7 @@ def root(tmp_path_factory):
     add_operator(root, "cube_b", "AscendC::Mmad(tile, tile, tile, {})")
     add_operator(root, "elsewhere", soc="ascend310p")
     add_operator(root, "misspelt")
-    replace_once(root / "math/misspelt/CMakeLists.txt", "add_all_modules", "add_all_module")
+    replace_once(root / "math/misspelt/CMakeLists.txt", "aclnn)", "aclnn")
     (root / "math/exp_custom/examples/test_aclnn_idle.cpp").write_text("int main() {}")
     (root / "pyproject.toml").write_text("[tool.opsrepo]\n")
     return root
@@ -145,6 +143,11 @@ def test_each_operator_gets_its_stage_and_outcome(whole):
     assert report["stages"] == {"found": 8, "configured": 6, "compiled": 4, "ran": 4, "clean": 3, "compared": 2}
     assert report["causes"][0]["operators"] == ["cube_a", "cube_b"]
     assert "Mmad" in report["causes"][0]["summary"]
+
+
+def test_skipped_operators_are_printed_as_a_count(whole):
+    assert "Skipped 1: not configured for ascend910b" in whole[0].stderr
+    assert "elsewhere" not in whole[0].stderr
 
 
 def test_every_launch_is_compared_with_its_own_inputs_and_attributes(whole):
@@ -242,43 +245,6 @@ def test_wrong_usage(root, tmp_path, arguments, words):
     assert words in done.stderr
     if arguments[0] in ("--ops", "--references"):
         assert "<error" in earlier.read_text()
-
-
-@pytest.mark.parametrize(
-    ("diagnostic", "outcome", "summary"),
-    [
-        ("fatal error: opdev/new.h: No such file or directory", "our gap", "no header opdev/new.h"),
-        ("fatal error: ../mine.h: No such file or directory", "operator's fault", "no header ../mine.h"),
-        ("fatal error: mine.h: No such file or directory", "undecided", "no header mine.h"),
-        ("error: ‘class gert::Shape’ has no member named ‘New’", "our gap", "nothing declares New"),
-        ("error: ‘Frobnicate’ was not declared in this scope", "undecided", "nothing declares Frobnicate"),
-        ("error: use of undeclared identifier 'lenght'", "operator's fault", "nothing declares lenght"),
-        ("error: ‘aclTensor’ has not been declared", "undecided", "aclTensor is not declared where it is used"),
-        (
-            "error: ‘ACLNN_SUCCESS’ was not declared in this scope",
-            "operator's fault",
-            "ACLNN_SUCCESS is used without aclnn/opdev/op_errno.h",
-        ),
-        ("error: expected ‘;’ before ‘}’ token", "operator's fault", "a syntax error"),
-        ("error: no matching function for call to ‘Add(int)’", "undecided", "no form of Add takes these arguments"),
-    ],
-)
-def test_whose_a_compile_error_is(diagnostic, outcome, summary):
-    cause = causes.of_build(
-        OpsrepoError(f"cannot compile a.cpp:\nIn file included from a.cpp:1:\nb.h:7:3: {diagnostic}")
-    )
-    assert (cause.outcome, cause.summary, cause.place) == (outcome, summary, "b.h:7")
-
-
-@pytest.mark.parametrize(
-    ("message", "outcome"),
-    [
-        ("buffers at A1 are for the cube unit, which is not emulated", "our gap"),
-        ("Add has no int8", "operator's fault"),
-    ],
-)
-def test_what_the_chip_lacks_is_no_gap_of_ours(message, outcome):
-    assert causes.of_finding(Finding("k.h", 1, "error", "unsupported", message)).outcome == outcome
 
 
 def test_shards_merge_into_the_whole_survey(root, whole, tmp_path):

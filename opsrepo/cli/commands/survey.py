@@ -1,7 +1,8 @@
 """Build, run and check every operator, and give each a verdict.
 
-Each operator's examples run with all checks on, and what its kernels produced is compared with a reference. The report
-ranks the causes that stop operators. A survey that is started again keeps the verdicts that still hold.
+Each operator's examples run with all checks on, and what its kernels produced is compared with a reference. One with no
+eager example is judged by its graph example, or else by its case files. The report ranks the causes that stop
+operators. A survey that is started again keeps the verdicts that still hold.
 """
 
 import argparse
@@ -61,8 +62,7 @@ def run(options: argparse.Namespace) -> int:
     from opsrepo.verify.survey.report import Survey
 
     files = ReportFiles(options)
-    # Incomplete until the operators are known.
-    survey = Survey(options.soc or "", options.mode, selected=1, narrowed=options.changed is not None)
+    survey = Survey(options.soc or "", options.mode, narrowed=options.changed is not None)
     try:
         _fill(survey, options, files.stream)
     finally:
@@ -103,7 +103,8 @@ def _fill(survey: "Survey", options: argparse.Namespace, stream: TextIO) -> None
 
     def finished(verdict: "Verdict") -> None:
         survey.verdicts.append(verdict)
-        print(_line(verdict, width), file=stream)
+        if verdict.outcome != "skipped":
+            print(_line(verdict, width), file=stream)
 
     # CI services end a job this way.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -115,7 +116,7 @@ def _fill(survey: "Survey", options: argparse.Namespace, stream: TextIO) -> None
         examine(operators)
     # A shard may neither pass on nothing, nor fail because all that it was dealt is for another SoC.
     while others and survey.vacuous:
-        survey.selected += 1
+        survey.selected = len(survey.verdicts) + 1
         examine([others.pop(0)])
 
 

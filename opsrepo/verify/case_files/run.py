@@ -97,7 +97,7 @@ def run_cases(
     own: Collection[int] | None = None,
 ) -> Report:
     """`own` are the positions of a shard's cases. It runs others only until one case has shown something."""
-    started, runner = time.perf_counter(), _Runner(operator, path, options)
+    started, runner = time.perf_counter(), CaseRunner(operator, path, options)
     # A malformed case is refused before any has run.
     bound = [runner.bound(case) for case in cases]
     own = range(len(cases)) if own is None else own
@@ -140,7 +140,7 @@ def run_cases(
     )
 
 
-class _Runner:
+class CaseRunner:
     def __init__(self, operator: BuiltOperator, path: Path, options: FileOptions) -> None:
         self._operator, self._path, self._options = operator, path, options
         self._reference = functools.cache(self._load_reference)

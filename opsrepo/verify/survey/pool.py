@@ -23,6 +23,7 @@ from opsrepo.toolchain.host import HOST
 from opsrepo.toolchain.kernel_sdk import KERNEL
 from opsrepo.toolchain.opdev import OPDEV
 from opsrepo.toolchain.parts import PACKAGE
+from opsrepo.verify.survey.evidence import fallback_for, reason_to_skip
 from opsrepo.verify.survey.job import LOG_FILE, VERDICT_FILE, Job, Settings
 from opsrepo.verify.survey.verdict import Cause, Verdict
 from opsrepo.verify.survey.worker import log_tail
@@ -47,12 +48,19 @@ class Pool:
     def survey(
         self, operators: Sequence[Operator], progress: Progress | None, finished: Callable[[Verdict], None]
     ) -> None:
+        context, mode = self._context, self._settings.mode
+        reasons = {each: reason_to_skip(each, mode, context.soc) for each in operators}
+        for operator, reason in reasons.items():
+            if reason:
+                finished(Verdict(operator.name, operator.relative_folder, cause=Cause("skipped", reason)))
+        if not (operators := [each for each in operators if not reasons[each]]):
+            return
         # First, so that it counts against no operator's time.
-        self._context.needs(HOST, KERNEL, ACL)
-        if self._settings.mode == "graph":
-            self._context.needs(GRAPH)
-        elif any(not each.problem and each.api_sources for each in operators):
-            self._context.needs(OPDEV)
+        context.needs(HOST, KERNEL, ACL)
+        if mode == "graph" or any(fallback_for(each, context.soc) == "graph example" for each in operators):
+            context.needs(GRAPH)
+        if mode == "eager" and any(not each.problem and each.api_sources for each in operators):
+            context.needs(OPDEV)
         run_steps(self._context, [], progress)
         jobs = self._context.compiler.jobs
         threads = ThreadPoolExecutor(jobs)

@@ -20,11 +20,16 @@ _TEMPLATES = Path(__file__).parent / "templates"
 class Survey:
     soc: str
     mode: str
-    selected: int
+    selected: int | None = None
+    """None until the operators are known."""
     verdicts: list[Verdict] = field(default_factory=list)
     shard: Shard | None = None
     narrowed: bool = False
     """By --changed, which may leave nothing that applies."""
+
+    @property
+    def started(self) -> bool:
+        return self.selected is not None
 
     @property
     def complete(self) -> bool:
@@ -71,6 +76,11 @@ class Survey:
                 blocked.setdefault((verdict.outcome, verdict.cause.summary), []).append(verdict.name)
         return sorted(((*cause, names) for cause, names in blocked.items()), key=lambda row: (-len(row[2]), row[:2]))
 
+    @property
+    def skipped(self) -> Counter[str]:
+        """By reason."""
+        return Counter(each.cause.summary for each in self.verdicts if each.cause and each.outcome == "skipped")
+
     def to_json(self) -> dict[str, Any]:
         return {
             "format": SURVEY_FORMAT,
@@ -95,7 +105,9 @@ class Survey:
             junit.JunitCase(each.folder, _junit_outcome(each), f"{each.outcome}: {headline(each)}", detail(each))
             for each in self.in_order
         ]
-        if not self.complete:
+        if not self.started:
+            cases.append(junit.JunitCase("survey", "error", "it ended before it had chosen its operators"))
+        elif not self.complete:
             cases.append(junit.JunitCase("survey", "error", "it ended before every operator had a verdict"))
         elif self.vacuous:
             cases.append(junit.JunitCase("survey", "error", "every operator was skipped"))
@@ -109,6 +121,7 @@ class Survey:
         for outcome, summary, names in self.causes:
             more = ", ..." if len(names) > _NAMES_SHOWN else ""
             lines.append(f"{len(names):>5}  {outcome:<16}  {summary}: {', '.join(names[:_NAMES_SHOWN])}{more}")
+        lines += [f"Skipped {count}: {reason}" for reason, count in self.skipped.most_common()]
         values = self.values
         return "\n".join(
             [
@@ -123,7 +136,9 @@ class Survey:
 def headline(verdict: Verdict) -> str:
     cause = verdict.cause
     parts = [cause.summary + (f" at {cause.place}" if cause.line else "")] if cause else []
-    return "; ".join([*parts, *([str(verdict.values)] if verdict.values else [])])
+    parts += [str(verdict.values)] if verdict.values else []
+    parts += [f"judged by its {verdict.fallback}"] if verdict.fallback else []
+    return "; ".join(parts)
 
 
 def detail(verdict: Verdict) -> str:

@@ -12,6 +12,8 @@ STAGES: tuple[Stage, ...] = get_args(Stage)
 Outcome = Literal["passed", "not compared", "operator's fault", "our gap", "undecided", "skipped"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 
+Fallback = Literal["graph example", "case files"]
+
 
 @dataclass(frozen=True)
 class Cause:
@@ -67,6 +69,8 @@ class Verdict:
     launches: int = 0
     seconds: float = 0
     reused: bool = False
+    fallback: Fallback | None = None
+    """What was run in place of eager examples, which it lacks."""
 
     @property
     def outcome(self) -> Outcome:

@@ -13,6 +13,8 @@ from pathlib import Path
 
 from opsrepo.build.context import BuildContext
 from opsrepo.build.graph_examples import build_graph_examples
+from opsrepo.build.on_demand import OnDemand
+from opsrepo.build.runner import BuildFailed
 from opsrepo.build.working_tree import BuiltExamples, build_eager_examples, define
 from opsrepo.device.options import CHECKS_VARIABLE
 from opsrepo.files import decode_text, stamp, write_file
@@ -25,6 +27,7 @@ from opsrepo.toolchain.compiler import Compiler
 from opsrepo.toolchain.parts import PACKAGE, fingerprint
 from opsrepo.verify.example import device_environment, run_example
 from opsrepo.verify.survey import causes
+from opsrepo.verify.survey.evidence import fallback_for
 from opsrepo.verify.survey.job import LOG_FILE, VERDICT_FILE, Job, Settings
 from opsrepo.verify.survey.verdict import Cause, Outcome, Stage, Verdict
 
@@ -47,7 +50,7 @@ class Examination:
         try:
             self._verdict.cause = self._examine()
         except OpsrepoError as error:
-            self._verdict.cause = causes.of_build(error)
+            self._verdict.cause = causes.of_build(error, self._context.root)
         write_file(self._scratch / VERDICT_FILE, json.dumps([None, self._verdict.to_json()]))
 
     def _reach(self, stage: Stage, activity: str) -> None:
@@ -59,30 +62,60 @@ class Examination:
         context, job = self._context, self._job
         self._reach("found", "reading the definition")
         operator = context.repository.find(job.folder)
-        sources, is_graph = operator.examples_for(job.settings.mode, context.soc), job.settings.mode == "graph"
-        if is_graph and not sources:
-            return Cause("skipped", "it has no graph example")
-        on_ai_cpu = is_graph and bool(operator.aicpu_sources)
-        if not operator.definitions and not on_ai_cpu:
-            return Cause("skipped", "it has no AI Core definition")
+        is_graph = job.settings.mode == "graph"
         definitions = [each.definition for each in define(context, [operator], None)[0].definitions()]
-        if not definitions and not on_ai_cpu:
+        if not definitions and not (is_graph and operator.aicpu_sources):
             return Cause("skipped", f"not configured for {context.soc}")
         self._reach("configured", "compiling")
         operators = context.repository.select([str(operator.folder)], job.settings.experimental)
         build = build_graph_examples if is_graph else build_eager_examples
         kernels = build(context, operators, [], all_columns=job.settings.all_dtypes).kernels
-        if not sources:
-            kernels.compile_one()
-            self._reach("compiled", "finishing")
+        self._verdict.fallback = None if is_graph else fallback_for(operator, context.soc)
+        try:
+            if self._verdict.fallback == "case files":
+                cause = self._run_case_files(operator)
+            else:
+                cause = self._examine_examples(operators, definitions)
+        except OpsrepoError as error:
+            self._verdict.stage = "configured"
+            if not _is_own_kernel(error, operator):
+                self._show_compiled(kernels)
+            raise
+        if not self._verdict.reached("compiled"):
+            self._show_compiled(kernels)
+        return cause
+
+    def _show_compiled(self, kernels: OnDemand) -> None:
+        """Its own code counts, whatever became of its examples."""
+        self._reach("configured", "compiling")
+        kernels.compile_one()
+        self._reach("compiled", "finishing")
+
+    def _run_case_files(self, operator: Operator) -> Cause | None:
+        from opsrepo.api.workbench import Workbench
+        from opsrepo.verify.case_files.run import FileOptions, case_files
+        from opsrepo.verify.cases.compare import Tolerances
+        from opsrepo.verify.survey.listed_cases import judge_by_cases
+
+        context, settings = self._context, self._job.settings
+        self._reach("configured", "running case files")
+        given = Path(settings.references, f"{operator.name}.py") if settings.references else None
+        reference = str(given) if given and given.is_file() else None
+        options = FileOptions(reference, tolerances=Tolerances(settings.rtol, settings.atol))
+        with Workbench(context, settings.experimental) as bench:
+            built = bench.op(operator.relative_folder).built
+            return judge_by_cases(self._verdict, built, case_files(operator, context.soc), options)
+
+    def _examine_examples(
+        self, operators: Sequence[Operator], definitions: Sequence[OperatorDefinition]
+    ) -> Cause | None:
+        context, job, operator = self._context, self._job, operators[0]
+        is_graph = job.settings.mode == "graph" or self._verdict.fallback == "graph example"
+        if not (sources := operator.examples_for("graph" if is_graph else "eager", context.soc)):
             return Cause("not compared", "it has no example")
         self._reach("configured", "compiling an example")
-        try:
-            built = build(context, operators, sources, all_columns=job.settings.all_dtypes)
-        except OpsrepoError:
-            kernels.compile_one()
-            self._reach("compiled", "finishing")
-            raise
+        build = build_graph_examples if is_graph else build_eager_examples
+        built = build(context, operators, sources, all_columns=job.settings.all_dtypes)
 
         kept = context.build_dir / "survey" / job.folder / f"{job.settings.mode}.json"
         # A run compiles the columns that it launches, so what was built is keyed after it, and its sources before.
@@ -119,23 +152,18 @@ class Examination:
         context, verdict, settings = self._context, self._verdict, self._job.settings
         self._reach("compiled", "running an example")
         environment = device_environment(context, built.packages)
-        # "Clean" must mean the same in every survey.
-        environment.pop(CHECKS_VARIABLE, None)
+        generated_api = not operator.api_sources
         failures, idle, recordings, ran = [], [], [], True
         for number, (source, executable) in enumerate(built.executables.items()):
             folder, example = self._scratch / str(number), str(source.relative_to(context.root))
             logged = (self._scratch / LOG_FILE).stat().st_size
             environment[RECORD_VARIABLE] = str(folder)
             seconds = _EXAMPLE_SHARE * (self._deadline - time.monotonic())
-            try:
-                with built.kernels.serving(environment) as served:
-                    run = run_example(executable, served, context.root / "build", timeout=seconds)
-            except OpsrepoError:
-                self._reach("configured", "compiling")
-                raise
+            with built.kernels.serving(environment) as served:
+                run = run_example(executable, served, context.root / "build", timeout=seconds)
             self._cut_short |= run.exit_status is None
             recorded = list(read_recordings(folder))
-            failure = causes.of_run(run, built.op_types, example, log_tail(self._scratch, logged))
+            failure = causes.of_run(run, built.op_types, example, log_tail(self._scratch, logged), generated_api)
             verdict.findings += [each for each in run.journal.findings if each not in verdict.findings]
             # One example may show a path that needs no kernel, as long as another launches one.
             if failure and failure.summary == causes.NO_LAUNCH:
@@ -147,9 +175,7 @@ class Examination:
             recordings += [(each, example) for each in recorded]
             verdict.launches += sum(launch.op_type in built.op_types for launch in run.journal.launches)
         if not verdict.launches:
-            self._reach("configured", "compiling")
-            built.kernels.compile_one()
-            self._reach("compiled", "finishing")
+            self._show_compiled(built.kernels)
             return [*failures, *idle][0]
 
         self._reach("compiled" if not ran else "ran" if failures else "clean", "in the reference")
@@ -168,6 +194,11 @@ class Examination:
         if cause is None or cause is comparer.mismatch:
             verdict.stage = "compared"
         return cause
+
+
+def _is_own_kernel(error: OpsrepoError, operator: Operator) -> bool:
+    steps = error.failures if isinstance(error, BuildFailed) else ()
+    return any(f"{step}/".startswith(f"kernel:{operator.relative_folder}/") for step in steps)
 
 
 def would_recur(outcome: Outcome, cut_short: bool, examples_share_of_limit: float) -> bool:
@@ -197,6 +228,8 @@ def _end_with_survey(lifeline: int) -> None:
 def main() -> None:
     """Standard input is a pipe that the survey holds open for as long as it wants the answer."""
     fields = json.loads(sys.argv[1])
+    # "Clean" must mean the same in every survey.
+    os.environ.pop(CHECKS_VARIABLE, None)
     lifeline = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     threading.Thread(target=_end_with_survey, args=[lifeline], daemon=True).start()

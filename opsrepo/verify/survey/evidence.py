@@ -1,0 +1,27 @@
+"""What an operator can be judged by, as far as its files tell without a build."""
+
+from opsrepo.model.soc import Soc
+from opsrepo.project.examples import Mode
+from opsrepo.project.operator import Operator
+from opsrepo.verify.case_files.run import case_files
+from opsrepo.verify.survey.verdict import Fallback
+
+
+def reason_to_skip(operator: Operator, mode: Mode, soc: Soc) -> str | None:
+    if mode == "graph" and not operator.examples_for(mode, soc):
+        return "it has no graph example"
+    if operator.problem:
+        # Whatever its CMake files mean, they cannot select a file that is not there.
+        is_defined = any(operator.folder.rglob("*_def.cpp")) or any(operator.folder.glob("op_kernel*"))
+        is_defined |= operator.folder == operator.root
+    else:
+        is_defined = bool(operator.definitions or (mode == "graph" and operator.aicpu_sources))
+    return None if is_defined else "it has no AI Core definition"
+
+
+def fallback_for(operator: Operator, soc: Soc) -> Fallback | None:
+    if operator.examples_for("eager", soc):
+        return None
+    if operator.examples_for("graph", soc):
+        return "graph example"
+    return "case files" if case_files(operator, soc) else None
