@@ -13,7 +13,9 @@ from opsrepo.build.runner import Progress, run_steps
 from opsrepo.build.working_tree import BuiltExamples
 from opsrepo.model.errors import UsageError
 from opsrepo.package import vendors
+from opsrepo.package.absence import explain_dropped
 from opsrepo.package.installer.trees import version_info
+from opsrepo.package.integrity import InstalledFiles
 from opsrepo.package.layout import installed_api, installed_prototypes
 from opsrepo.package.manifest import Manifest
 from opsrepo.package.provenance import changed_sources
@@ -45,6 +47,10 @@ def find_installed(
         for each in providers
         if each.built_in == built_in and vendor in (None, each.folder.name, version_info(each.folder).get("vendor"))
     ]
+    if not fitting and (
+        dropped := explain_dropped(operator.name, (each for each in path if each.built_in == built_in))
+    ):
+        raise UsageError(dropped)
     if not fitting:
         raise UsageError(_explain_missing(operator, built_in, vendor, list(providers)))
     package, winner = fitting[0], next(iter(providers))
@@ -78,6 +84,9 @@ def build_installed_examples(
         linkage = graph_linkage(context, f"graph-{name}", [*map(installed_prototypes, folders)])
     else:
         apis = [*map(installed_api, folders)]
+        for folder, api in zip(folders, apis, strict=True):
+            if api.library.exists():
+                InstalledFiles(folder).require_sound(api.library)
         linkage = Linkage(name, [folder for api in apis for folder in api.include_dirs], [api.library for api in apis])
     build = operator_build(context, operator)
     run_steps(context, [example_step(build, source, linkage) for source in sources], progress)

@@ -13,17 +13,21 @@ from opsrepo.model.errors import OpsrepoError
 from opsrepo.model.version import VERSION
 from opsrepo.package import vendors
 from opsrepo.package.installer import trees
+from opsrepo.package.installer.record import read_record
+from opsrepo.package.integrity import InstalledFiles, lost_files
 from opsrepo.package.locations import cache_dir, home_dir, toolkit_dir
+from opsrepo.package.manifest import Manifest
 from opsrepo.project.repository import Repository
 
 MIN_FREE_BYTES = 500 * 1024**2
 
+_NEVER_EDITED = (".so", ".o", ".json")
 _USE_OURS = 'eval "$(opsrepo env)"'
 
 
 def examine_folders() -> Iterator[Diagnosis]:
     for subject, folder in (("home", home_dir()), ("cache", cache_dir())):
-        if fault := _fault_of(folder):
+        if fault := _fault_of(folder) or _unlistable(folder):
             fix = f"set OPSREPO_{subject.upper()} to a folder of your own"
             yield Diagnosis("problem", subject, f"{folder}: {fault}", fix)
         else:
@@ -38,23 +42,25 @@ def _fault_of(folder: Path) -> str | None:
         return f"you cannot write to {existing}"
     if os.statvfs(existing).f_flag & os.ST_NOEXEC:
         return "it is mounted noexec, so libraries there cannot load"
-    if any(separator in str(folder) for separator in ":;\n"):
-        return "no search path can name a folder with ':' or ';' in it"
     free = shutil.disk_usage(existing).free
     return f"only {free >> 20} MiB are free" if free < MIN_FREE_BYTES else None
+
+
+def _unlistable(folder: Path) -> str | None:
+    return "no search path can name a folder with ':' or ';' in it" if {*str(folder)} & {*":;\n"} else None
 
 
 def examine_toolkit() -> Iterator[Diagnosis]:
     toolkit = trees.toolkit_of(trees.opp_dir(os.environ)) or toolkit_dir()
     facts = trees.toolkit_facts(toolkit)
     again = "opsrepo env" + ("" if toolkit == toolkit_dir() else f" --install-path {shlex.quote(str(toolkit.parent))}")
-    lost = [str(name) for name in facts.get("files") or () if not os.path.exists(f"{toolkit}/{name}")]
+    lost = lost_files(toolkit, facts.get("files") or ())
     if not trees.is_our_toolkit(toolkit) and not trees.is_vacant(toolkit):
         yield Diagnosis("problem", "toolkit", f"{toolkit} is not opsrepo's", "set OPSREPO_HOME to a new folder")
     elif "files" not in facts:
         yield Diagnosis("note", "toolkit", "not assembled; it is only for programs that you build yourself", _USE_OURS)
     elif lost:
-        yield Diagnosis("problem", "toolkit", f"{toolkit} has lost {lost[0]}", again)
+        yield Diagnosis("problem", "toolkit", f"{toolkit} has lost {lost[0]}, or it is damaged", again)
     elif not os.path.exists(python := str(facts.get("python"))):
         yield Diagnosis("problem", "toolkit", f"{toolkit} starts {python}, which is gone", again)
     elif facts.get("version") != VERSION or python != sys.executable:
@@ -75,19 +81,31 @@ def examine_packages() -> Iterator[Diagnosis]:
             continue
         remove = f"opsrepo uninstall {shlex.quote(candidate.folder.name)}"
         try:
-            operators = vendors.load(candidate, soc).operators
+            manifest = vendors.load(candidate, soc)
+            with vendors.refusals_as_errors():
+                read_record(candidate.folder)
         except OpsrepoError as error:
             yield Diagnosis("problem", "package", str(error), f"or remove it: {remove}")
-            continue
-        files = [path for each in operators.values() for path in (each.tiling_library, *each.kernels) if path]
-        if lost := [path for path in files if not os.path.exists(path)]:
-            yield Diagnosis("problem", "package", f"{lost[0]} is missing", f"install the package again, or: {remove}")
         else:
-            yield Diagnosis(
-                "ok", "package", f"{candidate.folder}: {len(operators)} operator{'s'[: len(operators) != 1]}"
-            )
+            yield from _examine_files(candidate.folder, manifest, remove)
     if not candidates:
         yield Diagnosis("ok", "package", "none is installed")
+
+
+def _examine_files(folder: Path, manifest: Manifest, remove: str) -> Iterator[Diagnosis]:
+    files = InstalledFiles(folder)
+    faults = dict(files.faults(manifest))
+    edited = [path for path in faults if path.suffix not in _NEVER_EDITED and os.path.exists(path)]
+    if broken := [path for path in faults if path not in edited]:
+        more = f" (and {len(broken) - 1} more)" if broken[1:] else ""
+        fix = f"install the package again, or: {remove}"
+        yield Diagnosis("problem", "package", f"{broken[0]} {faults[broken[0]]}{more}", fix)
+        return
+    count = len(manifest.operators)
+    depth = "" if files.recorded else "; it has no checksums, so only missing and shortened files would show"
+    yield Diagnosis("ok", "package", f"{folder}: {count} operator{'s'[: count != 1]}{depth}")
+    for path in edited:
+        yield Diagnosis("note", "package", f"{path} has changed since it was installed", "installing again undoes that")
 
 
 def examine_environment() -> Iterator[Diagnosis]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from opsrepo.model.errors import UsageError, did_you_mean
 from opsrepo.model.names import folded, snake_case
 from opsrepo.model.soc import Soc
+from opsrepo.package.absence import explain_dropped
 from opsrepo.package.manifest import Manifest, PackagedOperator
 from opsrepo.package.provenance import changed_sources
 from opsrepo.package.vendors import Candidate, all_candidates, require_compatible
@@ -72,6 +73,8 @@ def resolve(name: str, environ: Mapping[str, str], soc: Soc, root: Path) -> Reso
             require_compatible(offers[0].manifest, offers[0].candidate.folder, soc)
         except UsageError as error:
             problems.append(str(error))
+    elif dropped := explain_dropped(name, candidates):
+        problems.append(f"no installed package provides {name}. {dropped}")
     else:
         known = [snake_case(each) for manifest in manifests.values() for each in manifest.operators]
         problems.append(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from opsrepo.model.errors import UsageError
@@ -68,6 +69,7 @@ def all_candidates(environ: Mapping[str, str]) -> list[Candidate]:
         ),
         *(Candidate(folder, "the built-in layer", built_in=True) for folder in _built_in_packages(opp)),
     ]
+    candidates[:0] = _split_folders(environ.get("ASCEND_CUSTOM_OPP_PATH", ""))
     first_mentions: dict[Path, Candidate] = {}
     for candidate in candidates:
         first_mentions.setdefault(candidate.folder.resolve(), candidate)
@@ -112,6 +114,18 @@ def _candidate(folder: Path, rule: str) -> Candidate:
     if (folder / "vendors").is_dir():
         return Candidate(folder, rule, ignored="it is not a vendor's own folder; name one of those under its vendors/")
     return Candidate(folder, rule, ignored="opsrepo did not build it, and code for a real NPU cannot run here")
+
+
+def _split_folders(variable: str) -> Iterator[Candidate]:
+    """Packages whose own path was taken for several entries."""
+    parts = variable.split(":")
+    for start, first in enumerate(parts):
+        joined = first
+        for part in takewhile(lambda each: not each.startswith("/"), parts[start + 1 :]):
+            joined += f":{part}"
+            if trees.is_our_package(folder := trees.absolute(joined)):
+                reason = "its path holds ':', which separates the entries of ASCEND_CUSTOM_OPP_PATH; move it"
+                yield Candidate(folder, "ASCEND_CUSTOM_OPP_PATH", ignored=reason)
 
 
 def _folders(parent: Path) -> list[Path]:

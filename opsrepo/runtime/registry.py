@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar, cast
 
@@ -12,11 +12,14 @@ from opsrepo.model.errors import OpsrepoError, did_you_mean
 from opsrepo.model.kernel import KernelInfo
 from opsrepo.model.soc import Soc, soc_named
 from opsrepo.package import vendors
+from opsrepo.package.installer.record import operators_in
+from opsrepo.package.integrity import InstalledFiles
 from opsrepo.package.manifest import Manifest, PackagedOperator
 from opsrepo.runtime.environment import KERNEL_SERVER_VARIABLE, WORKING_TREE_VARIABLE
 from opsrepo.runtime.guarded_library import GuardedLibrary
 from opsrepo.runtime.host_library import HostLibrary
 from opsrepo.runtime.kernel_requests import request_kernel
+from opsrepo.runtime.search_path import SearchPath
 from opsrepo.runtime.status import CallError, Status
 
 if TYPE_CHECKING:
@@ -35,12 +38,15 @@ class LoadedOperator:
         package: Manifest,
         open_library: OpenLibrary,
         fetch: Callable[[Path], None] | None = None,
+        files: InstalledFiles | None = None,
     ) -> None:
         self.entry = entry
         self.package = package
         self.definition = entry.definition
         self._open_library = open_library
         self._fetch = fetch
+        self._files = files
+        self._sound: set[Path] = set()
         self._kernels: dict[int, tuple[Path, KernelInfo]] = {}
 
     @cached_property
@@ -60,7 +66,16 @@ class LoadedOperator:
         return self.library(HostLibrary, self.entry.inference_library)
 
     def library(self, kind: type[Library], path: Path | None) -> Library | None:
-        return cast(Library, self._open_library(kind, path)) if path else None
+        return cast(Library, self._open_library(kind, self._checked(path))) if path else None
+
+    def _checked(self, path: Path, is_library: bool = True) -> Path:
+        if self._files and path not in self._sound:
+            try:
+                self._files.require_sound(path, is_library)
+            except OpsrepoError as error:
+                raise CallError(Status.FIND_KERNEL_ERROR, str(error)) from None
+            self._sound.add(path)
+        return path
 
     def kernel(self, column: int) -> tuple[Path, KernelInfo]:
         if column not in self._kernels:
@@ -86,7 +101,9 @@ class LoadedOperator:
             raise CallError(Status.FIND_KERNEL_ERROR, f"{self.package.name} has no kernel for {self.definition.type}.")
         if self._fetch:
             self._fetch(self.entry.kernels[column])
-        return self.entry.kernels[column]
+        library = self._checked(self.entry.kernels[column], not self.entry.is_dsl)
+        self._checked(library.with_suffix(".json"), is_library=False)
+        return library
 
 
 class OperatorRegistry:
@@ -95,7 +112,10 @@ class OperatorRegistry:
         self.kernel_server = kernel_server
         self._soc = soc
         self._folders = list(folders)
+        self._search_path: SearchPath | None = None
+        self._warn: Callable[[str], None] = lambda message: None
         self._packages: dict[Path, Manifest] = {}
+        self._files = cache(InstalledFiles)
         self._operators: dict[str, LoadedOperator] = {}
         self._libraries: dict[tuple[type[GuardedLibrary], Path], GuardedLibrary] = {}
         self.embedded: dict[str, dict[str, LoadedOperator]] = {}
@@ -106,16 +126,29 @@ class OperatorRegistry:
         """A working-tree run sees no installed package, so that nothing stale can stand in for its code."""
         if folders := environ.get(WORKING_TREE_VARIABLE):
             return cls(soc, map(Path, json.loads(folders)), environ.get(KERNEL_SERVER_VARIABLE))
-        return cls(soc, [candidate.folder for candidate in vendors.search_path(environ)])
+        search_path = SearchPath(environ)
+        registry = cls(soc, search_path.folders)
+        registry._search_path = search_path
+        return registry
+
+    def hear(self, variables: list[str | None], warn: Callable[[str], None]) -> None:
+        """What the program's search path is now. It changes nothing but the messages."""
+        if self._search_path:
+            self._search_path.hear(variables)
+            self._warn = warn
 
     def find(self, op_type: str) -> LoadedOperator:
         if op_type not in self._operators:
             try:
-                package = self._provider(op_type)
+                folder = self._provider(op_type)
             except OpsrepoError as error:
                 raise CallError(Status.KERNEL_PKG_NOT_FOUND, str(error)) from None
+            package = self._package(folder)
             open_library = partial(self._open_library, package.source_root)
-            self._operators[op_type] = LoadedOperator(package.operators[op_type], package, open_library, self._fetch)
+            self._operators[op_type] = LoadedOperator(
+                package.operators[op_type], package, open_library, self._fetch, self._files(folder)
+            )
+        self._warn_if_late(op_type)
         return self._operators[op_type]
 
     def find_for_graph(self, op_type: str) -> LoadedOperator:
@@ -130,7 +163,8 @@ class OperatorRegistry:
             raise CallError(error.status, f"{error} {subject} serves only eager calls, not graphs.") from None
 
     def provides(self, op_type: str) -> bool:
-        return any(op_type in self._package(folder).operators for folder in self._folders)
+        self._warn_if_late(op_type)
+        return self._first_with(op_type, self._folders) is not None
 
     def embed(self, package_id: str, text: bytes) -> None:
         from opsrepo.package.embedded import embedded_folder, unpack_embedded
@@ -155,12 +189,29 @@ class OperatorRegistry:
             self._packages[folder] = Manifest.read(folder)
         return self._packages[folder]
 
-    def _provider(self, op_type: str) -> Manifest:
-        for folder in self._folders:
-            if op_type in self._package(folder).operators:
-                vendors.require_compatible(self._packages[folder], folder, self._soc)
-                return self._packages[folder]
-        raise OpsrepoError(self._explain_missing(op_type))
+    def _first_with(self, op_type: str, folders: Iterable[Path]) -> Path | None:
+        return next((folder for folder in folders if op_type in self._package(folder).operators), None)
+
+    def _provider(self, op_type: str) -> Path:
+        if (folder := self._first_with(op_type, self._folders)) is None:
+            raise OpsrepoError(self._explain_late(op_type) or self._explain_missing(op_type))
+        vendors.require_compatible(self._packages[folder], folder, self._soc)
+        return folder
+
+    def _explain_late(self, op_type: str) -> str | None:
+        """Only if the change would have given this operator another package."""
+        if not self._search_path or not (meant := self._search_path.meant()):
+            return None
+        folder = next((each.folder for each in meant if op_type in operators_in(each.folder)), None)
+        used = self._first_with(op_type, self._folders)
+        if folder is None or (used and used.resolve() == folder.resolve()):
+            return None
+        result = f"comes from {used}, and not from {folder}" if used else f"is in {folder}, which is not searched"
+        return f"{op_type} {result}: {self._search_path.explain_change()}"
+
+    def _warn_if_late(self, op_type: str) -> None:
+        if self._search_path and self._search_path.is_news_for(op_type) and (late := self._explain_late(op_type)):
+            self._warn(late)
 
     def _open_library(self, source_root: Path | None, kind: type[GuardedLibrary], path: Path) -> GuardedLibrary:
         if (kind, path) not in self._libraries:
@@ -170,7 +221,7 @@ class OperatorRegistry:
     def _explain_missing(self, op_type: str) -> str:
         known = [name for package in self._packages.values() for name in package.operators]
         searched = ", ".join(dict.fromkeys(package.name for package in self._packages.values())) or "none is installed"
-        return (
-            f"no package provides the operator {op_type} (packages: {searched}).{did_you_mean(op_type, known)} "
-            "Build one with `opsrepo pkg`, install it, and source its set_env.bash if it has one."
-        )
+        advice = "Build one with `opsrepo pkg`, install it, and source its set_env.bash if it has one."
+        advice = self._search_path.explain_missing(op_type, advice) if self._search_path else advice
+        hint = did_you_mean(op_type, known)
+        return f"no package provides the operator {op_type} (packages: {searched}).{hint} {advice}"

@@ -46,6 +46,7 @@ class Server:
 
     def answer(self, request: Mapping[str, Any]) -> dict[str, Any]:
         self._streams.thread = request["thread"]
+        self._session.operators.hear(request.get("search_path", []), self._session.warn)
         try:
             service, method = request["call"].split(".")
             return {"status": Status.SUCCESS, "value": getattr(self._service(service), method)(**request["arguments"])}

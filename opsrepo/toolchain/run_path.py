@@ -14,6 +14,6 @@ def run_path_flags(folder: Path, program: Path) -> list[str]:
     if ":" in entry:
         raise UsageError(
             f"{folder} holds ':', which separates the folders where a program looks for libraries. "
-            "Use a folder without it."
+            "Move it, or if it is in the cache, set OPSREPO_CACHE to another folder."
         )
     return ["-Xlinker", f"-rpath={entry}"]

@@ -13,6 +13,7 @@ from opsrepo.model.soc import DEFAULT_SOC, Soc
 from opsrepo.model.version import VERSION
 from opsrepo.package.ddk import write_ddk
 from opsrepo.package.installer import atomic, built_in, compatibility, trees, vendor
+from opsrepo.package.integrity import lost_files
 from opsrepo.package.vendors import refusals_as_errors
 from opsrepo.toolchain import toolkit_spellings
 from opsrepo.toolchain.acl import ACL, write_device_launcher
@@ -66,7 +67,7 @@ def ensure_toolkit(compiler: Compiler, toolkit: Path) -> None:
     with atomic.changing(toolkit):
         facts = trees.toolkit_facts(toolkit)
         old_files = [str(name) for name in facts.get("files", [])]
-        if facts.get("parts") != keys or not all(os.path.exists(f"{toolkit}/{name}") for name in old_files):
+        if facts.get("parts") != keys or lost_files(toolkit, old_files):
             files = _published_files(compiler)
             for name, source in files.items():
                 write_file(toolkit / name, source.read_bytes(), executable=os.access(source, os.X_OK))

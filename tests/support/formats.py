@@ -12,6 +12,7 @@ from opsrepo.model.errors import UsageError
 from opsrepo.model.soc import DEFAULT_SOC
 from opsrepo.package import vendors
 from opsrepo.package.installer.priority import read_priority
+from opsrepo.package.installer.record import RECORD_NAME, read_record
 from opsrepo.package.manifest import MANIFEST_NAME, Manifest
 from opsrepo.project.binary_config import unlisted_columns
 from opsrepo.project.kernel_config import KERNEL_CONFIG, KernelConfig
@@ -55,6 +56,11 @@ def _recipe(root, file):
 def _priority(root, file):
     with vendors.refusals_as_errors():
         return [name for name in read_priority(file) if not (root / name / "x").exists()]
+
+
+def _record(root, file):
+    with vendors.refusals_as_errors():
+        return read_record(root)
 
 
 def _binaries(root, file):
@@ -112,6 +118,7 @@ FORMATS = {
     "prototype": Format("samples/prototype.json", "prototype.json", _prototypes, 1 << 20),
     "presets": Format("samples/CMakePresets.json", "CMakePresets.json", _project_options, 1 << 20),
     "tbe-kernel": Format("stored/tbe_kernel_1.json", "kernel.json", _tbe_kernel),
+    "record": Format("stored/installed_1.json", RECORD_NAME, _record, 64 << 20),
     "manifest": Format(f"stored/vendor_1/{MANIFEST_NAME}", MANIFEST_NAME, _manifest, 256 << 20),
 }
 

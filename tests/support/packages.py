@@ -26,19 +26,26 @@ def snapshot(folder):
 
 
 def fake_package(
-    folder, stamp="1", vendor="custom", kind="custom", soc="ascend910b", runtime=RUNTIME_NEEDED, dtypes=("float32",)
+    folder,
+    stamp="1",
+    vendor="custom",
+    kind="custom",
+    soc="ascend910b",
+    runtime=RUNTIME_NEEDED,
+    dtypes=("float32",),
+    op_type="Demo",
 ):
-    """A .run file that provides the operator Demo. `stamp` is in each file's content, and in one file's name."""
+    """A .run file that provides one operator. `stamp` is in each file's content, and in one file's name."""
     identity = Identity(kind, "math", "1.0.0", vendor, soc_named(soc))
     layout = identity.layout
     columns = tuple(DTYPE_BY_NAME[name] for name in dtypes)
     x, y = (Parameter(name, "required", columns, ("ND",) * len(columns)) for name in "xy")
     kernel = f"{layout.kernels}/demo/Demo_{stamp}.o"
     operator = PackagedOperator(
-        OperatorDefinition("Demo", (x,), (y,)), "math/demo", None, None, (folder / kernel,) * len(dtypes)
+        OperatorDefinition(op_type, (x,), (y,)), f"math/{op_type.lower()}", None, None, (folder / kernel,) * len(dtypes)
     )
     contents = Contents(links=layout.links)
-    contents.add(MANIFEST_NAME, Manifest(kind, identity.name, soc, {"Demo": operator}, runtime=runtime).text(folder))
+    contents.add(MANIFEST_NAME, Manifest(kind, identity.name, soc, {op_type: operator}, runtime=runtime).text(folder))
     for name in (layout.api_library, layout.tiling_library, kernel):
         contents.add(name, stamp * 4000)
     path = folder / f"{identity.name}-{stamp}.run"

@@ -97,6 +97,11 @@ class Package:
     def files(self) -> list[str]:
         return sorted([*self._members, *self.links])
 
+    @property
+    def checksums(self) -> dict[str, tuple[int, int]]:
+        """The size and CRC-32 of each file that is no link."""
+        return {name: (member.file_size, member.CRC) for name, member in self._members.items()}
+
     def unpack(self, folder: Path, rename: Callable[[str], str] = str) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         if shutil.disk_usage(folder).free < self.unpacked_bytes:

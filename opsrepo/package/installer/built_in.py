@@ -14,6 +14,7 @@ from pathlib import Path
 from . import atomic, trees
 from .archive import Package
 from .errors import Refusal
+from .record import write_record
 from .vendor import no_toolkit
 
 LINKED = "files/"
@@ -77,6 +78,7 @@ def install(package: Package, toolkit: Path, *, upgrade: bool = False) -> Path:
                 raise Refusal(f"{link} belongs to something else ({owner}). Uninstall or move that first.")
         try:
             package.unpack(atomic.scratch_for(store))
+            write_record(package, atomic.scratch_for(store), store)
             # A new link leads nowhere until the folder is replaced, which is as if it were not there.
             for link, target in links.items():
                 atomic.replace_link(link, os.path.relpath(target, link.parent))

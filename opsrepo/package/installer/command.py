@@ -14,6 +14,7 @@ from pathlib import Path
 from . import built_in, compatibility, trees, vendor
 from .archive import Package
 from .errors import Refusal
+from .record import operators_in
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -132,7 +133,8 @@ def _change_vendor(package: Package, mode: str | None, options: argparse.Namespa
     named = environ.get("ASCEND_OPP_PATH") or environ.get("ASCEND_HOME_PATH")
     toolkit = trees.toolkit_of(trees.opp_dir(environ)) if named or target.listed else None
     _check(package, toolkit, options, environ)
-    vendor.install(package, target)
+    with _warning_of_dropped(target.folder):
+        vendor.install(package, target)
     script = shlex.quote(str(target.folder / "bin" / "set_env.bash"))
     advice = "It is first in vendors/config.ini." if target.listed else f"To use it: source {script}"
     _report([f"Installed {_summary(package)} at {target.folder}", advice], options.quiet)
@@ -147,11 +149,25 @@ def _change_built_in(
     if mode == "uninstall":
         return _report([f"Removed {built_in.uninstall(toolkit, package.name)}"], options.quiet)
     _check(package, toolkit, options, environ)
-    built_in.install(package, toolkit, upgrade=mode == "upgrade")
+    with _warning_of_dropped(toolkit / trees.BUILT_IN_STORE / package.name):
+        built_in.install(package, toolkit, upgrade=mode == "upgrade")
     lines = [f"Installed {_summary(package)} in {toolkit}"]
     if toolkit / "opp" != trees.opp_dir(environ):
         lines.append(f'To use it: eval "$(opsrepo env --install-path {shlex.quote(str(toolkit.parent))})"')
     _report(lines, options.quiet)
+
+
+@contextmanager
+def _warning_of_dropped(folder: Path) -> Iterator[None]:
+    before = operators_in(folder)
+    yield
+    if dropped := sorted(before.keys() - operators_in(folder).keys()):
+        print(
+            f"warning: an install replaces all of {folder.name}, so it no longer has {', '.join(dropped)}. "
+            'A program that calls one may now stop with "undefined symbol". To keep them, build one package with '
+            "all the operators, or give each package its own --vendor_name.",
+            file=sys.stderr,
+        )
 
 
 def _check(package: Package, toolkit: Path | None, options: argparse.Namespace, environ: Mapping[str, str]) -> None:

@@ -12,6 +12,7 @@ from . import atomic, trees
 from .archive import Package
 from .errors import Refusal
 from .priority import CONFIG_NAME, read_priority, with_priority
+from .record import write_record
 
 API_LIBRARY = "libcust_opapi.so"
 LIBRARY_LINKS = "vendor_lib"
@@ -79,6 +80,7 @@ def install(package: Package, target: Target) -> None:
         # Everything that needs room on the disk comes before the first visible change.
         package.unpack(atomic.scratch_for(folder))
         write_set_env(atomic.scratch_for(folder), folder)
+        write_record(package, atomic.scratch_for(folder), folder)
         if target.listed:
             atomic.write_durably(atomic.scratch_for(config), with_priority(config, order))
             _link_libraries(vendors, order, arriving=folder.name)

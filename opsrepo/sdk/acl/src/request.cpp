@@ -3,6 +3,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <cstdlib>
+
 namespace opsrepo {
 
 Request& Request::With(const char* name, Json value)
@@ -20,7 +22,8 @@ int Request::Send()
 {
     Json request = Json::Object();
     request.Set("function", function_).Set("call", call_).Set("thread", syscall(SYS_gettid));
-    request.Set("arguments", arguments_);
+    const char* places[] = {getenv("ASCEND_CUSTOM_OPP_PATH"), getenv("ASCEND_OPP_PATH"), getenv("ASCEND_HOME_PATH")};
+    request.Set("arguments", arguments_).Set("search_path", Json::List(places, 3));
     reply = Json::Parse(OpsrepoExchange(request.Dump().c_str()));
     if (reply["status"].IsNull()) {
         return OpsrepoFail(function_, ACL_ERROR_INTERNAL_ERROR, "the device process sent a reply that makes no sense.");

@@ -1,0 +1,26 @@
+"""Why no installed package provides an operator, where more is known than that it is not there."""
+
+import posixpath
+from collections.abc import Iterable
+
+from opsrepo.model.names import folded
+from opsrepo.package.installer.record import usable_record
+from opsrepo.package.vendors import Candidate
+
+
+def explain_dropped(name: str, candidates: Iterable[Candidate]) -> str | None:
+    """`name` is an operator's type, folder name or aclnn function."""
+    wanted = folded(posixpath.basename(name.rstrip("/")))
+    for candidate in candidates:
+        for op_type, source in usable_record(candidate.folder).dropped.items():
+            if {folded(op_type), folded(source)} & {wanted, wanted.removeprefix("aclnn")}:
+                return (
+                    f"{candidate.folder} had {op_type}, until an install replaced it with a package that lacks it. "
+                    f"Build one package with all its operators, or give {source} another --vendor_name."
+                )
+    return None
+
+
+def explain_ignored(candidates: Iterable[Candidate]) -> str:
+    """A line for each, which starts with its line break."""
+    return "".join(f"\n    {each.folder} is ignored: {each.ignored}" for each in candidates if each.ignored)
