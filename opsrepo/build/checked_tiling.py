@@ -39,15 +39,19 @@ class CheckedTiling:
             "checked",
             f"{build.subject}/{self.library.name}",
             self._make,
-            inputs=[*build.tiling_sources, build.definitions_file, *build.tiling_archives()],
+            inputs=[
+                *(step.inputs[0] for step in build.registering_steps("tiling")),
+                build.definitions_file,
+                *build.tiling_archives(),
+            ],
             outputs=[self.library, self._facts],
             after=context.needs(HOST),
-            settings=context.settings(HOST, extra=[build.header_names]),
+            settings=context.settings(HOST, extra=[build.header_names, build.place("host").key]),
         )
 
     def _make(self) -> Made:
         build, context = self._build, self._build.context
-        compiler, sources = context.compiler, build.sources_with_tiling()
+        compiler, sources = build.place("host").compiler, build.sources_with_tiling()
         objects = {source: self._folder / f"{index}.o" for index, source in enumerate(sources)}
         flags = ["-c", *host_flags(compiler, *build.host_place), *_FLAGS]
         compiled = compiler.each(lambda source: compiler.compile(source, objects[source], flags, context.root), objects)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from opsrepo.build.context import BuildContext
+from opsrepo.build.context import BuildContext, Place
 from opsrepo.build.step import Made, Step
 from opsrepo.project.recipe import matching
 from opsrepo.toolchain.compiler import Compiled, CompileError
@@ -25,28 +25,28 @@ def common_steps(context: BuildContext, for_api: bool) -> list[Step]:
         return []
     # A static package repacks the objects of aclnn code, so that part is one object, not an archive.
     output, part = (Path("op_api.o"), OPDEV) if for_api else (Path("op_host.a"), HOST)
-    output = context.build_dir / "common" / output
+    output, place = context.build_dir / "common" / output, context.place("api" if for_api else "host")
     return [
         Step(
             "aclnn" if for_api else "tiling",
             "common/src",
-            lambda: _build(context, sources, output, for_api),
+            lambda: _build(context, place, sources, output, for_api),
             inputs=sources,
             outputs=[output],
             after=context.needs(part),
-            settings=context.settings(part),
+            settings=context.settings(part, extra=[place.key]),
         )
     ]
 
 
-def _build(context: BuildContext, sources: Sequence[Path], output: Path, for_api: bool) -> Made:
+def _build(context: BuildContext, place: Place, sources: Sequence[Path], output: Path, for_api: bool) -> Made:
     """A source that does not compile is left out, so that it fails only the operators that call it."""
-    compiler, compile_source = context.compiler, compile_api_source if for_api else compile_host_source
+    compiler, compile_source = place.compiler, compile_api_source if for_api else compile_host_source
     objects = {source: output.parent / "objects" / f"{source.relative_to(context.root)}.o" for source in sources}
 
     def attempt(source: Path) -> Compiled:
         try:
-            return compile_source(compiler, source, objects[source], *context.root_and_includes)
+            return compile_source(compiler, source, objects[source], *place.root_and_includes)
         except CompileError as error:
             del objects[source]
             cause = next((line for line in str(error).splitlines() if "error" in line), str(error))

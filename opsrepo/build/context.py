@@ -2,14 +2,16 @@
 
 import hashlib
 import os
-from collections.abc import Collection, Iterable
+import re
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from opsrepo.build.state import HEADER_SUFFIXES
 from opsrepo.build.step import Step
 from opsrepo.model.soc import Soc
+from opsrepo.project.compile_settings import Role
 from opsrepo.project.operator import Operator
 from opsrepo.project.repository import Repository
 from opsrepo.toolchain.compiler import Compiler
@@ -30,6 +32,21 @@ def header_names(top: Path, leave_out: Collection[str] = ()) -> list[str]:
     return sorted(name.removeprefix(f"{top}/") for name in found)
 
 
+@dataclass(frozen=True)
+class Place:
+    """How one kind of host code is compiled."""
+
+    compiler: Compiler
+    root: Path
+    include_dirs: tuple[Path, ...]
+    key: str
+    """For the step's `settings`."""
+
+    @property
+    def root_and_includes(self) -> tuple[Path, tuple[Path, ...]]:
+        return self.root, self.include_dirs
+
+
 @dataclass
 class BuildContext:
     repository: Repository
@@ -40,7 +57,12 @@ class BuildContext:
     files_read: set[str] = field(default_factory=set, init=False)
     files_made: dict[str, list[int] | None] = field(default_factory=dict, init=False)
     """By the steps that have run or were up to date, with the stamp that each left."""
+    notes_shown: set[str] = field(default_factory=set, init=False)
     _part_folders: dict[str, Path] = field(default_factory=dict, init=False)
+    _shadowing: dict[Path, list[str]] = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        self.compiler = self.compiler.for_repository(self.root)
 
     @cached_property
     def root(self) -> Path:
@@ -48,12 +70,29 @@ class BuildContext:
 
     @cached_property
     def build_dir(self) -> Path:
-        return self.root / "build" / self.soc.name
+        """Builds with other flags have folders of their own, so that they may run at once."""
+        return self.root / "build" / (self.soc.name + re.sub(r"[^\w-]", "_", "".join(self.compiler.flags))[:80])
 
     @property
     def root_and_includes(self) -> tuple[Path, tuple[Path, ...]]:
         """The root and the include folders, as the toolchain's functions take them."""
         return self.root, self.repository.include_dirs
+
+    def place(self, role: Role, operators: Sequence[Operator] = ()) -> Place:
+        """For the code of the first operator, which may include from the others; with none, for the shared code."""
+        every = [each.compile_settings(self.soc) for each in operators if not each.problem]
+        every = every or [self.repository.compile_settings(self.soc)]
+        named = (folder for settings in every for folder in settings.include_dirs[role])
+        # The aclnn flags end with this folder, whose stand-ins for the toolkit's headers must not win.
+        named = (folder for folder in dict.fromkeys(named) if folder != self.root / "common" / "stub" / "op_api")
+        repository = self.repository
+        folders = dict.fromkeys(
+            (*repository.settings.include_dirs, *filter(Path.is_dir, named), *repository.include_dirs)
+        )
+        flags = [*dict.fromkeys(every[0].flags[role])]
+        shadowing = hashlib.sha256(ascii([*map(self._shadowing_headers, folders)]).encode()).hexdigest()[:16]
+        key = " ".join([*map(str, folders), *flags, shadowing])
+        return Place(self.compiler.with_flags(flags), self.root, tuple(folders), key)
 
     def related(self, operator: Operator) -> list[Operator]:
         """The operator, then its dependencies, direct or not."""
@@ -106,15 +145,23 @@ class BuildContext:
         )
 
     def _shared_header_names(self) -> str:
-        """Those that could take the place of the toolkit's, or of one in a later include folder."""
-        ours = {path.name for pattern in ("*/include/*", "host/include/op_common/*") for path in SDK.glob(pattern)}
-        folders = [*filter(Path.is_dir, self.repository.include_dirs)]
-        tops = [each for each in folders if self.root.is_relative_to(each) or each == self.repository.operators_root]
-        found = [header_names(folder) for folder in folders if folder not in tops]
-        ours |= {name.partition("/")[0] for names in found for name in names}
-        ours -= {"opsrepo", "build"}
-        for folder in tops:
-            names = sorted(os.listdir(folder))
-            found.append([name for name in names if name.endswith(HEADER_SUFFIXES) and name[0] != "."])
-            found[-1] += [f"{name}/{each}" for name in names if name in ours for each in header_names(folder / name)]
+        found = [*map(self._shadowing_headers, self.repository.include_dirs)]
         return hashlib.sha256(ascii(found).encode()).hexdigest()[:16]
+
+    def _shadowing_headers(self, folder: Path) -> list[str]:
+        """Those that could take the place of the toolkit's, which a precompiled header keeps out of a step's inputs."""
+        if folder not in self._shadowing:
+            names = sorted(os.listdir(folder)) if folder.is_dir() else []
+            found = [name for name in names if name.endswith(HEADER_SUFFIXES) and name[0] != "."]
+            found += [
+                f"{name}/{each}" for name in names if name in toolkit_folders() for each in header_names(folder / name)
+            ]
+            self._shadowing[folder] = found
+        return self._shadowing[folder]
+
+
+@cache
+def toolkit_folders() -> frozenset[str]:
+    """The names with which the toolkit's headers begin."""
+    patterns = ("*/include/*", "host/include/op_common/*", "host/include/exe_graph/*", "*/include/aclnn/*")
+    return frozenset(path.name for pattern in patterns for path in SDK.glob(pattern)) - {"opsrepo", "build"}

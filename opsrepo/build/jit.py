@@ -13,6 +13,7 @@ from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.errors import UsageError
 from opsrepo.package.manifest import KernelSources
 from opsrepo.toolchain.compiler import Compiled
+from opsrepo.toolchain.header_search import found_folders
 from opsrepo.toolchain.kernel import KernelBuild
 from opsrepo.toolchain.kernel_sdk import KERNEL
 from opsrepo.toolchain.parts import PACKAGE
@@ -23,13 +24,13 @@ _LISTING = "kernel_sources.json"
 def scan_step(build: OperatorBuild) -> Step:
     """Preprocesses every column, since a header may be included for one dtype only."""
     context, soc, operator = build.context, build.context.soc, build.operator
-    root, include_dirs, work_dir = context.root, context.repository.include_dirs, build.folder / "scan"
-    host_sources = [*(each.source for each in operator.definitions), *build.tiling_sources]
-    structs = HostStructs(context, host_sources, work_dir / "structs", operator.host_include_dirs)
+    root, work_dir = context.root, build.folder / "scan"
+    structs = HostStructs(build, work_dir / "structs")
     neighbours = kernel_folders(context, operator)
 
     def files_of(source: Path, definition: OperatorDefinition) -> set[Path]:
         read: set[Path] = set()
+        include_dirs = build.kernels.include_dirs(definition)
         for column in range(definition.column_count):
             kernel = KernelBuild(context.compiler, source, definition, column, soc, work_dir, root, include_dirs)
             kernel.add_neighbours(neighbours)
@@ -49,6 +50,7 @@ def scan_step(build: OperatorBuild) -> Step:
         for definition in (each.definition for each in build.definitions()):
             source = operator.kernel_source(definition.kernel_file, soc)
             files = files_of(source, definition)
+            include_dirs = (*build.kernels.include_dirs(definition), *found_folders())
             read |= files
             listing[definition.type] = KernelSources(
                 root=root,
@@ -62,7 +64,8 @@ def scan_step(build: OperatorBuild) -> Step:
         write_file(build.folder / _LISTING, json.dumps(listing))
         return Made.of([Compiled(frozenset(read)), *structs.compiled])
 
-    extra = [operator.kernel_source("", soc), build.header_names, *host_sources, *neighbours.values()]
+    extra = [operator.kernel_source("", soc), build.header_names, structs.key, *neighbours.values()]
+    extra += map(str, operator.given_kernel_options(soc))
     return Step(
         "scan",
         build.subject,

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -62,7 +61,7 @@ class Kernels:
         def compile_column(column: Column) -> Compiled:
             definition, work_dir = column.definition, build.folder / ("single" if columns else "generated")
             what = (self._source(definition), definition, column.index, context.soc)
-            where = (column.library, work_dir, *context.root_and_includes)
+            where = (column.library, work_dir, context.root, self.include_dirs(definition))
             return build_kernel(context.compiler, *what, *where, structs, neighbours)
 
         def compile_all() -> Made:
@@ -85,7 +84,8 @@ class Kernels:
                 extra=[
                     kernel_folder,
                     build.header_names,
-                    *self._host_sources,
+                    structs.key,
+                    *map(str, build.operator.given_kernel_options(context.soc)),
                     *neighbours.values(),
                     *map(header_names, neighbours.values()),
                 ],
@@ -96,13 +96,13 @@ class Kernels:
             },
         )
 
-    @cached_property
-    def _host_sources(self) -> list[Path]:
-        return [*(each.source for each in self.build.operator.definitions), *self.build.tiling_sources]
+    def include_dirs(self, definition: OperatorDefinition) -> tuple[Path, ...]:
+        context = self._context
+        named = self.build.operator.kernel_options(context.soc, definition.type).include_dirs
+        return (*(each for each in named if each.is_relative_to(context.root)), *context.repository.include_dirs)
 
     def _host_structs(self, folder: str) -> HostStructs:
-        include_dirs = self.build.operator.host_include_dirs
-        return HostStructs(self._context, self._host_sources, self.build.folder / folder, include_dirs)
+        return HostStructs(self.build, self.build.folder / folder)
 
     def _source(self, definition: OperatorDefinition) -> Path:
         return self.build.operator.kernel_source(definition.kernel_file, self._context.soc)
@@ -110,4 +110,7 @@ class Kernels:
     def _editor_flags(self, definition: OperatorDefinition) -> list[str]:
         context, source = self._context, self._source(definition)
         macros = (f"-D{name}={value}" for name, value in KernelUnit(definition, 0, "").macros.items())
-        return [*operator_kernel_flags(context.compiler, context.soc, source, *context.root_and_includes), *macros]
+        flags = operator_kernel_flags(
+            context.compiler, context.soc, source, context.root, self.include_dirs(definition)
+        )
+        return [*flags, *macros]

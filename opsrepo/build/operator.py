@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,16 +10,19 @@ from pathlib import Path
 from typing import Literal
 
 from opsrepo.build.common import common_steps
-from opsrepo.build.context import BuildContext, header_names
+from opsrepo.build.context import BuildContext, Place, header_names
 from opsrepo.build.kernels import Kernels
 from opsrepo.build.step import Made, Step
-from opsrepo.files import write_file
+from opsrepo.files import read_text, write_file
 from opsrepo.model.definition import OperatorDefinition
-from opsrepo.model.errors import UsageError
+from opsrepo.model.errors import UsageError, did_you_mean
 from opsrepo.model.soc import find_soc
 from opsrepo.package.layout import Layout
 from opsrepo.package.manifest import Manifest, PackagedOperator
+from opsrepo.project.compile_settings import Role
+from opsrepo.project.kernel_options import EVERY_TYPE
 from opsrepo.project.operator import Operator
+from opsrepo.toolchain.compiler import Compiled
 from opsrepo.toolchain.graph import GRAPH_CORE, link_inference_library
 from opsrepo.toolchain.host import (
     HOST,
@@ -28,6 +32,8 @@ from opsrepo.toolchain.host import (
     host_flags,
     link_host_library,
 )
+
+Kind = Literal["tiling", "inference"]
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,10 @@ class Defined:
 def _may_infer(source: Path) -> bool:
     """Fusion passes and fallbacks are plug-ins of the real graph compiler. Graphs run here as they are written."""
     return "fusion_pass" not in source.parts[-3:-1] and not source.stem.endswith(("_fallback", "_pass"))
+
+
+def _host_commands(sources: Sequence[Path], place: Place) -> dict[Path, list[str]]:
+    return dict.fromkeys(sources, host_flags(place.compiler, *place.root_and_includes))
 
 
 class OperatorBuild:
@@ -55,9 +65,28 @@ class OperatorBuild:
         self.inference_sources = (*operator.inference_sources, *filter(_may_infer, operator.graph_sources))
         self.kernels = Kernels(self)
         self.tiling_library = self.folder / "libtiling.so"
+        self._places: dict[Role, Place] = {}
+        self._lent: dict[Kind, list[tuple[OperatorBuild, Path]]] = {}
         self._describe_dir = self.folder / "describe"
         self._definition_objects = [definition_object(each.source, self._describe_dir) for each in operator.definitions]
-        self.inference_library = self.folder / "libinference.so" if self.inference_sources else None
+
+    @cached_property
+    def inference_library(self) -> Path | None:
+        has_sources = self.inference_sources or self.lent_sources("inference")
+        return self.folder / "libinference.so" if has_sources else None
+
+    def sources(self, kind: Kind) -> Sequence[Path]:
+        return self.tiling_sources if kind == "tiling" else self.inference_sources
+
+    def lent_sources(self, kind: Kind) -> list[tuple["OperatorBuild", Path]]:
+        """Its dependencies' sources that register something for it, as one file may for a whole family."""
+        if kind not in self._lent:
+            texts = (read_text(each.source) for each in self.operator.definitions if self.dependencies)
+            types = [name for text in texts for name in re.findall(r"\bOP_ADD\s*\(\s*(\w+)", text)]
+            names_it = re.compile(rf'\b[A-Z][A-Z_0-9]+\s*\(\s*"?(?:{"|".join(types)})"?\s*[,)]')
+            sources = ((build, source) for build in self.dependencies for source in build.sources(kind) if types)
+            self._lent[kind] = [(build, source) for build, source in sources if names_it.search(read_text(source))]
+        return self._lent[kind]
 
     def all_definitions(self) -> list[Defined]:
         entries = json.loads(self.definitions_file.read_bytes())
@@ -107,31 +136,51 @@ class OperatorBuild:
 
     def define_step(self) -> Step:
         context, sources = self.context, self.operator.definitions
-        macros = self.operator.kernel_macros(context.soc)
+        place, given = context.place("host", [self.operator]), self.operator.given_kernel_options(context.soc)
 
         def define() -> Made:
             entries, compiled = [], []
             for source, aclnn in sources:
                 definitions, read = describe_operators(
-                    context.compiler, source, self._describe_dir, *context.root_and_includes, context.soc
+                    place.compiler, source, self._describe_dir, *place.root_and_includes, context.soc
                 )
-                definitions = [replace(definition, kernel_macros=macros) for definition in definitions]
+                definitions = [
+                    replace(each, kernel_macros=self.operator.kernel_macros(context.soc, each.type))
+                    for each in definitions
+                ]
                 entries += [{"definition": definition.to_json(), "aclnn": aclnn} for definition in definitions]
                 compiled.append(read)
             write_file(self.definitions_file, json.dumps(entries))
-            return Made.of(compiled)
+            return Made.of([*compiled, Compiled(frozenset(), self._option_warnings())])
 
+        table = self.operator.system.kernel_config.path
         return Step(
             "define",
             self.subject,
             define,
-            inputs=[each.source for each in sources],
+            inputs=[*(each.source for each in sources), *filter(Path.is_file, [table])],
             outputs=[self.definitions_file, *self._definition_objects],
             after=context.needs(HOST),
-            settings=context.settings(HOST, extra=[*(each.aclnn for each in sources), self.header_names, macros]),
+            settings=context.settings(
+                HOST, extra=[*(each.aclnn for each in sources), self.header_names, place.key, given]
+            ),
             cached=True,
-            editor_commands=lambda: self._host_commands([each.source for each in sources]),
+            editor_commands=lambda: _host_commands([each.source for each in sources], place),
         )
+
+    def _option_warnings(self) -> str:
+        operator, soc = self.operator, self.context.soc
+        warnings = [
+            text for each in self.definitions() for text in operator.kernel_options(soc, each.definition.type).warnings
+        ]
+        types = [each.definition.type for each in self.all_definitions()]
+        for given in operator.given_kernel_options(soc) if self.definitions() else ():
+            if given.op_type not in (EVERY_TYPE, *types) and given.directory.is_relative_to(operator.folder):
+                warnings.append(
+                    f"{given.where}: warning: [kernel-option] these options are for '{given.op_type}', which this "
+                    f"folder does not define, so they have no effect.{did_you_mean(given.op_type, types)}"
+                )
+        return "\n".join(dict.fromkeys(warnings))
 
     def kernel_step(self) -> Step:
         return self.kernels.whole_step()
@@ -147,6 +196,11 @@ class OperatorBuild:
     def object_steps(self, kind: str, sources: Sequence[Path]) -> list[Step]:
         return [self._object_step(kind, source) for source in sources]
 
+    def registering_steps(self, kind: Kind) -> list[Step]:
+        """They make the objects that are linked whole."""
+        lent = (build._object_step(kind, source) for build, source in self.lent_sources(kind))
+        return [*self.object_steps(kind, self.sources(kind)), *lent]
+
     def tiling_steps(self) -> list[Step]:
         return self._library_steps("tiling", self.tiling_library)
 
@@ -161,43 +215,44 @@ class OperatorBuild:
     def inference_objects(self) -> list[Path]:
         """All that may register an inference function. After `define`."""
         registering = self._registering_objects(with_tiling=True) if self._sets_functions() else []
-        return [*map(self.object_of, self.inference_sources), *registering]
+        return [*(step.outputs[0] for step in self.registering_steps("inference")), *registering]
 
     @cached_property
     def header_names(self) -> str:
         return " ".join(header_names(self.operator.folder, ("tests", "docs", "build", "build_out")))
 
+    def place(self, role: Role) -> Place:
+        """In CANN's build an operator shares its targets with its dependencies, and so their include folders."""
+        if role not in self._places:
+            self._places[role] = self.context.place(role, self.context.related(self.operator))
+        return self._places[role]
+
     @property
     def host_place(self) -> tuple[Path, tuple[Path, ...]]:
         """The root and the include folders for its tiling and inference."""
-        return self.context.root, (*self.context.repository.include_dirs, *self.operator.host_include_dirs)
-
-    def _host_commands(self, sources: Sequence[Path]) -> dict[Path, list[str]]:
-        return dict.fromkeys(sources, host_flags(self.context.compiler, *self.host_place))
+        return self.place("host").root_and_includes
 
     def _object_step(self, kind: str, source: Path) -> Step:
-        context, output = self.context, self.object_of(source)
-        extra = [self.header_names, *self.operator.host_include_dirs]
+        context, output, place = self.context, self.object_of(source), self.place("host")
+        extra = [self.header_names, place.key]
         return Step(
             kind,
             f"{self.subject}/{os.path.relpath(source, self.operator.folder)}",
-            lambda: Made.of([compile_host_source(context.compiler, source, output, *self.host_place)]),
+            lambda: Made.of([compile_host_source(place.compiler, source, output, *place.root_and_includes)]),
             inputs=[source],
             outputs=[output],
             after=context.needs(HOST),
             settings=context.settings(HOST, *([GRAPH_CORE] if kind == "inference" else []), extra=extra),
             cached=True,
-            editor_commands=lambda: self._host_commands([source]),
+            editor_commands=lambda: _host_commands([source], place),
         )
 
-    def _library_steps(self, kind: Literal["tiling", "inference"], library: Path) -> list[Step]:
+    def _library_steps(self, kind: Kind, library: Path) -> list[Step]:
         """Its DEPENDENCIES' objects go into an archive, from which the link takes only what the operator calls."""
         context, is_tiling = self.context, kind == "tiling"
 
-        def compiling(build: OperatorBuild) -> list[Step]:
-            return build.object_steps(kind, build.tiling_sources if is_tiling else build.inference_sources)
-
-        own, borrowed = compiling(self), [step for build in self.dependencies for step in compiling(build)]
+        own = self.registering_steps(kind)
+        borrowed = [step for build in self.dependencies for step in build.object_steps(kind, build.sources(kind))]
         objects, members = ([step.outputs[0] for step in steps] for steps in (own, borrowed))
         common = common_steps(context, for_api=False)
         shared = [step.outputs[0] for step in common]
@@ -225,7 +280,8 @@ class OperatorBuild:
 
     def sources_with_tiling(self) -> list[Path]:
         """A standalone project keeps its tiling beside its definition."""
-        return [*self.tiling_sources, *(self.operator.defining_files if self._sets_functions() else ())]
+        lent = (source for _, source in self.lent_sources("tiling"))
+        return [*self.tiling_sources, *lent, *(self.operator.defining_files if self._sets_functions() else ())]
 
     def _registering_objects(self, with_tiling: bool) -> list[Path]:
         return [*self._definition_objects, *map(self.object_of, self.tiling_sources if with_tiling else ())]

@@ -17,6 +17,7 @@ from opsrepo.build.state import ContentChecker, TaskFiles
 from opsrepo.build.step import Step, StepFailed, StepTask
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.toolchain.cache import prune_daily
+from opsrepo.toolchain.header_search import forget_files
 from opsrepo.toolchain.processes import end_tools
 
 
@@ -49,6 +50,7 @@ def run_steps(
     context: BuildContext, steps: Iterable[Step], progress: Progress | None = None, keep_going: bool = False
 ) -> list[Step]:
     """Returns the steps that had work to do. The parts of the toolkit that they need are built first."""
+    forget_files()
     by_name = {step.name: step for step in steps}
     by_name = {**{step.name: step for step in context.toolkit_steps()}, **by_name}
     state = Dependency(TaskFiles, str(context.build_dir / "state"), checker_cls=ContentChecker)
@@ -58,7 +60,7 @@ def run_steps(
     ]
     control = TaskControl(tasks)
     control.process(None)
-    reporter = _Reporter(by_name, progress)
+    reporter = _Reporter(by_name, progress, context.notes_shown)
     runner = MThreadRunner(state, reporter, keep_going, num_process=min(context.compiler.jobs, len(tasks)))
     if progress:
         progress.begin(len(tasks))
@@ -83,8 +85,9 @@ def run_steps(
 
 
 class _Reporter(ZeroReporter):  # type: ignore[misc]
-    def __init__(self, steps: dict[str, Step], progress: Progress | None) -> None:
+    def __init__(self, steps: dict[str, Step], progress: Progress | None, notes_shown: set[str]) -> None:
         self._steps = steps
+        self._notes_shown = notes_shown
         self._progress = progress
         self.executed: list[Step] = []
         self.failures: dict[str, OpsrepoError] = {}
@@ -111,5 +114,7 @@ class _Reporter(ZeroReporter):  # type: ignore[misc]
         self.failures["build"] = OpsrepoError(message)
 
     def _finished(self, task: Task, warnings: str = "") -> None:
+        lines = [line for line in warnings.splitlines() if line not in self._notes_shown]
+        self._notes_shown.update(line for line in lines if line.startswith("opsrepo: note: "))
         if self._progress:
-            self._progress.finished(self._steps[task.name], warnings)
+            self._progress.finished(self._steps[task.name], "\n".join(lines))

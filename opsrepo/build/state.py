@@ -12,6 +12,7 @@ from typing import Any
 from doit.dependency import FileChangedChecker
 
 from opsrepo.files import stamp, stamp_of, write_file
+from opsrepo.toolchain.header_search import ANYWHERE, ending_with
 
 _SEAL_BYTES = 11
 HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".inc", ".inl", ".tpp")
@@ -31,10 +32,12 @@ class Seen(str):
 
 def headers_in(folder: str) -> str:
     """A digest of their names. `#include "x.h"` looks first in the folder of the file that says it."""
+    root, anywhere, ending = folder.partition(ANYWHERE)
     try:
-        names = sorted(name for name in os.listdir(folder) if name.endswith(HEADER_SUFFIXES) and name[0] != ".")
+        listed = ending_with(root, ending) if anywhere else os.listdir(folder)
     except OSError:
         return ""
+    names = sorted(name for name in listed if anywhere or (name.endswith(HEADER_SUFFIXES) and name[0] != "."))
     return hashlib.sha256(os.fsencode("/".join(names))).hexdigest()[:16]
 
 

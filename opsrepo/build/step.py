@@ -13,13 +13,14 @@ from typing import Any
 from doit.exceptions import TaskFailed
 from doit.task import Task
 
-from opsrepo.build.state import Seen, headers_in, state_name
+from opsrepo.build.state import HEADER_SUFFIXES, Seen, headers_in, state_name
 from opsrepo.build.step_cache import Kept, StepCache
 from opsrepo.files import stamp
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.package.locations import cache_dir, explained
 from opsrepo.toolchain.cache import size_limit
 from opsrepo.toolchain.compiler import Argument, Compiled
+from opsrepo.toolchain.header_search import include_searches, recording
 from opsrepo.toolchain.parts import PACKAGE
 
 
@@ -134,6 +135,13 @@ class StepTask:
             "warnings": made.warnings,
         }
 
+    def run_inside(self) -> Compiled:
+        """From another step's action. The step cache spares it the work, or later spares the step itself."""
+        with self._locked():
+            made, _, _ = self._make()
+        include_searches(made.searched)
+        return Compiled(frozenset(map(Path, (*self._step.inputs, *made.inputs))))
+
     def _make(self) -> tuple[Kept, set[Seen], bool]:
         """Also tells whether the inputs stayed as they were. If not, the result serves this build and no other."""
         step, started = self._step, time.time_ns()
@@ -146,21 +154,28 @@ class StepTask:
         made = replace(made, inputs=[*filter(os.path.exists, made.inputs)])
         entry = cache.pack(made) if key and not restored else None
         seen = {*map(Seen.now, {*map(str, step.inputs), *made.inputs})}
-        edited = any((stamp(path) or [started])[0] >= started for path in (*sources, *made.searched))
+        edited = any((stamp(path) or [started])[0] >= started for path in sources)
+        # A build writes into the root, so a folder's time tells too little: that of its newest header counts.
+        changed = (folder for folder in made.searched if (stamp(folder) or [0])[0] >= started)
+        edited = edited or any(_gained_header(folder, started) for folder in changed)
         is_settled = not edited and before == [*map(stamp, step.inputs)]
         if key and entry and is_settled:
             cache.store(key, *entry)
         return made, seen, is_settled
 
     def _act(self) -> Kept:
-        made = self._step.action() or Made()
+        with recording() as searches:
+            made = self._step.action() or Made()
         outputs = dict.fromkeys(map(str, (*self._step.outputs, *sorted(made.outputs))))
         # Our own headers are part of `settings`, as one fingerprint: listing them would slow every build.
         ours = (f"{PACKAGE}/", f"{cache_dir() / 'toolkit'}/")
         inputs = sorted(path for path in map(str, made.inputs) if not path.startswith(ours) and path not in outputs)
         generated = (*ours, f"{self._build_dir}/")
-        folders = (each for each in map(str, made.searched) if not f"{each}/".startswith(generated))
-        return Kept(inputs, {folder: headers_in(folder) for folder in sorted(folders)}, [*outputs], made.warnings)
+        folders = (
+            each for each in {*map(str, made.searched), *searches.folders} if not f"{each}/".startswith(generated)
+        )
+        warnings = "\n".join(filter(None, [*sorted(searches.notes), made.warnings]))
+        return Kept(inputs, {folder: headers_in(folder) for folder in sorted(folders)}, [*outputs], warnings)
 
     @contextlib.contextmanager
     def _locked(self) -> Iterator[None]:
@@ -170,6 +185,11 @@ class StepTask:
         with lock.open("w") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
             yield
+
+
+def _gained_header(folder: str, since: int) -> bool:
+    headers = (path for path in Path(folder).glob("*") if path.suffix in HEADER_SUFFIXES)
+    return any((stamp(path) or [since])[0] >= since for path in headers)
 
 
 def _remove_leftovers(outputs: Sequence[Path]) -> None:

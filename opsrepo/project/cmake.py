@@ -1,28 +1,30 @@
-"""Follows an operator's CMake files far enough to learn which build macros they call, and with what.
+"""Follows CMake files far enough to learn which build macros they call, and with what.
 
-Variables, lists, globs, conditions, loops and subdirectories are evaluated. Any other command is reported as a call.
-A variable that such a command may have set is unknown, and using it where it matters is an error, not a guess.
+Variables, lists, globs, conditions, loops, functions and subdirectories are evaluated. Any other command is reported as
+a call. A variable that such a command may have set is unknown, and using it where it matters is an error, not a guess.
+
+A repository's build system also downloads, probes the computer and runs scripts. It is skimmed: what cannot be followed
+is passed over.
 """
 
-import glob
+import contextlib
 import os
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from opsrepo.model.errors import UsageError
 from opsrepo.project.cmake_condition import holds
-from opsrepo.project.cmake_syntax import Argument, Command, read_commands
+from opsrepo.project.cmake_syntax import Argument, Command, consulted_paths, read_commands
+from opsrepo.project.cmake_variables import UNKNOWN, assign, items
 
 CMAKE_LISTS = "CMakeLists.txt"
 MAX_STEPS = 100_000
 MAX_VALUE_LENGTH = 1024 * 1024
 
-_UNKNOWN = "\0"
 _NOT_BUILT = {"tests", "examples", "docs"}
 _BLOCKS = {"if", "foreach", "while", "function", "macro"}
-_SETS_A_VARIABLE = {"string": -1, "math": 1, "list": -1, "file": -1, "get_filename_component": 0}
 _REFERENCE = re.compile(r"(?<!\\)\$(ENV)?\{([^${}]*)\}")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 
@@ -33,15 +35,54 @@ class Call:
     values: tuple[str, ...]
     directory: Path
     where: str
+    inner: tuple["Call", ...] = ()
+    """The calls that it makes in turn, if the repository's build system defines it."""
 
     @property
     def arguments(self) -> tuple[str, ...]:
-        if any(_UNKNOWN in value for value in self.values):
+        if any(UNKNOWN in value for value in self.values):
             raise UsageError(
                 f"{self.where}: an argument of {self.name}() is computed by CMake code that opsrepo does not "
                 "evaluate. Write the value out, or give it with set()."
             )
         return self.values
+
+    def by_keyword(self, keywords: Sequence[str]) -> dict[str, list[str]]:
+        """Like CMake, passes over words before the first keyword: real operators have them."""
+        given: dict[str, list[str]] = {keyword: [] for keyword in keywords}
+        current = None
+        for word in items(";".join(self.arguments)):
+            if word in given:
+                current = given[word]
+            elif word.upper() in given:
+                raise UsageError(
+                    f"{self.where}: write '{word}' as {word.upper()}; CMake's keywords are case-sensitive."
+                )
+            elif current is not None:
+                current.append(word)
+        return given
+
+    def known(self) -> "Call":
+        """Without the arguments that are unknown."""
+        return replace(self, values=tuple(value for value in self.values if UNKNOWN not in value))
+
+
+@dataclass(frozen=True)
+class Function:
+    parameters: Sequence[str]
+    body: Sequence[Command]
+    is_macro: bool
+
+
+@dataclass(frozen=True)
+class Skimmed:
+    calls: Sequence[Call] = ()
+    variables: Mapping[str, str] = field(default_factory=dict)
+    functions: Mapping[str, Function] = field(default_factory=dict)
+
+    def calls_of(self, name: str) -> list[Call]:
+        """What one of its functions calls when it is given no arguments."""
+        return _Reader(self.functions, skims=True).calls_of(name, [], self.variables)
 
 
 class _Jump(Exception):
@@ -51,9 +92,16 @@ class _Jump(Exception):
         self.command = command
 
 
-def evaluate(path: Path, variables: Mapping[str, str]) -> list[Call]:
-    """The calls that the file, and the subdirectories it adds, make to commands other than CMake's own logic."""
-    reader = _Reader()
+class _TooLong(UsageError):
+    pass
+
+
+def evaluate(path: Path, variables: Mapping[str, str], provided: Mapping[str, Function] | None = None) -> list[Call]:
+    """The calls that the file, and the subdirectories it adds, make to commands other than CMake's own logic.
+
+    `provided` holds the functions of the repository's build system.
+    """
+    reader = _Reader(provided or {}, enters=lambda folder: folder.name not in _NOT_BUILT)
     try:
         reader.run_file(path, {**variables, "CMAKE_CURRENT_SOURCE_DIR": str(path.parent)})
     except RecursionError:
@@ -61,15 +109,43 @@ def evaluate(path: Path, variables: Mapping[str, str]) -> list[Call]:
     return reader.calls
 
 
+def skim(path: Path, outer: Skimmed, enters: Callable[[Path], bool]) -> Skimmed:
+    """Reads a file of the build system, and the subdirectories that `enters` accepts. Its functions are not run."""
+    variables = {**outer.variables, "CMAKE_CURRENT_SOURCE_DIR": str(path.parent)}
+    reader = _Reader({}, skims=True, enters=lambda folder: folder.name not in _NOT_BUILT and enters(folder))
+    reader.expands = False
+    with contextlib.suppress(UsageError, RecursionError):
+        reader.run_file(path, variables)
+    known = {name: value for name, value in variables.items() if value != UNKNOWN}
+    return Skimmed(reader.calls, known, {**outer.functions, **reader.defined})
+
+
 class _Reader:
-    def __init__(self) -> None:
+    def __init__(
+        self, provided: Mapping[str, Function], skims: bool = False, enters: Callable[[Path], bool] = lambda _: False
+    ) -> None:
         self.calls: list[Call] = []
+        self.defined: dict[str, Function] = dict(provided) if skims else {}
+        self.expands = True
+        self._provided = provided
+        self._skims = skims
+        self._enters = enters
+        self._targets: set[str] = set()
+        self._parents: list[dict[str, str]] = []
         self._steps = 0
 
     def run_file(self, path: Path, variables: dict[str, str]) -> None:
         variables["CMAKE_CURRENT_LIST_DIR"] = str(path.parent)
+        self._run_body(read_commands(path), variables)
+
+    def calls_of(self, name: str, words: list[str], variables: Mapping[str, str]) -> list[Call]:
+        with contextlib.suppress(UsageError, RecursionError, _Jump):
+            self._call(self.defined[name], words, dict(variables))
+        return self.calls
+
+    def _run_body(self, commands: Sequence[Command], variables: dict[str, str]) -> None:
         try:
-            self._run(read_commands(path), variables)
+            self._run(commands, variables)
         except _Jump as jump:
             if jump.command.name != "return":
                 raise UsageError(f"{jump.command.where}: {jump.command.name}() outside a loop.") from None
@@ -77,22 +153,26 @@ class _Reader:
     def _run(self, commands: Sequence[Command], variables: dict[str, str]) -> None:
         index = 0
         while index < len(commands):
-            command = commands[index]
+            start, command = index, commands[index]
             self._count_step(command)
+            index += 1
             try:
                 if command.name in _BLOCKS:
-                    branches, index = _split_block(commands, index)
+                    branches, index = _split_block(commands, start)
                     self._run_block(branches, variables)
                 else:
                     self._run_command(command, variables)
-                    index += 1
             except (ValueError, re.error) as error:
-                raise UsageError(f"{command.where}: {command.name}(): {error}.") from None
+                if not self._skims:
+                    raise UsageError(f"{command.where}: {command.name}(): {error}.") from None
+            except UsageError as error:
+                if not self._skims or isinstance(error, _TooLong):
+                    raise
 
     def _count_step(self, command: Command) -> None:
         self._steps += 1
         if self._steps > MAX_STEPS:
-            raise UsageError(f"{command.where}: more than {MAX_STEPS:,} CMake commands run for one operator.")
+            raise _TooLong(f"{command.where}: more than {MAX_STEPS:,} CMake commands run for one operator.")
 
     def _run_block(self, branches: list[tuple[Command, Sequence[Command]]], variables: dict[str, str]) -> None:
         head, body = branches[0]
@@ -103,35 +183,38 @@ class _Reader:
         elif head.name == "if":
             for test, body in branches:
                 words = _expand(test, variables)
-                if any(_UNKNOWN in word.text + variables.get(word.text, "") for word in words):
+                if any(UNKNOWN in word.text + variables.get(word.text, "") for word in words):
                     raise ValueError("the condition depends on CMake code that opsrepo does not evaluate")
-                if test.name == "else" or holds(words, variables):
+                if test.name == "else" or holds(words, variables, self._targets if self._skims else None):
                     self._run(body, variables)
                     return
+        elif names := [word.text for word in _expand(head, variables)]:
+            self.defined[names[0].lower()] = Function(names[1:], body, head.name == "macro")
 
     def _run_loop(self, head: Command, body: Sequence[Command], variables: dict[str, str]) -> None:
-        items: Sequence[object]
+        values: Sequence[object]
         match [word.text for word in _expand(head, variables)]:
             case [name, "RANGE", stop]:
-                items = range(int(stop) + 1)
+                values = range(int(stop) + 1)
             case [name, "RANGE", start, stop, *step]:
-                items = range(int(start), int(stop) + 1, int(step[0]) if step else 1)
+                values = range(int(start), int(stop) + 1, int(step[0]) if step else 1)
             case [name, "IN", "LISTS", *lists]:
-                items = [item for each in lists for item in _items(variables.get(each, ""))]
+                values = [item for each in lists for item in items(variables.get(each, ""))]
             case [name, "IN", "ITEMS", *listed] | [name, *listed]:
-                items = listed
+                values = listed
             case _:
                 raise ValueError("the loop has no variable")
-        for item in items:
-            self._count_step(head)
-            variables[name] = str(item)
-            try:
-                self._run(body, variables)
-            except _Jump as jump:
-                if jump.command.name == "return":
-                    raise
-                if jump.command.name == "break":
-                    return
+        with _restoring(variables, name):
+            for value in values:
+                self._count_step(head)
+                variables[name] = str(value)
+                try:
+                    self._run(body, variables)
+                except _Jump as jump:
+                    if jump.command.name == "return":
+                        raise
+                    if jump.command.name == "break":
+                        return
 
     def _run_command(self, command: Command, variables: dict[str, str]) -> None:
         words = [word.text for word in _expand(command, variables)]
@@ -144,73 +227,80 @@ class _Reader:
             case ["message", "FATAL_ERROR", *text]:
                 raise ValueError("".join(text).rstrip("."))
             case ["add_subdirectory", folder, *_]:
-                if (here / folder).name not in _NOT_BUILT:
-                    inner = Path(os.path.normpath(here / folder))
-                    self.run_file(inner / CMAKE_LISTS, {**variables, "CMAKE_CURRENT_SOURCE_DIR": str(inner)})
-            case ["include", file, *_] if os.path.isfile(here / file):
-                outer = variables["CMAKE_CURRENT_LIST_DIR"]
-                self.run_file(here / file, variables)
-                variables["CMAKE_CURRENT_LIST_DIR"] = outer
-            case _ if not _assign(command.name, words, here, variables):
-                self.calls.append(Call(command.name, tuple(words), here, command.where))
+                if self._enters(inner := Path(os.path.normpath(here / folder))):
+                    with self._scope(variables) as own:
+                        self.run_file(inner / CMAKE_LISTS, own | {"CMAKE_CURRENT_SOURCE_DIR": str(inner)})
+            case ["include", file, *_] if _is_file(here / file):
+                with _restoring(variables, "CMAKE_CURRENT_LIST_DIR"):
+                    self.run_file(here / file, variables)
+            case ["set" | "unset", *assigned, "PARENT_SCOPE"] if assigned:
+                assign(command.name, assigned, here, self._parents[-1] if self._parents else {})
+            case [name, *_] if name in self.defined and self.expands:
+                # Reported as well: a project may carry its own copy of a macro that opsrepo knows by name.
+                self.calls.append(Call(name, tuple(words), here, command.where))
+                self._call(self.defined[name], words, variables)
+            case [name, *_] if not assign(name, words, here, variables):
+                self._targets.update(words[:1] if name.endswith("_library") else ())
+                inner_calls = self._inner_calls(name, words, variables)
+                self.calls.append(Call(name, tuple(words), here, command.where, inner_calls))
+
+    def _inner_calls(self, name: str, words: list[str], variables: Mapping[str, str]) -> tuple[Call, ...]:
+        if self._skims or name not in self._provided:
+            return ()
+        return tuple(_Reader(self._provided, skims=True).calls_of(name, words, variables))
+
+    def _call(self, function: Function, words: list[str], variables: dict[str, str]) -> None:
+        if len(words) < len(function.parameters):
+            raise ValueError(f"it takes {len(function.parameters)} arguments, and was given {len(words)}")
+        given = {
+            **dict(zip(function.parameters, words, strict=False)),
+            **{f"ARGV{position}": word for position, word in enumerate(words)},
+            "ARGC": str(len(words)),
+            "ARGV": ";".join(words),
+            "ARGN": ";".join(words[len(function.parameters) :]),
+        }
+        if function.is_macro:
+            self._run([_with_arguments(command, given) for command in function.body], variables)
+        else:
+            with self._scope(variables) as own:
+                self._run_body(function.body, own | given)
+
+    @contextlib.contextmanager
+    def _scope(self, variables: dict[str, str]) -> Iterator[dict[str, str]]:
+        self._parents.append(variables)
+        try:
+            yield dict(variables)
+        finally:
+            self._parents.pop()
 
 
-def _assign(name: str, words: list[str], here: Path, variables: dict[str, str]) -> bool:
-    """Runs a command that sets a variable; false for any other."""
-    match [name, *words]:
-        case ["set", _, *_, "PARENT_SCOPE"]:
-            pass
-        case ["unset", variable, *_] | ["set", variable]:
-            variables.pop(variable, None)
-        case ["set", variable, *values]:
-            variables[variable] = ";".join(values[: values.index("CACHE")] if "CACHE" in values else values)
-        case ["option", variable, _, *default]:
-            variables.setdefault(variable, default[0] if default else "OFF")
-        case ["list", "APPEND", variable, *values]:
-            variables[variable] = ";".join(_items(variables.get(variable, "")) + values)
-        case ["list", "REMOVE_ITEM", variable, *values]:
-            variables[variable] = ";".join(item for item in _items(variables.get(variable, "")) if item not in values)
-        case ["list", "REMOVE_DUPLICATES", variable]:
-            variables[variable] = ";".join(dict.fromkeys(_items(variables.get(variable, ""))))
-        case ["list", "FILTER", variable, mode, "REGEX", pattern]:
-            items = _items(variables.get(variable, ""))
-            variables[variable] = ";".join(i for i in items if bool(re.search(pattern, i)) == (mode == "INCLUDE"))
-        case ["list", "LENGTH", variable, result]:
-            variables[result] = str(len(_items(variables.get(variable, ""))))
-        case ["list", "PREPEND" | "INSERT" | "REMOVE_AT" | "REVERSE" | "SORT" | "TRANSFORM", variable, *_]:
-            variables[variable] = _UNKNOWN
-        case ["file", "GLOB" | "GLOB_RECURSE" as mode, variable, *rest]:
-            variables[variable] = ";".join(_glob(rest, here, recursive=mode == "GLOB_RECURSE"))
-        case ["get_filename_component", variable, path, "DIRECTORY" | "PATH"]:
-            variables[variable] = os.path.dirname(path)
-        case ["get_filename_component", variable, path, "NAME"]:
-            variables[variable] = os.path.basename(path)
-        case ["get_filename_component", variable, path, "ABSOLUTE" | "REALPATH"]:
-            variables[variable] = os.path.normpath(here / path)
-        case ["string", "REPLACE", _, _, variable, *_] | ["string", "REGEX", "REPLACE", _, _, variable, *_]:
-            variables[variable] = _UNKNOWN
-        case [_, _, _, *_] if name in _SETS_A_VARIABLE:
-            variables[words[_SETS_A_VARIABLE[name]]] = _UNKNOWN
-        case _:
-            return False
-    return True
+@contextlib.contextmanager
+def _restoring(variables: dict[str, str], name: str) -> Iterator[None]:
+    before = variables.get(name)
+    try:
+        yield
+    finally:
+        variables.pop(name, None)
+        variables.update({} if before is None else {name: before})
 
 
-def _glob(words: list[str], here: Path, *, recursive: bool) -> list[str]:
-    found: list[str] = []
-    base = None
-    remaining = iter(words)
-    for word in remaining:
-        if word == "RELATIVE":
-            base = next(remaining, None)
-        elif word == "LIST_DIRECTORIES":
-            next(remaining, None)
-        elif word != "CONFIGURE_DEPENDS":
-            # The folder's own name may hold wildcard characters, so it stays out of the pattern.
-            folder, pattern = os.path.split(word.removeprefix(f"{here}/"))
-            pattern = os.path.join(folder, "**" if recursive else "", pattern)
-            found += sorted(str(here / match) for match in glob.glob(pattern, root_dir=here, recursive=recursive))
-    return [os.path.relpath(path, base) for path in found] if base else found
+def _is_file(path: Path) -> bool:
+    consulted_paths.add(os.path.normpath(path))
+    return os.path.isfile(path)
+
+
+def _with_arguments(command: Command, given: Mapping[str, str]) -> Command:
+    """A macro's arguments are no variables: they are written into its text."""
+
+    def written(argument: Argument) -> Argument:
+        if argument.form == "bracket" or "${" not in argument.text:
+            return argument
+        text = _REFERENCE.sub(lambda found: given.get(found[2], found[0]), argument.text)
+        if len(text) > MAX_VALUE_LENGTH:
+            raise ValueError(f"a value grows past {MAX_VALUE_LENGTH:,} characters")
+        return Argument(text, argument.form)
+
+    return Command(command.name, tuple(map(written, command.arguments)), command.file, command.line)
 
 
 def _split_block(commands: Sequence[Command], start: int) -> tuple[list[tuple[Command, Sequence[Command]]], int]:
@@ -229,10 +319,6 @@ def _split_block(commands: Sequence[Command], start: int) -> tuple[list[tuple[Co
     raise ValueError(f"no end{opener}() closes it")
 
 
-def _items(value: str) -> list[str]:
-    return [item for item in value.split(";") if item]
-
-
 def _expand(command: Command, variables: Mapping[str, str]) -> list[Argument]:
     words: list[Argument] = []
     for argument in command.arguments:
@@ -240,7 +326,7 @@ def _expand(command: Command, variables: Mapping[str, str]) -> list[Argument]:
             words.append(argument)
             continue
         text = _substitute(argument.text, variables)
-        words += [Argument(item, argument.form) for item in ([text] if argument.form == "quoted" else _items(text))]
+        words += [Argument(item, argument.form) for item in ([text] if argument.form == "quoted" else items(text))]
     return words
 
 

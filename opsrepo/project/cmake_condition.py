@@ -3,7 +3,7 @@
 import operator
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from opsrepo.project.cmake_syntax import Argument, consulted_paths
 
@@ -25,21 +25,24 @@ def is_false(value: str) -> bool:
     return value.upper() in _FALSE or value.endswith("-NOTFOUND")
 
 
-def holds(words: Sequence[Argument], variables: Mapping[str, str]) -> bool:
-    """`words` are already expanded. Raises ValueError for a test that is not understood."""
+def holds(words: Sequence[Argument], variables: Mapping[str, str], targets: Collection[str] | None = None) -> bool:
+    """`words` are already expanded. Raises ValueError for a test that is not understood.
+
+    Without `targets`, all exist: operators ask about the build system's own targets and macros before they use them.
+    """
     if len(words) > MAX_CONDITION_WORDS:
         raise ValueError(f"the condition has more than {MAX_CONDITION_WORDS:,} words")
     remaining = list(words)
     while (closing := _index(remaining, ")")) is not None:
         opening = max(i for i in range(closing) if remaining[i] == Argument("(", "plain"))
-        inner = holds(remaining[opening + 1 : closing], variables)
+        inner = holds(remaining[opening + 1 : closing], variables, targets)
         remaining[opening : closing + 1] = [Argument(str(int(inner)), "plain")]
     # CMake gives AND and OR the same precedence, and reads them left to right.
     result, joiner = False, "OR"
     while True:
         ends = [i for i in (_index(remaining, "AND"), _index(remaining, "OR")) if i is not None]
         end = min(ends, default=len(remaining))
-        term = _test(remaining[:end], variables)
+        term = _test(remaining[:end], variables, targets)
         result = (result and term) if joiner == "AND" else (result or term)
         if not ends:
             return result
@@ -51,7 +54,7 @@ def _index(words: list[Argument], keyword: str) -> int | None:
     return words.index(wanted) if wanted in words else None
 
 
-def _test(words: list[Argument], variables: Mapping[str, str]) -> bool:
+def _test(words: list[Argument], variables: Mapping[str, str], targets: Collection[str] | None) -> bool:
     def value(word: Argument) -> str:
         return variables.get(word.text, word.text) if word.form == "plain" else word.text
 
@@ -59,7 +62,7 @@ def _test(words: list[Argument], variables: Mapping[str, str]) -> bool:
         case []:
             return False
         case ["NOT", _, *_]:
-            return not _test(words[1:], variables)
+            return not _test(words[1:], variables, targets)
         case [word] if _NUMBER.fullmatch(word):
             return float(word) != 0
         case [word]:
@@ -69,8 +72,9 @@ def _test(words: list[Argument], variables: Mapping[str, str]) -> bool:
         case ["EXISTS" | "IS_DIRECTORY" as question, path]:
             consulted_paths.add(os.path.abspath(path))
             return os.path.exists(path) if question == "EXISTS" else os.path.isdir(path)
-        case ["TARGET" | "COMMAND", _]:
-            # Operators ask this about the build system's own targets and macros before they use them.
+        case ["TARGET", name]:
+            return targets is None or name in targets
+        case ["COMMAND", _]:
             return True
         case [_, "STREQUAL", _]:
             return value(words[0]) == value(words[2])

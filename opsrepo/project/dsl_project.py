@@ -31,9 +31,9 @@ class DslProject(StandaloneProject):
         by_name: dict[str, list[Section]] = {}
         for section in (section for path in self._information for section in read_sections(path)):
             by_name.setdefault(snake_case(section.type), []).append(section)
-        root, config = self.root, self._kernel_config
+        root, system = self.root, self.system
         return [
-            DslOperator(name, root, "main", "", root, config, sections=(*by_name[name],)) for name in sorted(by_name)
+            DslOperator(name, root, "main", "", root, system, sections=(*by_name[name],)) for name in sorted(by_name)
         ]
 
     def whole_tree(self, experimental: bool) -> list[Operator]:

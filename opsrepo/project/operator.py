@@ -7,10 +7,13 @@ from pathlib import Path
 from typing import ClassVar, Literal
 
 from opsrepo.model.errors import UsageError, did_you_mean
+from opsrepo.model.names import folded
 from opsrepo.model.soc import SOCS, Soc
+from opsrepo.project.build_system import BuildSystem
 from opsrepo.project.cmake import CMAKE_LISTS
+from opsrepo.project.compile_settings import CompileSettings
 from opsrepo.project.examples import Mode, find_examples, is_for_another_chip
-from opsrepo.project.kernel_config import KernelConfig
+from opsrepo.project.kernel_options import EVERY_TYPE, GivenOptions, KernelOptions
 from opsrepo.project.recipe import MODULE_MACROS, DefinitionSource, Recipe, matching, read_recipe
 
 Tree = Literal["main", "experimental", "examples"]
@@ -29,7 +32,7 @@ class Operator:
     category: str
     """The class folder, such as math; `examples` in that tree."""
     root: Path = field(repr=False)
-    kernel_config: KernelConfig = field(repr=False, compare=False)
+    system: BuildSystem = field(repr=False, compare=False)
     _recipes: dict[Soc, Recipe] = field(default_factory=dict, repr=False, compare=False)
 
     @property
@@ -63,8 +66,15 @@ class Operator:
 
     @property
     def host_include_dirs(self) -> tuple[Path, ...]:
-        """Besides the repository's."""
-        return tuple(self._declared.host_include_dirs)
+        """Those that its own CMake files add."""
+        return tuple(dict.fromkeys(self._declared.settings.include_dirs["host"]))
+
+    def compile_settings(self, soc: Soc) -> CompileSettings:
+        """From the root's, the class's and its own CMake files, in that order."""
+        settings = CompileSettings()
+        settings.add(self.system.inherited(self.folder.parent, soc).settings)
+        settings.add((self._recipe(soc) if self._recipe(soc).declared else self._declared).settings)
+        return settings
 
     @property
     def inference_sources(self) -> tuple[Path, ...]:
@@ -100,16 +110,26 @@ class Operator:
         """Whether a source in its folder is meant for it."""
         return True
 
-    def kernel_macros(self, soc: Soc) -> dict[str, str]:
-        return self._recipe(soc).kernel_macros
+    def kernel_macros(self, soc: Soc, op_type: str | None = None) -> dict[str, str]:
+        return self.kernel_options(soc, op_type).macros
 
     def auto_sync(self, soc: Soc, op_type: str | None = None) -> bool:
         """Whether CANN's compiler would insert scalar and vector barriers into this kernel."""
-        chosen = self._recipe(soc).auto_sync
-        if chosen is not None:
-            return chosen
+        return self.kernel_options(soc, op_type).auto_sync
+
+    def kernel_options(self, soc: Soc, op_type: str | None = None) -> KernelOptions:
+        """Without `op_type`, those of any type that it seems to define."""
         stems = [definition.source.name.rpartition("_def")[0] for definition in self.definitions]
-        return self.kernel_config.auto_sync([op_type] if op_type else stems or [self.name], soc)
+        given = self.given_kernel_options(soc)
+        general = [each for each in given if each.op_type == EVERY_TYPE]
+        names = {*map(folded, stems), folded(self.name)}
+        own = [each for each in given if (each.op_type == op_type if op_type else folded(each.op_type) in names)]
+        table = self.system.kernel_config.options([op_type] if op_type else stems or [self.name], soc)
+        return KernelOptions.of([*table, *general, *own])
+
+    def given_kernel_options(self, soc: Soc) -> list[GivenOptions]:
+        """By CMake calls, for whatever operator type."""
+        return self._recipe(soc).kernel_options
 
     def examples(self, mode: Mode) -> list[Path]:
         return find_examples(self.folder, mode)
@@ -119,7 +139,7 @@ class Operator:
 
     def _recipe(self, soc: Soc) -> Recipe:
         if soc not in self._recipes:
-            self._recipes[soc] = read_recipe(self.folder, self.root, soc)
+            self._recipes[soc] = read_recipe(self.folder, self.system, soc)
         return self._recipes[soc]
 
     @cached_property

@@ -2,25 +2,37 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple, cast, get_args
 
 from opsrepo.model.errors import UsageError, did_you_mean
 from opsrepo.model.soc import Soc
+from opsrepo.project.build_system import BuildSystem, Inherited
 from opsrepo.project.cmake import CMAKE_LISTS, Call, evaluate
+from opsrepo.project.cmake_variables import items
+from opsrepo.project.compile_settings import CompileSettings
+from opsrepo.project.kernel_options import EVERY_TYPE, OPTION_CALLS, GivenOptions
 
 AclnnKind = Literal["aclnn", "aclnn_inner", "aclnn_exclude"]
 
 MODULE_MACROS = ("add_all_modules_sources", "add_modules_sources")
+MODULE_CALL = r"add_(\w+_)?modules_sources(_\w+)?"
+"""Sibling repositories have variants of the two."""
 _MODULE_KEYWORDS = (
     "OPTYPE", "ACLNNTYPE", "DEPENDENCIES", "COMPUTE_UNIT", "TILING_DIR", "DIR", "DISABLE_IN_OPP", "HOSTCPU",
-)  # fmt: skip
-_ROOT_VARIABLES = (
-    "CMAKE_SOURCE_DIR", "PROJECT_SOURCE_DIR", "OPS_MATH_DIR", "OPS_NN_DIR", "OPS_CV_DIR", "OPS_TRANSFORMER_DIR",
+    "OP_API_INDEPENDENT", "OP_API_DIR",
 )  # fmt: skip
 _KERNEL_KEYWORDS = ("KERNEL_SRC", "SIMPLIFIED_KEY", "AUTO_SYNC", "IMPL_MODE", "COMPUTE_UNITS", "OPTIONS")
+_WITHOUT_DEFINITION = "no_need_aclnn"
+_DEFINITION_TARGETS: dict[str, AclnnKind] = {
+    "op_host_aclnn": "aclnn",
+    "op_host_aclnnInner": "aclnn_inner",
+    "op_host_aclnnExc": "aclnn_exclude",
+    **{f"_opdef_{kind}_obj": kind for kind in get_args(AclnnKind)},
+}
+"""By the end of the target's name."""
 
 
 class DefinitionSource(NamedTuple):
@@ -36,7 +48,7 @@ class Recipe:
     dependencies: list[str] = field(default_factory=list)
     tiling_sources: list[Path] = field(default_factory=list)
     inference_sources: list[Path] = field(default_factory=list)
-    host_include_dirs: list[Path] = field(default_factory=list)
+    settings: CompileSettings = field(default_factory=CompileSettings)
     api_folders: list[Path] = field(default_factory=list)
     extra_api_sources: list[Path] = field(default_factory=list)
     graph_folders: list[Path] = field(default_factory=list)
@@ -46,42 +58,85 @@ class Recipe:
     """KERNEL_SRC, relative to op_kernel."""
     kernel_folder: str = ""
     """The folder in op_kernel that holds it."""
-    kernel_macros: dict[str, str] = field(default_factory=dict)
-    auto_sync: bool | None = None
+    kernel_options: list[GivenOptions] = field(default_factory=list)
     other_calls: list[str] = field(default_factory=list)
 
 
-def read_recipe(folder: Path, root: Path, soc: Soc) -> Recipe:
-    variables = {
-        "ASCEND_COMPUTE_UNIT": soc.name,
-        "BUILD_WITH_INSTALLED_DEPENDENCY_CANN_PKG": "ON",
-        "ENABLE_CUSTOM": "ON",
-        "OPHOST_NAME": "ophost",
-        **dict.fromkeys(_ROOT_VARIABLES, str(root)),
-    }
-    recipe = Recipe()
-    for call in evaluate(folder / CMAKE_LISTS, variables):
-        if call.name in MODULE_MACROS:
+def read_recipe(folder: Path, system: BuildSystem, soc: Soc) -> Recipe:
+    """Some builds enter an operator by its own CMakeLists.txt. Others enter op_host/ and its siblings, if they can."""
+    own, inherited = folder / CMAKE_LISTS, system.inherited(folder.parent, soc)
+    if not (folder / "op_host" / CMAKE_LISTS).is_file():
+        return _read([own], folder, inherited, system.root, soc)
+    fault, recipe = None, Recipe()
+    try:
+        recipe = _read([own], folder, inherited, system.root, soc) if own.is_file() else recipe
+    except _Incomplete as error:
+        fault = error
+    if recipe.declared:
+        return recipe
+    parts = _read(matching(folder, f"op_*/{CMAKE_LISTS}"), folder, inherited, system.root, soc)
+    if fault and not parts.declared:
+        raise fault
+    return parts if parts.declared else recipe
+
+
+class _Incomplete(UsageError):
+    """A module call that lacks something. Only a build that never enters its file passes."""
+
+
+def _read(files: Sequence[Path], folder: Path, inherited: Inherited, root: Path, soc: Soc) -> Recipe:
+    recipe = Recipe(kernel_options=[*inherited.kernel_options])
+    variables = {**inherited.cmake.variables, "OP_DIR": str(folder), "OP_NAME": folder.name}
+    calls = [call for file in files for call in evaluate(file, variables, inherited.cmake.functions)]
+    for call in calls:
+        if re.fullmatch(MODULE_CALL, call.name):
             # CANN's build takes an operator's first such call, and skips any other.
-            if not recipe.declared:
-                _add_modules(recipe, call, soc, root)
+            if recipe.declared:
+                continue
+            _add_modules(recipe, call, soc, root, inherited)
         elif call.name == "add_kernel_sources":
             _add_kernel(recipe, call, soc)
+        elif call.name in OPTION_CALLS:
+            recipe.kernel_options += filter(None, [GivenOptions.of(call, soc)])
         elif call.name == "add_graph_plugin_sources":
             recipe.graph_folders.append(call.directory)
         elif call.name == "add_dependent_ops":
             recipe.dependencies += list_items(call.arguments)
         elif call.name == "add_aicpu_cust_kernel_modules":
             recipe.extra_aicpu_sources += _sources(call)
-        elif call.name == "target_sources" and call.values and call.values[0].endswith("_tiling_obj"):
-            recipe.tiling_sources += _sources(call)
-        elif call.name == "target_sources" and call.values and call.values[0].endswith("_infer_obj"):
-            recipe.inference_sources += _sources(call)
-        elif call.name == "target_sources" and call.values and call.values[0].endswith("_opapi_obj"):
-            recipe.extra_api_sources += _sources(call)
+        elif call.name == "target_sources":
+            _add_sources(recipe, call, lambda _: True)
         else:
             recipe.other_calls.append(call.name)
+        recipe.settings.add_folders([call, *call.inner], root)
+        for inner in call.inner:
+            if inner.name == "target_sources":
+                _add_sources(recipe, inner.known(), lambda path: _is_own_code(path, folder))
+    recipe.settings.add_flags(calls, root)
+    # The module call has the last word on a definition that is also named by itself.
+    recipe.definitions = [*{each.source: each for each in recipe.definitions}.values()]
+    recipe.declared = recipe.declared or bool(recipe.definitions)
     return recipe
+
+
+def _is_own_code(path: Path, folder: Path) -> bool:
+    """A macro also adds the repository's shared sources, and fallbacks, which only CANN's graph engine calls."""
+    return path.is_relative_to(folder) and "fallback" not in path.stem.split("_") and path.is_file()
+
+
+def _add_sources(recipe: Recipe, call: Call, wanted: Callable[[Path], bool]) -> None:
+    target = "".join(call.values[:1])
+    for ending, kind in _DEFINITION_TARGETS.items():
+        if target.endswith(ending):
+            sources = (path for path in _sources(call) if wanted(path) and not path.name.endswith("_aicpu_def.cpp"))
+            recipe.definitions += [DefinitionSource(path, kind) for path in sources]
+    for endings, chosen in (
+        (("_tiling_obj", "optiling"), recipe.tiling_sources),
+        (("_infer_obj", "opsproto"), recipe.inference_sources),
+        (("_opapi_obj", "opapi"), recipe.extra_api_sources),
+    ):
+        if target.endswith(endings):
+            chosen.extend(filter(wanted, _sources(call)))
 
 
 def matching(folder: Path, *patterns: str) -> list[Path]:
@@ -89,21 +144,22 @@ def matching(folder: Path, *patterns: str) -> list[Path]:
     return sorted({path for pattern in patterns for path in folder.glob(pattern) if not path.name.startswith(".")})
 
 
-def _add_modules(recipe: Recipe, call: Call, soc: Soc, root: Path) -> None:
-    given = by_keyword(call, _MODULE_KEYWORDS)
+def _add_modules(recipe: Recipe, call: Call, soc: Soc, root: Path, inherited: Inherited) -> None:
+    given = call.by_keyword(_MODULE_KEYWORDS)
     folder = Path(os.path.normpath(call.directory / given["DIR"][0])) if given["DIR"] else call.directory
     whole_operator = call.name == "add_all_modules_sources" or (folder / "op_host").is_dir()
     host = folder / "op_host" if whole_operator else folder
     recipe.declared = True
-    recipe.definitions += _definitions(call, host, given)
+    recipe.definitions += _definitions(call, host, given, {each.source for each in recipe.definitions})
     recipe.dependencies += given["DEPENDENCIES"]
     recipe.inference_sources += matching(host, "*_infershape*.cpp")
     recipe.tiling_sources += matching(host, "*_tiling*.cpp", "op_tiling/**/*.cpp")
     recipe.api_folders += [host / "op_api", folder / "op_api"]
+    recipe.api_folders += [Path(os.path.normpath(call.directory / each)) for each in given["OP_API_DIR"]]
     recipe.aicpu_folders.append(folder / "op_kernel_aicpu" if whole_operator else host)
     # The form of the call that takes DIR finds op_graph from either place, and headers by an operator's name.
-    if given["DIR"]:
-        recipe.host_include_dirs += [root / "common" / "inc" / "op_host", host.parent.parent, host]
+    if given["DIR"] and call.name not in inherited.cmake.functions:
+        recipe.settings.include_dirs["host"] += [root / "common" / "inc" / "op_host", host.parent.parent, host]
     if whole_operator or given["DIR"]:
         recipe.graph_folders.append(host.parent / "op_graph")
     for unit, tiling_folder in _paired(call, given, "COMPUTE_UNIT", "TILING_DIR"):
@@ -112,12 +168,15 @@ def _add_modules(recipe: Recipe, call: Call, soc: Soc, root: Path) -> None:
             break
 
 
-def _definitions(call: Call, host: Path, given: dict[str, list[str]]) -> list[DefinitionSource]:
+def _definitions(call: Call, host: Path, given: dict[str, list[str]], named: set[Path]) -> list[DefinitionSource]:
+    """`named` holds those that an earlier call has added."""
     present = [path for path in matching(host, "*_def*.cpp") if not path.name.endswith("_aicpu_def.cpp")]
+    if given["ACLNNTYPE"] and not given["OPTYPE"] and (present or len(given["ACLNNTYPE"]) == 1):
+        given = {**given, "OPTYPE": [host.parent.name]}
     if not given["OPTYPE"]:
-        if present:
+        if present and not named:
             stem = present[0].name.partition("_def")[0]
-            raise UsageError(
+            raise _Incomplete(
                 f"{call.where}: {present[0].name} exists but no OPTYPE names it. "
                 f"Write {call.name}(OPTYPE {stem} ACLNNTYPE aclnn)."
             )
@@ -125,13 +184,14 @@ def _definitions(call: Call, host: Path, given: dict[str, list[str]]) -> list[De
     found = []
     kinds = get_args(AclnnKind)
     for stem, kind in _paired(call, given, "OPTYPE", "ACLNNTYPE"):
-        if kind not in kinds:
+        if kind in kinds:
+            found += [DefinitionSource(p, cast(AclnnKind, kind)) for p in present if p.name.startswith(f"{stem}_def")]
+        elif kind != _WITHOUT_DEFINITION:
             raise UsageError(
                 f"{call.where}: ACLNNTYPE is '{kind}', not one of {', '.join(kinds)}.{did_you_mean(kind, kinds)}"
             )
-        found += [DefinitionSource(p, cast(AclnnKind, kind)) for p in present if p.name.startswith(f"{stem}_def")]
-    if present and not found:
-        raise UsageError(
+    if present and not found and not named and _WITHOUT_DEFINITION not in given["ACLNNTYPE"]:
+        raise _Incomplete(
             f"{call.where}: OPTYPE {' '.join(given['OPTYPE'])} selects no definition in {host}."
             + did_you_mean(given["OPTYPE"][0], [path.name.rpartition("_def")[0] for path in present])
         )
@@ -139,24 +199,14 @@ def _definitions(call: Call, host: Path, given: dict[str, list[str]]) -> list[De
 
 
 def _add_kernel(recipe: Recipe, call: Call, soc: Soc) -> None:
-    given = by_keyword(call, _KERNEL_KEYWORDS)
+    given = call.by_keyword(_KERNEL_KEYWORDS)
     if given["COMPUTE_UNITS"] and not any(_names_soc(unit, soc) for unit in given["COMPUTE_UNITS"]):
         return
     if given["KERNEL_SRC"]:
         recipe.kernel_file = given["KERNEL_SRC"][0].removesuffix(".cpp") + ".cpp"
     # Only the word `false` has an effect in CANN's build.
-    if [value.lower() for value in given["AUTO_SYNC"]] == ["false"]:
-        recipe.auto_sync = False
-    add_kernel_options(recipe, given["OPTIONS"])
-
-
-def add_kernel_options(recipe: Recipe, options: Iterable[str]) -> None:
-    """Takes those that change what a kernel means. The others tune a compiler that is not used here."""
-    for option in options:
-        if macro := re.fullmatch(r"-D([A-Za-z_]\w*)(?:=([^\n]*))?", option, re.ASCII):
-            recipe.kernel_macros[macro[1]] = "1" if macro[2] is None else macro[2]
-        elif option.startswith("--cce-auto-sync"):
-            recipe.auto_sync = not option.endswith("=off")
+    manual = ["--cce-auto-sync=off"] if [value.lower() for value in given["AUTO_SYNC"]] == ["false"] else []
+    recipe.kernel_options.append(GivenOptions(EVERY_TYPE, (*manual, *given["OPTIONS"]), call.where, call.directory))
 
 
 def _names_soc(unit: str, soc: Soc) -> bool:
@@ -165,7 +215,7 @@ def _names_soc(unit: str, soc: Soc) -> bool:
 
 def list_items(arguments: Sequence[str]) -> list[str]:
     """Each argument may be a CMake list."""
-    return [item for argument in arguments for item in argument.split(";") if item]
+    return items(";".join(arguments))
 
 
 def _sources(call: Call) -> list[Path]:
@@ -173,23 +223,9 @@ def _sources(call: Call) -> list[Path]:
     return [Path(os.path.normpath(call.directory / name)) for name in names]
 
 
-def by_keyword(call: Call, keywords: Sequence[str]) -> dict[str, list[str]]:
-    """Like CMake, passes over words before the first keyword: real operators have them."""
-    given: dict[str, list[str]] = {keyword: [] for keyword in keywords}
-    current = None
-    for word in list_items(call.arguments):
-        if word in given:
-            current = given[word]
-        elif word.upper() in given:
-            raise UsageError(f"{call.where}: write '{word}' as {word.upper()}; CMake's keywords are case-sensitive.")
-        elif current is not None:
-            current.append(word)
-    return given
-
-
 def _paired(call: Call, given: dict[str, list[str]], first: str, second: str) -> list[tuple[str, str]]:
     if len(given[first]) != len(given[second]):
-        raise UsageError(
+        raise _Incomplete(
             f"{call.where}: {first} ({' '.join(given[first])}) and {second} ({' '.join(given[second])}) "
             "must have the same number of values."
         )

@@ -9,9 +9,12 @@ from pathlib import Path
 from opsrepo.files import read_text
 from opsrepo.model.errors import UsageError, did_you_mean
 from opsrepo.model.names import snake_case
+from opsrepo.model.soc import Soc
+from opsrepo.project.build_system import BuildSystem
 from opsrepo.project.cmake import CMAKE_LISTS
-from opsrepo.project.kernel_config import KernelConfig
+from opsrepo.project.compile_settings import CompileSettings
 from opsrepo.project.operator import SOURCE_FOLDERS, Operator, Tree
+from opsrepo.project.recipe import MODULE_CALL
 from opsrepo.project.settings import Settings, read_settings
 
 TREES: tuple[Tree, ...] = ("main", "experimental", "examples")
@@ -22,7 +25,8 @@ RESERVED_FOLDERS = frozenset(
 DSL_INFORMATION = "tbe/op_info_cfg"
 """Holds the .ini files of a TBE DSL project."""
 
-_MODULE_CALL = r"^[ \t]*add_(all_)?modules_sources[ \t]*\("
+_MODULE_CALL = rf"^[ \t]*{MODULE_CALL}[ \t]*\("
+_CLASS_CODE = "common"
 _SHARED_INCLUDES = ("common/inc", "common/inc/op_api", "common/inc/common", "common/inc/external")
 
 
@@ -30,7 +34,7 @@ class Repository:
     def __init__(self, root: Path, settings: Settings) -> None:
         self.root = root
         self.settings = settings
-        self._kernel_config = KernelConfig(root)
+        self.system = BuildSystem(root, self._is_shared)
         self._known: dict[Path, Operator] = {}
 
     @classmethod
@@ -60,16 +64,19 @@ class Repository:
     def include_dirs(self) -> tuple[Path, ...]:
         bases = dict.fromkeys((self.operators_root, self.root))
         shared = [base / folder for base in bases for folder in _SHARED_INCLUDES]
-        return (*bases, *filter(Path.is_dir, shared))
+        return tuple(dict.fromkeys((*self.settings.include_dirs, *bases, *filter(Path.is_dir, shared))))
+
+    def compile_settings(self, soc: Soc) -> CompileSettings:
+        """What the root's CMake files give to all host code."""
+        return self.system.inherited(self.root, soc).settings
 
     def operators(self, tree: Tree | None = None) -> list[Operator]:
         """Those of every tree, or of one. No CMake file is evaluated, so a broken operator hides no other."""
         return [
-            self._operator(category / name, each)
+            self._operator(folder, each)
             for each in ((tree,) if tree else TREES)
             for category in self._classes(each)
-            for name in _subfolders(category)
-            if _holds_operator(category / name)
+            for folder in _operator_folders(category)
         ]
 
     def find(self, name: str, experimental: bool = False) -> Operator:
@@ -112,6 +119,10 @@ class Repository:
 
     def _lookup(self, name: str, experimental: bool) -> Operator | None:
         *parents, name = Path(name).parts or ("",)
+        if name == _CLASS_CODE and parents:
+            name = f"{parents.pop()}.{name}"
+        if name.endswith(f".{_CLASS_CODE}"):
+            return self._class_code(name.rpartition(".")[0], experimental or "experimental" in parents[-1:])
         if not _is_candidate(name):
             return None
         for tree in ("experimental", "main", "examples") if experimental and not parents else TREES:
@@ -125,7 +136,27 @@ class Repository:
                 raise UsageError(_ambiguous(found))
             if found:
                 return found[0]
-        return None
+        wanted = (*parents, name)
+        return next((each for each in self._in_groups if each.folder.parts[-len(wanted) :] == wanted), None)
+
+    @cached_property
+    def _in_groups(self) -> list[Operator]:
+        classes = {category for tree in TREES for category in self._classes(tree)}
+        return [each for each in self.operators() if each.folder.parent not in classes]
+
+    def _class_code(self, category: str, experimental: bool) -> Operator | None:
+        """A class's shared sources are built like an operator, which DEPENDENCIES names as `matmul.common`."""
+        trees: tuple[Tree, ...] = ("experimental", "main") if experimental else ("main",)
+        folders = (
+            (each / _CLASS_CODE, tree) for tree in trees for each in self._classes(tree) if each.name == category
+        )
+        return next((self._operator(folder, tree) for folder, tree in folders if _holds_operator(folder)), None)
+
+    def _is_shared(self, folder: Path) -> bool:
+        """Whether it is one of the root's folders that hold no operators, such as common/."""
+        is_tree = folder.name in (*TREES, "ops", "third_party")
+        is_class = folder.name not in RESERVED_FOLDERS and any(_operator_folders(folder))
+        return folder.parent == self.root and not is_tree and not is_class
 
     def _explain_unknown(self, name: str) -> str:
         name = Path(name).name if "/" in name else name
@@ -146,9 +177,8 @@ class Repository:
 
     def _operator(self, folder: Path, tree: Tree) -> Operator:
         if folder not in self._known:
-            self._known[folder] = Operator(
-                folder.name, folder, tree, folder.parent.name, self.root, self._kernel_config
-            )
+            name = f"{folder.parent.name}.{folder.name}" if folder.name == _CLASS_CODE else folder.name
+            self._known[folder] = Operator(name, folder, tree, folder.parent.name, self.root, self.system)
         return self._known[folder]
 
 
@@ -169,9 +199,20 @@ def _subfolders(folder: Path) -> list[str]:
         return []
 
 
+def _operator_folders(category: Path) -> Iterator[Path]:
+    """A folder with a CMakeLists.txt and no sources of its own may group several."""
+    for folder in (category / name for name in _subfolders(category)):
+        if _holds_operator(folder):
+            yield folder
+        elif os.path.isfile(folder / CMAKE_LISTS) and category.name != "examples":
+            yield from filter(_is_layout_operator, (folder / name for name in _subfolders(folder)))
+
+
 def _holds_operator(folder: Path) -> bool:
     lists = os.path.join(folder, CMAKE_LISTS)
-    return os.path.isfile(lists) and (_has_sources(folder) or _matches(Path(lists), _MODULE_CALL))
+    if not os.path.isfile(lists):
+        return _matches(folder / "op_host" / CMAKE_LISTS, _MODULE_CALL)
+    return _has_sources(folder) or _matches(Path(lists), _MODULE_CALL)
 
 
 def _has_sources(folder: Path) -> bool:

@@ -1,5 +1,6 @@
 """A repository's settings: `[tool.opsrepo]` in pyproject.toml, else version.cmake, else defaults."""
 
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,8 +10,9 @@ from opsrepo.files import read_text
 from opsrepo.model.errors import UsageError, did_you_mean
 from opsrepo.model.soc import DEFAULT_SOC, Soc, soc_named
 from opsrepo.project.cmake import evaluate
+from opsrepo.project.cmake_syntax import consulted_paths
 
-_KEYS = ("name", "version", "vendor", "soc")
+_KEYS = ("name", "version", "vendor", "soc", "include_dirs")
 _NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]{0,63}")
 _VERSION = re.compile(r"[0-9][A-Za-z0-9.+-]{0,63}")
 
@@ -22,6 +24,7 @@ class Settings:
     version: str = "1.0.0"
     vendor: str = "custom"
     soc: Soc = DEFAULT_SOC
+    include_dirs: tuple[Path, ...] = ()
 
 
 def checked_name(value: str, what: str) -> str:
@@ -34,13 +37,26 @@ def checked_name(value: str, what: str) -> str:
 def read_settings(root: Path) -> Settings:
     project = root / "pyproject.toml"
     layers = {root / "version.cmake": _from_version_cmake(root / "version.cmake"), project: _from_pyproject(project)}
+    consulted_paths.update(map(os.path.abspath, layers))
     chosen: dict[str, Any] = {}
     for path, values in layers.items():
         try:
+            if "include_dirs" in values:
+                chosen["include_dirs"] = _checked_folders(values.pop("include_dirs"), root)
             chosen.update({key: checked_setting(key, value) for key, value in values.items()})
         except UsageError as error:
             raise UsageError(f"{path}: {error}") from None
     return Settings(**chosen)
+
+
+def _checked_folders(value: object, root: Path) -> tuple[Path, ...]:
+    if not isinstance(value, list) or not all(isinstance(each, str) for each in value):
+        raise UsageError('the setting include_dirs must be a list of folders, such as ["utils/inc"].')
+    folders = tuple(Path(os.path.normpath(root / each.strip().replace("\\", "/"))) for each in value)
+    for given, folder in zip(value, folders, strict=True):
+        if not os.path.isdir(folder):
+            raise UsageError(f"include_dirs names {given[:200]!r}, which is no folder. Give it relative to {root}.")
+    return folders
 
 
 def checked_setting(key: str, value: object) -> str | Soc:

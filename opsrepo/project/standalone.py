@@ -7,6 +7,7 @@ from pathlib import Path
 from opsrepo.model.errors import UsageError, did_you_mean
 from opsrepo.model.names import snake_case
 from opsrepo.model.soc import DEFAULT_SOC, SOC_VARIABLE, Soc, find_soc
+from opsrepo.project.compile_settings import CompileSettings
 from opsrepo.project.operator import Operator, Tree
 from opsrepo.project.repository import Repository
 from opsrepo.project.settings import Settings
@@ -28,6 +29,9 @@ class StandaloneProject(Repository):
     def include_dirs(self) -> tuple[Path, ...]:
         """A header beside a source wins over these, so host and kernel may each have one of the same name."""
         return (self.root, *filter(Path.is_dir, (self.root / name for name in ("op_kernel", "include", "common"))))
+
+    def compile_settings(self, soc: Soc) -> CompileSettings:
+        return CompileSettings()
 
     @cached_property
     def _operators(self) -> list[Operator]:

@@ -9,15 +9,15 @@ from typing import Literal
 from opsrepo.files import read_text
 from opsrepo.model.names import snake_case
 from opsrepo.model.soc import Soc, find_soc
+from opsrepo.project.build_system import BuildSystem
 from opsrepo.project.cmake import CMAKE_LISTS, evaluate
-from opsrepo.project.kernel_config import KernelConfig
+from opsrepo.project.compile_settings import CompileSettings
+from opsrepo.project.kernel_options import EVERY_TYPE, OPTION_CALLS, GivenOptions, KernelOptions, suits
 from opsrepo.project.operator import Operator
-from opsrepo.project.recipe import DefinitionSource, Recipe, add_kernel_options, by_keyword, matching
+from opsrepo.project.recipe import DefinitionSource, Recipe, matching
 from opsrepo.project.standalone_options import ProjectOptions
 
 _COMMENT = re.compile(r'"(?:\\.|[^"\\\n])*"|(//[^\n]*|/\*.*?(?:\*/|\Z))', re.DOTALL)
-_OPTION_CALLS = {"add_ops_compile_options": 0, "npu_op_kernel_options": 1}
-"""With the position of the operator's type among their arguments."""
 _SOURCE_KEYWORDS = ("OP_TYPE", "KERNEL_DIR", "KERNEL_FILE", "COMPUTE_UNIT")
 
 
@@ -81,6 +81,12 @@ class StandaloneOperator(Operator):
         recipe = self._recipe(soc)
         return _part(self.root, "op_kernel") / recipe.kernel_folder / (recipe.kernel_file or f"{stem}.cpp")
 
+    def compile_settings(self, soc: Soc) -> CompileSettings:
+        return CompileSettings()
+
+    def kernel_options(self, soc: Soc, op_type: str | None = None) -> KernelOptions:
+        return super().kernel_options(soc, op_type or self.source.types[0])
+
     def _recipe(self, soc: Soc) -> Recipe:
         if soc not in self._recipes:
             self._recipes[soc] = self._read_recipe(soc)
@@ -100,32 +106,25 @@ class StandaloneOperator(Operator):
 
     def _read_kernel_lists(self, recipe: Recipe, soc: Soc) -> None:
         lists = _part(self.root, "op_kernel") / CMAKE_LISTS
-        if not lists.is_file() or not re.search(r"-D|auto-sync|KERNEL_(FILE|DIR)", read_text(lists)):
+        if not lists.is_file() or not re.search(r"OPTIONS|TILING_KEYS|KERNEL_(FILE|DIR)", read_text(lists)):
             return
         variables = {"ENABLE_BINARY_PACKAGE": "True", "ENABLE_SOURCE_PACKAGE": "True", **self.options.values}
-        general: list[str] = []
-        own: list[str] = []
         for call in evaluate(lists, {**variables, "ASCEND_COMPUTE_UNIT": soc.name, "CMAKE_SOURCE_DIR": str(self.root)}):
-            if call.name in _OPTION_CALLS:
-                given = by_keyword(call, ("COMPUTE_UNIT", "OPTIONS"))
-                subject = "".join(call.arguments[_OPTION_CALLS[call.name] :][:1])
-                if _suits(given["COMPUTE_UNIT"], soc) and subject in ("ALL", *self.source.types):
-                    (general if subject == "ALL" else own).extend(given["OPTIONS"])
+            if call.name in OPTION_CALLS:
+                options = GivenOptions.of(call, soc)
+                recipe.kernel_options += (
+                    [options] if options and options.op_type in (EVERY_TYPE, *self.source.types) else []
+                )
             elif call.name == "npu_op_kernel_sources":
-                given = by_keyword(call, _SOURCE_KEYWORDS)
-                if _suits(given["COMPUTE_UNIT"], soc) and {*given["OP_TYPE"]} <= {*self.source.types}:
+                given = call.by_keyword(_SOURCE_KEYWORDS)
+                if suits(given["COMPUTE_UNIT"], soc) and {*given["OP_TYPE"]} <= {*self.source.types}:
                     recipe.kernel_folder = next(iter(given["KERNEL_DIR"]), recipe.kernel_folder)
                     recipe.kernel_file = next(iter(given["KERNEL_FILE"]), recipe.kernel_file)
-        add_kernel_options(recipe, [*general, *own])
 
 
 def _part(root: Path, name: str) -> Path:
     """A flat project keeps host and kernel sources at its top."""
     return root / name if (root / "op_host").is_dir() else root
-
-
-def _suits(units: list[str], soc: Soc) -> bool:
-    return not units or soc in map(find_soc, units)
 
 
 def ascend_c_operators(options: ProjectOptions) -> Iterator[StandaloneOperator]:
@@ -142,7 +141,7 @@ def ascend_c_operators(options: ProjectOptions) -> Iterator[StandaloneOperator]:
     for source in defining:
         name = snake_case(source.types[0]) if len(source.types) == 1 else source.path.stem
         yield StandaloneOperator(
-            *(name, root, "main", root.name, root, KernelConfig(root)),
+            *(name, root, "main", root.name, root, BuildSystem(root)),
             source=source,
             helpers=helpers,
             options=options,

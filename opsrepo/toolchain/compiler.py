@@ -1,5 +1,7 @@
 """Runs the host's C++ compiler."""
 
+import contextvars
+import copy
 import os
 import re
 import shlex
@@ -13,6 +15,7 @@ from typing import TypeVar
 
 from opsrepo.files import decode_text, replacing
 from opsrepo.model.errors import OpsrepoError, UsageError
+from opsrepo.toolchain.header_search import AmbiguousHeader, folder_of_missing, record_misses
 from opsrepo.toolchain.launcher import LAUNCHER_VARIABLE, find_compiler, launched, launcher_from
 from opsrepo.toolchain.processes import end_tools, run_tool
 
@@ -72,6 +75,19 @@ class Compiler:
         self.launcher = tuple(launcher)
         self.verbose = verbose
         self._slots = threading.BoundedSemaphore(self.jobs)
+        self._repository: Path | None = None
+
+    def for_repository(self, root: Path) -> "Compiler":
+        """One that looks through `root` for a header that is on no include path. It shares the job slots."""
+        other = copy.copy(self)
+        other._repository = root
+        return other
+
+    def with_flags(self, flags: Iterable[str]) -> "Compiler":
+        """One with further flags for operator sources. It shares the job slots."""
+        other = copy.copy(self)
+        other.flags = (*self.flags, *flags)
+        return other
 
     @cached_property
     def identity(self) -> str:
@@ -95,6 +111,24 @@ class Compiler:
     ) -> Compiled:
         """Compiles one file. `flags` holds -c, -S or -E unless it is linked. `output` appears whole or not at all."""
         flags = list(flags)
+        while cwd and cwd == self._repository:
+            try:
+                compiled = self._compile(source, output, flags, cwd, link_flags)
+                record_misses(flags, compiled.inputs, cwd)
+                return compiled
+            except CompileError as error:
+                try:
+                    folder = folder_of_missing(str(error), cwd)
+                except AmbiguousHeader as ambiguity:
+                    raise CompileError(f"{error}\n{ambiguity}") from None
+                if folder is None or f"-idirafter{folder}" in flags:
+                    raise
+                flags.append(f"-idirafter{folder}")
+        return self._compile(source, output, flags, cwd, link_flags)
+
+    def _compile(
+        self, source: Path, output: Path, flags: list[Argument], cwd: Path | None, link_flags: Sequence[Argument]
+    ) -> Compiled:
         if self.is_clang:
             _refuse_ambiguous_maps(flags)
             flags = _without_quoted_includes(flags)
@@ -163,7 +197,8 @@ class Compiler:
 
         pool = ThreadPoolExecutor(self.jobs)
         try:
-            return list(pool.map(work, items))
+            context = contextvars.copy_context()
+            return list(pool.map(lambda item: context.copy().run(work, item), items))
         except KeyboardInterrupt:
             pool.shutdown(wait=False, cancel_futures=True)
             end_tools()

@@ -57,7 +57,7 @@ def test_conditions(tmp_path, condition, holds):
         ("f（a）", "expected a CMake command"),
         ("if(ON)", "no endif"),
         ("endif()", "no block is open"),
-        ("string(TOUPPER a B)\nf(${B})", ":2: .*does not evaluate"),
+        ("string(MD5 B a)\nf(${B})", ":2: .*does not evaluate"),
         ("if(a VERSION_LESS b)\nendif()", "not one that opsrepo reads"),
         ("message(FATAL_ERROR stop)", "stop"),
         ("add_subdirectory(.)", "without end"),
