@@ -8,6 +8,9 @@ from opsrepo.runtime.status import CallError, Status
 from opsrepo.runtime.streams import Context, Event, Stream, Streams
 
 _ACL_HOST = 1
+_DETERMINISTIC, _OPTION_COUNT = 0, 4
+"""Of aclSysParamOpt."""
+_STREAM_COMPLETE = 0
 
 
 class AclService:
@@ -18,6 +21,7 @@ class AclService:
         """Which of acl and aclnn are initialised. Either is enough."""
         self._default_context = 0
         self._device_references = 0
+        self._options = dict.fromkeys(range(_OPTION_COUNT), 0)
 
     def initialise(self, user: str, config: str | None) -> None:
         if user == "acl" and user in self._users:
@@ -39,6 +43,32 @@ class AclService:
 
     def device_count(self) -> int:
         return 1
+
+    def option(self, option: int) -> int:
+        if option not in self._options:
+            raise CallError(Status.RT_PARAM_INVALID, f"{option} is no aclSysParamOpt.")
+        return self._options[option]
+
+    def set_option(self, option: int, value: int) -> None:
+        self.option(option)
+        if value < 0:
+            raise CallError(Status.RT_PARAM_INVALID, f"the value is {value}. Pass 0 for off, or 1 for on.")
+        self._options[option] = value
+        self._session.deterministic = self._options[_DETERMINISTIC]
+
+    def device_figure(self, device: int, kind: str, code: int) -> int:
+        """By aclrtDevAttr, aclDeviceInfo or aclrtDevResLimitType."""
+        self._check_device(device)
+        soc = self._session.soc
+        cube, vector = soc.cube_cores, soc.vector_cores
+        figures = {
+            "attribute": {101: cube, 102: cube, 201: vector, 204: soc.ub_bytes, 302: soc.l2_bytes, 601: soc.npu_arch},
+            "capability": {0: cube, 1: vector, 2: soc.l2_bytes},
+            "limit": {0: cube, 1: vector},
+        }[kind]
+        if code not in figures:
+            raise CallError(Status.RT_PARAM_INVALID, f"opsrepo does not emulate the {kind} with the number {code}.")
+        return figures[code]
 
     def set_device(self, device: int) -> None:
         self._check_device(device)
@@ -92,6 +122,11 @@ class AclService:
 
     def synchronise(self, stream: int) -> None:
         self._streams.stream(stream).synchronise()
+
+    def stream_status(self, stream: int) -> int:
+        """A program that is told that the work is complete may read its results."""
+        self.synchronise(stream)
+        return _STREAM_COMPLETE
 
     def create_event(self) -> int:
         self._streams.current_context()

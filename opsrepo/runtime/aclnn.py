@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, cast
 
 from opsrepo.runtime import executor
-from opsrepo.runtime.aclnn_arguments import Call, Encoded, decode_call, decode_dtype, encode_shapes
+from opsrepo.runtime.aclnn_arguments import Call, Encoded, decode_call, decode_dtype, encode_shapes, flat_index
 from opsrepo.runtime.operand import specs_of
 from opsrepo.runtime.session import Session
 from opsrepo.runtime.status import CallError, Status
@@ -29,6 +29,8 @@ class AclnnService:
         self._session = session
         self._streams = streams
         self._executors: Handles[Prepared | Program] = Handles("executor", Status.PARAM_NULLPTR)
+        self._newest: Program | None = None
+        """Of the last first phase, if that was hand-written and has not run."""
 
     def has_embedded(self, embedded: str) -> int:
         return int(embedded in self._session.operators.embedded)
@@ -40,7 +42,7 @@ class AclnnService:
         self, op_type: str, inputs: Encoded, outputs: Encoded, attributes: Encoded, embedded: str = ""
     ) -> dict[str, int]:
         """A function from a static library names its own copy of the operator, and no installed package counts."""
-        operators = self._session.operators
+        operators, self._newest = self._session.operators, None
         operator = operators.embedded[embedded][op_type] if embedded else operators.find(op_type)
         call = decode_call(operator.definition, inputs, outputs, attributes)
         for parameter, members in zip(operator.definition.inputs, call.inputs, strict=True):
@@ -59,7 +61,8 @@ class AclnnService:
         """The first phase of a hand-written function starts here, and goes on through `ask`."""
         from opsrepo.runtime.opdev.program import Program
 
-        return self._executors.add(Program(self._session))
+        self._newest = Program(self._session)
+        return self._executors.add(self._newest)
 
     def ask(self, method: str, executor: int, **question: Any) -> dict[str, Any]:
         from opsrepo.runtime.opdev.questions import answer
@@ -78,6 +81,9 @@ class AclnnService:
 
     def run(self, executor: int, stream: int, workspace: int, workspace_size: int) -> list[dict[str, Any]]:
         """Returns the outputs whose shape has changed."""
+        newest, self._newest = self._newest, None
+        if newest and executor not in self._executors:
+            newest.require_handed_over()
         prepared = self._executors[executor]
         if not prepared.repeatable:
             del self._executors[executor]
@@ -99,14 +105,17 @@ class AclnnService:
     def destroy(self, executor: int) -> None:
         self._executors.remove(executor)
 
-    def rebind(self, executor: int, among: str, index: int, address: int) -> None:
+    def rebind(self, executor: int, among: str, index: int, address: int, member: int | None = None) -> None:
+        """With `member`, the index counts parameters. Without, it counts tensors."""
         prepared = self._executors[executor]
         if not isinstance(prepared, Prepared):
-            prepared.rebind(among, index, address)
+            prepared.rebind(among, index, address, member)
             return
         call = prepared.call
         parameters = {"inputs": call.inputs, "outputs": call.outputs, "all": call.inputs + call.outputs}[among]
         places = [(members, at) for members in parameters for at in range(max(len(members), 1))]
+        if member is not None:
+            index = flat_index([max(len(members), 1) for members in parameters], index, member)
         if index >= len(places) or not places[index][0] or places[index][0][0].address is None:
             raise CallError(Status.PARAM_INVALID, f"the executor has no tensor {index} among its {len(places)}.")
         members, at = places[index]

@@ -153,3 +153,10 @@ def _attribute(attribute: Attribute, kind: Kind, value: Any) -> Any:
             f"'{attribute.name}' is passed as {kind.name.lower()}, but the installed operator takes {attribute.type}.",
         )
     return value
+
+
+def flat_index(counts: Sequence[int], parameter: int, member: int) -> int:
+    """The place of a list's member among all tensors. `counts` has the number of tensors of each parameter."""
+    if parameter >= len(counts) or member >= counts[parameter]:
+        raise CallError(Status.PARAM_INVALID, f"the executor has no member {member} of a parameter {parameter}.")
+    return sum(counts[:parameter]) + member

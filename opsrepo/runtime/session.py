@@ -34,6 +34,8 @@ class Session:
         self.memory = GlobalMemory(soc)
         self.device = _open_device(soc, self.memory)
         self.recorder = Recorder.from_environment(self.memory)
+        self.deterministic = 0
+        """The level of ACL_OPT_DETERMINISTIC, which tiling is told."""
         self._said: set[object] = set()
         self._collected: list[Finding] | None = None
 

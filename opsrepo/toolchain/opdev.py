@@ -22,12 +22,13 @@ _CODE_FLAGS = ("-O0", "-g1", "-ffunction-sections", "-fdata-sections", "-pthread
 
 _NEEDS_SUPPORT = re.compile(r"_ZN?K?(2op|4l0op|7opsrepo|\d+acl[A-Z]|14UniqueExecutor|19CommonOpExecutorRun)")
 _LEVEL0 = "_ZN4l0op"
+_IN_PRELUDE = ("opdev/*.h", "aclnn/*.h", "aclnn/opdev/*.h", "acl/*.h", "securec.h")
 
 
-def _toolkit_flags(compiler: Compiler, folder: Path) -> list[str]:
+def _toolkit_flags(compiler: Compiler, folder: Path, precompiled: bool = True) -> list[str]:
     return [
         *_CODE_FLAGS,
-        *(f"-I{directory}" for directory in (folder / "include", *_INCLUDE_DIRS)),
+        *(f"-I{directory}" for directory in (*([folder / "include"] if precompiled else []), *_INCLUDE_DIRS)),
         *OPDEV.prefix_maps(compiler),
     ]
 
@@ -43,11 +44,18 @@ OPDEV = Part("opdev", (Path(__file__), SDK / "opdev", ACL_INCLUDE, SDK / "host" 
 the C functions of opsrepo/opdev_call.h lie between a stored package and the toolkit."""
 
 
+def _replaces_ours(folder: Path) -> bool:
+    """Whether it has its own copy of a header that is precompiled. The prelude is then read anew, and finds that."""
+    names = (header.relative_to(folder) for pattern in _IN_PRELUDE for header in folder.glob(pattern))
+    return any((ours / name).is_file() for name in names for ours in _INCLUDE_DIRS)
+
+
 def opdev_flags(compiler: Compiler, root: Path, include_dirs: Iterable[Path]) -> list[str]:
     """For a compiler that runs in `root`. A repository's own header wins over ours of the same name."""
+    include_dirs = list(include_dirs)
     return [
         *repository_flags(root, include_dirs),
-        *_toolkit_flags(compiler, OPDEV.folder(compiler)),
+        *_toolkit_flags(compiler, OPDEV.folder(compiler), precompiled=not any(map(_replaces_ours, include_dirs))),
         # It declares level-0 functions, and holds stand-ins for toolkit headers, which must not win.
         f"-I{root / 'common' / 'stub' / 'op_api'}",
         "-include",

@@ -10,7 +10,7 @@ import numpy as np
 
 from opsrepo.device.memory import GlobalMemory
 from opsrepo.model.dtype import DType
-from opsrepo.runtime.aclnn_arguments import Call, decode_tensor
+from opsrepo.runtime.aclnn_arguments import Call, decode_tensor, flat_index
 from opsrepo.runtime.executor import Plan
 from opsrepo.runtime.journal import BuiltInRecord
 from opsrepo.runtime.opdev.tensors import Group, Shape, Storage, Tensor, flattened, members
@@ -64,9 +64,13 @@ class Program:
         self.failure: CallError | None = None
         """The first launch that could not be recorded. Many operators never look at that status."""
         self.released = False
+        self.answered_size: int | None = None
+        """What the first phase left in *workspaceSize; failing that, what GetWorkspaceSize last told it."""
+        self.answered_executor = True
+        """Whether it left this executor in *executor."""
         self.repeatable = False
         self.can_repeat = True
-        self.parameters: dict[str, list[Tensor | None]] = {"inputs": [], "outputs": []}
+        self.parameters: dict[str, list[list[Tensor | None]]] = {"inputs": [], "outputs": []}
         self._storages: dict[int, Storage] = {}
         self._new_ids = itertools.count(-1, -1)
 
@@ -111,9 +115,30 @@ class Program:
             raise CallError(self.failure.status, f"its first phase went on after a launch had failed: {self.failure}")
         if not self.released:
             raise CallError(Status.INNER, "its first phase never called ReleaseTo for this executor.")
+        if self.answered_size is not None and self.answered_size < self.workspace_size:
+            raise CallError(
+                Status.INNER,
+                f"its first phase answered a workspace size of {self.answered_size:,}, although the launches that it "
+                f"recorded need {self.workspace_size:,} bytes. After the last of them, write: "
+                "*workspaceSize = uniqueExecutor->GetWorkspaceSize();",
+            )
 
-    def rebind(self, among: str, index: int, address: int) -> None:
-        tensors = [tensor for role, listed in self.parameters.items() if among in (role, "all") for tensor in listed]
+    def require_handed_over(self) -> None:
+        """For a second phase that is given no executor, after this first phase."""
+        if not self.released or not self.answered_executor:
+            fault = "overwrote *executor after" if self.released else "returned without"
+            raise CallError(
+                Status.PARAM_NULLPTR,
+                f"it is given no executor, because its first phase {fault} uniqueExecutor.ReleaseTo(executor), having "
+                f"recorded {len(self.steps)} launch{'' if len(self.steps) == 1 else 'es'}. A first phase that succeeds "
+                "must hand over its executor, and one that fails must not be followed by the second.",
+            )
+
+    def rebind(self, among: str, index: int, address: int, member: int | None = None) -> None:
+        groups = [group for role, listed in self.parameters.items() if among in (role, "all") for group in listed]
+        tensors = [tensor for group in groups for tensor in group]
+        if member is not None:
+            index = flat_index([*map(len, groups)], index, member)
         tensor = tensors[index] if index < len(tensors) else None
         if tensor is None:
             message = f"the executor has no tensor {index} among the {len(tensors)} that L2_DFX_PHASE_1 lists."

@@ -17,7 +17,7 @@ from opsrepo.runtime.opdev import type_rules
 from opsrepo.runtime.opdev.program import Program
 from opsrepo.runtime.opdev.recorder import DSA, Launch, Recorder
 from opsrepo.runtime.opdev.table import LEVEL0
-from opsrepo.runtime.opdev.tensors import Group, Tensor, flattened
+from opsrepo.runtime.opdev.tensors import Group, Tensor, flattened, members
 from opsrepo.runtime.opdev.values import from_bytes, overflows
 from opsrepo.runtime.session import Session
 from opsrepo.runtime.status import CallError, Status
@@ -122,13 +122,17 @@ class _Question:
         self._program.can_repeat = False
 
     def workspace_size(self) -> list[int]:
-        return [self._program.workspace_size]
+        size = self._program.answered_size = self._program.workspace_size
+        return [size]
+
+    def answered(self) -> None:
+        self._program.answered_size, self._program.answered_executor = self._values
 
     def release(self) -> None:
         self._program.released = True
         for among, role in (("inputs", Role.INPUT), ("outputs", Role.OUTPUT)):
             groups = self._by_role[role]
-            self._program.parameters[among] = [each for g in groups for each in (g if isinstance(g, list) else [g])]
+            self._program.parameters[among] = [group if isinstance(group, list) else [group] for group in groups]
 
     def ai_core(self) -> None:
         self._recorder.ai_core(self._launch())
@@ -148,18 +152,23 @@ class _Question:
         if self._name not in LEVEL0:
             raise CallError(
                 Status.INNER,
-                f"it calls {self._values[0]}, which no operator in its library defines, and the built-in layer lacks."
-                f"{did_you_mean(self._name, LEVEL0)} Name the operator that defines it in DEPENDENCIES.",
+                f"it calls {self._values[0]}, which no operator of its repository defines, and the built-in layer "
+                "lacks."
+                f"{did_you_mean(self._name, LEVEL0)}",
             )
 
     def level0(self) -> Reply:
         function = LEVEL0[self._name]
-        if None in self._values:
-            raise CallError(Status.PARAM_NULLPTR, f"argument {self._values.index(None)} of l0op::{self._name} is null.")
         if not _accepts(function, self._values):
+            if None in self._values:
+                message = f"argument {self._values.index(None)} of l0op::{self._name} is null."
+                raise CallError(Status.PARAM_NULLPTR, message)
             given = ", ".join(str(value) for value in self._values)
             raise CallError(Status.PARAM_INVALID, f"the built-in l0op::{self._name} has no form that takes ({given}).")
-        return {"tensor": function(self._recorder, *self._values).encode()}
+        result = function(self._recorder, *self._values)
+        if isinstance(result, bool):
+            return {"numbers": [int(result)]}
+        return {"tensors": [tensor.encode() for tensor in members(result)]}
 
     def _launch(self) -> Launch:
         workspaces = flattened([*map(self._group, self._by_role[Role.WORKSPACE])])

@@ -22,8 +22,9 @@ class Kernel:
 KERNELS: dict[str, Kernel] = {}
 """By operator type. They run in the second phase."""
 
-LEVEL0: dict[str, Callable[..., Tensor]] = {}
-"""By the name after l0op::. They run in the first phase, and take the Recorder and then the C++ arguments."""
+LEVEL0: dict[str, Callable[..., Tensor | list[Tensor] | bool]] = {}
+"""By the name after l0op::. They run in the first phase, and take the Recorder and then the C++ arguments.
+codegen/level0.py must know each that returns a list, which stands for a tensor list or a std::tuple."""
 
 
 def kernel(

@@ -98,14 +98,38 @@ Answer Ask(const char* method, const Arguments& arguments, const aclOpExecutor* 
     return {status, {numbers.values, numbers.values + numbers.count}};
 }
 
-Phase::Phase(const char* function, const Arguments& inputs, const Arguments& outputs)
-    : function_(function), tensors_(inputs), outer_(currentPhase)
+Phase::Phase(const char* function, const Arguments& inputs, const Arguments& outputs, Results results)
+    : function_(function), tensors_(inputs), results_(results), outer_(currentPhase)
 {
     tensors_.Add(outputs);
     currentPhase = this;
 }
 
-Phase::~Phase() { currentPhase = outer_; }
+Phase::~Phase()
+{
+    // An inner phase may answer into variables that the outer one goes on to change.
+    if (outer_ == nullptr && released_ != nullptr && results_.named) {
+        Ask("answered", OP_INPUT(*results_.workspaceSize, *results_.executor == released_), released_);
+    }
+    currentPhase = outer_;
+}
+
+void Phase::NoteReleased(const aclOpExecutor* executor)
+{
+    for (const Phase* phase = currentPhase; phase != nullptr; phase = phase->outer_) {
+        phase->released_ = executor;
+    }
+}
+
+bool Phase::CanAnswer() const
+{
+    const bool can = !results_.named || (results_.workspaceSize != nullptr && results_.executor != nullptr);
+    if (!can) {
+        OpsrepoReportV1(function_, ACLNN_ERR_PARAM_NULLPTR, "workspaceSize or executor is null.");
+    }
+    return can;
+}
+
 const char* Phase::Function() { return currentPhase != nullptr ? currentPhase->function_ : "an aclnn function"; }
 
 Arguments Phase::Tensors()

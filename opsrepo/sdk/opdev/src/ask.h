@@ -19,6 +19,8 @@ inline Answer Ask(const char* method, std::initializer_list<Argument> arguments)
     return Ask(method, Arguments(OPSREPO_INPUT, arguments));
 }
 
+[[noreturn]] void EndForMissingFunction();
+
 inline OpsrepoNumbersV1 NumbersOf(const op::Shape& shape) { return {&shape[0], shape.GetDimNum()}; }
 
 }  // namespace opsrepo::opdev

@@ -62,6 +62,8 @@ uint32_t op::GenOpTypeId(const char* name)
     return id;
 }
 
+ge::AscendString op::OpTypeDict::ToString(uint32_t id) { return OpTypeName(id); }
+
 aclTensor* aclOpExecutor::AllocTensor(const op::Shape& storageShape, const op::Shape& originShape,
                                       op::DataType dataType, op::Format storageFormat, op::Format originFormat)
 {
@@ -199,8 +201,10 @@ UniqueExecutor::~UniqueExecutor()
 void UniqueExecutor::ReleaseTo(aclOpExecutor** executor)
 {
     Ask("release", Phase::Tensors(), executor_);
-    *executor = executor_;
-    owned_ = false;
+    if (executor != nullptr) {
+        Phase::NoteReleased(*executor = executor_);
+        owned_ = false;
+    }
 }
 
 aclnnStatus CommonOpExecutorRun(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream)
@@ -249,11 +253,16 @@ const aclTensor* op::CopyToNpuSync(const aclTensor* source, aclOpExecutor* execu
     return copied ? OpsrepoNewTensorV1(executor, &fields, nullptr, 0) : nullptr;
 }
 
+void opsrepo::opdev::EndForMissingFunction()
+{
+    fflush(nullptr);
+    _exit(MISSING_SYMBOL_STATUS);
+}
+
 Level0::Level0(const char* name, const char* signature) : name_(name), arguments_(new Arguments)
 {
     if (Ask("require_level0", OP_INPUT(signature), nullptr, name).status != OK) {
-        fflush(nullptr);
-        _exit(MISSING_SYMBOL_STATUS);
+        EndForMissingFunction();
     }
 }
 
@@ -268,6 +277,7 @@ Level0& Level0::Scalar(const void* scalar) { ADD(static_cast<const aclScalar*>(s
 Level0& Level0::IntArray(const void* array) { ADD(static_cast<const aclIntArray*>(array)); }
 Level0& Level0::Shape(const void* shape) { ADD(*static_cast<const op::Shape*>(shape)); }
 Level0& Level0::Text(const void* text) { ADD(static_cast<const char*>(text)); }
+Level0& Level0::String(const void* text) { ADD(*static_cast<const std::string*>(text)); }
 Level0& Level0::DataType(int type) { ADD(op::DataType(type)); }
 Level0& Level0::Integer(long value) { ADD(value); }
 Level0& Level0::IntegerAt(const void* value) { ADD(*static_cast<const int32_t*>(value)); }
@@ -280,8 +290,23 @@ Level0& Level0::Strides(const void* strides)
     ADD({items.data(), items.size()});
 }
 
-const void* Level0::Call()
+const void* Level0::CurrentExecutor() const { return executor_ != nullptr ? executor_ : newestExecutor; }
+
+#define ASK() Ask("level0", *arguments_, static_cast<const aclOpExecutor*>(CurrentExecutor()), name_)
+
+const void* Level0::Call() { return AnsweredTensor(ASK()); }
+
+const void* Level0::CallForList()
 {
-    const auto* executor = executor_ != nullptr ? static_cast<const aclOpExecutor*>(executor_) : newestExecutor;
-    return AnsweredTensor(Ask("level0", *arguments_, executor, name_));
+    const Answer answer = ASK();
+    auto* executor = static_cast<aclOpExecutor*>(const_cast<void*>(CurrentExecutor()));
+    const auto* tensors = reinterpret_cast<const aclTensor* const*>(answer.numbers.data());
+    return answer.status == OK ? executor->AllocTensorList(tensors, answer.numbers.size()) : nullptr;
+}
+
+void Level0::CallForPair(const void*& first, const void*& second)
+{
+    const Answer answer = ASK();
+    first = reinterpret_cast<const void*>(answer.Or(0, 0));
+    second = reinterpret_cast<const void*>(answer.Or(0, 1));
 }

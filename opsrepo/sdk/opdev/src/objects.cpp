@@ -9,6 +9,7 @@ namespace {
 struct Mirror {
     op::Shape viewShape, storageShape, originalShape;
     op::Strides viewStrides;
+    op::Tensor whole;
 };
 
 OpsrepoTensorV1 Read(const aclTensor* tensor)
@@ -28,7 +29,7 @@ void Refresh(op::Shape& mirrored, OpsrepoNumbersV1 dims)
     }
 }
 
-const Mirror& MirrorOf(const aclTensor* tensor)
+Mirror& MirrorOf(const aclTensor* tensor)
 {
     static std::mutex lock;
     const std::lock_guard<std::mutex> locked(lock);
@@ -90,6 +91,38 @@ std::string Text(const void* object, OpsrepoKind kind)
 }  // namespace
 
 ge::AscendString opsrepo::opdev::Describe(const void* object, OpsrepoKind kind) { return Text(object, kind).c_str(); }
+
+void opsrepo::opdev::Destroy(void* object, OpsrepoKind kind)
+{
+    if (object != nullptr && (kind == OPSREPO_TENSOR_LIST || kind == OPSREPO_SCALAR_LIST)) {
+        uint64_t count = 0;
+        auto* members = static_cast<void**>(OpsrepoContentsV1(object, kind, &count));
+        std::fill_n(members, count, nullptr);
+    }
+    switch (kind) {
+        case OPSREPO_TENSOR: aclDestroyTensor(static_cast<aclTensor*>(object)); break;
+        case OPSREPO_SCALAR: aclDestroyScalar(static_cast<aclScalar*>(object)); break;
+        case OPSREPO_INT_ARRAY: aclDestroyIntArray(static_cast<aclIntArray*>(object)); break;
+        case OPSREPO_FLOAT_ARRAY: aclDestroyFloatArray(static_cast<aclFloatArray*>(object)); break;
+        case OPSREPO_BOOL_ARRAY: aclDestroyBoolArray(static_cast<aclBoolArray*>(object)); break;
+        case OPSREPO_TENSOR_LIST: aclDestroyTensorList(static_cast<aclTensorList*>(object)); break;
+        default: aclDestroyScalarList(static_cast<aclScalarList*>(object));
+    }
+}
+
+op::TensorPlacement aclTensor::GetPlacement() const
+{
+    return Read(this).placement == OPSREPO_ON_HOST ? gert::kOnHost : gert::kOnDeviceHbm;
+}
+
+op::Tensor* aclTensor::GetTensor() const
+{
+    op::StorageShape shape;
+    shape.MutableOriginShape() = GetOriginalShape();
+    shape.MutableStorageShape() = GetStorageShape();
+    const op::StorageFormat format(GetOriginalFormat(), GetStorageFormat(), {});
+    return &(MirrorOf(this).whole = op::Tensor(shape, format, GetPlacement(), GetDataType(), GetData()));
+}
 
 op::DataType aclTensor::GetDataType() const { return op::ToOpDataType(aclDataType(Read(this).dataType)); }
 op::Format aclTensor::GetViewFormat() const { return op::ToOpFormat(aclFormat(Read(this).viewFormat)); }

@@ -1,4 +1,4 @@
-// The free functions about data types, formats, shapes and the platform. Their rules are the device process's.
+// The free functions about data types, formats and shapes. Their rules are the device process's.
 #include "ask.h"
 #include "graph/utils/type_utils.h"
 
@@ -21,7 +21,6 @@ ge::AscendString Listed(const Items& items, Show show)
 bool IsNarrowFloat(DataType type) { return type >= ge::DT_HIFLOAT8 && type <= ge::DT_FLOAT4_E1M2; }
 bool IsQuantised(DataType type) { return CheckType(type, {ge::DT_QINT8, ge::DT_QUINT8, ge::DT_QINT32}); }
 bool IsWideComplex(DataType type) { return type == ge::DT_COMPLEX64 || type == ge::DT_COMPLEX128; }
-int64_t PlatformFact(size_t index, int64_t fallback) { return Ask("platform", Arguments()).Or(fallback, index); }
 
 }  // namespace
 
@@ -38,10 +37,10 @@ bool CheckType(DataType type, const std::initializer_list<DataType>& allowed)
 
 bool IsFloatingType(DataType type)
 {
-    return CheckType(type, {ge::DT_FLOAT16, ge::DT_BF16, ge::DT_FLOAT, ge::DT_DOUBLE});
+    return CheckType(type, {ge::DT_FLOAT16, ge::DT_BF16, ge::DT_FLOAT, ge::DT_DOUBLE}) || IsNarrowFloat(type);
 }
 bool IsComplexType(DataType type) { return type == ge::DT_COMPLEX32 || IsWideComplex(type); }
-bool IsRealNumberType(DataType type) { return IsFloatingType(type) || IsIntegralType(type) || IsNarrowFloat(type); }
+bool IsRealNumberType(DataType type) { return IsFloatingType(type) || IsIntegralType(type); }
 bool IsNumberType(DataType type) { return IsRealNumberType(type) || IsWideComplex(type) || IsQuantised(type); }
 
 bool IsIntegralType(DataType type, bool includeBool)
@@ -122,41 +121,6 @@ bool CanPickViewAsContiguous(std::initializer_list<const aclTensor*> tensors)
         arguments.Add(OPSREPO_INPUT, tensor);
     }
     return Ask("are_dense_alike", arguments).Or(false);
-}
-
-SocVersion PlatformInfo::GetSocVersion() const
-{
-    return SocVersion(PlatformFact(0, int(SocVersion::RESERVED_VERSION)));
-}
-NpuArch PlatformInfo::GetCurNpuArch() const { return NpuArch(PlatformFact(1, int(NpuArch::DAV_RESV))); }
-uint32_t PlatformInfo::GetCubeCoreNum() const { return PlatformFact(2, 0); }
-uint32_t PlatformInfo::GetVectorCoreNum() const { return PlatformFact(3, 0); }
-
-std::string PlatformInfo::GetSocLongVersion() const
-{
-    const char* name = aclrtGetSocName();
-    return name != nullptr ? name : "";
-}
-
-int32_t PlatformInfo::GetDeviceId() const
-{
-    int32_t device = -1;
-    aclrtGetDevice(&device);
-    return device;
-}
-
-const PlatformInfo& GetCurrentPlatformInfo()
-{
-    static const PlatformInfo PLATFORM;
-    return PLATFORM;
-}
-
-ge::AscendString ToString(SocVersion version)
-{
-    static const char* const NAMES[] = {"Ascend910",  "Ascend910B",    "Ascend910_93", "Ascend950",
-                                        "Ascend910E", "Ascend310",     "Ascend310P",   "Ascend310B",
-                                        "Ascend310C", "Ascend610Lite", "KirinX90",     "Kirin9030"};
-    return size_t(version) < std::size(NAMES) ? NAMES[size_t(version)] : "UnknownSocVersion";
 }
 
 }  // namespace op

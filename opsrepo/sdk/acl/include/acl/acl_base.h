@@ -5,6 +5,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "acl/error_codes/acl_error_codes.h"
+#include "acl/error_codes/rt_error_codes.h"
+
 #define ACL_FUNC_VISIBILITY __attribute__((visibility("default")))
 #define ACL_UNKNOWN_RANK 0xFFFFFFFFFFFFFFFE
 
@@ -19,31 +22,6 @@ typedef void* aclrtStream;
 typedef void* aclrtEvent;
 typedef struct aclDataBuffer aclDataBuffer;
 typedef struct aclTensorDesc aclTensorDesc;
-
-static const int ACL_SUCCESS = 0;
-static const int ACL_ERROR_NONE = 0;
-static const int ACL_ERROR_INVALID_PARAM = 100000;
-static const int ACL_ERROR_UNINITIALIZE = 100001;
-static const int ACL_ERROR_REPEAT_INITIALIZE = 100002;
-static const int ACL_ERROR_INVALID_FILE = 100003;
-static const int ACL_ERROR_REPEAT_FINALIZE = 100037;
-static const int ACL_ERROR_BAD_ALLOC = 200000;
-static const int ACL_ERROR_API_NOT_SUPPORT = 200001;
-static const int ACL_ERROR_INVALID_DEVICE = 200002;
-static const int ACL_ERROR_FEATURE_UNSUPPORTED = 200006;
-static const int ACL_ERROR_INTERNAL_ERROR = 500000;
-static const int ACL_ERROR_FAILURE = 500001;
-static const int ACL_ERROR_GE_FAILURE = 500002;
-static const int ACL_ERROR_RT_FAILURE = 500003;
-
-#define ACL_RT_SUCCESS 0
-#define ACL_ERROR_RT_PARAM_INVALID 107000
-#define ACL_ERROR_RT_INVALID_DEVICEID 107001
-#define ACL_ERROR_RT_CONTEXT_NULL 107002
-#define ACL_ERROR_RT_STREAM_CONTEXT 107003
-#define ACL_ERROR_RT_MEMORY_ALLOCATION 207001
-#define ACL_ERROR_RT_AICORE_EXCEPTION 507015
-#define ACL_ERROR_RT_VECTOR_CORE_EXCEPTION 507035
 
 typedef enum {
     ACL_DT_UNDEFINED = -1,
@@ -62,8 +40,21 @@ typedef enum {
     ACL_FORMAT_NCHW = 0, ACL_FORMAT_NHWC = 1, ACL_FORMAT_HWCN = 16, ACL_FORMAT_NDHWC = 27, ACL_FORMAT_NCDHW = 30,
     ACL_FORMAT_NC1HWC0 = 3, ACL_FORMAT_NC1HWC0_C04 = 12, ACL_FORMAT_NDC1HWC0 = 32,
     ACL_FORMAT_FRACTAL_Z = 4, ACL_FRACTAL_Z_3D = 33,
-    ACL_FORMAT_FRACTAL_NZ = 29, ACL_FORMAT_FRACTAL_NZ_C0_16 = 50, ACL_FORMAT_FRACTAL_NZ_C0_32 = 51
+    ACL_FORMAT_FRACTAL_NZ = 29, ACL_FORMAT_FRACTAL_NZ_C0_16 = 50, ACL_FORMAT_FRACTAL_NZ_C0_32 = 51,
+    ACL_FORMAT_FRACTAL_NZ_C0_2 = 52, ACL_FORMAT_FRACTAL_NZ_C0_4 = 53, ACL_FORMAT_FRACTAL_NZ_C0_8 = 54
 } aclFormat;
+
+typedef enum { ACL_MEMTYPE_DEVICE, ACL_MEMTYPE_HOST, ACL_MEMTYPE_HOST_COMPILE_INDEPENDENT } aclMemType;
+
+typedef enum {
+    ACL_OPT_DETERMINISTIC, ACL_OPT_ENABLE_DEBUG_KERNEL, ACL_OPT_STRONG_CONSISTENCY, ACL_OPT_ENABLE_KERNEL_EARLY_START
+} aclSysParamOpt;
+
+typedef enum {
+    ACL_DEVICE_INFO_UNDEFINED = -1, ACL_DEVICE_INFO_AI_CORE_NUM, ACL_DEVICE_INFO_VECTOR_CORE_NUM, ACL_DEVICE_INFO_L2_SIZE
+} aclDeviceInfo;
+
+ACL_FUNC_VISIBILITY aclError aclGetDeviceCapability(uint32_t deviceId, aclDeviceInfo what, int64_t* value);
 
 ACL_FUNC_VISIBILITY float aclFloat16ToFloat(aclFloat16 value);
 ACL_FUNC_VISIBILITY aclFloat16 aclFloatToFloat16(float value);

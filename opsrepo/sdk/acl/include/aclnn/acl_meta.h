@@ -24,6 +24,10 @@ static const aclnnStatus OK = 0;
 ACL_FUNC_VISIBILITY aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewRank, aclDataType dataType,
                                                const int64_t* strides, int64_t offset, aclFormat format,
                                                const int64_t* storageDims, uint64_t storageRank, void* deviceAddress);
+ACL_FUNC_VISIBILITY aclnnStatus aclInitTensor(aclTensor* tensor, const int64_t* viewDims, uint64_t viewRank,
+                                              aclDataType dataType, const int64_t* strides, int64_t offset,
+                                              aclFormat format, const int64_t* storageDims, uint64_t storageRank,
+                                              void* deviceAddress);
 ACL_FUNC_VISIBILITY aclScalar* aclCreateScalar(void* value, aclDataType dataType);
 ACL_FUNC_VISIBILITY aclIntArray* aclCreateIntArray(const int64_t* values, uint64_t size);
 ACL_FUNC_VISIBILITY aclFloatArray* aclCreateFloatArray(const float* values, uint64_t size);
@@ -64,6 +68,13 @@ ACL_FUNC_VISIBILITY aclnnStatus aclSetInputTensorAddr(aclOpExecutor* executor, s
                                                       void* address);
 ACL_FUNC_VISIBILITY aclnnStatus aclSetOutputTensorAddr(aclOpExecutor* executor, size_t index, aclTensor* tensor,
                                                        void* address);
+// The index counts parameters, and `member` the tensors of that list.
+ACL_FUNC_VISIBILITY aclnnStatus aclSetDynamicTensorAddr(
+    aclOpExecutor* executor, size_t index, size_t member, aclTensorList* list, void* address);
+ACL_FUNC_VISIBILITY aclnnStatus aclSetDynamicInputTensorAddr(
+    aclOpExecutor* executor, size_t index, size_t member, aclTensorList* list, void* address);
+ACL_FUNC_VISIBILITY aclnnStatus aclSetDynamicOutputTensorAddr(
+    aclOpExecutor* executor, size_t index, size_t member, aclTensorList* list, void* address);
 
 #ifdef __cplusplus
 }

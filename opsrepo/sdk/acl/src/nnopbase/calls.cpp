@@ -110,6 +110,15 @@ static aclnnStatus Rebind(Request request, aclOpExecutor* executor, size_t index
     return status != OK ? status : aclSetRawTensorAddr(tensor, address);
 }
 
+static aclnnStatus RebindMember(Request request, aclOpExecutor* executor, size_t index, size_t member,
+                                aclTensorList* list, void* address)
+{
+    if (!IsLive(list) || member >= list->items.size()) {
+        return OpsrepoFail("aclSetDynamicTensorAddr", ACLNN_ERR_PARAM_INVALID, "the list has no such member.");
+    }
+    return Rebind(request.With("member", member), executor, index, const_cast<aclTensor*>(list->items[member]), address);
+}
+
 aclnnStatus aclnnInit(const char* configPath)
 {
     aclnnStatus status = OpsrepoStartDevice(__func__);
@@ -197,4 +206,22 @@ aclnnStatus aclSetInputTensorAddr(aclOpExecutor* executor, size_t index, aclTens
 aclnnStatus aclSetOutputTensorAddr(aclOpExecutor* executor, size_t index, aclTensor* tensor, void* address)
 {
     return Rebind(ACLNN("rebind").With("among", "outputs"), executor, index, tensor, address);
+}
+
+aclnnStatus aclSetDynamicTensorAddr(
+    aclOpExecutor* executor, size_t index, size_t member, aclTensorList* list, void* address)
+{
+    return RebindMember(ACLNN("rebind").With("among", "all"), executor, index, member, list, address);
+}
+
+aclnnStatus aclSetDynamicInputTensorAddr(
+    aclOpExecutor* executor, size_t index, size_t member, aclTensorList* list, void* address)
+{
+    return RebindMember(ACLNN("rebind").With("among", "inputs"), executor, index, member, list, address);
+}
+
+aclnnStatus aclSetDynamicOutputTensorAddr(
+    aclOpExecutor* executor, size_t index, size_t member, aclTensorList* list, void* address)
+{
+    return RebindMember(ACLNN("rebind").With("among", "outputs"), executor, index, member, list, address);
 }

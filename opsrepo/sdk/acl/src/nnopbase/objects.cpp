@@ -117,6 +117,18 @@ aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewRank, aclDataTy
                             Dims(storageDims, storageRank), opsrepo::NewStorage(OPSREPO_ON_DEVICE, deviceAddress)});
 }
 
+aclnnStatus aclInitTensor(aclTensor* tensor, const int64_t* viewDims, uint64_t viewRank, aclDataType dataType,
+                          const int64_t* strides, int64_t offset, aclFormat format, const int64_t* storageDims,
+                          uint64_t storageRank, void* deviceAddress)
+{
+    return Get(__func__, tensor, tensor, [&] {
+        aclTensor fresh{dataType, format, Dims(viewDims, viewRank), Dims(strides, viewRank), offset,
+                        Dims(storageDims, storageRank), opsrepo::NewStorage(OPSREPO_ON_DEVICE, deviceAddress)};
+        fresh.slots = tensor->slots;
+        return fresh;
+    });
+}
+
 aclScalar* aclCreateScalar(void* value, aclDataType dataType)
 {
     if (value == nullptr) {

@@ -231,8 +231,8 @@ aclnnStatus OpsrepoAskV1(const OpsrepoQuestionV1* question, OpsrepoNumbersV1* an
     const aclnnStatus status = request.With("moved", MovedTensors(question->executor)).Send();
     const Json& reply = request.reply["value"];
     numbers = reply["numbers"].AsInts();
-    if (!reply["tensor"].IsNull()) {
-        numbers.push_back(reinterpret_cast<intptr_t>(DecodeTensor(question->executor, reply["tensor"])));
+    for (const Json& fields : reply["tensors"].Items()) {
+        numbers.push_back(reinterpret_cast<intptr_t>(DecodeTensor(question->executor, fields)));
     }
     opsrepo::Reshape(reply["reshaped"]);
     *answer = Numbers(numbers);

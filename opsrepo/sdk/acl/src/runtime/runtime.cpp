@@ -74,6 +74,49 @@ aclError aclrtResetDeviceForce(int32_t deviceId)
     return ACL("reset_device").With("device", deviceId).With("force", true).Send();
 }
 
+aclError aclrtSetSysParamOpt(aclSysParamOpt option, int64_t value)
+{
+    return ACL("set_option").With("option", int(option)).With("value", value).Send();
+}
+
+aclError aclrtGetSysParamOpt(aclSysParamOpt option, int64_t* value)
+{
+    return ACL("option").With("option", int(option)).SendFor(value);
+}
+
+aclError aclrtCtxSetSysParamOpt(aclSysParamOpt option, int64_t value) { return aclrtSetSysParamOpt(option, value); }
+aclError aclrtCtxGetSysParamOpt(aclSysParamOpt option, int64_t* value) { return aclrtGetSysParamOpt(option, value); }
+
+aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attribute, int64_t* value)
+{
+    return ACL("device_figure").With("device", deviceId).With("kind", "attribute").With("code", int(attribute)).SendFor(value);
+}
+
+aclError aclGetDeviceCapability(uint32_t deviceId, aclDeviceInfo what, int64_t* value)
+{
+    return ACL("device_figure").With("device", deviceId).With("kind", "capability").With("code", int(what)).SendFor(value);
+}
+
+aclError aclrtGetDeviceResLimit(int32_t deviceId, aclrtDevResLimitType type, uint32_t* value)
+{
+    return ACL("device_figure").With("device", deviceId).With("kind", "limit").With("code", int(type)).SendFor(value);
+}
+
+aclError aclrtGetResInCurrentThread(aclrtDevResLimitType type, uint32_t* value)
+{
+    return aclrtGetDeviceResLimit(0, type, value);
+}
+
+aclError aclrtGetStreamResLimit(aclrtStream, aclrtDevResLimitType type, uint32_t* value)
+{
+    return aclrtGetDeviceResLimit(0, type, value);
+}
+
+aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status)
+{
+    return ACL("stream_status").WithPointer("stream", stream).SendFor(status);
+}
+
 aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId)
 {
     return ACL("create_context").With("device", deviceId).SendFor(context);

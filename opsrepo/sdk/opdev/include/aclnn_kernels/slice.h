@@ -1,6 +1,6 @@
 #pragma once
 
-#include "opdev/make_op_executor.h"
+#include "opsrepo/opdev/launch.h"
 
 namespace l0op {
 

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <complex>
 #include <cstdint>
 #include <limits>
 
 namespace op {
+
+using complex64 = std::complex<float>;
+using complex128 = std::complex<double>;
 
 // The upper half of a float. Arithmetic and comparison go through float.
 struct bfloat16 {
@@ -14,6 +18,10 @@ struct bfloat16 {
     constexpr bfloat16(uint16_t bits, from_bits_t) : value(bits) {}
     bfloat16(float number);  // to the nearest, ties to even
     operator float() const;
+    bfloat16& operator+=(float other) { return *this = *this + other; }
+    bfloat16& operator-=(float other) { return *this = *this - other; }
+    bfloat16& operator*=(float other) { return *this = *this * other; }
+    bfloat16& operator/=(float other) { return *this = *this / other; }
 
     static bfloat16 round_to_bfloat16(float number) { return number; }
     static constexpr bfloat16 epsilon() { return {0x3C00, {}}; }

@@ -2,14 +2,19 @@
 #pragma once
 
 #include <complex>
+#include <map>
+#include <unordered_set>
 
 #include "aclnn/aclnn_base.h"
-#include "exe_graph/runtime/shape.h"
+#include "exe_graph/runtime/tensor.h"
 #include "graph/ascend_string.h"
 #include "graph/types.h"
 #include "opdev/fast_vector.h"
 #include "opdev/fp16_t.h"
+#include "opdev/op_def.h"
+#include "opsrepo/opdev/narrow_floats.h"
 #include "opsrepo/opdev_call.h"
+#include "securec.h"
 
 namespace op {
 
@@ -18,6 +23,10 @@ constexpr uint64_t MAX_DIM_NUM = 25;
 using DataType = ge::DataType;
 using Format = ge::Format;
 using Shape = gert::Shape;
+using Tensor = gert::Tensor;
+using StorageShape = gert::StorageShape;
+using StorageFormat = gert::StorageFormat;
+using TensorPlacement = gert::TensorPlacement;
 using Strides = FVector<int64_t, MAX_DIM_NUM>;
 using ShapeVector = FVector<int64_t, MAX_DIM_NUM>;
 
@@ -40,6 +49,8 @@ constexpr op::DataType DataTypeOf()
         return ge::DT_FLOAT16;
     } else if constexpr (std::is_same_v<T, op::bfloat16>) {
         return ge::DT_BF16;
+    } else if constexpr (sizeof(T) == 1) {
+        return op::DataType(T::DATA_TYPE);
     } else {
         static_assert(std::is_same_v<T, std::complex<typename T::value_type>>, "This type is no op::DataType.");
         return sizeof(T) == 8 ? ge::DT_COMPLEX64 : ge::DT_COMPLEX128;
@@ -54,8 +65,12 @@ struct Handle {
 
 ge::AscendString Describe(const void* object, OpsrepoKind kind);
 
+// A list is destroyed without its members.
+void Destroy(void* object, OpsrepoKind kind);
+
 template <typename T, OpsrepoKind KIND>
 struct Array : Handle {
+    static void operator delete(void* array) { Destroy(array, KIND); }
     uint64_t Size() const
     {
         uint64_t count = 0;
@@ -77,6 +92,8 @@ struct aclTensorList : opsrepo::opdev::Array<aclTensor*, OPSREPO_TENSOR_LIST> {}
 struct aclScalarList : opsrepo::opdev::Array<aclScalar*, OPSREPO_SCALAR_LIST> {};
 
 struct aclTensor : opsrepo::opdev::Handle {
+    static void operator delete(void* tensor) { opsrepo::opdev::Destroy(tensor, OPSREPO_TENSOR); }
+
     op::DataType GetDataType() const;
     op::Format GetViewFormat() const;
     op::Format GetStorageFormat() const;
@@ -89,6 +106,8 @@ struct aclTensor : opsrepo::opdev::Handle {
     int64_t GetStorageOffset() const;
     void* GetStorageAddr() const;  // null for a tensor in the workspace, which has no address in the first phase
     void* GetData() const;
+    op::TensorPlacement GetPlacement() const;
+    op::Tensor* GetTensor() const;  // a copy: changing it does not change this tensor
     bool IsFromWorkspace() const;
     bool IsEmpty() const { return Numel() == 0; }
     int64_t Numel() const { return GetViewShape().GetShapeSize(); }
@@ -124,12 +143,28 @@ struct aclTensor : opsrepo::opdev::Handle {
     void SetFloatData(const float* values, uint64_t count, op::DataType type) { SetData(values, count, type); }
     void SetFp16Data(const op::fp16_t* values, uint64_t count, op::DataType type) { SetData(values, count, type); }
     void SetBf16Data(const op::bfloat16* values, uint64_t count, op::DataType type) { SetData(values, count, type); }
+    void SetFloat8E5M2Data(const op::Float8E5M2* from, uint64_t n, op::DataType type) { SetData(from, n, type); }
+    void SetFloat8E4M3FNData(const op::Float8E4M3FN* from, uint64_t n, op::DataType type) { SetData(from, n, type); }
+    void SetFloat8E8M0Data(const op::Float8E8M0* from, uint64_t n, op::DataType type) { SetData(from, n, type); }
+    void SetFloat6E3M2Data(const op::Float6E3M2* from, uint64_t n, op::DataType type) { SetData(from, n, type); }
+    void SetFloat6E2M3Data(const op::Float6E2M3* from, uint64_t n, op::DataType type) { SetData(from, n, type); }
+    void SetFloat4E2M1Data(const op::Float4E2M1* from, uint64_t n, op::DataType type) { SetData(from, n, type); }
+    void SetFloat4E1M2Data(const op::Float4E1M2* from, uint64_t n, op::DataType type) { SetData(from, n, type); }
+    void SetHiFloat8Data(const op::HiFloat8* from, uint64_t n, op::DataType type) { SetData(from, n, type); }
+
+    void InitTensor(const int64_t* viewDims, uint64_t viewRank, aclDataType dataType, const int64_t* strides,
+                    int64_t offset, aclFormat format, const int64_t* storageDims, uint64_t storageRank, void* address)
+    {
+        aclInitTensor(this, viewDims, viewRank, dataType, strides, offset, format, storageDims, storageRank, address);
+    }
 
 private:
     void Store(int64_t first, const void* values, op::DataType from, uint64_t count, op::DataType to);
 };
 
 struct aclScalar : opsrepo::opdev::Handle {
+    static void operator delete(void* scalar) { opsrepo::opdev::Destroy(scalar, OPSREPO_SCALAR); }
+
     op::DataType GetDataType() const;
     const void* GetData() const;
     uint64_t Size() const { return ge::GetSizeInBytes(1, GetDataType()); }
@@ -155,6 +190,14 @@ struct aclScalar : opsrepo::opdev::Handle {
     double ToDouble() const { return To<double>(); }
     op::fp16_t ToFp16() const { return To<op::fp16_t>(); }
     op::bfloat16 ToBf16() const { return To<op::bfloat16>(); }
+    op::Float8E5M2 ToFloat8E5M2() const { return To<op::Float8E5M2>(); }
+    op::Float8E4M3FN ToFloat8E4M3FN() const { return To<op::Float8E4M3FN>(); }
+    op::Float8E8M0 ToFloat8E8M0() const { return To<op::Float8E8M0>(); }
+    op::Float6E3M2 ToFloat6E3M2() const { return To<op::Float6E3M2>(); }
+    op::Float6E2M3 ToFloat6E2M3() const { return To<op::Float6E2M3>(); }
+    op::Float4E2M1 ToFloat4E2M1() const { return To<op::Float4E2M1>(); }
+    op::Float4E1M2 ToFloat4E1M2() const { return To<op::Float4E1M2>(); }
+    op::HiFloat8 ToHiFloat8() const { return To<op::HiFloat8>(); }
     std::complex<float> ToComplex64() const { return To<std::complex<float>>(); }
     std::complex<double> ToComplex128() const { return To<std::complex<double>>(); }
 
@@ -174,4 +217,16 @@ auto ToString(const Object* object) -> decltype(object->ToString())
     return object != nullptr ? object->ToString() : "nullptr";
 }
 
+template <typename Object>
+auto ToString(const Object& object) -> decltype(object.ToString()) { return object.ToString(); }
+
+inline ge::AscendString ToString(const std::string& text) { return text.c_str(); }
+ge::AscendString ToString(DataType type);
+ge::AscendString ToString(aclDataType type);
+
 }  // namespace op
+
+namespace opsrepo::opdev {
+// So that a plain ToString(tensor) finds them, through the arguments' base class.
+using op::ToString;
+}

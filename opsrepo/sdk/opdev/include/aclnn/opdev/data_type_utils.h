@@ -4,6 +4,8 @@
 
 namespace op {
 
+using ge::kDataTypeSizeBitOffset;
+
 // DT_UNDEFINED for two types that have no common one.
 DataType PromoteType(DataType first, DataType second);
 bool CanCast(DataType from, DataType to);
@@ -19,15 +21,16 @@ bool IsRealNumberType(DataType type);
 inline size_t TypeSize(DataType type) { return ge::GetSizeByDataType(type); }
 int64_t CalcShapeBytes(int64_t count, DataType type, bool roundUp = false);
 
-inline DataType ToOpDataType(aclDataType type) { return type == ACL_DT_UNDEFINED ? ge::DT_UNDEFINED : DataType(type); }
+constexpr DataType ToOpDataType(aclDataType type)
+{
+    return type == ACL_DT_UNDEFINED ? ge::DT_UNDEFINED : DataType(type);
+}
 inline aclDataType ToAclDataType(DataType type)
 {
     return type == ge::DT_UNDEFINED ? ACL_DT_UNDEFINED : aclDataType(type);
 }
 DataType ToDataType(const std::string& name);
 
-ge::AscendString ToString(DataType type);
-ge::AscendString ToString(aclDataType type);
 ge::AscendString ToString(const std::initializer_list<DataType>& types);
 
 }  // namespace op

@@ -1,7 +1,10 @@
 // The arguments of a launch.
 #pragma once
 
-#include "opdev/op_def.h"
+#include <array>
+#include <tuple>
+
+#include "opdev/common_types.h"
 
 namespace opsrepo::opdev {
 
@@ -39,6 +42,8 @@ struct Argument {
 };
 
 struct OutputShape {
+    template <typename Index>
+    OutputShape(const aclTensor* tensor, Index index) : buffer(tensor), output(index) {}
     const aclTensor* buffer;
     size_t output;
 };
@@ -83,6 +88,6 @@ void DestroyOpArgContext(OpArgContext* context);
 #define OP_WORKSPACE(...) ::opsrepo::opdev::Arguments(OPSREPO_WORKSPACE, {__VA_ARGS__})
 #define OP_OPTION(...) ::opsrepo::opdev::Arguments(OPSREPO_OPTION, {__VA_ARGS__})
 #define OP_MODE(...) ::opsrepo::opdev::Arguments(OPSREPO_OPTION, {__VA_ARGS__})
-#define OP_OUTSHAPE(...) ::opsrepo::opdev::Arguments(::opsrepo::opdev::OutputShape __VA_ARGS__)
+#define OP_OUTSHAPE(...) ::opsrepo::opdev::Arguments(::opsrepo::opdev::OutputShape(__VA_ARGS__))
 #define OP_ATTR_NAMES ::op::FVector<std::string>
 #define OP_EMPTY_ARG ::opsrepo::opdev::Arguments()

@@ -1,10 +1,15 @@
 #pragma once
 
-#include "opdev/common_types.h"
+#include <string>
+
+#include "aclnn/aclnn_base.h"
+#include "graph/ascend_string.h"
+#include "opdev/fast_vector.h"
 
 namespace op {
 
-enum CoreType { AI_CORE, AI_CPU };
+enum CoreType { AI_CORE, AI_CPU, DVPP, NO_CALC };
+enum OpIOType { OpInputType, OpOutputType, OpWorkspaceType };
 
 // On the chip these choose between builds of a kernel. The emulator has one build, and takes any of them.
 enum class OpImplMode : uint32_t {
@@ -28,5 +33,13 @@ enum class OpExecMode : uint32_t {
 
 // The same name always gives the same number.
 uint32_t GenOpTypeId(const char* name);
+constexpr uint32_t INVALID_OP_TYPE_ID = 0xFFFFFFFF;
+
+struct OpTypeDict {
+    static uint32_t ToOpType(const std::string& name) { return GenOpTypeId(name.c_str()); }
+    static ge::AscendString ToString(uint32_t id);
+};
 
 }  // namespace op
+
+#include "opdev/common_types.h"

@@ -1,11 +1,19 @@
 // An executor collects the launches of the first phase. It is a number that the device process hands out.
 #pragma once
 
+#include <memory>
+
+#include "opdev/data_type_utils.h"
+#include "opdev/format_utils.h"
 #include "opdev/op_arg_def.h"
+#include "opdev/op_dfx.h"
 #include "opdev/op_log.h"
+#include "opdev/shape_utils.h"
 
 // It owns what it allocates. Those functions return null on failure.
 struct aclOpExecutor : opsrepo::opdev::Handle {
+    static void operator delete(void* executor) { aclDestroyAclOpExecutor(static_cast<aclOpExecutor*>(executor)); }
+
     aclTensor* AllocTensor(const op::Shape& shape, op::DataType dataType, op::Format format = ge::FORMAT_ND);
     aclTensor* AllocTensor(const op::Shape& storageShape, const op::Shape& originShape, op::DataType dataType,
                            op::Format storageFormat, op::Format originFormat);
@@ -47,6 +55,8 @@ struct aclOpExecutor : opsrepo::opdev::Handle {
                           const op::Strides& strides, int64_t offset);
 
     uint64_t GetWorkspaceSize() const;
+    uint64_t GetLinearWorkspaceSize() const { return GetWorkspaceSize(); }
+    aclnnStatus SetRepeatable() { return aclSetAclOpExecutorRepeatable(this); }
 
     // CANN may replay an earlier call from a cache, and these steer that. The emulator runs every first phase.
     void AbandonCache(bool disableRepeat = false);

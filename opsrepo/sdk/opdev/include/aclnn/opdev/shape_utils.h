@@ -1,6 +1,6 @@
 #pragma once
 
-#include "opdev/common_types.h"
+#include "opdev/data_type_utils.h"
 
 namespace op {
 

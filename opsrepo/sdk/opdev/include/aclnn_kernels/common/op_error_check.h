@@ -5,6 +5,8 @@
 #include "opdev/op_log.h"
 #include "opdev/shape_utils.h"
 
+constexpr int32_t NCHW_N_DIM = 0, NCHW_C_DIM = 1, NHWC_N_DIM = 0, NHWC_C_DIM = 3;
+
 inline bool IsNullptr(const void* argument, const char* name, const char* file = __builtin_FILE(),
                       int line = __builtin_LINE())
 {
@@ -28,7 +30,11 @@ inline bool IsNullptr(const void* argument, const char* name, const char* file =
                     "%s has rank %zu; expected %s %zu.", #tensor, OPSREPO_SHAPE(tensor).GetDimNum(), #relation, \
                     size_t(rank))
 
-#define OP_CHECK_NULL(argument, leave) OP_CHECK(!IsNullptr(argument, #argument), , leave)
+// Operators write this one with or without a semicolon.
+#define OP_CHECK_NULL(argument, leave)    \
+    if (IsNullptr(argument, #argument)) { \
+        leave;                            \
+    }
 #define OP_CHECK_COMM_INPUT(workspaceSize, executor)                                         \
     OP_CHECK(!IsNullptr(workspaceSize, #workspaceSize) && !IsNullptr(executor, #executor), , \
              return ACLNN_ERR_PARAM_NULLPTR)
@@ -53,6 +59,9 @@ inline bool IsNullptr(const void* argument, const char* name, const char* file =
     OPSREPO_REQUIRE_SHAPE(OPSREPO_SHAPE(tensor) == (shape), tensor, "be", shape, leave)
 #define OP_CHECK_SHAPE_NOT_EQUAL(tensor, other, leave) \
     OP_CHECK_SHAPE_NOT_EQUAL_WITH_EXPECTED_SIZE(tensor, OPSREPO_SHAPE(other), leave)
+#define OP_CHECK_SHAPE_AND_SCALAR_EQUAL(tensor, other, leave)                                                           \
+    OPSREPO_REQUIRE_SHAPE(OPSREPO_SHAPE(tensor) == OPSREPO_SHAPE(other) || ((tensor)->Numel() == 1 && (other)->Numel() == 1), \
+                          tensor, "be", OPSREPO_SHAPE(other), leave)
 
 #define OP_CHECK_WRONG_DIMENSION(tensor, rank, leave) OPSREPO_REQUIRE_RANK(tensor, ==, rank, leave)
 #define OP_CHECK_MAX_DIM(tensor, rank, leave) OPSREPO_REQUIRE_RANK(tensor, <=, rank, leave)

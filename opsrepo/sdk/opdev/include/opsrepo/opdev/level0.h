@@ -21,6 +21,7 @@ public:
     Level0& Shape(const void* shape);
     Level0& Strides(const void* strides);
     Level0& Text(const void* text);
+    Level0& String(const void* text);  // a std::string
     Level0& DataType(int type);
     Level0& Integer(long value);
     Level0& IntegerAt(const void* value);  // 32 bits wide
@@ -28,8 +29,12 @@ public:
     Level0& Real(double value);
 
     const void* Call();
+    const void* CallForList();
+    void CallForPair(const void*& first, const void*& second);
 
 private:
+    const void* CurrentExecutor() const;
+
     const char* name_;
     const void* executor_ = nullptr;
     Arguments* arguments_;

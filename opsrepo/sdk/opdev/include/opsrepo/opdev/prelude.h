@@ -3,7 +3,10 @@
 #ifndef OPSREPO_OPDEV_PRELUDE_H
 #define OPSREPO_OPDEV_PRELUDE_H
 
+#include <unistd.h>
+
 #include <array>
+#include <atomic>
 #include <bitset>
 #include <cfloat>
 #include <cinttypes>
@@ -11,11 +14,13 @@
 #include <cmath>
 #include <cstring>
 #include <functional>
+#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <numeric>
 #include <set>
+#include <sstream>
 #include <tuple>
 #include <unordered_map>
 #include <unordered_set>
@@ -24,10 +29,10 @@
 #include "acl/acl.h"
 #include "opdev/data_type_utils.h"
 #include "opdev/format_utils.h"
-#include "opdev/make_op_executor.h"
 #include "opdev/platform.h"
 #include "opdev/shape_utils.h"
 #include "opdev/tensor_view_utils.h"
+#include "opsrepo/opdev/launch.h"
 #include "securec.h"
 
 // Operators and repositories' shared headers name these without std::.

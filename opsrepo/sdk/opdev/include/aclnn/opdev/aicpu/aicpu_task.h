@@ -1,6 +1,7 @@
 #pragma once
 
-#include "opdev/make_op_executor.h"
+#include "acl/acl_rt.h"
+#include "opsrepo/opdev/launch.h"
 
 namespace ge {
 enum UnknowShapeOpType { DEPEND_IN_SHAPE = 1, DEPEND_CONST_VALUE = 2, DEPEND_SHAPE_RANGE = 3, DEPEND_COMPUTE = 4 };
@@ -24,5 +25,13 @@ private:
 };
 
 }  // namespace op::internal
+
+inline aclnnStatus CreatAicpuKernelLauncher(uint32_t, op::internal::AicpuTaskSpace& space, aclOpExecutor* executor,
+                                            const op::FVector<std::string>& names, op::OpArgContext* arguments,
+                                            const char* file = __builtin_FILE(), int line = __builtin_LINE())
+{
+    arguments->Add(names);
+    return opsrepo::opdev::Record("ai_cpu", space.OpType(), executor, arguments, file, line);
+}
 
 #define ADD_TO_LAUNCHER_LIST_AICPU(type, ...) OPSREPO_RECORD("ai_cpu", space.OpType(), __VA_ARGS__)

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "opdev/aicpu/aicpu_task.h"

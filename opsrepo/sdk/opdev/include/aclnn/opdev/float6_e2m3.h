@@ -1,0 +1,3 @@
+#pragma once
+
+#include "opsrepo/opdev/narrow_floats.h"

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "opdev/fast_vector.h"
