@@ -9,20 +9,6 @@ from opsrepo.model.high_level import HEADER_STEMS, LANEWISE_WORK, TILING_STRUCTS
 
 _ROOTS = ("lib", "adv_api")
 _APIS = [(family, stem) for family, stems in HEADER_STEMS.items() for stem in stems.split()]
-_BASIC_INTERFACES = """atomic block_sync cache common data_copy dump_tensor list_tensor proposal scalar set_atomic
-    sys_var utils vec_bilinearinterpolation vec_binary vec_binary_scalar vec_brcb vec_cmpsel vec_createvecindex
-    vec_duplicate vec_gather vec_gather_mask vec_mulcast vec_reduce vec_scatter vec_ternary_scalar vec_transpose
-    vec_unary vec_vconv"""
-_BASIC_HEADERS = ("basic_intf", "common", "operator_intf", "tensor", "tpipe", "type", "utils", "vec_intf")
-
-
-def write_kernel_spellings(include_dir: Path) -> None:
-    names = [f"{family}/{stem}" for family, stem in _APIS]
-    names += [f"{family}/kernel_operator_{stem}_intf" for family, stem in _APIS if stem == family]
-    spellings = [f"{root}/{name}.h" for root in _ROOTS for name in (*names, "kernel_api")]
-    basic = [*_BASIC_HEADERS, *(f"operator_{name}_intf" for name in _BASIC_INTERFACES.split())]
-    spellings += [f"{root}kernel_{name}.h" for root in ("", "basic_api/") for name in basic]
-    _forward(include_dir, spellings, "kernel_operator.h")
 
 
 def write_host_headers(include_dir: Path) -> None:

@@ -32,11 +32,19 @@ def write_headers(include_dir: Path, sdk_include: Path) -> None:
     instructions = render(
         "instructions/instructions.h.j2",
         groups=groups,
+        raw_forms=instruction_set().raw_forms,
+        addressable=_addressable(),
         parameter_list=_parameter_list,
         marshalling=_marshalling,
         api_headers=sorted(path.relative_to(sdk_include) for path in sdk_include.glob("opsrepo/api/*.h")),
     )
     write_file(folder / "instructions.h", instructions)
+
+
+def _addressable() -> list[str]:
+    """The instructions that a kernel may pass as a function pointer: those on tensors."""
+    public = (each for each in instruction_set().instructions() if each.namespace == "AscendC")
+    return list(dict.fromkeys(each.name for each in public if "Tensor<" in each.forms[0]))
 
 
 def _parameter_list(signature: Signature) -> str:

@@ -39,6 +39,10 @@ def crash_fault(harness: Harness, library: KernelLibrary, options: DeviceOptions
     return Fault("kernel-fault", f"the kernel {cause} ({signal.Signals(state.signal).name})", *details, site=site)
 
 
+def calling_site(library: KernelLibrary, return_address: int) -> Site | None:
+    return next(iter(_operator_sites(library, [return_address - 1])), None)
+
+
 def _operator_sites(library: KernelLibrary, frames: list[int]) -> list[Site]:
     # All but the faulting instruction are return addresses, which may belong to the line after the call.
     offsets = (library.offset_of(frame if frame == frames[0] else frame - 1) for frame in dict.fromkeys(frames))

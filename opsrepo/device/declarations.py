@@ -9,7 +9,7 @@ import importlib
 import pkgutil
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, ClassVar
 
 from opsrepo.device.pipes import Pipe
@@ -119,6 +119,7 @@ class Verbatim:
 class InstructionSet:
     declarations: list[Instruction | Enum | Struct | Verbatim] = field(default_factory=list)
     by_name: dict[str, list[Instruction]] = field(default_factory=dict)
+    raw_forms: list[Signature] = field(default_factory=list)
     _found: dict[str, Instruction] = field(default_factory=dict)
 
     def instructions(self) -> list[Instruction]:
@@ -183,6 +184,19 @@ def instruction(
 def declared(name: str) -> Instruction:
     """The first instruction of that name, for a family that builds on another, which it must import."""
     return _SET.by_name[name][0]
+
+
+def raw_form(name: str, original: str, matching: str = "") -> None:
+    """Declares `name`, which issues a basic instruction with raw pointers for its tensors.
+
+    It has those overloads of `original` in which the pattern `matching` is found.
+    """
+    basic = (each for each in _SET.by_name[original] if not each.family.startswith("highlevel."))
+    for form in (" ".join(form.split()) for each in basic for form in each.forms):
+        if re.search(matching, form):
+            for kind, memory in (("Local", "__ubuf__"), ("Global", "__gm__")):
+                form = re.sub(rf"const {kind}Tensor<(\w+)>&", rf"{memory} \1*", form)
+            _SET.raw_forms.append(replace(parse_signature(form), spelling=name))
 
 
 def _calling_family() -> str:

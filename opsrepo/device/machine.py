@@ -49,7 +49,7 @@ class Machine:
         self.source = Site(launch.source, 0)
         self.findings = Findings(launch, options)
         self.tensors = LaunchTensors(launch, memory)
-        self.decoder = Decoder(harness.addresses, self.soc.ub_bytes, launch.source)
+        self.decoder = Decoder(harness.addresses, self.soc.ub_bytes, launch.source, self._caller)
         self.ub = harness.ub[: self.soc.ub_bytes]
         """The running core's UB. Cores take turns in this one window, so plans and their views serve them all."""
         self.kernel_type = (launch.kernel_type or "").removeprefix("KERNEL_TYPE_")
@@ -237,3 +237,8 @@ class Machine:
         if stop == STRAY_SCALAR:
             raise Fault("gm-bounds", "a scalar access leaves its memory")
         return None if stop == FINISHED else Plan(core.plan.name, core.plan.pipe, core.plan.site)
+
+    def _caller(self, return_address: int) -> Site:
+        from opsrepo.device.crashes import calling_site
+
+        return calling_site(self.library, return_address) or self.source

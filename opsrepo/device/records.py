@@ -3,7 +3,7 @@
 import ctypes
 import functools
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import SimpleNamespace
 from typing import Any
 
@@ -17,6 +17,8 @@ from opsrepo.model.dtype import DTYPE_BY_CODE
 _NUMBER, _TYPE, _ENUMERATOR, _LOCAL_TENSOR, _LOCAL_POINTER, _GLOBAL = range(6)
 _ARRAY, _STRUCT, _TEXT, _VARIABLE, _LIVE_NUMBER = range(6, 11)
 _LOW = 0xFFFF_FFFF
+_BY_ADDRESS = 0xFFFF_FFFF
+"""In place of a line: the instruction was called through a pointer, and its file is a return address."""
 
 
 class Decoded:
@@ -33,7 +35,9 @@ class Decoded:
 class Decoder:
     """Good for one library, because it remembers the strings that records point to."""
 
-    def __init__(self, addresses: memoryview, ub_bytes: int, source: str) -> None:
+    def __init__(self, addresses: memoryview, ub_bytes: int, source: str, caller: Callable[[int], Site]) -> None:
+        """`caller` finds the line of a return address."""
+        self._caller = functools.cache(caller)
         self._addresses = addresses
         self._ub_bytes = ub_bytes
         self._texts = {0: source}
@@ -47,7 +51,8 @@ class Decoder:
         words = iter(memoryview(record).cast("Q").tolist())
         values = zip(words, words, words, strict=False)
         descriptor, file, line = next(values)
-        decoded = Decoded(self.text(descriptor), Site(self.text(file), line))
+        site = self._caller(file) if line == _BY_ADDRESS else Site(self.text(file), line)
+        decoded = Decoded(self.text(descriptor), site)
         _, template_names, names = parse_descriptor(decoded.descriptor)
         decoded.arguments = {name: self._value(name, values, decoded) for name in template_names + names}
         return decoded

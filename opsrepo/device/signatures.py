@@ -46,6 +46,8 @@ class Signature:
     result: str
     name: str
     parameters: tuple[Parameter, ...]
+    spelling: str = ""
+    """Its name in C++, if that is not the instruction's."""
 
     @property
     def descriptor(self) -> str:

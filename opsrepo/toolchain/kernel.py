@@ -17,6 +17,7 @@ from opsrepo.model.soc import Soc
 from opsrepo.model.tiling import TilingStruct
 from opsrepo.toolchain.compiler import Argument, Compiled, CompileError, Compiler
 from opsrepo.toolchain.cpp_text import read_source, rewrite_launches
+from opsrepo.toolchain.kernel_leniency import compile_leniently
 from opsrepo.toolchain.kernel_neighbours import lay_out_neighbours
 from opsrepo.toolchain.kernel_plan import default_struct, host_structs, plan_kernel
 from opsrepo.toolchain.kernel_scan import Scan, plain_value, source_error, uses_key_as_constant
@@ -25,8 +26,6 @@ from opsrepo.toolchain.missing_apis import explain
 from opsrepo.toolchain.parts import PACKAGE, SDK
 
 TilingStructs = Callable[[], Mapping[str, TilingStruct]]
-
-_WITHOUT_ASSERT = "-DOPSREPO_WITHOUT_ASSERT"
 
 
 def build_kernel(
@@ -212,14 +211,15 @@ class KernelBuild:
     ) -> str:
         unit = self._folder / f"{name}.opsrepo.cpp"
         write_file(unit, text)
+
+        def compile_with(added: Sequence[str]) -> Compiled:
+            return self._compiler.compile(
+                unit, output.absolute(), [*self._flags, *flags, *added], self._root, link_flags
+            )
+
         try:
-            compiled = self._compiler.compile(unit, output.absolute(), [*self._flags, *flags], self._root, link_flags)
+            compiled = compile_leniently(compile_with, self._source)
         except CompileError as error:
-            if re.search(r"\b(ASCENDC_)?ASSERT\b", str(error)) and _WITHOUT_ASSERT not in flags:
-                # Builds for the chip leave these macros' conditions out, so real kernels have some that are not C++.
-                warnings = self._compile(name, text, output, [*flags, _WITHOUT_ASSERT], link_flags)
-                unchecked = "an ASSERT's condition does not compile, so this kernel's ASSERTs are left out."
-                return f"{self._source}: warning: {unchecked}\n{warnings}".rstrip()
             subject = f"{self._source} for {self._unit.definition.describe_column(self._unit.column)}"
             raise explain(str(error).replace(str(unit), subject, 1), self._root) from None
         read = [path for path in compiled.inputs if path.parent != self._folder]

@@ -13,8 +13,8 @@ KERNEL_INCLUDE = SDK / "kernel" / "include"
 
 
 def _build(compiler: Compiler, folder: Path) -> None:
-    from opsrepo.codegen.high_level import write_kernel_spellings
     from opsrepo.codegen.instructions import write_headers
+    from opsrepo.codegen.kernel_spellings import write_kernel_spellings
 
     def write_instruction_headers() -> None:
         write_headers(folder / "include", KERNEL_INCLUDE)
@@ -39,7 +39,7 @@ KERNEL = Part(
         PACKAGE / "device" / "declarations.py",
         PACKAGE / "device" / "signatures.py",
         PACKAGE / "model" / "high_level.py",
-        PACKAGE / "codegen" / "high_level.py",
+        PACKAGE / "codegen" / "kernel_spellings.py",
         PACKAGE / "codegen" / "instructions.py",
         PACKAGE / "codegen" / "templates" / "instructions",
     ),

@@ -16,6 +16,7 @@ _NOT_EMULATED = {
         r"REGIST_MATMUL_OBJ|CubeFormat|Conv[23]D\w*|Gemm\w*|\S*matmul\S*\.h"
     ),
     "register-level programming": r"MicroAPI|Reg|RegTensor|MaskReg|__VEC_SCOPE__|__simd_\w+|\S*atvoss/\S+\.h",
+    "the ATVOSS templates": r"(?:Elementwise|Broadcast|Reduce)Sch\w*",
     "SIMT programming": r"Simt|__simt_\w+|LAUNCH_BOUND|asc_vf_call|threadIdx|\S*simt_api/\S+\.h",
     "groups of cube cores": r"CubeResGroupHandle|CreateCubeResGroup|GroupBarrier|KfcWorkspace",
     "atomic scalar stores": r"[GS]etStoreAtomicConfig",
@@ -38,6 +39,8 @@ _QUALIFIED = (
 _UNQUALIFIED = (
     r"'(\w+)' (?:was not declared|has not been declared|does not name a|is not a namespace-name)",
     r"(?:undeclared identifier|unknown type name|no template named) '(\w+)'",
+    r"(?:incomplete type|undefined template).*?[' ](?:AscendC|matmul|Ops::Base)(?:::\w+)*::(\w+)<",
+    r"'(?:AscendC|matmul|Ops::Base)(?:::\w+)*::(\w+)<.*' has (?:initializer but )?incomplete type",
     r"^'?(\S+\.h)(?:: No such file|' file not found)",
 )
 _FINDINGS_SHOWN = 10

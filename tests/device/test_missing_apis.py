@@ -31,8 +31,19 @@ def test_so_is_a_method(build_kernels, tmp_path):
 
 
 def test_so_is_a_header(build_kernels, tmp_path):
-    error = failure(build_kernels, tmp_path, '#include "lib/matmul_intf.h"\n')
-    assert "kernels.cpp:1: error: [unsupported] lib/matmul_intf.h is for the cube unit" in str(error)
+    error = failure(build_kernels, tmp_path, '#include "lib/hccl/hccl.h"\n')
+    assert "kernels.cpp:1: error: [unsupported] lib/hccl/hccl.h is for communication between devices" in str(error)
+
+
+def test_a_matmul_fails_where_one_is_made_and_not_where_it_is_named(build_kernels, tmp_path):
+    source = """#include "lib/matmul_intf.h"
+using namespace matmul;
+template <class T> using Plain = MatmulType<TPosition::GM, CubeFormat::ND, T>;
+template <class T> struct Unused { Matmul<Plain<T>, Plain<T>, Plain<T>, Plain<T>, CFG_MDL> product; };
+KERNEL(k) { matmul::Matmul<Plain<half>, Plain<half>, Plain<float>> product; }
+"""
+    [finding] = failure(build_kernels, tmp_path, source).findings
+    assert (finding.line, finding.message[:27]) == (5, "Matmul is for the cube unit")
 
 
 def test_so_is_a_tiling_for_the_cube_unit(compiler, tmp_path):

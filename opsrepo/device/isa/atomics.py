@@ -34,6 +34,11 @@ def set_atomic_type(call: Call) -> None:
     call.set_registers(atomic_dtype=call.T)
 
 
+@instruction(*(f"void set_atomic_{name}()" for name in ("add", "max", "min")), pipe=Pipe.S, namespace="")
+def set_atomic_operation(call: Call) -> None:
+    call.set_registers(atomic_operation=f"SetAtomic{call.name[-3:].title()}", atomic_site=call.plan.site)
+
+
 @instruction("void SetAtomicNone()", "void DisableDmaAtomic()", pipe=Pipe.S)
 def set_atomic_none(call: Call) -> None:
     call.set_registers(atomic_operation="")

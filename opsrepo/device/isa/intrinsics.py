@@ -9,7 +9,19 @@ import numpy as np
 
 from opsrepo.device.call import Call
 from opsrepo.device.declarations import ANY_DTYPE, DTypes, Planner, declared, enum, instruction, verbatim
-from opsrepo.device.isa import arithmetic, cast, compare, copies, fused, gathers, logic, moves, reductions, select
+from opsrepo.device.isa import (
+    arithmetic,
+    cast,
+    compare,
+    copies,
+    cross_core,
+    fused,
+    gathers,
+    logic,
+    moves,
+    reductions,
+    select,
+)
 from opsrepo.device.isa.lanes import Lanes
 from opsrepo.device.isa.masks import current_mask, in_counter_mode
 from opsrepo.device.isa.operands import COPYABLE
@@ -65,6 +77,23 @@ _aliases(
 _aliases(f"{_DST}, {_SRC}, uint32_t scalarValue, {_UNARY}", vshl="ShiftLeft")
 _aliases(f"{_DST}, {_SRC}, uint32_t scalarValue, {_UNARY}, bool roundEn = false", vshr="ShiftRight")
 _intrinsic(
+    f"{_TU} vaxpy({_DST}, const __ubuf__ U* src, [[live]] std::common_type_t<U> scalarValue, {_UNARY})",
+    dtypes=declared("Axpy").dtypes,
+)(declared("Axpy").planner)
+_intrinsic(
+    f"{_TU} vmla({_DST}, const __ubuf__ U* src0, const __ubuf__ U* src1, {_BINARY})",
+    dtypes=declared("MulAddDst").dtypes,
+)(declared("MulAddDst").planner)
+_intrinsic(
+    """void ffts_cross_core_sync(pipe_t pipe, uint64_t config, [[derived]] uint64_t modeId = config / 16 % 4,
+    [[derived]] uint64_t flagId = config / 256 % 16)""",
+    pipe=Pipe.S,
+    dtypes=declared("CrossCoreSetFlag").dtypes,
+)(cross_core.set_flag)
+_intrinsic("void wait_flag_dev(int64_t flagId)", pipe=Pipe.S, dtypes=declared("CrossCoreWaitFlag").dtypes)(
+    cross_core.wait_flag
+)
+_intrinsic(
     f"{_T} vbrcb({_DST}, {_SRC}, uint16_t dstBlkStride, uint16_t dstRepStride, uint8_t repeatTime)",
     dtypes=DTypes("uint16 uint32"),
 )(moves.broadcast_to_blocks)
@@ -89,7 +118,7 @@ def set_mask(call: Call) -> None:
 _TYPES = {
     "float32": ("f32", "float"), "float16": ("f16", "half"), "bfloat16": ("bf16", "bfloat16_t"),
     "int8": ("s8", "int8_t"), "uint8": ("u8", "uint8_t"), "int16": ("s16", "int16_t"), "int32": ("s32", "int32_t"),
-    "int64": ("s64", "int64_t"),
+    "int64": ("s64", "int64_t"), "int4": ("s4", "int4b_t"),
 }  # fmt: skip
 _SUFFIXES = {"NONE": "", "RINT": "r", "FLOOR": "f", "CEIL": "c", "ROUND": "a", "TRUNC": "z", "ODD": "o"}
 
@@ -97,12 +126,12 @@ _SUFFIXES = {"NONE": "", "RINT": "r", "FLOOR": "f", "CEIL": "c", "ROUND": "a", "
 def _conversions() -> dict[str, str]:
     calls = {}
     for pair, modes in cast.ATLAS_A2_MODES.items():
-        if "int4" not in pair and pair != "int32:float16":
+        if pair != "int32:float16":
             (origin, source), (result, target) = (_TYPES[name] for name in pair.split(":"))
             for mode in modes:
                 name = f"vconv_{origin}2{result}{_SUFFIXES[mode.removeprefix('CAST_')]}"
                 calls[name] = f"vconv<AscendC::RoundMode::{mode}, {target}, {source}>"
-    return calls
+    return calls | {"vconv_deq": "vconv<AscendC::RoundMode::CAST_NONE, half, int32_t>"}
 
 
 _intrinsic(

@@ -21,12 +21,15 @@
 #define __ca__
 #define __cb__
 #define __cc__
+#define __fbuf__
 #define __local_mem__
 #define __in_pipe__(...)
 #define __out_pipe__(...)
 #define __inout_pipe__(...)
 #define __sync_alias__
 #define __sync_noalias__
+#define __check_sync_alias__
+#define __disable_kernel_type_autoinfer__
 #define __forceinline__ inline
 #define GM_ADDR __gm__ uint8_t*
 
@@ -55,6 +58,8 @@
 #define REGISTER_TILING_FOR_TILINGKEY(expression, type)
 #define REGISTER_NONE_TILING
 #endif
+#define ENABLE_FEATURE_FOR_COMPILE(feature, value)
+#define ENABLE_DETERMINISTIC()
 
 #define __tiling_data_ptr__ const
 #define GET_TILING_DATA_WITH_STRUCT(type, name, source) \
@@ -98,19 +103,19 @@ constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
 constexpr int32_t g_coreType = AIV;
 
 constexpr uint16_t ONE_BLK_SIZE = 32;
-constexpr uint16_t ONE_REPEAT_BYTE_SIZE = 256;
-constexpr uint8_t DEFAULT_BLK_NUM = 8;
-constexpr uint8_t DEFAULT_BLK_STRIDE = 1;
+constexpr int32_t ONE_REPEAT_BYTE_SIZE = 256;
+constexpr int32_t DEFAULT_BLK_NUM = 8;
+constexpr int32_t DEFAULT_BLK_STRIDE = 1;
 constexpr uint8_t DEFAULT_REPEAT_STRIDE = 8;
 constexpr uint8_t HALF_DEFAULT_REPEAT_STRIDE = 4;
 constexpr uint8_t ONE_FOURTH_DEFAULT_REPEAT_STRIDE = 2;
-constexpr uint8_t MAX_REPEAT_TIMES = 255;
-constexpr uint8_t ONE_BYTE_BIT_SIZE = 8;
-constexpr uint16_t DEFAULT_DATA_COPY_NBURST = 1;
-constexpr uint16_t DEFAULT_DATA_COPY_STRIDE = 0;
-constexpr uint8_t BRCB_BROADCAST_NUMBER = 8;
+constexpr int32_t MAX_REPEAT_TIMES = 255;
+constexpr int32_t ONE_BYTE_BIT_SIZE = 8;
+constexpr uint8_t DEFAULT_DATA_COPY_NBURST = 1;
+constexpr uint8_t DEFAULT_DATA_COPY_STRIDE = 0;
+constexpr uint32_t BRCB_BROADCAST_NUMBER = 8;
 constexpr uint8_t B16_DATA_NUM_PER_BLOCK = 16, B32_DATA_NUM_PER_BLOCK = 8;
-constexpr uint8_t ONE_BLK_HALF_NUM = 16, ONE_BLK_FLOAT_NUM = 8;
+constexpr uint32_t ONE_BLK_HALF_NUM = 16, ONE_BLK_FLOAT_NUM = 8;
 constexpr int32_t B16_DATA_NUM_PER_REPEAT = 128, B32_DATA_NUM_PER_REPEAT = 64;
 constexpr int32_t BLOCK_CUBE = 16;
 constexpr uint64_t FULL_MASK = ~0ull;

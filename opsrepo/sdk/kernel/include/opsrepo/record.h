@@ -21,6 +21,21 @@ struct Site {
         : file(callerFile), line(callerLine) {}
 };
 
+// Kernels pass instructions as function pointers, whose type has no Site. These overloads fit any such type. No call
+// can choose them, because only a pointer's type can give Result. The site is then an address, which the device looks up.
+#define OPSREPO_ADDRESSABLE(Name)                                        \
+    template <class... Types, class Result, class... Given>              \
+    OPSREPO_OUTLINE Result Name(Given... given)                          \
+    {                                                                    \
+        return AscendC::Name<Types...>(given..., OPSREPO_RETURN_SITE);   \
+    }                                                                    \
+    template <class T, auto First, auto... Rest, class Result, class... Given> \
+    OPSREPO_OUTLINE Result Name(Given... given)                          \
+    {                                                                    \
+        return AscendC::Name<T, First, Rest...>(given..., OPSREPO_RETURN_SITE); \
+    }
+#define OPSREPO_RETURN_SITE ::opsrepo::Site(static_cast<const char*>(__builtin_return_address(0)), ~0u)
+
 // Stands for a uint8_t parameter, and keeps what the caller meant, so that the device can say when it did not fit.
 struct Byte {
     int64_t meant;

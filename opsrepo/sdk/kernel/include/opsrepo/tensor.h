@@ -13,6 +13,34 @@ struct Buffer {
     AscendC::TPosition position = AscendC::TPosition::MAX;
 };
 
+// A TBufHandle. It is opaque to kernels, so it holds the buffer itself: UB is smaller than 1 MiB.
+inline uint8_t* HandleOf(const Buffer& buffer)
+{
+    const uint64_t tail = static_cast<uint64_t>(buffer.position) << 16 | buffer.id;
+    return reinterpret_cast<uint8_t*>(buffer.id ? (tail << 20 | buffer.bytes) << 20 | buffer.start : 0);
+}
+inline Buffer BufferOf(const uint8_t* handle)
+{
+    const uint64_t bits = reinterpret_cast<uint64_t>(handle);
+    return {static_cast<uint32_t>(bits & 0xFFFFF), static_cast<uint32_t>(bits >> 20 & 0xFFFFF),
+            static_cast<uint16_t>(bits >> 40), static_cast<AscendC::TPosition>(bits >> 56)};
+}
+
+// What a LocalTensor covers. Kernels reach into it, so the fields have the toolkit's names.
+struct Extent {
+    uint32_t dataLen = 0;
+    // A tensor that was never given memory points outside UB.
+    uint32_t bufferAddr = 0x80000000;
+    uint8_t logicPos = static_cast<uint8_t>(AscendC::TPosition::MAX);
+};
+
+// The toolkit's TBuffAddr.
+struct BufferAddress {
+    uint32_t dataLen = 0, bufferAddr = 0;
+    uint8_t* bufferHandle = nullptr;
+    uint8_t logicPos = 0;
+};
+
 template <class T>
 struct TensorExpression;
 
@@ -38,8 +66,9 @@ public:
 
     LocalTensor() = default;
     LocalTensor(TPosition position, uint32_t address, uint32_t count)
-        : buffer{address, Bytes(count), 0, position}, offset(address), bytes(Bytes(count)) {}
-    OPSREPO_INLINE explicit LocalTensor(const opsrepo::Buffer& whole) : buffer(whole), offset(whole.start), bytes(whole.bytes) {}
+        : LocalTensor(opsrepo::Buffer{address, Bytes(count), 0, position}) {}
+    OPSREPO_INLINE explicit LocalTensor(const opsrepo::Buffer& whole)
+        : address_{whole.bytes, whole.start, static_cast<uint8_t>(whole.position)}, buffer(whole) {}
 
     OPSREPO_INLINE T GetValue(uint32_t index, opsrepo::Site site = opsrepo::Site()) const
     {
@@ -59,8 +88,8 @@ public:
     OPSREPO_INLINE LocalTensor operator[](uint32_t index) const
     {
         LocalTensor rest = *this;
-        rest.offset += Bytes(index);
-        rest.bytes = bytes > Bytes(index) ? bytes - Bytes(index) : 0;
+        rest.address_.bufferAddr += Bytes(index);
+        rest.address_.dataLen = address_.dataLen > Bytes(index) ? address_.dataLen - Bytes(index) : 0;
         return rest;
     }
 
@@ -68,7 +97,7 @@ public:
     OPSREPO_INLINE LocalTensor<Other> ReinterpretCast() const
     {
         LocalTensor<Other> other(buffer);
-        other.offset = offset, other.bytes = bytes, other.tag = tag;
+        other.address_ = address_, other.tag = tag;
         return other;
     }
 
@@ -78,15 +107,26 @@ public:
         *this = source[index].template ReinterpretCast<T>();
     }
 
+    void InitBuffer(uint32_t start, uint32_t count)
+    {
+        buffer = {}, address_.bufferAddr = start, address_.dataLen = Bytes(count);
+        buffer.start = start, buffer.bytes = address_.dataLen;
+    }
+    void SetAddr(const opsrepo::BufferAddress& where)
+    {
+        buffer = opsrepo::BufferOf(where.bufferHandle), address_ = {where.dataLen, where.bufferAddr, where.logicPos};
+    }
+    uint8_t* GetBufferHandle() const { return opsrepo::HandleOf(buffer); }
+
     uint64_t GetPhyAddr(uint32_t index = 0) const
     {
-        return reinterpret_cast<uint64_t>(opsrepo::device->ub) + static_cast<uint32_t>(offset + Bytes(index));
+        return reinterpret_cast<uint64_t>(opsrepo::device->ub) + static_cast<uint32_t>(address_.bufferAddr + Bytes(index));
     }
-    uint32_t GetSize() const { return static_cast<uint64_t>(bytes) * 8 / opsrepo::bitsOf<T>; }
-    void SetSize(uint32_t count) { bytes = Bytes(count); }
-    uint32_t GetLength() const { return bytes; }
-    void SetBufferLen(uint32_t length) { bytes = length; }
-    int32_t GetPosition() const { return static_cast<int32_t>(buffer.position); }
+    uint32_t GetSize() const { return static_cast<uint64_t>(address_.dataLen) * 8 / opsrepo::bitsOf<T>; }
+    void SetSize(uint32_t count) { address_.dataLen = Bytes(count); }
+    uint32_t GetLength() const { return address_.dataLen; }
+    void SetBufferLen(uint32_t length) { address_.dataLen = length; }
+    int32_t GetPosition() const { return address_.logicPos; }
     TTagType GetUserTag() const { return tag; }
     void SetUserTag(TTagType value) { tag = value; }
     void SetShapeInfo(const ShapeInfo& info) { shape = opsrepo::KeepShape(info); }
@@ -111,10 +151,15 @@ public:
 
     OPSREPO_OUTLINE void OpsrepoSend(opsrepo::Record& record) const
     {
-        record.Words(OPSREPO_LOCAL_TENSOR | opsrepo::dtypeOf<T> | static_cast<uint64_t>(buffer.position) << 16 |
+        // A tensor whose address was filled in by hand lies in no buffer but itself.
+        const bool byHand = !buffer.id && !buffer.bytes && address_.dataLen;
+        const uint64_t own = address_.bufferAddr | static_cast<uint64_t>(address_.dataLen) << 32;
+        record.Words(OPSREPO_LOCAL_TENSOR | opsrepo::dtypeOf<T> | static_cast<uint64_t>(address_.logicPos) << 16 |
                          static_cast<uint64_t>(buffer.id) << 32,
-                     offset | static_cast<uint64_t>(bytes) << 32, buffer.start | static_cast<uint64_t>(buffer.bytes) << 32);
+                     own, byHand ? own : buffer.start | static_cast<uint64_t>(buffer.bytes) << 32);
     }
+
+    opsrepo::Extent address_;
 
 private:
     template <class>
@@ -125,13 +170,10 @@ private:
     template <uint32_t Flags>
     OPSREPO_INLINE T* Element(uint32_t index, opsrepo::Site site) const
     {
-        return opsrepo::Touch<T, Flags>(opsrepo::device->ub + static_cast<uint32_t>(offset + Bytes(index)), buffer.id, site);
+        return opsrepo::Touch<T, Flags>(opsrepo::device->ub + static_cast<uint32_t>(address_.bufferAddr + Bytes(index)), buffer.id, site);
     }
 
     opsrepo::Buffer buffer;
-    // A tensor that was never given memory points outside UB.
-    uint32_t offset = 0x80000000;
-    uint32_t bytes = 0;
     TTagType tag = 0;
     const ShapeInfo* shape = nullptr;
 };
@@ -141,7 +183,7 @@ class GlobalTensor {
 public:
     using PrimType = T;
 
-    OPSREPO_INLINE void SetGlobalBuffer(T* buffer, uint64_t bufferSize = 0) { address = buffer, size = bufferSize; }
+    OPSREPO_INLINE void SetGlobalBuffer(T* buffer, uint64_t bufferSize = 0) { address_ = buffer, bufferSize_ = bufferSize; }
 
     OPSREPO_INLINE T GetValue(uint64_t index, opsrepo::Site site = opsrepo::Site()) const
     {
@@ -159,7 +201,7 @@ public:
     OPSREPO_INLINE GlobalTensor operator[](uint64_t index) const
     {
         GlobalTensor rest;
-        rest.SetGlobalBuffer(At(index), size > index ? size - index : 0);
+        rest.SetGlobalBuffer(At(index), bufferSize_ > index ? bufferSize_ - index : 0);
         return rest;
     }
 
@@ -167,13 +209,14 @@ public:
     GlobalTensor<Other> ReinterpretCast() const
     {
         GlobalTensor<Other> other;
-        other.SetGlobalBuffer(reinterpret_cast<Other*>(address), size * opsrepo::bitsOf<T> / opsrepo::bitsOf<Other>);
+        other.SetGlobalBuffer(reinterpret_cast<Other*>(address_), bufferSize_ * opsrepo::bitsOf<T> / opsrepo::bitsOf<Other>);
         return other;
     }
 
-    const T* GetPhyAddr() const { return address; }
+    void SetAddr(uint64_t index) { address_ = At(index); }
+    const T* GetPhyAddr() const { return address_; }
     T* GetPhyAddr(uint64_t index) const { return At(index); }
-    uint64_t GetSize() const { return size; }
+    uint64_t GetSize() const { return bufferSize_; }
     void SetShapeInfo(const ShapeInfo& info) { shape = opsrepo::KeepShape(info); }
     ShapeInfo GetShapeInfo() const { return shape ? *shape : ShapeInfo(); }
 
@@ -181,17 +224,18 @@ public:
     template <CacheRwMode = CacheRwMode::RW>
     void SetL2CacheHint(CacheMode) {}
 
-    OPSREPO_INLINE void OpsrepoSend(opsrepo::Record& record) const { record.PutGlobal(address); }
+    OPSREPO_INLINE void OpsrepoSend(opsrepo::Record& record) const { record.PutGlobal(address_); }
+
+    T* address_ = nullptr;
+    uint64_t bufferSize_ = 0;
 
 private:
     OPSREPO_INLINE T* At(uint64_t index) const
     {
         const uint64_t bytes = opsrepo::bitsOf<T> < 8 ? index / 2 : index * sizeof(T);
-        return reinterpret_cast<T*>(reinterpret_cast<uint64_t>(address) + bytes);
+        return reinterpret_cast<T*>(reinterpret_cast<uint64_t>(address_) + bytes);
     }
 
-    T* address = nullptr;
-    uint64_t size = 0;
     const ShapeInfo* shape = nullptr;
 };
 

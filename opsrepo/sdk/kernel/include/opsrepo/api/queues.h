@@ -75,6 +75,16 @@ public:
         opsrepo::isa::FreeTensor(handle, tensor.template ReinterpretCast<uint8_t>(), site);
     }
 
+    // The same by a buffer's handle, which has no element type.
+    uint8_t* DeQue(OPSREPO_SITE) { return DeQue<uint8_t>(site).GetBufferHandle(); }
+    bool EnQue(uint8_t* buffer, OPSREPO_SITE) { return EnQue(LocalTensor<uint8_t>(opsrepo::BufferOf(buffer)), site); }
+    void FreeBuffer(uint8_t* buffer, OPSREPO_SITE) { FreeTensor(LocalTensor<uint8_t>(opsrepo::BufferOf(buffer)), site); }
+    opsrepo::BufferAddress GetBufferAddr(uint8_t* buffer) const
+    {
+        const opsrepo::Buffer whole = opsrepo::BufferOf(buffer);
+        return {whole.bytes, whole.start, buffer, static_cast<uint8_t>(whole.position)};
+    }
+
     int32_t GetTensorCountInQue(OPSREPO_SITE) { return opsrepo::isa::GetTensorCountInQue(handle, site); }
     bool HasTensorInQue(OPSREPO_SITE) { return GetTensorCountInQue(site) > 0; }
     bool VacantInQue(OPSREPO_SITE) { return GetTensorCountInQue(site) < Depth; }
@@ -153,6 +163,9 @@ public:
     void Init(OPSREPO_SITE) { opsrepo::isa::OpenPipe(site), live = true; }
     void Destroy(OPSREPO_SITE) { opsrepo::isa::ResetPool(0, true, true, site), live = false; }
     void DestroyWithoutPipeAll(OPSREPO_SITE) { opsrepo::isa::ResetPool(0, false, true, site), live = false; }
+
+    template <TPosition Position, class T>
+    LocalTensor<T> GetAbsAddr(int32_t start, int32_t count) const { return LocalTensor<T>(Position, start, count); }
 
     TEventID FetchEventID(HardEvent event, OPSREPO_SITE) { return opsrepo::isa::FindEventID(event, false, site); }
     template <HardEvent Event>

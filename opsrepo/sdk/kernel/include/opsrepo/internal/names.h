@@ -1,0 +1,7 @@
+// What kernel_operator.h brings in besides the documented interface. Shipped kernels rely on it.
+#pragma once
+
+#include "opsrepo/internal/constants.h"
+#include "opsrepo/internal/functions.h"
+#include "opsrepo/internal/intrinsics.h"
+#include "opsrepo/internal/types.h"

@@ -1,0 +1,44 @@
+"""Compiles a kernel again with one more flag, where the first failure is of a kind that must not stop it."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from opsrepo.toolchain.compiler import Compiled, CompileError
+
+
+@dataclass(frozen=True)
+class _Leniency:
+    symptom: str
+    flag: str
+    warning: str
+
+
+_LENIENCIES = (
+    # Builds for the chip leave these macros' conditions out, so real kernels have some that are not C++.
+    _Leniency(
+        r"\b(ASCENDC_)?ASSERT\b",
+        "-DOPSREPO_WITHOUT_ASSERT",
+        "an ASSERT's condition does not compile, so this kernel's ASSERTs are left out.",
+    ),
+    _Leniency(
+        r"(?s)error: [^\n]*(ambigu|redefinition|redeclar|conflict).*opsrepo/(internal|generated)/",
+        "-DOPSREPO_PUBLIC_NAMES_ONLY",
+        "a name here is also one of the toolkit's undocumented ones, so those are left out. CANN may refuse it.",
+    ),
+)
+
+
+def compile_leniently(
+    compile_with: Callable[[Sequence[str]], Compiled], source: Path, added: Sequence[str] = ()
+) -> Compiled:
+    """`compile_with` takes the flags to add."""
+    try:
+        return compile_with(added)
+    except CompileError as error:
+        for each in _LENIENCIES:
+            if each.flag not in added and re.search(each.symptom, str(error)):
+                compiled = compile_leniently(compile_with, source, [*added, each.flag])
+                return replace(compiled, warnings=f"{source}: warning: {each.warning}\n{compiled.warnings}".rstrip())
+        raise
