@@ -35,6 +35,7 @@ def test_whose_a_compile_error_is(diagnostic, outcome, summary, tmp_path):
 
 
 TOO_MANY = "too many arguments to function ‘aclnnStatus aclnnF(int)’\nbuild/include/{}:3:1: note: declared here"
+CONVERSION = "cannot convert ‘a*’ to ‘b*’\n{}aclnn_written.h:3:1: note:   initializing argument 3 of ‘int aclnnF(b*)’"
 
 
 @pytest.mark.parametrize(
@@ -45,6 +46,9 @@ TOO_MANY = "too many arguments to function ‘aclnnStatus aclnnF(int)’\nbuild/
         ("aclnnop/aclnn_f.h", "‘ACLNN_SUCCESS’ was not declared in this scope", THEIRS),
         ("opdev/op_log.h", "‘ACLNN_SUCCESS’ was not declared in this scope", "undecided"),
         ("aclnn_written.h", TOO_MANY.format("aclnn_written.h"), THEIRS),
+        ("acl/acl.h", "‘aclTensor’ has not been declared", THEIRS),
+        ("aclnn_written.h", CONVERSION.format(""), THEIRS),
+        ("aclnn_written.h", CONVERSION.format("a.cpp:9:1: error: another\n"), "undecided"),
         ("aclnn_generated.h", TOO_MANY.format("aclnn_generated.h"), "undecided"),
     ],
 )

@@ -36,8 +36,9 @@ _NO_OVERLOAD = re.compile(r"no matching (?:member )?function for call to '([\w:]
 # Not "expected ...", which an unknown type or a differently written macro causes too.
 _WRONG_ANYWHERE = re.compile(r"stray |missing terminating|unterminated |invalid preprocessing")
 _WRONG_IN_ANY_CMAKE = re.compile(r"is never closed|has no closing '\)'|expected a CMake command|expected '\(' after")
-_WRONG_ARGUMENTS = re.compile(r"too (?:few|many) arguments to function '\w+ (aclnn\w+)\(")
-_DECLARED_AT = re.compile(r"^(.+?):\d+:\d+: note: declared here", re.MULTILINE)
+_WRONG_ARGUMENTS = re.compile(r"too (?:few|many) arguments to function|cannot convert|invalid conversion")
+_DECLARED_AT = re.compile(r"^(.+?):\d+:\d+: note: +(?:declared here|initializing argument).*", re.MULTILINE)
+_ACLNN_NAME = re.compile(r"aclnn|acl(?:Create|Destroy)?(?:Tensor|Scalar|OpExecutor)$")
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+\.h\w*)[">]', re.MULTILINE)
 _TOOLKIT_HEADER = re.compile(
     r"(acl|aclnn_kernels|opdev|exe_graph|graph|ge|register|tiling|platform|op_common|adv_api|basic_api|lib|runtime)/"
@@ -96,7 +97,9 @@ def _fault_of_example(source: Path, diagnostic: str, message: str) -> str | None
     """An example includes little, so what it can see is known."""
     if not (source.name.startswith("test_aclnn_") and source.is_file()):
         return None
-    if (call := _WRONG_ARGUMENTS.match(diagnostic)) and (note := _DECLARED_AT.search(message)):
+    # The notes of the first error end where the next starts.
+    note = _DECLARED_AT.search(re.split(r": (?:fatal )?error: ", message)[1])
+    if note and _WRONG_ARGUMENTS.match(diagnostic) and (call := re.search(r" (aclnn\w+)\(", diagnostic + note[0])):
         # Only a header that the operator ships counts. One that we generated could be wrong.
         folder = next((each.parent for each in source.parents if each.name == "examples"), source.parent)
         if any(folder.rglob(Path(note[1]).name)):
@@ -104,8 +107,8 @@ def _fault_of_example(source: Path, diagnostic: str, message: str) -> str | None
     if not (missing := _MISSING_NAME.search(diagnostic)):
         return None
     name, headers = missing[1] or missing[2], set(_INCLUDE.findall(read_text(source))) - {"acl/acl.h"}
-    if name.startswith("aclnn") and not headers:
-        return f"its example calls {name}, and includes no aclnn header"
+    if _ACLNN_NAME.match(name) and not headers:
+        return f"its example uses {name}, and includes no aclnn header"
     is_status = name == "ACLNN_SUCCESS" or name.startswith("ACLNN_ERR_")
     if is_status and all(Path(header).name.startswith("aclnn_") for header in headers):
         return f"{name} is used without aclnn/opdev/op_errno.h"
