@@ -6,13 +6,16 @@ from functools import cached_property
 from pathlib import Path
 
 from opsrepo.build.checked_tiling import CheckedTiling
+from opsrepo.build.context import toolkit_folders
 from opsrepo.build.graph import GraphBuild, graph_steps
 from opsrepo.build.operator import OperatorBuild
 from opsrepo.build.runner import BuildFailed, Progress, run_steps
-from opsrepo.build.state import TaskFiles
+from opsrepo.build.state import TaskFiles, headers_in
 from opsrepo.build.step import Step
 from opsrepo.files import stamp
 from opsrepo.package.manifest import PackagedOperator
+from opsrepo.project.cmake_syntax import consulted_paths
+from opsrepo.toolchain.header_search import ANYWHERE, forget_files
 from opsrepo.toolchain.kernel_sdk import KERNEL
 
 
@@ -22,14 +25,22 @@ class SourceTree:
     def __init__(self, build: OperatorBuild, progress: Progress | None) -> None:
         self.build = build
         self._progress = progress
-        self._stamps = {path: stamp(path) for path in _folders_and_recipes(build.operator.folder)}
+        folders = [each.folder for each in build.context.related(build.operator)]
+        self._stamps = {path: stamp(path) for folder in folders for path in _folders_and_recipes(folder)}
+        self._searched: dict[str, tuple[list[int] | None, str]] = {}
+        """By folder: its stamp, and what `headers_in` gave."""
+        self._watch_folders(_shadowing_folders(build))
         self._kernels: set[Path] = set()
         build.context.needs(KERNEL)
         self._run([build.define_step()])
 
     @property
     def is_stale(self) -> bool:
-        return not self.build.definitions_file.exists() or any(stamp(p) != known for p, known in self._stamps.items())
+        if not self.build.definitions_file.exists() or any(stamp(p) != known for p, known in self._stamps.items()):
+            return True
+        forget_files()
+        changed = (each for each, (known, _) in self._searched.items() if ANYWHERE in each or stamp(each) != known)
+        return any(headers_in(folder) != self._searched[folder][1] for folder in changed)
 
     def build_for_calls(self) -> BuildFailed | None:
         """Returns why its inference does not build, if it does not: calls that state their outputs need none."""
@@ -86,9 +97,27 @@ class SourceTree:
         state = TaskFiles(str(build_dir / "state"))
         for step in steps:
             remembered = state.remembered(step.name)
-            for path in (*map(str, step.inputs), *remembered.get("inputs", ()), *remembered.get("searched", ())):
+            for path in (*map(str, step.inputs), *remembered.get("inputs", ())):
                 if not path.startswith(f"{build_dir}/"):
                     self._stamps.setdefault(path, stamp(path))
+            self._watch_folders(remembered.get("searched", ()))
+        root = self.build.context.root
+        # Settings and CMake files, and those that they asked for in vain. Any program may write into the root.
+        for path in [each for each in consulted_paths.copy() if each.startswith(f"{root}/")]:
+            if not path.startswith(f"{root}/build"):
+                self._stamps.setdefault(path, stamp(path))
+
+    def _watch_folders(self, folders: Iterable[str]) -> None:
+        for folder in set(folders) - self._searched.keys():
+            self._searched[folder] = stamp(folder), headers_in(folder)
+
+
+def _shadowing_folders(build: OperatorBuild) -> Iterator[str]:
+    """Those in which a new header would take the place of the toolkit's."""
+    for top in build.place("host").include_dirs:
+        yield str(top)
+        for name in toolkit_folders():
+            yield from (folder for folder, _, _ in os.walk(top / name)) if (top / name).is_dir() else [str(top / name)]
 
 
 def _folders_and_recipes(operator: Path) -> Iterator[str]:

@@ -164,4 +164,7 @@ class BuildContext:
 def toolkit_folders() -> frozenset[str]:
     """The names with which the toolkit's headers begin."""
     patterns = ("*/include/*", "host/include/op_common/*", "host/include/exe_graph/*", "*/include/aclnn/*")
-    return frozenset(path.name for pattern in patterns for path in SDK.glob(pattern)) - {"opsrepo", "build"}
+    return frozenset(path.name for pattern in patterns for path in SDK.glob(pattern) if path.is_dir()) - {
+        "opsrepo",
+        "build",
+    }

@@ -89,8 +89,9 @@ class PackageTree:
         self.contents.add(self.layout.api_library, library)
         add_api_headers(self.contents, self.layout.api_header_folders, self.layout.summary_header, apis)
 
-    def add_manifest(self, kind: PackageKind, name: str) -> None:
-        self.contents.add(MANIFEST_NAME, Manifest(kind, name, self.identity.soc.name, self.operators).text(_TOP))
+    def add_manifest(self, kind: PackageKind, name: str, left_out: Mapping[str, str] | None = None) -> None:
+        manifest = Manifest(kind, name, self.identity.soc.name, self.operators, left_out=left_out or {})
+        self.contents.add(MANIFEST_NAME, manifest.text(_TOP))
 
     def add_descriptions(self) -> None:
         layout = self.layout

@@ -1,6 +1,7 @@
 """Builds the selected operators and writes their packages into build_out/."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,18 +9,18 @@ from typing import Any
 
 from opsrepo.build.aclnn import API_LIBRARY, AclnnBuild
 from opsrepo.build.context import BuildContext
+from opsrepo.build.failures import Failures
 from opsrepo.build.graph import GraphBuild
 from opsrepo.build.jit import scan_step, scanned_sources
 from opsrepo.build.operator import OperatorBuild
 from opsrepo.build.package_contents import PackageTree
 from opsrepo.build.project_library import write_project_library
-from opsrepo.build.runner import Progress, run_steps
+from opsrepo.build.runner import BuildFailed, Progress, run_steps
 from opsrepo.build.standalone import PROTOTYPES, all_prototypes
 from opsrepo.build.state import TaskFiles
 from opsrepo.build.static_library import write_static_package
 from opsrepo.build.step import Made, Step
 from opsrepo.build.tiling_registration import registration_step
-from opsrepo.build.working_tree import define
 from opsrepo.model.errors import UsageError
 from opsrepo.package.layout import Identity
 from opsrepo.package.provenance import PROVENANCE_NAME, own_sources, source_hashes
@@ -35,55 +36,28 @@ Remembered = Callable[[str], Mapping[str, Any]]
 
 
 @dataclass(frozen=True)
-class Selection:
-    builds: list[OperatorBuild]
-    """Those that are configured for the SoC."""
-    skipped: list[OperatorBuild]
-    dependencies: frozenset[str]
-    """The names of those that were not asked for."""
-
-
-@dataclass(frozen=True)
 class PackageOptions:
     static: bool = False
     jit: bool = False
     aicpu: bool = True
     without_kernels: frozenset[str] = frozenset()
     kernel_sources: bool = True
+    skip_unsupported: bool = False
     library: Path | None = None
     """A folder for libraries that carry the operators, which then take the place of the .run file."""
 
 
-def select_builds(
-    context: BuildContext,
-    names: Sequence[str],
-    experimental: bool,
-    progress: Progress | None = None,
-    ai_cpu: bool = True,
-) -> Selection:
-    """An operator that is named must suit the SoC. Of a whole tree, those that do not are left out."""
-    repository = context.repository
-    operators = repository.select(names, experimental)
-    named = {repository.find(name, experimental) for name in names}
-    builds = define(context, operators, progress)
-    suited = {build: GraphBuild(build, ai_cpu).has_kernels for build in builds}
-    for build in builds:
-        if not suited[build] and (build.operator in named or len(builds) == 1):
-            build.require_configured()
-    if not any(suited.values()):
-        raise UsageError(f"none of the {len(builds)} operators is configured for {context.soc}. Pass another --soc.")
-    asked = named or {each for each in operators if each.tree == operators[0].tree}
-    return Selection(
-        [build for build in builds if suited[build]],
-        [build for build in builds if not suited[build]],
-        frozenset(each.name for each in operators if each not in asked),
-    )
-
-
 class PackageBuild:
     def __init__(
-        self, context: BuildContext, identity: Identity, builds: Sequence[OperatorBuild], options: PackageOptions
+        self,
+        context: BuildContext,
+        identity: Identity,
+        builds: Sequence[OperatorBuild],
+        options: PackageOptions,
+        failures: Failures | None = None,
     ) -> None:
+        """`failures` holds the operators that have failed already."""
+        self.failures = failures or Failures(context)
         self._context = context
         self._identity = identity
         self._options = options
@@ -101,14 +75,38 @@ class PackageBuild:
         return [first, *([self.static_file] if self._options.static else [])]
 
     def run(self, progress: Progress | None = None) -> None:
-        run_steps(self._context, self.operator_steps(), progress)
-        # A run of its own, because it reads what the others remembered.
-        state = TaskFiles(str(self._context.build_dir / "state"))
-        run_steps(self._context, self.package_steps(state.remembered), progress)
+        self._try_each({api: self._steps[api] for api in self._apis}, progress)
+        try:
+            self._pack(progress)
+        except BuildFailed as failed:
+            if len(self._apis) == 1 or not re.search("undefined (reference|symbol)", str(failed)):
+                raise
+            # The aclnn code of all operators is linked at once. Linking each alone tells whose call it is.
+            links = {api: [*self._steps[api], api.library_step(self._dependencies_of(api))] for api in self._apis}
+            self._try_each(links, progress)
+            self._pack(progress)
         self._remove_other_packages()
 
+    def _try_each(self, steps: Mapping[AclnnBuild, Sequence[Step]], progress: Progress | None) -> None:
+        """Drops the operators that fail, if that was asked for."""
+        failures = self.failures
+        total = len(self._apis) + len(failures.errors)
+        failures.run({api.build.operator: own for api, own in steps.items()}, progress)
+        self._apis = [api for api in self._apis if api.build.operator not in failures.errors]
+        if failures.errors and not (self._options.skip_unsupported and self._apis):
+            raise failures.error(total, "`pkg --skip-unsupported` packs the others." if self._apis else "")
+
+    def _pack(self, progress: Progress | None) -> None:
+        """A run of its own, because it reads what the others remembered."""
+        state = TaskFiles(str(self._context.build_dir / "state"))
+        run_steps(self._context, self.package_steps(state.remembered), progress)
+
+    def _dependencies_of(self, api: AclnnBuild) -> list[AclnnBuild]:
+        wanted = {each.subject for each in api.build.dependencies}
+        return [each for each in self._apis if each.build.subject in wanted]
+
     def operator_steps(self) -> list[Step]:
-        return [step for steps in self._steps.values() for step in steps]
+        return [step for api in self._apis for step in self._steps[api]]
 
     def package_steps(self, remembered: Remembered, after: Sequence[Step] = ()) -> list[Step]:
         """What they pack is known only once `operator_steps` have run, so they report it as they read it."""
@@ -119,18 +117,21 @@ class PackageBuild:
             path for step in self.operator_steps() if step.kind in ("link", "scan", "graph") for path in step.outputs
         ]
         objects = [each for api in self._apis for each in api.objects]
-        choices = [options.jit, options.aicpu, sorted(options.without_kernels), options.kernel_sources, options.library]
-        auto_sync = [build.operator.auto_sync(context.soc) for build in builds]
-        settings = context.settings(
-            ACL, extra=[fingerprint((PACKAGE / "package",)), self._identity, choices, auto_sync]
-        )
+        choices: list[object] = [options.jit, options.aicpu, sorted(options.without_kernels)]
+        choices += [options.kernel_sources, options.library]
+        # Which operator type an option is for is not known before the definitions are built.
+        kernel_options = [build.operator.given_kernel_options(context.soc) for build in builds]
+        tables = filter(Path.is_file, [context.repository.system.kernel_config.path])
+        choices += [kernel_options, self.failures.causes()]
+        settings = context.settings(ACL, extra=[fingerprint((PACKAGE / "package",)), self._identity, choices])
+        inputs = [*(build.definitions_file for build in builds), *made, *objects, *sources, *tables]
         actions = {self.run_file: lambda: self._write_run_file(remembered), self.static_file: self._write_static_file}
         return [
             Step(
                 "package",
                 output.name,
                 actions.get(output, self._write_library),
-                inputs=[*(build.definitions_file for build in builds), *made, *objects, *sources],
+                inputs=inputs,
                 outputs=[output],
                 after=[*context.needs(ACL), *(step.name for step in after)],
                 settings=settings,
@@ -179,7 +180,7 @@ class PackageBuild:
         tree.add_api(apis, library)
         tree.add_host_indexes(compiler, self._work_dir)
         tree.add_descriptions()
-        tree.add_manifest(self._identity.kind, self._identity.name)
+        tree.add_manifest(self._identity.kind, self._identity.name, self.failures.causes())
         hashes = {
             api.build.subject: source_hashes(root, api.build.subject, self._files_read(api, remembered)) for api in apis
         }
@@ -203,7 +204,14 @@ class PackageBuild:
 
     def _write_static_file(self) -> Made:
         trees = self._single_trees()
-        write_static_package(self._context.compiler, self._identity, trees, self._work_dir / "static", self.static_file)
+        write_static_package(
+            self._context.compiler,
+            self._identity,
+            trees,
+            self._work_dir / "static",
+            self.static_file,
+            self.failures.causes(),
+        )
         return Made(frozenset(path for tree in trees.values() for path in self._packed(tree.contents)))
 
     def _packed(self, contents: Contents) -> Iterator[Path]:

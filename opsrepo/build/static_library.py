@@ -26,6 +26,7 @@ def write_static_package(
     operators: Mapping[AclnnBuild, PackageTree],
     work_dir: Path,
     output: Path,
+    left_out: Mapping[str, str],
 ) -> None:
     members = embedding_objects(compiler, operators, work_dir)
     library = work_dir / identity.static_library
@@ -33,6 +34,8 @@ def write_static_package(
     contents = Contents()
     contents.add(f"lib64/{library.name}", library)
     contents.add("version.info", version_info(identity, "static"))
+    if left_out:
+        contents.add("left_out.txt", "".join(f"{folder}: {cause}\n" for folder, cause in left_out.items()))
     add_api_headers(contents, ("include", "include/aclnnop"), f"aclnn_ops_{identity.repository}.h", list(operators))
     files = {posixpath.join(identity.static_stem, name): content for name, content in contents.files.items()}
     write_file(output, tar_bytes(files))

@@ -8,8 +8,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from opsrepo.build.context import BuildContext
+from opsrepo.build.failures import Failures, grouped
 from opsrepo.build.kirin import platform_files
-from opsrepo.build.packages import PackageBuild, PackageOptions, select_builds
+from opsrepo.build.packages import PackageBuild, PackageOptions
+from opsrepo.build.selection import select_builds
 from opsrepo.build.standalone import write_autogen
 from opsrepo.cli.options import build_compiler, chosen_soc
 from opsrepo.cli.progress import build_progress
@@ -41,17 +43,22 @@ def package_project(options: argparse.Namespace, project: StandaloneProject) -> 
     for note in _notes(project.options, context.soc):
         print(f"opsrepo: note: {note}", file=sys.stderr)
     progress = build_progress()
-    selection = select_builds(context, options.ops, False, progress)
-    package = PackageBuild(context, identity, selection.builds, chosen)
+    failures = Failures(context)
+    selection = select_builds(context, options.ops, False, progress, failures=failures)
+    package = PackageBuild(context, identity, selection.builds, chosen, failures)
     package.run(progress)
-    write_autogen(project.root, selection.builds, None if chosen.library else package.run_file)
+    builds = [each for each in selection.builds if each.operator not in failures.errors]
+    if failures.errors:
+        lines = grouped(failures.causes())
+        print("opsrepo: warning: left out, as they cannot be built:", *lines, sep="\n", file=sys.stderr)
+    write_autogen(project.root, builds, None if chosen.library else package.run_file)
     if selection.skipped:
-        names = ", ".join(each.operator.name for each in selection.skipped)
+        names = ", ".join(each.name for each in selection.skipped)
         print(f"opsrepo: warning: left out, having no definition for {context.soc}: {names}", file=sys.stderr)
     for output in package.outputs:
         print(output)
     if platform:
-        ddk.deploy(package.run_file, platform_files(context, identity, selection.builds), platform)
+        ddk.deploy(package.run_file, platform_files(context, identity, builds), platform)
         print(f"Deployed to {platform}")
     elif not chosen.library:
         print(f"Install it with: {shlex.quote(str(package.run_file))}", file=sys.stderr)
@@ -78,6 +85,7 @@ def _package_options(options: argparse.Namespace, settings: ProjectOptions) -> P
         static=options.static or options.kind == "static",
         jit=not library and (options.jit or not binaries),
         kernel_sources=sources,
+        skip_unsupported=options.skip_unsupported,
         library=settings.install_prefix / "op_api" if library else None,
     )
 

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
@@ -94,6 +94,8 @@ class Manifest:
     source_root: Path | None = None
     """Known only for a working tree: a package must not depend on where it was built."""
     runtime: str = RUNTIME_NEEDED
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    """Why `pkg --skip-unsupported` could not build an operator, by its source folder."""
 
     def write(self, folder: Path) -> None:
         write_file(folder / MANIFEST_NAME, self.text(folder))
@@ -127,6 +129,7 @@ class Manifest:
             "runtime": self.runtime,
             "source_root": relative(self.source_root),
             "operators": operators,
+            **({"left_out": dict(self.left_out)} if self.left_out else {}),
         }
         return json.dumps(document, sort_keys=True) + "\n"
 
@@ -142,7 +145,8 @@ class Manifest:
                 raise ValueError(f"the entry of {unsound} contradicts itself")
             source_root = _absolute(document["source_root"], folder)
             kind, name, soc, runtime = (document[key] for key in ("kind", "name", "soc", "runtime"))
-            return cls(kind, str(name), str(soc), operators, source_root, str(runtime))
+            left_out = {source: str(cause) for source, cause in document.get("left_out", {}).items()}
+            return cls(kind, str(name), str(soc), operators, source_root, str(runtime), left_out)
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             raise UsageError(f"{path}: damaged ({error!r}). Install the package again.") from None
 

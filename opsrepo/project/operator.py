@@ -1,14 +1,16 @@
 """One operator folder and the sources that its CMake files select."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar, Literal
 
+from opsrepo.files import read_text
 from opsrepo.model.errors import UsageError, did_you_mean
 from opsrepo.model.names import folded
-from opsrepo.model.soc import SOCS, Soc
+from opsrepo.model.soc import SOCS, Soc, find_soc
 from opsrepo.project.build_system import BuildSystem
 from opsrepo.project.cmake import CMAKE_LISTS
 from opsrepo.project.compile_settings import CompileSettings
@@ -60,6 +62,12 @@ class Operator:
     @property
     def defining_files(self) -> tuple[Path, ...]:
         return tuple(each.source for each in self.definitions)
+
+    def may_suit(self, soc: Soc, ai_cpu: bool = False) -> bool:
+        """False only if its files plainly give it no kernel for the SoC, which spares compiling its definitions."""
+        if self.problem or self.folder == self.root or (ai_cpu and self.aicpu_sources):
+            return True
+        return any(_may_configure(source, soc) for source in self.defining_files)
 
     def tiling_sources(self, soc: Soc) -> tuple[Path, ...]:
         return tuple(dict.fromkeys(self._recipe(soc).tiling_sources))
@@ -153,6 +161,17 @@ class Operator:
             f"{self.folder / CMAKE_LISTS}: never calls add_all_modules_sources() or add_modules_sources()."
             + (next(filter(None, hints), "") or f" Add: add_all_modules_sources(OPTYPE {self.name} ACLNNTYPE aclnn)")
         )
+
+
+def _may_configure(definition: Path, soc: Soc) -> bool:
+    """A header of its own, a macro or a variable could name any SoC."""
+    try:
+        text = read_text(definition)
+    except UsageError:
+        return True
+    named = re.findall(r'\bAddConfig\s*\(\s*(?:"(\w+)"\s*[,)])?', text)
+    is_plain = all(named) and not re.search(r'#\s*(define|include\s*"(?!register/))|AICORE_CONFIG', text)
+    return not named or not is_plain or soc in map(find_soc, named)
 
 
 def _under(folders: Iterable[Path], *patterns: str) -> tuple[Path, ...]:

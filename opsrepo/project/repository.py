@@ -12,6 +12,7 @@ from opsrepo.model.names import snake_case
 from opsrepo.model.soc import Soc
 from opsrepo.project.build_system import BuildSystem
 from opsrepo.project.cmake import CMAKE_LISTS
+from opsrepo.project.cmake_syntax import consulted_paths
 from opsrepo.project.compile_settings import CompileSettings
 from opsrepo.project.operator import SOURCE_FOLDERS, Operator, Tree
 from opsrepo.project.recipe import MODULE_CALL
@@ -64,6 +65,7 @@ class Repository:
     def include_dirs(self) -> tuple[Path, ...]:
         bases = dict.fromkeys((self.operators_root, self.root))
         shared = [base / folder for base in bases for folder in _SHARED_INCLUDES]
+        consulted_paths.update(map(str, shared))
         return tuple(dict.fromkeys((*self.settings.include_dirs, *bases, *filter(Path.is_dir, shared))))
 
     def compile_settings(self, soc: Soc) -> CompileSettings:
@@ -88,11 +90,18 @@ class Repository:
 
     def select(self, names: Iterable[str] = (), experimental: bool = False) -> list[Operator]:
         """The named operators, then their transitive dependencies. No names: the main or the experimental tree."""
-        chosen = [self.find(name, experimental) for name in names] or self.whole_tree(experimental)
-        selected: dict[str, Operator] = {}
-        for operator in chosen:
-            if selected.setdefault(operator.name, operator) != operator:
-                raise UsageError(_ambiguous([selected[operator.name], operator]))
+        return self.with_dependencies(self.chosen(names, experimental), experimental)
+
+    def chosen(self, names: Iterable[str], experimental: bool) -> list[Operator]:
+        """As `select`, without the dependencies."""
+        by_name: dict[str, Operator] = {}
+        for operator in [self.find(name, experimental) for name in names] or self.whole_tree(experimental):
+            if by_name.setdefault(operator.name, operator) != operator:
+                raise UsageError(_ambiguous([by_name[operator.name], operator]))
+        return list(by_name.values())
+
+    def with_dependencies(self, operators: Iterable[Operator], experimental: bool) -> list[Operator]:
+        selected = {operator.name: operator for operator in operators}
         pending = list(selected.values())
         for operator in pending:
             # A broken operator is reported when it is built, so that it does not hide the others here.

@@ -82,6 +82,7 @@ def main() -> None:
     parser.add_argument("--mode", choices=["cpu", "npu"], required=True)
     parser.add_argument("--root", type=Path, required=True, help="what the names of its sources are relative to")
     parser.add_argument("--quiet", action="store_true", help="findings go only to the journal")
+    parser.add_argument("--auto-sync", action=argparse.BooleanOptionalAction, default=True)
     parser.add_argument("program", type=Path)
     parser.add_argument("words", nargs=argparse.REMAINDER, help="its name and its arguments")
     try:

@@ -67,7 +67,8 @@ class ProgramService:
         findings = [Finding(os.path.normpath(root / file), line, *complaint) for complaint in complaints]
         if not _any_error(findings):
             kernel_type = "MIX_AIC_1_2" if mode == "MIX" and not session.soc.unified_cores else None
-            launch = Launch(self._settings.program, key, blocks, arguments, kernel_type, source_root=root, source=file)
+            program, auto_sync = self._settings.program, self._settings.auto_sync
+            launch = Launch(program, key, blocks, arguments, kernel_type, auto_sync, root, file)
             session.journal.launch(LaunchRecord(kernel, "the program", key, blocks, ""))
             findings += self._run(launch).findings
             session.journal.end_of_launch()

@@ -75,6 +75,7 @@ class DirectProgram:
     mode: str
     soc: Soc
     flags: Sequence[str] = ()
+    auto_sync: bool = True
 
     def __post_init__(self) -> None:
         for source in self.sources:
@@ -91,7 +92,9 @@ class DirectProgram:
         with tempfile.NamedTemporaryFile(prefix="opsrepo-journal-") as journal:
             environment = {name: value for name, value in os.environ.items() if name != WORKING_TREE_VARIABLE}
             environment |= {**variables, SOC_VARIABLE: self.soc.name, JOURNAL_VARIABLE: journal.name}
-            command = hosted_command(library, [self.sources[0].stem, *arguments], self.mode, Path.cwd())
+            command = hosted_command(
+                library, [self.sources[0].stem, *arguments], self.mode, Path.cwd(), auto_sync=self.auto_sync
+            )
             return self._judge(subprocess.run(command, env=environment).returncode, library, Path(journal.name))
 
     def build(self, compiler: Compiler, library: Path) -> None:

@@ -16,7 +16,9 @@ Event = Mapping[str, Any]
 """It has a "kind": the journal's own, or one that sdk/program/src/events.h recorded."""
 
 
-def hosted_command(program: Path, words: Sequence[str], mode: str, root: Path, quiet: bool = False) -> list[str]:
+def hosted_command(
+    program: Path, words: Sequence[str], mode: str, root: Path, quiet: bool = False, auto_sync: bool = True
+) -> list[str]:
     """Loads a program that launches kernels into a device process. `words` are its name and its arguments."""
     # Replacing sys.path[0] keeps modules in the working directory from shadowing ours.
     code = (
@@ -24,6 +26,7 @@ def hosted_command(program: Path, words: Sequence[str], mode: str, root: Path, q
         "from opsrepo.runtime.program import main; main()"
     )
     options = [f"--mode={mode}", f"--root={root}", *(["--quiet"] if quiet else [])]
+    options += [] if auto_sync else ["--no-auto-sync"]
     return [sys.executable, "-c", code, str(PACKAGE.parent), *options, str(program), *words]
 
 

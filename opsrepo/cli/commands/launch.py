@@ -24,6 +24,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-D", dest="macros", action="append", default=[], metavar="NAME[=VALUE]", help="define a macro")
     parser.add_argument("-I", dest="includes", action="append", default=[], metavar="DIR", help="search it for headers")
     parser.add_argument("--args", default="", metavar="WORDS", help="the program's arguments, as in --args='8 -v'")
+    parser.add_argument(
+        "--auto-sync",
+        "--cce-auto-sync",
+        type=str.lower,
+        choices=["on", "off"],
+        default="on",
+        help="whether the chip's compiler would insert scalar and vector barriers (default: on)",
+    )
     add_device_options(parser)
     add_selection_options(parser)
     add_compiler_options(parser)
@@ -43,7 +51,7 @@ def run(options: argparse.Namespace) -> int:
             raise UsageError(f"-D{macro}: write -DNAME or -DNAME=VALUE.")
     flags = [*(f"-D{macro}" for macro in options.macros), *(f"-I{os.path.abspath(each)}" for each in options.includes)]
     variables = device_variables(options)
-    program = DirectProgram(options.sources, options.mode, device_soc(options), flags)
+    program = DirectProgram(options.sources, options.mode, device_soc(options), flags, options.auto_sync == "on")
     with tempfile.TemporaryDirectory(prefix="opsrepo-launch-") as temporary:
         library = Path(temporary, "program.so")
         program.build(build_compiler(options), library)

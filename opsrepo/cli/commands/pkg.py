@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 EXAMPLE = "pkg --soc ascend910b --ops arange"
 
+_NAMES_SHOWN = 20
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_ops_option(parser)
@@ -35,6 +37,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--kind", choices=["custom", "full", "static"], help="overrides the rule above")
     parser.add_argument("--static", action="store_true", help="also write a static library with its headers")
     parser.add_argument("--jit", action="store_true", help="ship kernel sources, and compile each on first launch")
+    parser.add_argument(
+        "--skip-unsupported",
+        action="store_true",
+        help="leave out the operators that cannot be built, and name each cause",
+    )
     parser.add_argument("--no_force", action="store_true", help="leave out the kernels of DEPENDENCIES")
     parser.add_argument("--noaicpu", action="store_true", help="leave out AI CPU kernels")
     parser.add_argument("--pkg-type", choices=["run"], help="rpm and deb are not made")
@@ -69,7 +76,9 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _build(options: argparse.Namespace, receipt: "Receipt") -> int:
-    from opsrepo.build.packages import PackageBuild, PackageOptions, select_builds
+    from opsrepo.build.failures import Failures, grouped
+    from opsrepo.build.packages import PackageBuild, PackageOptions
+    from opsrepo.build.selection import select_builds
     from opsrepo.project.standalone import StandaloneProject
 
     context = build_context(options)
@@ -85,25 +94,33 @@ def _build(options: argparse.Namespace, receipt: "Receipt") -> int:
         raise UsageError(f"--preset, -D and --deploy are for standalone projects, and {context.root} is not one.")
     identity = _identity(context, options)
     progress = build_progress()
-    selection = select_builds(context, options.ops, options.experimental, progress, not options.noaicpu)
+    failures = Failures(context)
+    selection = select_builds(context, options.ops, options.experimental, progress, not options.noaicpu, failures)
     chosen = PackageOptions(
         static=options.static or options.kind == "static",
         jit=options.jit,
+        skip_unsupported=options.skip_unsupported,
         aicpu=not options.noaicpu,
         without_kernels=selection.dependencies if options.no_force else frozenset(),
     )
-    package = PackageBuild(context, identity, selection.builds, chosen)
+    package = PackageBuild(context, identity, selection.builds, chosen, failures)
     package.run(progress)
     outputs = [*map(str, package.outputs)]
-    answer = outputs, [each.operator.name for each in selection.skipped], context.soc.name
-    receipt.keep(answer, outputs, context.files_read, context.files_made)
+    answer = outputs, [each.name for each in selection.skipped], context.soc.name, [*grouped(failures.causes())]
+    # A step that failed has not told what it read, so nothing could show that it would now pass.
+    if not failures.errors:
+        receipt.keep(answer, outputs, context.files_read, context.files_made)
     _report(*answer)
     return 0
 
 
-def _report(outputs: list[str], skipped: list[str], soc: str) -> None:
+def _report(outputs: list[str], skipped: list[str], soc: str, failed: list[str]) -> None:
     if skipped:
-        print(f"opsrepo: warning: left out, having no definition for {soc}: {', '.join(skipped)}", file=sys.stderr)
+        more = f" and {len(skipped) - _NAMES_SHOWN} more" if len(skipped) > _NAMES_SHOWN else ""
+        names = ", ".join(skipped[:_NAMES_SHOWN]) + more
+        print(f"opsrepo: warning: left out, having no definition for {soc}: {names}", file=sys.stderr)
+    if failed:
+        print("opsrepo: warning: left out, as they cannot be built:", *failed, sep="\n", file=sys.stderr)
     print("\n".join(outputs))
     print(f"Install it with: opsrepo install {shlex.quote(outputs[0])}", file=sys.stderr)
 
