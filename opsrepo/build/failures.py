@@ -35,6 +35,8 @@ class Failures:
             for operator, own in steps.items():
                 if errors := {step.name: failed.failures[step.name] for step in own if step.name in failed.failures}:
                     self.errors[operator] = BuildFailed(errors)
+                elif any(step.name in failed.blocked for step in own):
+                    self.errors[operator] = OpsrepoError("it needs a part of another operator that cannot be built")
 
     def causes(self) -> dict[str, str]:
         """By the operator's folder. They do not name the checkout, so that a package may hold them."""

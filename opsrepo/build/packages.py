@@ -1,7 +1,6 @@
 """Builds the selected operators and writes their packages into build_out/."""
 
 import os
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -79,7 +78,7 @@ class PackageBuild:
         try:
             self._pack(progress)
         except BuildFailed as failed:
-            if len(self._apis) == 1 or not re.search("undefined (reference|symbol)", str(failed)):
+            if len(self._apis) == 1 or "cannot link" not in str(failed):
                 raise
             # The aclnn code of all operators is linked at once. Linking each alone tells whose call it is.
             links = {api: [*self._steps[api], api.library_step(self._dependencies_of(api))] for api in self._apis}
@@ -125,6 +124,7 @@ class PackageBuild:
         choices += [kernel_options, self.failures.causes()]
         settings = context.settings(ACL, extra=[fingerprint((PACKAGE / "package",)), self._identity, choices])
         inputs = [*(build.definitions_file for build in builds), *made, *objects, *sources, *tables]
+        waits = [*context.needs(ACL), *(step.name for step in after)]
         actions = {self.run_file: lambda: self._write_run_file(remembered), self.static_file: self._write_static_file}
         return [
             Step(
@@ -133,7 +133,8 @@ class PackageBuild:
                 actions.get(output, self._write_library),
                 inputs=inputs,
                 outputs=[output],
-                after=[*context.needs(ACL), *(step.name for step in after)],
+                # The first is the one whose link may fail, and a failed build must leave build_out/ as it was.
+                after=[*waits, *([f"package:{self.outputs[0].name}"] if output != self.outputs[0] else [])],
                 settings=settings,
             )
             for output in self.outputs

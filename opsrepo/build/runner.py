@@ -1,7 +1,7 @@
 """Runs steps through doit, in parallel, skipping those that are up to date."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Protocol
 
 from doit.control import TaskControl
@@ -39,10 +39,12 @@ def _first_fault(message: str) -> str:
 
 
 class BuildFailed(OpsrepoError):
-    def __init__(self, failures: dict[str, OpsrepoError]) -> None:
+    def __init__(self, failures: dict[str, OpsrepoError], blocked: Collection[str] = ()) -> None:
+        """`blocked` names the steps that did not run, as they need one that failed."""
         distinct = {_first_fault(str(error)): error for error in reversed(failures.values())}
         super().__init__("\n".join(map(str, reversed(distinct.values()))))
         self.failures = failures
+        self.blocked = blocked
         self.exit_status = min(error.exit_status for error in failures.values())
 
 
@@ -77,7 +79,7 @@ def run_steps(
     # Editors need these most when the code does not compile.
     update_compile_commands(context, reporter.executed, by_name.values())
     if reporter.failures:
-        raise BuildFailed(reporter.failures)
+        raise BuildFailed(reporter.failures, reporter.blocked)
     for task in tasks:
         context.files_read.update(task.file_dep, task.values.get("searched", ()))
         context.files_made |= task.values.get("outputs", {})
@@ -91,6 +93,7 @@ class _Reporter(ZeroReporter):  # type: ignore[misc]
         self._progress = progress
         self.executed: list[Step] = []
         self.failures: dict[str, OpsrepoError] = {}
+        self.blocked: set[str] = set()
 
     def execute_task(self, task: Task) -> None:
         self.executed.append(self._steps[task.name])
@@ -106,7 +109,9 @@ class _Reporter(ZeroReporter):  # type: ignore[misc]
     def add_failure(self, task: Task, failure: BaseFail) -> None:
         if isinstance(failure, StepFailed):
             self.failures[task.name] = failure.error
-        elif not isinstance(failure, UnmetDependency):
+        elif isinstance(failure, UnmetDependency):
+            self.blocked.add(task.name)
+        else:
             self.failures[task.name] = OpsrepoError(f"{task.name}: {failure.get_msg().strip()}")
         self._finished(task)
 

@@ -16,8 +16,8 @@ from pathlib import Path
 
 from opsrepo.model.errors import UsageError
 from opsrepo.project.cmake_condition import holds
-from opsrepo.project.cmake_syntax import Argument, Command, consulted_paths, read_commands
-from opsrepo.project.cmake_variables import UNKNOWN, assign, items
+from opsrepo.project.cmake_syntax import UNKNOWN, Argument, Command, consult, read_commands
+from opsrepo.project.cmake_variables import assign, items
 
 CMAKE_LISTS = "CMakeLists.txt"
 MAX_STEPS = 100_000
@@ -81,8 +81,9 @@ class Skimmed:
     functions: Mapping[str, Function] = field(default_factory=dict)
 
     def calls_of(self, name: str) -> list[Call]:
-        """What one of its functions calls when it is given no arguments."""
-        return _Reader(self.functions, skims=True).calls_of(name, [], self.variables)
+        """What one of its functions calls when it is given no arguments, from a folder that holds nothing."""
+        variables = {**self.variables, "CMAKE_CURRENT_SOURCE_DIR": os.devnull}
+        return _Reader(self.functions, skims=True).calls_of(name, [], variables)
 
 
 class _Jump(Exception):
@@ -285,7 +286,7 @@ def _restoring(variables: dict[str, str], name: str) -> Iterator[None]:
 
 
 def _is_file(path: Path) -> bool:
-    consulted_paths.add(os.path.normpath(path))
+    consult(path)
     return os.path.isfile(path)
 
 

@@ -4,8 +4,9 @@ import operator
 import os
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import zip_longest
 
-from opsrepo.project.cmake_syntax import Argument, consulted_paths
+from opsrepo.project.cmake_syntax import Argument, consult
 
 MAX_CONDITION_WORDS = 1000
 
@@ -37,16 +38,19 @@ def holds(words: Sequence[Argument], variables: Mapping[str, str], targets: Coll
         opening = max(i for i in range(closing) if remaining[i] == Argument("(", "plain"))
         inner = holds(remaining[opening + 1 : closing], variables, targets)
         remaining[opening : closing + 1] = [Argument(str(int(inner)), "plain")]
-    # CMake gives AND and OR the same precedence, and reads them left to right.
-    result, joiner = False, "OR"
-    while True:
-        ends = [i for i in (_index(remaining, "AND"), _index(remaining, "OR")) if i is not None]
-        end = min(ends, default=len(remaining))
-        term = _test(remaining[:end], variables, targets)
-        result = (result and term) if joiner == "AND" else (result or term)
-        if not ends:
-            return result
-        joiner, remaining = remaining[end].text, remaining[end + 1 :]
+    terms: list[bool] = []
+    joiners: list[str] = []
+    while ends := [i for i in (_index(remaining, "AND"), _index(remaining, "OR")) if i is not None]:
+        terms.append(_test(remaining[: min(ends)], variables, targets))
+        joiners.append(remaining[min(ends)].text)
+        remaining = remaining[min(ends) + 1 :]
+    terms.append(_test(remaining, variables, targets))
+    # CMake gives AND and OR the same precedence, and joins neighbours in pairs until one term is left.
+    while joiners:
+        pairs = (terms[i : i + 2] for i in range(0, len(terms), 2))
+        terms = [(all if joiner == "AND" else any)(pair) for pair, joiner in zip_longest(pairs, joiners[::2])]
+        joiners = joiners[1::2]
+    return terms[0]
 
 
 def _index(words: list[Argument], keyword: str) -> int | None:
@@ -70,7 +74,7 @@ def _test(words: list[Argument], variables: Mapping[str, str], targets: Collecti
         case ["DEFINED", name]:
             return name in variables
         case ["EXISTS" | "IS_DIRECTORY" as question, path]:
-            consulted_paths.add(os.path.abspath(path))
+            consult(path)
             return os.path.exists(path) if question == "EXISTS" else os.path.isdir(path)
         case ["TARGET", name]:
             return targets is None or name in targets

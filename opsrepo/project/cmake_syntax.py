@@ -10,7 +10,10 @@ from opsrepo.files import read_text
 from opsrepo.model.errors import UsageError
 
 consulted_paths: set[str] = set()
-"""What CMake code has read or asked about in this process. It may lie outside the repository."""
+"""The settings and CMake files that this process has read or asked about. They may lie outside the repository."""
+
+UNKNOWN = "\0"
+"""Stands in a value for what a command that is not evaluated has put there."""
 
 MAX_CMAKE_BYTES = 1024 * 1024
 
@@ -45,8 +48,14 @@ class Command:
         return f"{self.file}:{self.line}"
 
 
+def consult(*paths: str | Path) -> None:
+    consulted_paths.update(os.path.abspath(path) for path in paths if UNKNOWN not in str(path))
+
+
 def read_commands(path: Path) -> list[Command]:
-    consulted_paths.add(os.path.abspath(path))
+    if UNKNOWN in str(path):
+        raise ValueError("the file's name is computed by CMake code that opsrepo does not evaluate")
+    consult(path)
     return parse_commands(read_text(path, MAX_CMAKE_BYTES), path)
 
 

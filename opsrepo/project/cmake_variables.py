@@ -8,10 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from opsrepo.project.cmake_syntax import consulted_paths
-
-UNKNOWN = "\0"
-"""Stands in a value for what a command that is not evaluated has put there."""
+from opsrepo.project.cmake_syntax import UNKNOWN, consult
 
 _SETS_A_VARIABLE = {"string": -1, "math": 1, "list": -1, "file": -1, "get_filename_component": 0}
 """With the position of the variable among their arguments."""
@@ -74,6 +71,8 @@ def _list(action: str, variable: str, rest: list[str], variables: dict[str, str]
             result = held + values
         case ["PREPEND", *values]:
             result = values + held
+        case ["REMOVE_ITEM" | "REMOVE_DUPLICATES" | "REVERSE" | "SORT" | "FILTER", *_] if variable not in variables:
+            return
         case ["REMOVE_ITEM", *values]:
             result = [item for item in held if item not in values]
         case ["REMOVE_DUPLICATES"]:
@@ -185,7 +184,7 @@ def _glob(words: list[str], here: Path, *, recursive: bool) -> list[str]:
             if recursive and folder == "/":
                 # An unset variable has left this, and it would search the whole disk.
                 return [UNKNOWN]
-            consulted_paths.add(os.path.normpath(here / folder))
+            consult(here / folder)
             pattern = os.path.join(folder, "**" if recursive else "", pattern)
             found += sorted(str(here / match) for match in glob.glob(pattern, root_dir=here, recursive=recursive))
     return [os.path.relpath(path, base) for path in found] if base else found

@@ -1,7 +1,6 @@
 """The repository-wide table of kernel compiler options, ascendc_config.json."""
 
 import json
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from opsrepo.files import read_text
 from opsrepo.model.errors import UsageError
 from opsrepo.model.names import folded
 from opsrepo.model.soc import Soc
-from opsrepo.project.cmake_syntax import consulted_paths
+from opsrepo.project.cmake_syntax import consult
 from opsrepo.project.kernel_options import GivenOptions, KernelOptions
 
 KERNEL_CONFIG = Path("scripts/kernel/binary_config/ascendc_config.json")
@@ -23,7 +22,7 @@ class KernelConfig:
     def options(self, names: Iterable[str], soc: Soc) -> list[GivenOptions]:
         """Those in the entries of `names`, which are operator types or their snake-case stems."""
         if self._table is None:
-            consulted_paths.add(os.path.abspath(self.path))
+            consult(self.path)
             self._table = self._read() if self.path.exists() else {}
         entries = ((name, self._table.get((folded(name), unit))) for name in names for unit in (soc.name, *soc.aliases))
         return [GivenOptions(name, words, str(self.path), self.path.parent) for name, words in entries if words]

@@ -76,7 +76,7 @@ def _options(given: GivenOptions) -> list[str]:
     """One word may hold several options, and one option may take two words."""
     options: list[str] = []
     for word in given.words:
-        for part in re.split(r"\s+(?=-)|(?<=^-[DUI])\s+", word.strip()):
+        for part in re.split(r"\s+(?=-)", re.sub(r"(?<!\S)(-[DUI])\s+", r"\1", word.strip())):
             if options[-1:] in (["-D"], ["-U"], ["-I"]):
                 options[-1] += part
             elif options[-1:] in (["-mllvm"], ["-include"]):

@@ -12,7 +12,7 @@ from opsrepo.model.names import snake_case
 from opsrepo.model.soc import Soc
 from opsrepo.project.build_system import BuildSystem
 from opsrepo.project.cmake import CMAKE_LISTS
-from opsrepo.project.cmake_syntax import consulted_paths
+from opsrepo.project.cmake_syntax import consult
 from opsrepo.project.compile_settings import CompileSettings
 from opsrepo.project.operator import SOURCE_FOLDERS, Operator, Tree
 from opsrepo.project.recipe import MODULE_CALL
@@ -65,7 +65,7 @@ class Repository:
     def include_dirs(self) -> tuple[Path, ...]:
         bases = dict.fromkeys((self.operators_root, self.root))
         shared = [base / folder for base in bases for folder in _SHARED_INCLUDES]
-        consulted_paths.update(map(str, shared))
+        consult(*shared)
         return tuple(dict.fromkeys((*self.settings.include_dirs, *bases, *filter(Path.is_dir, shared))))
 
     def compile_settings(self, soc: Soc) -> CompileSettings:

@@ -10,7 +10,7 @@ from opsrepo.files import read_text
 from opsrepo.model.errors import UsageError, did_you_mean
 from opsrepo.model.soc import DEFAULT_SOC, Soc, soc_named
 from opsrepo.project.cmake import evaluate
-from opsrepo.project.cmake_syntax import consulted_paths
+from opsrepo.project.cmake_syntax import consult
 
 _KEYS = ("name", "version", "vendor", "soc", "include_dirs")
 _NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]{0,63}")
@@ -37,7 +37,7 @@ def checked_name(value: str, what: str) -> str:
 def read_settings(root: Path) -> Settings:
     project = root / "pyproject.toml"
     layers = {root / "version.cmake": _from_version_cmake(root / "version.cmake"), project: _from_pyproject(project)}
-    consulted_paths.update(map(os.path.abspath, layers))
+    consult(*layers)
     chosen: dict[str, Any] = {}
     for path, values in layers.items():
         try:
