@@ -1,6 +1,6 @@
 """The translation units that wrap an operator's unmodified kernel source."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from opsrepo.codegen.render import render
@@ -48,9 +48,9 @@ class KernelUnit:
         """Every instance, and the table of them."""
         return self._entries(plan, plan.instances, constant_key=False)
 
-    def for_key(self, plan: KernelPlan, instance: Instance) -> str:
-        """One instance, with TILING_KEY_VAR as a constant. `key_table` lists such instances."""
-        return self._entries(plan, (instance,), constant_key=True)
+    def for_keys(self, plan: KernelPlan, instances: Sequence[Instance]) -> str:
+        """Instances with one tiling struct; a lone one has TILING_KEY_VAR as a constant. `key_table` lists them."""
+        return self._entries(plan, tuple(instances), constant_key=True)
 
     def _entries(self, plan: KernelPlan, instances: tuple[Instance, ...], constant_key: bool) -> str:
         return render(

@@ -118,7 +118,7 @@ def _tile(
                 f"{definition.type} has no tiling function for {session.soc}. "
                 f"It is expected in {operator.entry.folder}/op_host/*_tiling*.cpp.",
             )
-        tiling = library.tile(definition, inputs, outputs, attributes)
+        tiling = library.tile(definition, inputs, outputs, attributes, deterministic=session.deterministic)
     if not 1 <= tiling.block_dim <= MAX_BLOCKS:
         raise CallError(
             Status.TILING_ERROR,

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from opsrepo.codegen.kernel_structs import struct_definitions
 from opsrepo.codegen.render import c_string
 from opsrepo.files import read_text, write_file
 from opsrepo.model.definition import OperatorDefinition
-from opsrepo.model.kernel import KernelInfo, KernelPlan, Place
+from opsrepo.model.kernel import Instance, KernelInfo, KernelPlan, Place
 from opsrepo.model.soc import Soc
 from opsrepo.model.tiling import TilingStruct
 from opsrepo.toolchain.compiler import Argument, Compiled, CompileError, Compiler
@@ -22,6 +22,7 @@ from opsrepo.toolchain.kernel_neighbours import lay_out_neighbours
 from opsrepo.toolchain.kernel_plan import default_struct, host_structs, plan_kernel
 from opsrepo.toolchain.kernel_scan import Scan, plain_value, source_error, uses_key_as_constant
 from opsrepo.toolchain.kernel_sdk import KERNEL, KERNEL_LINK_FLAGS, kernel_flags
+from opsrepo.toolchain.kernel_twins import Library, Twins
 from opsrepo.toolchain.missing_apis import explain
 from opsrepo.toolchain.parts import PACKAGE, SDK
 
@@ -40,25 +41,34 @@ def build_kernel(
     include_dirs: Sequence[Path],
     tiling_structs: TilingStructs = dict,
     neighbours: Mapping[str, Path] | None = None,
+    twins: Twins | None = None,
 ) -> Compiled:
     """Writes the library to `output`, and its KernelInfo beside it. Columns may share one `work_dir`.
 
     `tiling_structs` is called if the kernel registers no struct, and gives what `describe_tiling_structs` finds.
     `neighbours` holds, by operator name, the op_kernel/ folders that the source may include from.
+    Columns that are given the same `twins` share a compilation where their code is the same.
     """
     KERNEL.ensure(compiler)
     build = KernelBuild(compiler, source, definition, column, soc, work_dir / output.stem, root, include_dirs)
     build.add_neighbours(neighbours or {})
     plan = build.plan(tiling_structs)
-    linked = work_dir / output.stem / output.name
-    warnings = build.link(plan, linked)
-    write_file(output, linked.read_bytes(), executable=True)
-    linked.unlink()
+
+    def link() -> Library:
+        linked = work_dir / output.stem / output.name
+        printed = build.link(plan, linked)
+        content = linked.read_bytes()
+        linked.unlink()
+        return content, Compiled(frozenset(build.inputs), printed)
+
+    content, compiled = (twins or Twins()).library(build.essence(plan), link)
+    warnings = compiled.warnings
+    write_file(output, content, executable=True)
     write_file(output.with_suffix(".json"), json.dumps(build.info(plan).to_json(), sort_keys=True) + "\n")
     if not plan.instances:
         unserved = f"no kernel is selected for {definition.describe_column(column)}, which the definition offers."
         warnings = f"{plan.keys_at}: warning: {unserved}\n{warnings}".rstrip()
-    return Compiled(frozenset(build.inputs), warnings)
+    return Compiled(compiled.inputs | build.inputs, warnings)
 
 
 def operator_kernel_flags(
@@ -101,6 +111,8 @@ class KernelBuild:
         ]
         self.inputs = {self._source}
         """The files read so far, apart from those generated here."""
+        self._scanned = b""
+        self._key_is_constant = False
 
     def add_neighbours(self, kernel_folders: Mapping[str, Path]) -> None:
         self._flags += lay_out_neighbours(self._folder / "neighbours", kernel_folders, self._root)
@@ -112,9 +124,14 @@ class KernelBuild:
         plan = plan_kernel(scan, numbers, self._unit.definition, self._unit.column, self._source, structs)
         toolkit = (f"{PACKAGE}/", f"{KERNEL.folder(self._compiler)}/")
         own_files = (path for path in self.inputs if not str(path).startswith(toolkit))
-        if any(uses_key_as_constant(read_text(path)) for path in own_files):
-            return replace(plan, needs_constant_key=True)
-        return plan
+        self._scanned = scan.digest
+        self._key_is_constant = any(uses_key_as_constant(read_text(path)) for path in own_files)
+        return replace(plan, needs_constant_key=True) if self._key_is_constant else plan
+
+    def essence(self, plan: KernelPlan) -> Hashable:
+        """After `plan`: equal for columns whose libraries are. An #if on the key hides code from the scan."""
+        unit = self._unit
+        return unit.definition.type, self._scanned, plan.instances, unit.column if self._key_is_constant else None
 
     def link(self, plan: KernelPlan, output: Path) -> str:
         """Returns the compiler's warnings."""
@@ -127,14 +144,17 @@ class KernelBuild:
         self._compile("table", key_table(plan), table, ["-c"])
         shared = self._symbols(table, "--extern-only")
 
-        def compile_key(index: int) -> tuple[Path, str]:
-            instance = plan.instances[index]
-            compiled = self._folder / f"key_{instance.key}.o"
-            warnings = self._compile(compiled.stem, self._unit.for_key(plan, instance), compiled, ["-c"])
+        def compile_keys(instances: list[Instance]) -> tuple[Path, str]:
+            compiled = self._folder / f"key_{instances[0].key}.o"
+            warnings = self._compile(compiled.stem, self._unit.for_keys(plan, instances), compiled, ["-c"])
             self._make_private(compiled, shared)
             return compiled, warnings
 
-        objects, warnings = zip(*self._compiler.each(compile_key, range(len(plan.instances))), strict=True)
+        each_apart = self._key_is_constant or plan.conditional_structs
+        groups: dict[Hashable, list[Instance]] = {}
+        for instance in plan.instances:
+            groups.setdefault(instance.key if each_apart else instance.tiling_struct, []).append(instance)
+        objects, warnings = zip(*self._compiler.each(compile_keys, list(groups.values())), strict=True)
         self._compiler.link([table, *objects, *KERNEL_LINK_FLAGS, *self._compiler.flags], output)
         return "\n".join(dict.fromkeys(filter(None, warnings)))
 

@@ -12,7 +12,7 @@ from opsrepo.toolchain.compiler import Compiled, CompileError
 class _Leniency:
     symptom: str
     flag: str
-    warning: str
+    warning: str = ""
 
 
 _LENIENCIES = (
@@ -27,6 +27,8 @@ _LENIENCIES = (
         "-DOPSREPO_PUBLIC_NAMES_ONLY",
         "a name here is also one of the toolkit's undocumented ones, so those are left out. CANN may refuse it.",
     ),
+    # The chip's compiler is a clang, which lets a member take the name of a type. Any other error must still count.
+    _Leniency(r"(?s)\A(?!.*error: (?![^\n]*changes meaning of)).*changes meaning of", "-fpermissive"),
 )
 
 
@@ -40,5 +42,6 @@ def compile_leniently(
         for each in _LENIENCIES:
             if each.flag not in added and re.search(each.symptom, str(error)):
                 compiled = compile_leniently(compile_with, source, [*added, each.flag])
-                return replace(compiled, warnings=f"{source}: warning: {each.warning}\n{compiled.warnings}".rstrip())
+                said = f"{source}: warning: {each.warning}\n" if each.warning else ""
+                return replace(compiled, warnings=f"{said}{compiled.warnings}".rstrip())
         raise

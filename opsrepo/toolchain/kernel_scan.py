@@ -1,6 +1,7 @@
 """Reads the markers of sdk/base/include/opsrepo/kernel_scan.h out of a preprocessed kernel."""
 
 import bisect
+import hashlib
 import os
 import re
 from collections import defaultdict
@@ -87,6 +88,11 @@ class Scan:
                 self.markers[found[1]].append(marker)
         self.declarations = [_group(marker.place, marker.arguments) for marker in self.markers["declare"]]
         self.selections = [group for marker in self.markers["select"] for group in _selections(marker)]
+
+    @property
+    def digest(self) -> bytes:
+        """Of the source's code, as one column's macros leave it."""
+        return hashlib.sha256(os.fsencode(self._text)).digest()
 
     def expressions(self) -> Iterator[tuple[str, Place]]:
         """Everything that stands for a number."""

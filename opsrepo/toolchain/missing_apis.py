@@ -67,6 +67,8 @@ def explain(message: str, root: Path, areas: Iterable[str] = _NOT_EMULATED.keys(
 
 
 def _missing(text: str, areas: Iterable[str]) -> tuple[str, str] | None:
+    if "explicit specialization in non-namespace scope" in text:
+        return text, "g++ lacks explicit specialisations inside a class, which the chip's compiler has. Set CXX=clang++"
     for pattern in (*_QUALIFIED, *_UNQUALIFIED):
         if match := re.search(pattern, text):
             name = match[1]

@@ -18,6 +18,7 @@ from opsrepo.model.soc import DEFAULT_SOC
 from opsrepo.model.tiling import TilingField, TilingStruct
 from opsrepo.toolchain.kernel import KernelBuild, build_kernel
 from opsrepo.toolchain.kernel_sdk import KERNEL, harness_library
+from opsrepo.toolchain.kernel_twins import Twins
 
 DTYPES = tuple(map(dtype_named, ["float32", "float16"]))
 X, Y = (Parameter(name, "required", DTYPES, ("ND", "FRACTAL_NZ")) for name in "xy")
@@ -188,11 +189,39 @@ def test_structs_that_the_host_registers_are_written_for_the_kernel(shop):
         static_assert(sizeof(Padded) == 8 && sizeof(Outer) == 4);
         __aicore__ inline int64_t Read(const Padded& data) { return data.bytes[0] * 10 + data.value; }
         __aicore__ inline int64_t Read(const Outer& data) { return data.inner.value; }
-        ENTRY { GET_TILING_DATA(data, tiling); if (TILING_KEY_IS(1) || TILING_KEY_IS(2)) Answer(y, Read(data)); }
+        ENTRY {
+            GET_TILING_DATA(data, tiling);
+            if (TILING_KEY_IS(1) || TILING_KEY_IS(2)) Answer(y, Read(data));
+            if (TILING_KEY_LIST(3, 4, 5)) Answer(y, -Read(data));
+        }
         """,
         tiling_structs=lambda: {"Probe": padded, "Probe_2": outer, "InnerOp": inner, "Other_1": outer},
     )
-    assert shop.answers() == {1: 78, 2: 7}
+    assert shop.answers() == {1: 78, 2: 7, 3: -78, 4: -78, 5: -78}
+
+
+@pytest.mark.parametrize(("value", "answers", "links"), [("5", [5, 5], 1), ("sizeof(DTYPE_X)", [4, 2], 2)])
+def test_columns_with_the_same_code_are_compiled_once(shop, monkeypatch, value, answers, links):
+    twins, linked, link = Twins(), [], KernelBuild.link
+    monkeypatch.setattr(KernelBuild, "link", lambda *arguments: linked.append(1) or link(*arguments))
+    for column, answer in enumerate(answers):
+        shop.library = shop.library.with_name(f"probe_{column}.o")
+        shop.build(f"ENTRY {{ Answer(y, {value}); }}", column, twins=twins)
+        assert (shop.answers(), shop.info.column) == ({0: answer}, PROBE.describe_column(column))
+    assert len(linked) == links
+
+
+def test_a_kernel_may_keep_a_name_that_the_toolkit_has_but_does_not_document(shop):
+    built = shop.build("using namespace AscendC; constexpr int PAD_SIZE = 9; ENTRY { Answer(y, PAD_SIZE); }")
+    assert shop.answers() == {0: 9} and "undocumented" in built.warnings
+
+
+def test_a_member_may_take_the_name_of_its_type_but_no_other_error_is_forgiven(shop):
+    source = "struct Size { int n = 3; }; struct Tile { Size Size; }; ENTRY { Answer(y, Tile().Size.n); %s }"
+    shop.build(source % "")
+    assert shop.answers() == {0: 3}
+    with pytest.raises(OpsrepoError):
+        shop.build(source % "int* pointer = 8;")
 
 
 def test_a_dependency_s_headers_are_found_as_in_an_installed_package(shop):

@@ -40,4 +40,13 @@
 #define REGISTER_TILING_FOR_TILINGKEY(condition, ...) opsrepo_scan_struct_for(condition, __VA_ARGS__)
 // A comparison, so that it is still an expression in #if.
 #define TILING_KEY_IS(key) (opsrepo_scan_key == (key))
-#define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))
+#define TILING_KEY_LIST(...) (OPSREPO_ANY_KEY(__VA_ARGS__, 8, 7, 6, 5, 4, 3, 2, 1)(__VA_ARGS__))
+#define OPSREPO_ANY_KEY(a, b, c, d, e, f, g, h, count, ...) OPSREPO_KEYS_##count
+#define OPSREPO_KEYS_1(key) TILING_KEY_IS(key)
+#define OPSREPO_KEYS_2(key, ...) TILING_KEY_IS(key) || OPSREPO_KEYS_1(__VA_ARGS__)
+#define OPSREPO_KEYS_3(key, ...) TILING_KEY_IS(key) || OPSREPO_KEYS_2(__VA_ARGS__)
+#define OPSREPO_KEYS_4(key, ...) TILING_KEY_IS(key) || OPSREPO_KEYS_3(__VA_ARGS__)
+#define OPSREPO_KEYS_5(key, ...) TILING_KEY_IS(key) || OPSREPO_KEYS_4(__VA_ARGS__)
+#define OPSREPO_KEYS_6(key, ...) TILING_KEY_IS(key) || OPSREPO_KEYS_5(__VA_ARGS__)
+#define OPSREPO_KEYS_7(key, ...) TILING_KEY_IS(key) || OPSREPO_KEYS_6(__VA_ARGS__)
+#define OPSREPO_KEYS_8(key, ...) TILING_KEY_IS(key) || OPSREPO_KEYS_7(__VA_ARGS__)

@@ -85,6 +85,8 @@ struct Float16 {
     }
     constexpr Float16& operator++() { return *this += 1; }
     constexpr Float16& operator--() { return *this -= 1; }
+    constexpr Float16 operator++(int) { const Float16 old = *this; return ++*this, old; }
+    constexpr Float16 operator--(int) { const Float16 old = *this; return --*this, old; }
 
 // With an integer or another such number the result stays 16 bits wide; with a float, the built-in operator serves.
 #define OPSREPO_OPERATOR(op)                                                                                     \
