@@ -31,6 +31,7 @@ def platform_sections(soc: Soc) -> dict[str, dict[str, str]]:
         # Our own section, for what PlatformAscendC adds to the chip's figures.
         "Toolkit": {
             "soc_version": soc.soc_version,
+            "opdev_version": soc.opdev_version,
             "reserved_bytes": soc.reserved_bytes,
             "system_workspace_bytes": soc.system_workspace_bytes,
         },

@@ -13,6 +13,7 @@ from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.platform_info import platform_sections
 from opsrepo.model.soc import SOCS, Soc
 from opsrepo.model.tiling import TilingStruct
+from opsrepo.toolchain.acl import ACL_INCLUDE
 from opsrepo.toolchain.compiler import Compiled, CompileError, Compiler
 from opsrepo.toolchain.host_faults import TIME_LIMIT_SECONDS, HostError, fault_finding
 from opsrepo.toolchain.missing_apis import CUBE, explain
@@ -28,6 +29,9 @@ _INCLUDE = SDK / "host" / "include"
 _PRELUDE = "opsrepo/host/prelude.h"
 _OUR_NAMES = {PACKAGE: "opsrepo/"}
 _ARCHIVE = "libopsrepo_host.a"
+_ALONE_ARCHIVE = "libopsrepo_host_alone.a"
+"""Answers in the place of opdev and ACL. Programs that have those libraries must not link it."""
+_OPDEV_INCLUDE = SDK / "opdev" / "include"
 
 HOST_INCLUDE_DIRS = (
     _INCLUDE,
@@ -38,6 +42,9 @@ HOST_INCLUDE_DIRS = (
     BASE_INCLUDE,
 )
 """Like the real toolkit's, these nest, so that log/log.h and op_common/log/log.h are one header."""
+
+_ACLNN_INCLUDE_DIRS = (_OPDEV_INCLUDE, _OPDEV_INCLUDE / "aclnn", ACL_INCLUDE, ACL_INCLUDE / "aclnn")
+"""They come last, since opdev has a log/log.h of its own."""
 
 _CODE_FLAGS = (
     "-O1",
@@ -60,7 +67,7 @@ def _toolkit_flags(compiler: Compiler, folder: Path) -> list[str]:
     return [
         *_CODE_FLAGS,
         *(() if compiler.is_clang else _KEEP_LINES),
-        *(f"-I{directory}" for directory in (folder / "include", *HOST_INCLUDE_DIRS)),
+        *(f"-I{directory}" for directory in (folder / "include", *HOST_INCLUDE_DIRS, *_ACLNN_INCLUDE_DIRS)),
         *HOST.prefix_maps(compiler),
     ]
 
@@ -73,10 +80,12 @@ def _build(compiler: Compiler, folder: Path) -> None:
     write_file(folder / "include" / "known_platforms.h", f'const char KNOWN_PLATFORMS[] = R"({platforms})";\n')
     flags = _toolkit_flags(compiler, folder)
     compiler.compile(_INCLUDE / _PRELUDE, folder / "include" / f"{_PRELUDE}.gch", ["-c", *flags])
-    sources = [SDK / "base" / "src" / "json.cpp", *sorted(_SOURCES.glob("*.cpp"))]
+    alone = sorted(_SOURCES.glob("alone/*.cpp"))
+    sources = [SDK / "base" / "src" / "json.cpp", *sorted(_SOURCES.glob("*.cpp")), *alone]
     objects = {source: folder / "objects" / f"{source.stem}.o" for source in sources}
     flags += ["-Wall", "-Wextra", "-g0", "-include", _PRELUDE]
     compiler.each(lambda each: compile_relocatable(compiler, each, objects[each], flags, folder, _OUR_NAMES), sources)
+    compiler.archive([objects.pop(source) for source in alone], folder / _ALONE_ARCHIVE)
     compiler.archive(objects.values(), folder / _ARCHIVE)
 
 
@@ -85,11 +94,14 @@ HOST = Part(
     (
         SDK / "host",
         SDK / "base",
+        ACL_INCLUDE,
+        *(_OPDEV_INCLUDE / "aclnn" / "opdev" / name for name in ("platform.h", "op_log.h")),
         Path(__file__),
         Path(__file__).with_name("relocatable.py"),
         PACKAGE / "model" / "soc.py",
         PACKAGE / "model" / "platform_info.py",
         PACKAGE / "model" / "high_level.py",
+        PACKAGE / "model" / "cube_tiling.py",
         PACKAGE / "codegen" / "high_level.py",
         PACKAGE / "codegen" / "templates" / "high_level",
     ),
@@ -136,6 +148,7 @@ def link_host_library(compiler: Compiler, objects: Iterable[Path], output: Path)
             "-shared",
             "-pthread",
             *objects,
+            HOST.ensure(compiler) / _ALONE_ARCHIVE,
             host_archive(compiler),
             f"-Wl,--undefined={ENTRY_POINT},--no-undefined,--gc-sections,--wrap=exit",
             "-Xlinker",

@@ -28,6 +28,7 @@ _CAUSES = {
     "exception": "{activity} threw {detail}",
     "exit": "{activity} called exit({detail})",
     "timeout": "{activity} did not return within {seconds:g} s",
+    "unsupported": "{detail}. It was called in {activity}",
     "thread": "no thread could be started for {activity}",
 }
 _ADVICE = {
@@ -76,4 +77,5 @@ def fault_finding(
     (file, line), *callers = places or [(fallback_file, 0)]
     notes = [f"called from {caller}:{caller_line}" for caller, caller_line in callers[:_MAX_CALLERS]]
     advice = [_ADVICE[cause]] if cause in _ADVICE else []
-    return Finding(file, line, "error", "host-fault", message, (*notes, *details, *advice))
+    kind = "unsupported" if cause == "unsupported" else "host-fault"
+    return Finding(file, line, "error", kind, message, (*notes, *details, *advice))

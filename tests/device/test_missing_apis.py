@@ -48,11 +48,11 @@ KERNEL(k) { matmul::Matmul<Plain<half>, Plain<half>, Plain<float>> product; }
 
 def test_so_is_a_tiling_for_the_cube_unit(compiler, tmp_path):
     source = tmp_path / "a_tiling.cpp"
-    source.write_text("TCubeTiling tiling;\nPrelu own;\n")
+    source.write_text("Conv3DTiling tiling;\nPrelu own;\n")
     with pytest.raises(MissingApi) as raised:
         compile_host_source(compiler, source, tmp_path / "a.o", tmp_path, [])
-    assert [(finding.line, finding.message[:32]) for finding in raised.value.findings] == [
-        (1, "TCubeTiling is for the cube unit")
+    assert [(finding.line, finding.message[:33]) for finding in raised.value.findings] == [
+        (1, "Conv3DTiling is for the cube unit")
     ]
 
 

@@ -14,6 +14,9 @@
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
+#include <stdexcept>
+
+#include "opsrepo/host/not_emulated.h"
 
 namespace opsrepo::host {
 namespace {
@@ -180,6 +183,13 @@ void Abandon(const char* cause, const char* detail)
         _Unwind_Backtrace(NoteFrame, nullptr);
     }
     syscall(SYS_exit, 0);  // this thread only, and with no destructors
+}
+
+void NotEmulated(const char* name, const char* area)
+{
+    const std::string reason = std::string(name) + " is for " + area + ", which opsrepo does not emulate";
+    Abandon("unsupported", reason.c_str());
+    throw std::runtime_error(reason);
 }
 
 Json RunGuarded(void (*work)(void*), void* argument, double seconds)

@@ -103,8 +103,8 @@ ge::graphStatus Tile(Call& call, const gert::OpImplFunctions& functions, fe::Pla
     const auto sizeStorage = gert::ContinuousVector::Create<size_t>(MAX_WORKSPACES);
     auto* data = reinterpret_cast<gert::TilingData*>(dataStorage.get());
     auto* sizes = reinterpret_cast<gert::TypedContinuousVector<size_t>*>(sizeStorage.get());
-    const int32_t deterministic = call.request["deterministic"].AsInt();
-    gert::TilingContext context(call.node, {&platform, compileInfo.get(), data, sizes, deterministic});
+    deterministicLevel = call.request["deterministic"].AsInt();
+    gert::TilingContext context(call.node, {&platform, compileInfo.get(), data, sizes, deterministicLevel});
     const ge::graphStatus status = functions.tiling(&context);
     call.reply.Set("key", context.GetTilingKey())
         .Set("block_dim", context.GetBlockDim())

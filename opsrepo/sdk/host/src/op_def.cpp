@@ -185,11 +185,6 @@ OpAICoreDef& OpAICoreDef::AddConfig(const char* soc, const OpAICoreConfig& confi
 
 OpAICoreDef& OpAICoreDef::AddConfig(const char* soc) { return AddConfig(soc, OpAICoreConfig(soc)); }
 OpAICoreDef& OpAICoreDef::LaunchWithZeroEleOutputTensors(bool launch) { return Note(__func__, launch); }
-OpAICoreDef& OpAICoreDef::SetCheckSupport(optiling::OP_CHECK_FUNC) { return Note(__func__, true); }
-OpAICoreDef& OpAICoreDef::SetOpSelectFormat(optiling::OP_CHECK_FUNC) { return Note(__func__, true); }
-OpAICoreDef& OpAICoreDef::SetOpSupportInfo(optiling::OP_CHECK_FUNC) { return Note(__func__, true); }
-OpAICoreDef& OpAICoreDef::SetOpSpecInfo(optiling::OP_CHECK_FUNC) { return Note(__func__, true); }
-OpAICoreDef& OpAICoreDef::SetParamGeneralize(optiling::PARAM_GENERALIZE_FUNC) { return Note(__func__, true); }
 
 OpAICPUDef& OpAICPUDef::Engine(const char* value) { return ExtendCfgInfo("opInfo.engine", value); }
 OpAICPUDef& OpAICPUDef::FlagPartial(bool flag) { return ExtendCfgInfo("opInfo.flagPartial", Capitalised(flag)); }

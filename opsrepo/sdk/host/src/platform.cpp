@@ -83,6 +83,8 @@ fe::PlatFormInfos& opsrepo::host::ChoosePlatform(const Json& sections)
     return *chosen;
 }
 
+fe::PlatFormInfos& opsrepo::host::ChosenPlatform() { return Chosen(); }
+
 namespace fe {
 
 bool PlatFormInfos::Init()
@@ -169,8 +171,19 @@ uint32_t PlatformInfoManager::GetPlatformInfoWithOutSocVersion(PlatformInfo& inf
     platform.GetLocalMemSize(LocalMemType::L0_C, info.ai_core_spec.l0_c_size);
     platform.GetLocalMemSize(LocalMemType::L1, info.ai_core_spec.l1_size);
     platform.GetLocalMemSize(LocalMemType::UB, info.ai_core_spec.ub_size);
+    info.ai_core_spec.ubblock_size = Number(&platform, "AICoreSpec", "ubblock_size");
+    info.ai_core_spec.cube_freq = Number(&platform, "AICoreSpec", "cube_freq");
     return 0;
 }
+
+uint32_t PlatformInfoManager::GetPlatformInfoWithOutSocVersion(PlatFormInfos& infos, OptionalInfos& optional)
+{
+    infos = Chosen();
+    optional.SetSocVersion(Text(&infos, "version", "SoC_version"));
+    return 0;
+}
+
+uint32_t PlatformInfoManager::InitializePlatformInfo() { return Chosen().GetCoreNum() == 0; }
 
 }  // namespace fe
 

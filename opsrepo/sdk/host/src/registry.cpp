@@ -97,6 +97,7 @@ OpImplRegisterV2& OpImplRegisterV2::Tiling(TilingKernelFunc function, size_t max
 SETS(InferShape, InferShapeKernelFunc, infer_shape)
 SETS(InferShapeRange, InferShapeRangeKernelFunc, infer_shape_range)
 SETS(InferDataType, InferDataTypeKernelFunc, infer_datatype)
+SETS(GenSimplifiedKey, GenSimplifiedKeyKernelFunc, gen_simplifiedkey)
 
 OpImplRegisterV2& OpImplRegisterV2::InferOutDataTypeSameWithFirstInput()
 {
@@ -120,6 +121,12 @@ MARKS(inputs_dependency, InputsDataDependency)
 MARKS(tiling_dependency, TilingInputsDataDependency, std::initializer_list<TilingPlacement>)
 MARKS(host_inputs, HostInputs)
 MARKS(output_shape_depend_compute, OutputShapeDependOnCompute)
+
+OpImplRegisterV2& OpImplRegisterV2::PrivateAttr(const char*)
+{
+    functions_->private_attributes.push_back([](RuntimeAttrs& all) { all.AppendAbsent(); });
+    return *this;
+}
 
 #define KEEPS(Given, Kept)                                                    \
     OpImplRegisterV2& OpImplRegisterV2::PrivateAttr(const char*, Given value) \

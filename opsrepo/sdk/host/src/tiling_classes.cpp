@@ -87,6 +87,44 @@ void TilingBaseClass::DumpTilingInfo()
     OP_LOGD(context_, "tiling key %lu, %u blocks", context_->GetTilingKey(), context_->GetBlockDim());
 }
 
+uint32_t TilingBaseClass::CalcTschBlockDim(uint32_t slices, uint32_t cubeCores, uint32_t vectorCores)
+{
+    return platform_ascendc::PlatformAscendC(nullptr).CalcTschBlockDim(slices, cubeCores, vectorCores);
+}
+
+int64_t TilingBaseClass::DefaultTilingInfoDump()
+{
+    OP_LOGD(context_, "tiling data %s", GetTilingDataDebugStr().c_str());
+    return 0;
+}
+
+std::string TilingBaseClass::GetTensorDebugStr(const gert::StorageShape* shape, const gert::CompileTimeTensorDesc* tensor) const
+{
+    if (shape == nullptr || tensor == nullptr) {
+        return "absent";
+    }
+    return ToString(tensor->GetDataType()) + ToString(shape->GetStorageShape()) + " " + ToString(tensor->GetStorageFormat());
+}
+
+std::string TilingBaseClass::GetTilingContextDebugStr() const
+{
+    std::string text;
+    for (size_t i = 0; i < context_->GetComputeNodeInputNum(); ++i) {
+        text += "input " + GetTensorDebugStr(context_->GetInputShape(i), context_->GetInputDesc(i)) + "; ";
+    }
+    for (size_t i = 0; i < context_->GetComputeNodeOutputNum(); ++i) {
+        text += "output " + GetTensorDebugStr(context_->GetOutputShape(i), context_->GetOutputDesc(i)) + "; ";
+    }
+    return text;
+}
+
+std::string TilingBaseClass::GetTilingDataDebugStr() const
+{
+    const gert::TilingData* data = context_->GetRawTilingData();
+    const auto* words = static_cast<const int32_t*>(data->GetData());
+    return ToString(std::vector<int64_t>(words, words + data->GetDataSize() / sizeof(int32_t)));
+}
+
 TilingRegistry& TilingRegistry::GetInstance()
 {
     static TilingRegistry registry;

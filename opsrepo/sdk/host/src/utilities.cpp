@@ -6,6 +6,7 @@
 #include "op_common/op_host/util/bfloat16.h"
 #include "op_common/op_host/util/const_util.h"
 #include "op_common/op_host/util/fp16.h"
+#include "op_common/op_host/util/math_util.h"
 
 namespace opsrepo::host {
 
@@ -204,6 +205,47 @@ ge::graphStatus InferShape4Reduce(gert::InferShapeContext* context)
                 OP_LOGE(context, "InferShape4Reduce needs the axes as the integer value of input 1"),
                 return ge::GRAPH_FAILED);
     return opsrepo::host::ReduceShape(*input, axes, *keepDims, *output);
+}
+
+// MurmurHash3, the 32-bit form.
+uint32_t MurmurHash(const void* bytes, uint32_t size, uint32_t seed)
+{
+    const auto rotated = [](uint32_t word, int by) { return word << by | word >> (32 - by); };
+    uint32_t hash = seed;
+    for (uint64_t at = 0; at < size; at += 4) {
+        uint32_t word = 0;
+        memcpy(&word, static_cast<const char*>(bytes) + at, std::min<uint64_t>(size - at, 4));
+        hash ^= rotated(word * 0xcc9e2d51, 15) * 0x1b873593;
+        hash = size - at >= 4 ? rotated(hash, 13) * 5 + 0xe6546b64 : hash;
+    }
+    hash ^= size;
+    hash = (hash ^ hash >> 16) * 0x85ebca6b;
+    hash = (hash ^ hash >> 13) * 0xc2b2ae35;
+    return hash ^ hash >> 16;
+}
+
+static SplitResult Split(int64_t length, int64_t factor)
+{
+    const int64_t count = CeilDiv(length, factor);
+    return {int32_t(count), factor, length - (count - 1) * factor};
+}
+
+bool SplitIntoEqualByParts(int64_t length, int32_t mostParts, SplitResult& result)
+{
+    if (length <= 0 || mostParts <= 0) {
+        return false;
+    }
+    result = Split(length, CeilDiv<int64_t>(length, mostParts));
+    return true;
+}
+
+bool SplitIntoEqualByFactor(int64_t length, int32_t factor, SplitResult& result)
+{
+    if (length <= 0 || factor <= 0) {
+        return false;
+    }
+    result = length <= factor ? SplitResult{1, 0, length} : Split(length, factor);
+    return true;
 }
 
 float fp16_t::toFloat() const

@@ -14,6 +14,8 @@ using float64_t = double;
 
 constexpr int64_t UNKNOWN_DIM = -1;
 constexpr int64_t UNKNOWN_DIM_NUM = -2;          // the only dimension of a shape whose rank is unknown
+constexpr int64_t SHAPE_RANGE_LOWER_LIMIT = 0;
+constexpr uint32_t kBitNumOfOneByte = 8;
 constexpr int32_t kDataTypeSizeBitOffset = 1000;  // sizes above this count bits
 
 #define OPSREPO_ENTRY(name, number, bits) name = number,
@@ -56,6 +58,11 @@ constexpr int32_t GetC0Format(int32_t format) { return (format >> 24) & 0xf; }
 constexpr bool HasC0Format(int32_t format) { return GetC0Format(format) > 0; }
 constexpr int64_t GetC0Value(int32_t format) { return HasC0Format(format) ? 1 << (GetC0Format(format) - 1) : -1; }
 constexpr int32_t GetFormatFromSub(int32_t primary, int32_t sub) { return (primary & 0xff) | (sub & 0xffff) << 8; }
+constexpr int32_t GetFormatFromC0(int32_t format, int32_t c0) { return (format & 0xff) | (c0 & 0xf) << 24; }
+constexpr int32_t GetFormatFromSubAndC0(int32_t primary, int32_t sub, int32_t c0)
+{
+    return GetFormatFromSub(primary, sub) | GetFormatFromC0(0, c0);
+}
 
 inline const char_t* GetFormatName(Format format)
 {

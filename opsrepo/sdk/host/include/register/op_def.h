@@ -7,13 +7,34 @@
 #include "opsrepo/json.h"
 #include "register/op_impl_registry.h"
 
+#ifdef NO_OPERATOR_IMPL
 namespace ge {
 class Operator;
 }
+#else
+#include "graph/operator_reg.h"
+#endif
+
+#define FUNC_CHECK_SUPPORTED "check_supported"
+#define FUNC_OP_SELECT_FORMAT "op_select_format"
+#define FUNC_GET_OP_SUPPORT_INFO "get_op_support_info"
+#define FUNC_GET_SPECIFIC_INFO "get_op_specific_info"
 
 namespace optiling {
 using OP_CHECK_FUNC = ge::graphStatus (*)(const ge::Operator&, ge::AscendString&);
 using PARAM_GENERALIZE_FUNC = ge::graphStatus (*)(const ge::Operator&, const ge::AscendString&, ge::AscendString&);
+using GEN_SIMPLIFIEDKEY_FUNC = bool (*)(const ge::Operator&, ge::AscendString&);
+
+// Advice for the vendor's graph compiler. The functions are not kept, so what they call need not link.
+struct OpCheckFuncHelper {
+    OpCheckFuncHelper(const ge::AscendString&, const ge::AscendString&, OP_CHECK_FUNC) {}
+    OpCheckFuncHelper(const ge::AscendString&, PARAM_GENERALIZE_FUNC) {}
+};
+struct OpCheckFuncRegistry {
+    static void RegisterOpCapability(const ge::AscendString&, const ge::AscendString&, OP_CHECK_FUNC) {}
+    static void RegisterGenSimplifiedKeyFunc(const ge::AscendString&, GEN_SIMPLIFIEDKEY_FUNC) {}
+    static void RegisterParamGeneralize(const ge::AscendString&, PARAM_GENERALIZE_FUNC) {}
+};
 }  // namespace optiling
 
 #pragma GCC visibility push(hidden)
@@ -46,6 +67,7 @@ enum class DependScope : uint32_t { ALL = 0, TILING = 1 };
 enum class FollowType : uint32_t { ALL = 0, DTYPE = 1, FORMAT = 2, SHAPE = 3 };
 enum class CommentSection : uint32_t { CATEGORY, BRIEF, CONSTRAINTS, RESTRICTIONS, SEE, THIRDPARTYFWKCOMPAT };
 enum class ScalarType : uint32_t { UINT64, INT64, UINT32, INT32, UINT16, INT16, UINT8, INT8, FLOAT32, FLOAT16 };
+enum class HcclServerType : uint32_t { AICPU, AICORE, CCU, MAX };
 
 struct ScalarVar {
     ScalarVar() : ScalarVar(ScalarType::UINT64, 0) {}
@@ -166,11 +188,22 @@ public:
     OpAICoreDef& AddConfig(const char* soc, const OpAICoreConfig& config);
 
     // These advise the vendor's graph compiler on its choice of engine and format. They are recorded, never called.
-    OpAICoreDef& SetCheckSupport(optiling::OP_CHECK_FUNC function);
-    OpAICoreDef& SetOpSelectFormat(optiling::OP_CHECK_FUNC function);
-    OpAICoreDef& SetOpSupportInfo(optiling::OP_CHECK_FUNC function);
-    OpAICoreDef& SetOpSpecInfo(optiling::OP_CHECK_FUNC function);
-    OpAICoreDef& SetParamGeneralize(optiling::PARAM_GENERALIZE_FUNC function);
+    OpAICoreDef& SetCheckSupport(optiling::OP_CHECK_FUNC) { return Note(__func__, true); }
+    OpAICoreDef& SetOpSelectFormat(optiling::OP_CHECK_FUNC) { return Note(__func__, true); }
+    OpAICoreDef& SetOpSupportInfo(optiling::OP_CHECK_FUNC) { return Note(__func__, true); }
+    OpAICoreDef& SetOpSpecInfo(optiling::OP_CHECK_FUNC) { return Note(__func__, true); }
+    OpAICoreDef& SetParamGeneralize(optiling::PARAM_GENERALIZE_FUNC) { return Note(__func__, true); }
+
+    // Definitions pass these on to an OpCheckFuncHelper.
+#define OPSREPO_GETTER(Function, Name) \
+    optiling::Function Name() const { return [](auto&...) -> ge::graphStatus OPSREPO_NEEDS("the vendor's graph compiler", #Name); }
+    OPSREPO_GETTER(OP_CHECK_FUNC, GetCheckSupport)
+    OPSREPO_GETTER(OP_CHECK_FUNC, GetOpSelectFormat)
+    OPSREPO_GETTER(OP_CHECK_FUNC, GetOpSupportInfo)
+    OPSREPO_GETTER(OP_CHECK_FUNC, GetOpSpecInfo)
+    OPSREPO_GETTER(PARAM_GENERALIZE_FUNC, GetParamGeneralize)
+#undef OPSREPO_GETTER
+    gert::OpImplRegisterV2::TilingKernelFunc& GetTiling() { return tiling_; }
 
 private:
     friend class OpDef;
@@ -196,6 +229,14 @@ public:
 
 using OpHostCPUDef = OpAICPUDef;
 
+// The attributes that name groups of devices. It is the kernel that fails, by name, when it communicates.
+class OpMC2Def {
+public:
+    OpMC2Def& HcclGroup(const char*) { return *this; }
+    OpMC2Def& HcclGroup(const std::vector<const char*>&) { return *this; }
+    void HcclServerType(enum HcclServerType, const char* = nullptr) {}
+};
+
 class OpDef : public opsrepo::host::Signature {
 public:
     explicit OpDef(const char* type, opsrepo::host::Place place = opsrepo::host::Place());
@@ -206,9 +247,13 @@ public:
     OpAICoreDef& AICore();
     OpAICPUDef& AICPU();
     OpHostCPUDef& HostCPU();
+    OpMC2Def& MC2() { return mc2_; }
     OpDef& SetInferShape(gert::OpImplRegisterV2::InferShapeKernelFunc function);
     OpDef& SetInferShapeRange(gert::OpImplRegisterV2::InferShapeRangeKernelFunc function);
     OpDef& SetInferDataType(gert::OpImplRegisterV2::InferDataTypeKernelFunc function);
+    gert::OpImplRegisterV2::InferShapeKernelFunc& GetInferShape() { return functions_.infer_shape; }
+    gert::OpImplRegisterV2::InferShapeRangeKernelFunc& GetInferShapeRange() { return functions_.infer_shape_range; }
+    gert::OpImplRegisterV2::InferDataTypeKernelFunc& GetInferDataType() { return functions_.infer_datatype; }
     OpDef& FormatMatchMode(FormatCheckOption option);
     OpDef& EnableFallBack();
     OpDef& Comment(CommentSection section, const char* text);
@@ -223,6 +268,7 @@ private:
     OpAICoreDef aiCore_;
     OpAICPUDef aiCpu_;
     OpHostCPUDef hostCpu_;
+    OpMC2Def mc2_;
     gert::OpImplFunctions functions_;
 };
 

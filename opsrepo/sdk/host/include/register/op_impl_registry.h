@@ -4,16 +4,20 @@
 #include <functional>
 #include <vector>
 
+#include "exe_graph/runtime/base_type.h"
+#include "exe_graph/runtime/exe_res_generation_context.h"
 #include "exe_graph/runtime/infer_datatype_context.h"
 #include "exe_graph/runtime/infer_shape_context.h"
 #include "exe_graph/runtime/infer_shape_range_context.h"
+#include "exe_graph/runtime/op_execute_context.h"
 #include "exe_graph/runtime/tiling_context.h"
 #include "exe_graph/runtime/tiling_parse_context.h"
 #include "graph/ascend_string.h"
+#include "graph/compiler_def.h"
 
 namespace gert {
 
-enum class TilingPlacement { TILING_ON_HOST = 0, TILING_ON_AICPU = 1 };
+enum TilingPlacement { TILING_ON_HOST = 0, TILING_ON_AICPU = 1 };
 
 struct OpImplFunctions {
     ge::graphStatus (*tiling)(TilingContext*) = nullptr;
@@ -21,6 +25,7 @@ struct OpImplFunctions {
     ge::graphStatus (*infer_shape)(InferShapeContext*) = nullptr;
     ge::graphStatus (*infer_shape_range)(InferShapeRangeContext*) = nullptr;
     ge::graphStatus (*infer_datatype)(InferDataTypeContext*) = nullptr;
+    ge::graphStatus (*gen_simplifiedkey)(TilingContext*, char*) = nullptr;  // for unit tests: the dtypes choose our kernel
     void* (*compile_info_creator)() = nullptr;
     void (*compile_info_deleter)(void*) = nullptr;
     size_t max_tiling_data_size = 0;
@@ -41,6 +46,14 @@ public:
     using InferShapeKernelFunc = decltype(OpImplFunctions::infer_shape);
     using InferShapeRangeKernelFunc = decltype(OpImplFunctions::infer_shape_range);
     using InferDataTypeKernelFunc = decltype(OpImplFunctions::infer_datatype);
+    using GenSimplifiedKeyKernelFunc = decltype(OpImplFunctions::gen_simplifiedkey);
+    using InferFormatFunc = ge::graphStatus (*)(InferFormatContext*);
+    using OpExecFunc = ge::graphStatus (*)(OpExecuteContext*);
+    using OpExecPrepareFunc = ge::graphStatus (*)(OpExecutePrepareContext*);
+    using OpExecLaunchFunc = ge::graphStatus (*)(OpExecuteLaunchContext*);
+    using OpCalcParamKernelFunc = ge::graphStatus (*)(ExeResGenerationContext*);
+    using OpGenTaskKernelFunc = ge::graphStatus (*)(const ExeResGenerationContext*, std::vector<std::vector<uint8_t>>&);
+    using OP_CHECK_FUNC_V2 = ge::graphStatus (*)(const OpCheckContext*, ge::AscendString&);
 
     explicit OpImplRegisterV2(const char* type);
 
@@ -54,8 +67,23 @@ public:
                                                  std::initializer_list<TilingPlacement> placements = {});
     OpImplRegisterV2& HostInputs(std::initializer_list<int32_t> inputs);
     OpImplRegisterV2& OutputShapeDependOnCompute(std::initializer_list<int32_t> outputs);
+    OpImplRegisterV2& GenSimplifiedKey(GenSimplifiedKeyKernelFunc function);
+
+    // Only the vendor's graph compiler calls these. They are not kept, so what they call need not link.
+    OpImplRegisterV2& InferFormat(InferFormatFunc) { return *this; }
+    OpImplRegisterV2& CheckSupport(OP_CHECK_FUNC_V2) { return *this; }
+    OpImplRegisterV2& OpSelectFormat(OP_CHECK_FUNC_V2) { return *this; }
+    OpImplRegisterV2& GetOpSpecificInfo(OP_CHECK_FUNC_V2) { return *this; }
+    OpImplRegisterV2& CalcOpParam(OpCalcParamKernelFunc) { return *this; }
+    OpImplRegisterV2& GenerateTask(OpGenTaskKernelFunc) { return *this; }
+    OpImplRegisterV2& OpExecuteFunc(OpExecFunc) { return *this; }
+    OpImplRegisterV2& Op2StageExecuteFuncs(OpExecPrepareFunc, OpExecLaunchFunc) { return *this; }
+    OpImplRegisterV2& NullableOutputs(std::initializer_list<int32_t>) { return *this; }
+    template <typename Function>
+    OpImplRegisterV2& ExceptionDumpParseFunc(Function) { return *this; }
 
     // Contexts list these after the definition's attributes, in the order of registration.
+    OpImplRegisterV2& PrivateAttr(const char* name);  // only a graph could give it a value, so it reads as null
     OpImplRegisterV2& PrivateAttr(const char* name, int64_t value);
     OpImplRegisterV2& PrivateAttr(const char* name, float value);
     OpImplRegisterV2& PrivateAttr(const char* name, bool value);
@@ -92,7 +120,7 @@ const gert::OpImplFunctions& FunctionsOf(const std::string& type);
 #define OPSREPO_NUMBERED(prefix, number) OPSREPO_PASTE(prefix, number)
 #define OPSREPO_REGISTRATION(Type) [[maybe_unused]] static Type OPSREPO_NUMBERED(opsrepoRegistration, __COUNTER__)
 
-#define VAR_UNUSED __attribute__((unused))
 #define IMPL_OP(type) OPSREPO_REGISTRATION(::gert::OpImplRegisterV2) = ::gert::OpImplRegisterV2(#type)
+#define IMPL_OP_CT(type) IMPL_OP(type)
 #define IMPL_OP_OPTILING(type) OPSREPO_REGISTRATION(::gert::OpImplRegisterV2) = ::gert::OpImplRegisterV2(#type)
 #define IMPL_OP_INFERSHAPE(type) OPSREPO_REGISTRATION(::gert::OpImplRegisterV2) = ::gert::OpImplRegisterV2(#type)

@@ -15,4 +15,14 @@ bool AddOverflow(Left left, Right right, Result& result)
     return __builtin_add_overflow(left, right, &result);
 }
 
+template <typename T>
+struct IntegerChecker {
+    template <typename Given>
+    static bool Compat(Given value)  // whether a T can hold it
+    {
+        T held;
+        return !AddOverflow(value, 0, held);
+    }
+};
+
 }  // namespace ge

@@ -31,8 +31,10 @@ public:
     {
         return GetAttrPointer<ContinuousVectorVector>(index);
     }
+    const ContinuousVectorVector* GetListListFloat(size_t index) const { return GetListListInt(index); }
 
     // For whoever builds a context.
+    void AppendAbsent() { values_.push_back(nullptr); }
     void Append(int64_t value);
     void Append(float value);
     void Append(bool value);

@@ -56,6 +56,7 @@ public:
     ge::Format GetOriginFormat() const { return format_.GetOriginFormat(); }
     ge::Format GetStorageFormat() const { return format_.GetStorageFormat(); }
     ExpandDimsType GetExpandDimsType() const { return format_.GetExpandDimsType(); }
+    bool IsExist() const { return true; }  // an absent tensor has no description
     StorageFormat& MutableFormat() { return format_; }
     void SetDataType(ge::DataType type) { type_ = type; }
     void SetOriginFormat(ge::Format format) { format_.SetOriginFormat(format); }

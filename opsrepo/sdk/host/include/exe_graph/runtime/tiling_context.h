@@ -1,8 +1,9 @@
 #pragma once
 
 #include "exe_graph/runtime/extended_kernel_context.h"
+#include "exe_graph/runtime/stride.h"
 #include "exe_graph/runtime/tiling_data.h"
-#include "platform/platform_infos_def.h"
+#include "opsrepo/host/platform_infos.h"
 
 namespace opsrepo::host {
 
@@ -19,6 +20,11 @@ struct TilingSetup {
 
 namespace gert {
 
+struct Dim3 {
+    Dim3(uint32_t first, uint32_t second = 1, uint32_t third = 1) : x(first), y(second), z(third) {}
+    uint32_t x, y, z;
+};
+
 class TilingContext : public ExtendedKernelContext {
 public:
     TilingContext(ComputeNodeInfo& node, const opsrepo::host::TilingSetup& setup)
@@ -30,6 +36,23 @@ public:
     const Tensor* GetInputTensor(size_t index) const { return node_->inputs.ValueAt(index); }
     OPSREPO_GETTERS_BY_PARAMETER(const StorageShape*, Shape)
     OPSREPO_GETTERS_BY_PARAMETER(const Tensor*, Tensor)
+
+    // Tiling is never handed a view here. These are the documented answers for a tensor that is not one.
+#define OPSREPO_NO_VIEW(Port, ...)                                         \
+    bool Port##IsView(__VA_ARGS__) const { return false; }                 \
+    const Stride* Get##Port##Stride(__VA_ARGS__) const { return nullptr; } \
+    int64_t Get##Port##Offset(__VA_ARGS__) const { return -1; }
+    OPSREPO_NO_VIEW(Input, size_t)
+    OPSREPO_NO_VIEW(RequiredInput, size_t)
+    OPSREPO_NO_VIEW(OptionalInput, size_t)
+    OPSREPO_NO_VIEW(DynamicInput, size_t, size_t)
+    OPSREPO_NO_VIEW(Output, size_t)
+#undef OPSREPO_NO_VIEW
+
+    ge::graphStatus SetSimtGridDim(const Dim3&) OPSREPO_NEEDS("SIMT programming", __func__)
+    ge::graphStatus SetSimtBlockDim(const Dim3&) OPSREPO_NEEDS("SIMT programming", __func__)
+    const Dim3* GetSimtGridDim() const OPSREPO_NEEDS("SIMT programming", __func__)
+    const Dim3* GetSimtBlockDim() const OPSREPO_NEEDS("SIMT programming", __func__)
 
     fe::PlatFormInfos* GetPlatformInfo() const { return setup_.platform; }
     const void* GetCompileInfo() const { return setup_.compileInfo; }

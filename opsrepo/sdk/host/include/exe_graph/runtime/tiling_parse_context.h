@@ -1,7 +1,7 @@
 #pragma once
 
 #include "exe_graph/runtime/extended_kernel_context.h"
-#include "platform/platform_infos_def.h"
+#include "opsrepo/host/platform_infos.h"
 
 namespace gert {
 

@@ -1,6 +1,12 @@
 #pragma once
 
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/err_msg.h"
+#include "op_common/op_host/util/opbase_export.h"
 #include "op_common/op_host/util/to_string.h"
+#include "opsrepo/host/dlog.h"
 #include "opsrepo/host/log.h"
 
 #define OP_LOGD(...) OPSREPO_LOG(Debug, __VA_ARGS__)
@@ -12,12 +18,27 @@
 #define D_OP_LOGI(...) OPSREPO_LOG(Info, __VA_ARGS__)
 #define D_OP_LOGW(...) OPSREPO_LOG(Warning, __VA_ARGS__)
 #define D_OP_LOGE(...) OPSREPO_LOG(Error, __VA_ARGS__)
-// The error's code stands where the speaker would.
-#define REPORT_INNER_ERR_MSG(...) OPSREPO_LOG(Error, __VA_ARGS__)
+#define OP_LOGE_LIBOPAPI_REPORT(...) OPSREPO_LOG(Error, __VA_ARGS__)
+#define OpLogErrSub OpLogSub
+#define OpLogSub(module, level, ...)                                                                    \
+    do {                                                                                                \
+        if (CheckLogLevel(module, level) == 1) {                                                        \
+            ::opsrepo::host::LogLine{::opsrepo::host::LogLevel(level), __FILE__, __LINE__}.Write(__VA_ARGS__); \
+        }                                                                                               \
+    } while (false)
+
+#ifndef OP_SUBMOD_NAME
+#define OP_SUBMOD_NAME "OPS_BASE"
+#endif
+constexpr int32_t OP_MODULE_ID = 63;
 
 namespace Ops::Base {
 inline std::string GetOpInfo(opsrepo::host::Speaker speaker) { return speaker.name; }
 inline const char* GetSafeStr(const std::string& text) { return text.c_str(); }
+inline const char* GetSafeStr(const char* text) { return text; }
+inline uint64_t GetTid() { return syscall(SYS_gettid); }
+template <typename T>
+constexpr bool IsContextType() { return !std::is_convertible_v<T, std::string>; }
 }  // namespace Ops::Base
 
 #ifndef unlikely
@@ -71,6 +92,16 @@ inline const char* GetSafeStr(const std::string& text) { return text.c_str(); }
 #define OP_LOGE_FOR_INVALID_TENSORNUMS_WITH_REASON(...) OPSREPO_REPORT("{} have tensor counts {}: {}", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_VALUE_WITH_REASON(...) OPSREPO_REPORT("{} has value {}: {}", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_VALUES_WITH_REASON(...) OPSREPO_REPORT("{} have values {}: {}", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_LISTSIZE_WITH_REASON(...) OPSREPO_REPORT("{} has length {}: {}", __VA_ARGS__)
+
+#define OP_LOGE_FOR_INVALID_ARGUMENT_WITH_REASON(...) OPSREPO_REPORT("{} is invalid: {}", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_GRAPH_NODE(...) OPSREPO_REPORT("the node is invalid: {}", __VA_ARGS__)
+#define OP_LOGE_FOR_FILE_PATH(...) OPSREPO_REPORT("the path {} is invalid: {}", __VA_ARGS__)
+#define OP_LOGE_FOR_FILE_OPEN(...) OPSREPO_REPORT("cannot open {}: {}", __VA_ARGS__)
+#define OP_LOGE_FOR_FILE_PARSE(...) OPSREPO_REPORT("cannot parse {}: {}", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_CONFIG(...) OPSREPO_REPORT("in {}, {} is {}; expected {}", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_CONFIG_WITH_REASON(...) OPSREPO_REPORT("in {}, {} is {}: {}", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_CONFIGS_WITH_REASON(...) OPSREPO_REPORT("in {}, {} are {}: {}", __VA_ARGS__)
 
 // (operator, parameter)
 #define OP_LOGE_WITH_INVALID_INPUT(...) OPSREPO_REPORT("input {} is missing", __VA_ARGS__)

@@ -24,6 +24,13 @@ ge::graphStatus ReduceDimsWithoutKeepDims(const gert::Shape* shape, const T* axe
     return opsrepo::host::ReduceShape(*shape, std::vector<int64_t>(axes, axes + count), false, *result);
 }
 
+template <typename T>
+ge::graphStatus ReduceDims(const gert::Shape* shape, const gert::Tensor* axes, int32_t count, bool keepDims, gert::Shape* result)
+{
+    const T* first = axes->GetData<T>();
+    return opsrepo::host::ReduceShape(*shape, std::vector<int64_t>(first, first + count), keepDims, *result);
+}
+
 // For an operator whose inputs are the data and the axes, and whose first attribute is keep_dims.
 ge::graphStatus InferShape4Reduce(gert::InferShapeContext* context);
 

@@ -2,6 +2,12 @@
 
 #include "op_common/op_host/tiling_base_util.h"
 
+#ifdef ASCENDC_OP_TEST
+#define ASCENDC_EXTERN_C extern "C"
+#else
+#define ASCENDC_EXTERN_C
+#endif
+
 namespace Ops::Base {
 
 struct AiCoreParams {
@@ -50,6 +56,23 @@ protected:
     virtual ge::graphStatus PostTiling() = 0;
     virtual uint64_t GetTilingKey() const = 0;
     virtual void DumpTilingInfo();
+
+    static uint32_t CalcTschBlockDim(uint32_t slices, uint32_t cubeCores, uint32_t vectorCores);
+
+    // Text for logs.
+    int64_t DefaultTilingInfoDump();
+    template <typename AnyShape>
+    std::string GetShapeDebugStr(const AnyShape& shape) const
+    {
+        std::vector<int64_t> dims;
+        for (size_t i = 0; i < shape.GetDimNum(); ++i) {
+            dims.push_back(shape.GetDim(i));
+        }
+        return ToString(dims);
+    }
+    std::string GetTensorDebugStr(const gert::StorageShape* shape, const gert::CompileTimeTensorDesc* tensor) const;
+    std::string GetTilingContextDebugStr() const;
+    std::string GetTilingDataDebugStr() const;
 
     gert::TilingContext* context_;
     std::unique_ptr<platform_ascendc::PlatformAscendC> ascendcPlatform_;

@@ -1,6 +1,7 @@
 // What the log macros call.
 #pragma once
 
+#include <cstdarg>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -16,6 +17,7 @@ struct Speaker {
     Speaker(const char* text) : name(text != nullptr ? text : "") {}
     Speaker(const std::string& text) : name(text.c_str()) {}
     Speaker(const gert::ExtendedKernelContext* context) : name(context != nullptr ? context->GetNodeName() : "") {}
+    Speaker(const gert::ComputeNodeInfo* node) : name(node != nullptr ? node->GetNodeName() : "") {}
     Speaker(std::nullptr_t) : name("") {}
     const char* name;
 };
@@ -37,6 +39,7 @@ struct LogLine {
 
     void Write(Speaker text) const;
     void Write(Speaker speaker, const char* format, ...) const;
+    void WriteList(Speaker speaker, const char* format, va_list arguments) const;
     void Fill(Speaker speaker, const char* pattern, std::initializer_list<Word> words) const;  // a word for each {}
 };
 
@@ -60,5 +63,12 @@ std::vector<LoggedError> TakeLoggedErrors();
             OPSREPO_LOG_LINE(level).Write(__VA_ARGS__);                    \
         }                                                                  \
     } while (false)
+
+// In a function whose parameters end with `format, ...`.
+#define OPSREPO_WRITE_REST(line, speaker, format) \
+    va_list arguments;                            \
+    va_start(arguments, format);                  \
+    line.WriteList(speaker, format, arguments);   \
+    va_end(arguments)
 
 #define OPSREPO_REPORT(pattern, speaker, ...) OPSREPO_LOG_LINE(Error).Fill(speaker, pattern, {__VA_ARGS__})

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "platform/platform_infos_def.h"
+#include "opsrepo/host/platform_infos.h"
 #include "platform/soc_spec.h"
 
 // Tiling sources open it without including anything that fills it.
@@ -29,6 +29,7 @@ enum class SocVersion {
     KIRINX90,
     KIRIN9030,
     KIRIN9020,
+    BS9SX1A, BS9SX2A, HI3796CV300CS, HI3796CV300ES, MC61AM21A, MC62, MC32DM11A, SD3403, ASCEND350,
     RESERVED_VERSION = 99999,
 };
 
@@ -46,6 +47,8 @@ public:
     void GetCoreMemBw(const CoreMemType& memory, uint64_t& bytesPerCycle) const;
     void ReserveLocalMemory(ReservedSize size);
     uint32_t GetLibApiWorkSpaceSize() const;
+    uint32_t GetResCubeGroupWorkSpaceSize() const OPSREPO_NEEDS("groups of cube cores", __func__)
+    uint32_t GetResGroupBarrierWorkSpaceSize() const OPSREPO_NEEDS("groups of cube cores", __func__)
     uint32_t GetVecRegLen() const;
     SocVersion GetSocVersion() const;
     NpuArch GetCurNpuArch() const;

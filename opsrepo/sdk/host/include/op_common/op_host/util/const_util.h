@@ -9,13 +9,29 @@ bool ReadIntegers(const gert::Tensor* tensor, std::vector<int64_t>& values);
 
 namespace Ops::Base {
 
-template <typename T>
-void GetValueToShape(const gert::Tensor* tensor, gert::Shape& shape)
+using namespace ge;
+
+template <typename Stored, typename T>
+bool GetValueToInteger(const gert::Tensor* tensor, T& value)
 {
+    const Stored* data = tensor->GetData<Stored>();
+    if (data != nullptr) {
+        value = static_cast<T>(*data);
+    }
+    return data != nullptr;
+}
+
+template <typename T>
+bool GetValueToShape(const gert::Tensor* tensor, gert::Shape& shape)
+{
+    if (tensor->GetData<T>() == nullptr && tensor->GetShapeSize() != 0) {
+        return false;
+    }
     shape.SetDimNum(tensor->GetShapeSize());
     for (size_t i = 0; i < shape.GetDimNum(); ++i) {
         shape.SetDim(i, tensor->GetData<T>()[i]);
     }
+    return true;
 }
 
 template <typename Context, typename T>

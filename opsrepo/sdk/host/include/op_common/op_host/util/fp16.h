@@ -16,11 +16,17 @@ struct fp16_t {
     operator float() const { return toFloat(); }
     float toFloat() const;
     double toDouble() const { return toFloat(); }
+    int IsInf() const { return (val & 0x7fff) != 0x7c00 ? 0 : val & 0x8000 ? -1 : 1; }
+    fp16_t& operator+=(fp16_t other) { return *this = toFloat() + other; }
+    fp16_t& operator-=(fp16_t other) { return *this = toFloat() - other; }
+    fp16_t& operator*=(fp16_t other) { return *this = toFloat() * other; }
+    fp16_t& operator/=(fp16_t other) { return *this = toFloat() / other; }
 
     uint16_t val = 0;
 
 private:
     static uint16_t Nearest(double value);
 };
+using tagFp16 = fp16_t;
 
 }  // namespace Ops::Base

@@ -43,4 +43,16 @@ uint32_t GetVRegSize(const Context*) { return 256; }
 template <typename Context>
 uint32_t GetCacheLineSize(const Context*) { return 256; }
 
+template <typename Context>
+uint32_t GetSectorCacheLineSize(const Context*) { return 128; }
+
+template <typename Context>
+uint32_t GetNddmaDcacheSize(const Context*) { return 8 << 10; }
+
+template <typename Context>
+uint32_t GetSimtMaxDCacheSize(const Context*) { return 128 << 10; }
+
+template <typename Context>
+uint32_t GetSimtMaxThreadNum(const Context*) { return 2048; }
+
 }  // namespace Ops::Base

@@ -1,0 +1,4 @@
+#pragma once
+
+typedef unsigned int UINT32;
+typedef UINT32 KernelStatus;

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "base/log_types.h"

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "graph/utils/math_util.h"
