@@ -160,5 +160,5 @@ def test_a_crash_before_main_is_reported(compiler, tmp_path):
 
 
 def test_a_builder_call_that_we_lack_fails_by_name(compiler, tmp_path):
-    with pytest.raises(CompileError, match="MC2"):
-        describe(compiler, tmp_path, "MC2();")
+    with pytest.raises(CompileError, match="DSA"):
+        describe(compiler, tmp_path, "DSA();")
