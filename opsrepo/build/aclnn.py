@@ -1,25 +1,27 @@
 """The steps that make an operator's aclnn headers, and the library that its examples link."""
 
 import os
-import re
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
+from opsrepo.build.borrowing import Borrowed, api_index
 from opsrepo.build.common import common_steps
 from opsrepo.build.operator import OperatorBuild
 from opsrepo.build.step import Made, Step
 from opsrepo.codegen.aclnn import AclnnApi
 from opsrepo.files import write_file
 from opsrepo.toolchain.acl import ACL, ACL_INCLUDE
-from opsrepo.toolchain.opdev import OPDEV, compile_api_source, link_api_library, opdev_flags
+from opsrepo.toolchain.opdev import OPDEV, compile_api_source, link_api_library, opdev_flags, weaken
 
 API_LIBRARY = "libcust_opapi.so"
 
 
 class AclnnBuild:
-    def __init__(self, build: OperatorBuild) -> None:
+    def __init__(self, build: OperatorBuild, programs: Sequence[Path] = ()) -> None:
+        """`programs` are sources that will link its library, and may call other operators' aclnn functions."""
         self.build = build
+        self._programs = programs
         self.folder = build.folder / "op_api"
         self.include_dir = self.folder / "include"
         self.generated_object = self.folder / "generated.o"
@@ -27,21 +29,37 @@ class AclnnBuild:
 
     @property
     def objects(self) -> list[Path]:
-        """With the level-0 functions of its dependencies, so those of two operators may overlap."""
+        """With the level-0 functions that it calls, so those of two operators may overlap."""
         written = (owner.object_of(source) for owner, source in self._sources)
-        return [self.generated_object, *written, *(step.outputs[0] for step in self._common_steps)]
+        weak = (step.outputs[0] for step in self._weak_steps)
+        return [self.generated_object, *written, *weak, *(step.outputs[0] for step in self._common_steps)]
 
     @property
     def infers_shapes(self) -> bool:
         """Whether an eager call may need inference libraries, which most never do."""
-        folders = {source.parent for source in self.build.operator.api_sources}
-        files = (path for folder in folders for path in folder.iterdir() if path.suffix in (".cpp", ".h"))
-        return any(re.search(rb"\bINFER_SHAPE\b", path.read_bytes()) for path in files if path.is_file())
+        index, sources = api_index(self.build.context), (*self._sources, *self._lent)
+        return any(text.infers_shapes for _, source in sources for text in index.with_headers(source))
+
+    @cached_property
+    def borrowed(self) -> Borrowed:
+        """What it uses of operators that DEPENDENCIES does not name."""
+        context, linked = self.build.context, [source for _, source in self._sources]
+        generated = any(each.aclnn == "aclnn" for each in self.build.operator.definitions)
+        if not linked and (generated or not self._programs):
+            return Borrowed()
+        return api_index(context).borrow(context.related(self.build.operator), linked, self._programs)
 
     def apis(self) -> list[AclnnApi]:
-        """The functions that are generated. Valid after `define`."""
-        generated = [each for each in self.build.definitions() if each.aclnn != "aclnn_exclude"]
-        return [AclnnApi(each.definition, inner=each.aclnn == "aclnn_inner") for each in generated]
+        """The functions that are generated. Valid after `define`.
+
+        An inner one is there on any SoC, since hand-written code that refers to it must link.
+        """
+        configured = self.build.definitions()
+        return [
+            AclnnApi(each.definition, inner=each.aclnn == "aclnn_inner")
+            for each in self.build.all_definitions()
+            if each.aclnn == "aclnn_inner" or (each.aclnn != "aclnn_exclude" and each in configured)
+        ]
 
     def public_headers(self) -> list[Path]:
         generated = [self.include_dir / f"{api.stem}.h" for api in self.apis() if not api.inner]
@@ -49,16 +67,25 @@ class AclnnBuild:
 
     def steps(self) -> list[Step]:
         """They make `objects` and the headers."""
-        generate = Step(
-            "aclnn",
-            self.build.subject,
-            self._generate,
-            inputs=[self.build.definitions_file, *self.build.operator.api_headers],
-            outputs=[self.generated_object],
-            settings=self.build.context.settings(ACL),
-        )
-        written = (AclnnBuild(owner)._compile_step(source) for owner, source in self._sources)
-        return [generate, *written, *self._common_steps]
+        sources = (*self._sources, *self._lent)
+        written = (AclnnBuild(owner)._compile_step(source) for owner, source in sources)
+        wrapped = (step for api in self.wrapped for step in api.header_steps())
+        return [self._generate_step(), *wrapped, *written, *self._weak_steps, *self._common_steps]
+
+    def header_steps(self) -> list[Step]:
+        """They fill `include_dir`, and make `generated_object`."""
+        return [self.build.define_step(), self._generate_step()]
+
+    @cached_property
+    def wrapped(self) -> list["AclnnBuild"]:
+        """The other operators whose generated functions its code may call."""
+        sources = (*self._sources, *self._lent)
+        found = {api.build.subject: api for owner, source in sources for api in AclnnBuild(owner)._wrapped_by(source)}
+        return [api for subject, api in found.items() if subject != self.build.subject]
+
+    @property
+    def weak_generated_object(self) -> Path:
+        return _weak(self.generated_object)
 
     def library_step(self, dependencies: Sequence["AclnnBuild"]) -> Step:
         context = self.build.context
@@ -70,7 +97,7 @@ class AclnnBuild:
             inputs=objects,
             outputs=[self.library],
             after=context.needs(ACL),
-            settings=context.settings(ACL, *([OPDEV] if self._sources else [])),
+            settings=context.settings(ACL, *([OPDEV] if self._sources or self._lent else [])),
             cached=True,
         )
 
@@ -83,26 +110,72 @@ class AclnnBuild:
         return [*own, *((owner, source) for owner, source in others if not source.name.startswith("aclnn_"))]
 
     @cached_property
+    def _lent(self) -> list[tuple[OperatorBuild, Path]]:
+        return [(OperatorBuild(self.build.context, owner), source) for owner, source in self.borrowed.sources]
+
+    @cached_property
+    def _weak_steps(self) -> list[Step]:
+        """What is borrowed yields to any other definition in the same library."""
+        context = self.build.context
+        objects = [owner.object_of(source) for owner, source in self._lent]
+        return [
+            Step(
+                "aclnn",
+                str(_weak(each).relative_to(context.build_dir)),
+                partial(weaken, context.compiler, each, _weak(each)),
+                inputs=[each],
+                outputs=[_weak(each)],
+                settings=context.settings(),
+            )
+            for each in (*objects, *(api.generated_object for api in self.wrapped))
+        ]
+
+    @cached_property
     def _common_steps(self) -> list[Step]:
-        return common_steps(self.build.context, for_api=True) if self._sources else []
+        return common_steps(self.build.context, for_api=True) if self._sources or self._lent else []
+
+    def _wrapped_by(self, source: Path) -> list["AclnnBuild"]:
+        """Those of this operator and its dependencies whose generated headers the source may need."""
+        texts = api_index(self.build.context).with_headers(source)
+        names = [os.path.basename(name) for text in texts for name in (*text.includes, *text.called)]
+        calls_inner = any(name.startswith("aclnnInner") for name in names)
+
+        def is_wrapped(build: OperatorBuild) -> bool:
+            kinds = {each.aclnn for each in build.operator.definitions if not build.operator.problem}
+            is_named = f"aclnn_{build.operator.name}.h" in names
+            is_own = build is self.build and source.name.startswith("aclnn_")
+            return ("aclnn_inner" in kinds and calls_inner) or (
+                bool(kinds - {"aclnn_exclude"}) and (is_named or is_own)
+            )
+
+        return [AclnnBuild(each) for each in (self.build, *self.build.dependencies) if is_wrapped(each)]
 
     def _compile_step(self, source: Path) -> Step:
         build, context = self.build, self.build.context
-        output = build.object_of(source)
-        # An aclnn function may wrap the generated one, whose header is in `include_dir`.
-        wraps = any(each.aclnn != "aclnn_exclude" for each in build.operator.definitions)
-        wraps = wraps and source.name.startswith("aclnn_")
-        place = context.root, (*context.repository.include_dirs, *([self.include_dir] if wraps else []))
+        output, place, wrapped = build.object_of(source), build.place("api"), self._wrapped_by(source)
+        folders = (*place.include_dirs, *(api.include_dir for api in wrapped))
         return Step(
             "aclnn",
             f"{build.subject}/{os.path.relpath(source, build.operator.folder)}",
-            lambda: Made.of([compile_api_source(context.compiler, source, output, *place)]),
+            lambda: Made.of([compile_api_source(place.compiler, source, output, context.root, folders)]),
             inputs=[source],
             outputs=[output],
-            after=[*context.needs(OPDEV), *([f"aclnn:{build.subject}"] if wraps else [])],
-            settings=context.settings(OPDEV, extra=[build.header_names, wraps]),
+            after=[*context.needs(OPDEV), *(f"aclnn:{api.build.subject}" for api in wrapped)],
+            settings=context.settings(
+                OPDEV, extra=[build.header_names, place.key, *(api.build.subject for api in wrapped)]
+            ),
             cached=True,
-            editor_commands=lambda: {source: opdev_flags(context.compiler, *place)},
+            editor_commands=lambda: {source: opdev_flags(place.compiler, context.root, folders)},
+        )
+
+    def _generate_step(self) -> Step:
+        return Step(
+            "aclnn",
+            self.build.subject,
+            self._generate,
+            inputs=[self.build.definitions_file, *self.build.operator.api_headers],
+            outputs=[self.generated_object],
+            settings=self.build.context.settings(ACL),
         )
 
     def _generate(self) -> Made:
@@ -123,6 +196,10 @@ class AclnnBuild:
         flags = ["-c", "-O1", "-fvisibility=hidden", f"-I{self.include_dir}", f"-I{ACL_INCLUDE}"]
         self.build.context.compiler.compile(source, self.generated_object, flags)
         return Made(outputs=frozenset(files))
+
+
+def _weak(original: Path) -> Path:
+    return original.with_suffix(".weak.o")
 
 
 def objects_of(apis: Iterable[AclnnBuild]) -> list[Path]:

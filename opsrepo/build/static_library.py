@@ -61,13 +61,17 @@ def _members(compiler: Compiler, api: AclnnBuild, ids: Mapping[str, str], work_d
     """A linker drops members that nothing refers to, so the aclnn functions call into the one with the operator."""
     name, own_id = api.build.operator.name, ids[api.build.subject]
     folder = work_dir / api.build.subject
-    launched = [ids[each.subject] for each in (api.build, *api.build.dependencies) if each.subject in ids]
+    operators = (*api.build.context.related(api.build.operator), *api.borrowed.kernels)
+    launched = [ids[each.relative_folder] for each in operators if each.relative_folder in ids]
     hand_written = launched if api.build.operator.api_sources else []
     write_file(folder / "embedded.cpp", render("embedded.cpp.j2", id=own_id, launched=hand_written))
     carrier = folder / f"{name}_package.o"
     compiler.compile(Path("embedded.cpp"), carrier, ["-c", "-O1", f"-I{ACL_INCLUDE}"], cwd=folder)
     renames = [f"--redefine-sym={symbol}={prefix}_{own_id}" for symbol, prefix in _REDIRECTED.items()]
-    callers = [folder / f"{name}_{index}.o" for index in range(len(api.objects))]
-    for source, caller in zip(api.objects, callers, strict=True):
+    # Another operator's generated functions must come from its own members, which carry it.
+    elsewhere = [each.weak_generated_object for each in api.wrapped if each.build.subject in ids]
+    objects = [each for each in api.objects if each not in elsewhere]
+    callers = [folder / f"{name}_{index}.o" for index in range(len(objects))]
+    for source, caller in zip(objects, callers, strict=True):
         compiler.run(["objcopy", *renames, source, caller], f"cannot rewrite {source}")
     return [*callers, carrier]

@@ -1,10 +1,12 @@
 """Builds what a run from the working tree needs, so that it cannot run stale code."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from opsrepo.build.aclnn import AclnnBuild
+from opsrepo.build.borrowing import api_index
 from opsrepo.build.context import BuildContext
 from opsrepo.build.dsl import operator_build
 from opsrepo.build.examples import Linkage, example_step, executable_of
@@ -13,6 +15,7 @@ from opsrepo.build.on_demand import OnDemand
 from opsrepo.build.operator import OperatorBuild
 from opsrepo.build.runner import Progress, run_steps
 from opsrepo.build.step import Step
+from opsrepo.model.errors import OpsrepoError
 from opsrepo.project.operator import Operator
 from opsrepo.toolchain.acl import ACL
 from opsrepo.toolchain.kernel_sdk import KERNEL
@@ -38,11 +41,47 @@ def define(context: BuildContext, operators: Sequence[Operator], progress: Progr
     return builds
 
 
+def _apis(builds: Sequence[OperatorBuild], sources: Sequence[Path]) -> list[AclnnBuild]:
+    return [AclnnBuild(builds[0], sources), *map(AclnnBuild, builds[1:])]
+
+
+def _header_owners(builds: Sequence[OperatorBuild], sources: Sequence[Path]) -> list[AclnnBuild]:
+    """The other operators whose aclnn headers the examples include."""
+    context, own = builds[0].context, builds[0].operator
+    index = api_index(context)
+    known = {header.name for build in builds for header in build.operator.api_headers}
+    known |= {f"aclnn_{b.operator.name}.h" for b in builds if any(d.aclnn == "aclnn" for d in b.operator.definitions)}
+    names = {Path(name).name for source in sources for name in index.text(source).includes} - known
+    owners = (index.header_owner(name, own.tree) for name in sorted(names) if name.startswith("aclnn_"))
+    return [AclnnBuild(OperatorBuild(context, owner)) for owner in dict.fromkeys(owners) if owner]
+
+
+def _launched_elsewhere(apis: Sequence[AclnnBuild], progress: Progress | None) -> list[OperatorBuild]:
+    """Builds the host code of the other operators that the code may launch. Few runs launch them all, so one that does
+    not build is left out, and fails only when it is launched."""
+    context, built = apis[0].build.context, []
+    present, infers = [api.build.operator for api in apis], any(api.infers_shapes for api in apis)
+    for operator in dict.fromkeys(each for api in apis for each in api.borrowed.kernels if each not in present):
+        try:
+            (build,) = define(context, [operator], progress)
+            if build.definitions():
+                steps = [build.define_step(), *build.tiling_steps(), *(build.inference_steps() if infers else ())]
+                run_steps(context, steps, progress)
+                built.append(build)
+        except OpsrepoError as error:
+            cause = next((line for line in str(error).splitlines() if "error" in line), str(error))
+            print(f"opsrepo: warning: {operator.name} is left out, as it does not build:\n{cause}", file=sys.stderr)
+    return built
+
+
 def eager_steps(builds: Sequence[OperatorBuild], sources: Sequence[Path]) -> tuple[list[Step], Linkage]:
     """For the examples of the first operator. The others are its dependencies. Kernels are left out."""
-    own, *dependencies = apis = [AclnnBuild(build) for build in builds]
-    linkage = Linkage("eager", [api.include_dir for api in apis], [own.library])
-    steps = [step for api in apis for step in api.steps()]
+    own, *dependencies = apis = _apis(builds, sources)
+    shipping = _header_owners(builds, sources)
+    waited_for = [step for api in shipping for step in api.header_steps()]
+    folders = [api.include_dir for api in (*apis, *shipping)]
+    linkage = Linkage("eager", folders, [own.library], after=[step.name for step in waited_for])
+    steps = [*(step for api in apis for step in api.steps()), *waited_for]
     steps += [own.library_step(dependencies), *(example_step(own.build, source, linkage) for source in sources)]
     for build in builds:
         steps += [build.define_step(), *build.tiling_steps()]
@@ -66,6 +105,7 @@ def build_eager_examples(
         own.require_configured()
     others = [build for build in dependencies if build.definitions()]
     steps, linkage = eager_steps([own, *others], sources)
+    others += _launched_elsewhere(_apis([own, *others], sources), progress)
     kernels = OnDemand([own, *others], sources, progress)
     run_steps(context, [*steps, *kernels.steps(all_columns), *graph_steps([graph] if graph else [])], progress)
     return BuiltExamples(

@@ -71,6 +71,15 @@ def compile_api_source(
     return compiler.compile(source, output, ["-c", *opdev_flags(compiler, root, include_dirs)], cwd=root)
 
 
+def weaken(compiler: Compiler, original: Path, output: Path) -> None:
+    """Copies an object, so that the copy's definitions yield to others of the same name."""
+    options = [f"--weaken-symbol={name}" for name in sorted(_symbols(compiler, [original], "--defined-only"))]
+    with tempfile.TemporaryDirectory(prefix="opsrepo-weak-") as folder:
+        write_file(Path(folder, "options"), "\n".join(options))
+        compiler.run(["objcopy", f"@{folder}/options", original, Path(folder, "copy.o")], f"cannot copy {original}")
+        write_file(output, Path(folder, "copy.o").read_bytes())
+
+
 def support_objects(compiler: Compiler, objects: Sequence[Path], work_dir: Path) -> list[Path]:
     """What must be linked with these: the opdev classes, and a way to each built-in function that they call."""
     if not objects:

@@ -29,7 +29,7 @@ def program(compiler, toolkit, tmp_path_factory):
     return executable
 
 
-@pytest.mark.parametrize("scenario", ["aclnn_alone", "copies"])
+@pytest.mark.parametrize("scenario", ["aclnn_alone", "copies", "options_and_figures"])
 def test_correct_programs_hear_nothing(program, scenario):
     done = succeeded(run([program, scenario]))
     assert (done.stdout, done.stderr) == ("done\n", "")

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import opsrepo.runtime.opdev.built_in  # noqa: F401
 from opsrepo.model.dtype import DTYPE_BY_NAME as TYPES
 from opsrepo.model.soc import DEFAULT_SOC
+from opsrepo.runtime.opdev.built_in.arguments import host_integers
 from opsrepo.runtime.opdev.program import Program
 from opsrepo.runtime.opdev.recorder import DSA, Launch, Recorder
 from opsrepo.runtime.opdev.table import LEVEL0
@@ -91,6 +92,17 @@ class Bench:
         ("ReduceSumOp", (M, [0], False), [5, 7, 9]),
         ("ReduceMean", (M, [], True), [[3.5]]),
         ("ReduceAny", (M > 5, [-1], False), [False, True]),
+        ("Div", (M[1], np.float32([2])), [2, 2.5, 3]),
+        ("RightShift", (np.int32([-8, 8]), np.int32([2])), [-2, 2]),
+        ("MaskedFill", (M, M > 4, np.float32([0])), [[1, 2, 3], [4, 0, 0]]),
+        ("Cumsum", (M, np.int64([1])), [[1, 3, 6], [4, 9, 15]]),
+        ("Cumsum", (M, np.int64([-1]), True, True), [[5, 3, 0], [11, 6, 0]]),
+        ("Dot", (M[0], M[1]), 32),
+        ("GatherV2", (M, 1, np.int32([2, 0]), 0, False), [[3, 1], [6, 4]]),
+        ("GatherV2", (M, 1, np.int32([[2], [0]]), 1, False), [[3], [4]]),
+        ("GatherElements", (M, 0, np.int64([[1, 0]])), [[4, 2]]),
+        ("ScatterUpdate", (M, np.int32([1]), M[:1], False), [[1, 2, 3]] * 2),
+        ("ScatterNdAdd", (M, np.int32([[0, 1], [0, 1]]), np.float32([10, 20]), False), [[1, 32, 3], [4, 5, 6]]),
     ],
 )
 def test_known_answers(name, arguments, expected):
@@ -217,3 +229,38 @@ def test_scalar_conversions():
 def test_the_manual_lists_every_built_in_function():
     manual = (Path(__file__).parents[2] / "docs/hand-written-aclnn.md").read_text()
     assert [name for name in LEVEL0 if f"`{name}`" not in manual and f"`op::{name}`" not in manual] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "expected"),
+    [
+        ("Sort", (np.float32([2, 1, 2]), 0, True, True, TYPES["int32"]), [[2, 2, 1], [0, 2, 1]]),
+        ("Topk", (M, 1, -1, True, True, TYPES["int32"]), [[[3], [6]], [[2], [2]]]),
+        ("KthValue", (np.int32([9, 4, 7]), 2, 0), [[7], [2]]),
+        ("ReduceVar", (M, [1], 1, False, True), [[1, 1], [2, 5]]),
+        ("SplitV", (M, [2, 1], -1), [[[1, 2], [4, 5]], [[3], [6]]]),
+    ],
+)
+def test_several_results(name, arguments, expected):
+    bench = Bench()
+    assert [bench.values(each).tolist() for each in bench.call(name, *arguments)] == expected
+
+
+@pytest.mark.parametrize(
+    ("mode", "widths", "expected"),
+    [
+        ("constant", [2, -1], [0, 0, 1, 2]),
+        ("reflect", [2, 1], [3, 2, 1, 2, 3, 2]),
+        ("edge", [1, 1], [1, 1, 2, 3, 3]),
+        ("circular", [1, 2], [3, 1, 2, 3, 1, 2]),
+    ],
+)
+def test_padding_and_its_gradient(mode, widths, expected):
+    bench = Bench()
+    paddings = host_integers(bench.recorder, widths)
+    padded = bench.call("PadV3", M[0], paddings, None, mode, True)
+    assert bench.values(padded).tolist() == expected
+    launch = Launch("PadV3Grad", [padded, paddings], [padded], [mode, True])
+    (shape,) = bench.recorder.infer_shapes(launch)
+    summed = bench.recorder.apply("PadV3Grad", launch.inputs, padded.dtype, shape, mode, True)
+    assert bench.values(summed).tolist() == [value * expected.count(value) for value in (1, 2, 3)]

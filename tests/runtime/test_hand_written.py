@@ -111,6 +111,27 @@ def test_a_missing_workspace_fails_the_run(built):
     assert "aclnnProbe returned 161001" in done.problem(["SquaredDiff"])
 
 
+@pytest.mark.parametrize(
+    ("which", "cause"),
+    [
+        ("answer_zero", "its first phase answered a workspace size of 0, although the launches that it recorded need"),
+        ("answer_nothing", "its first phase returned without uniqueExecutor.ReleaseTo(executor), having recorded 2"),
+        ("answer_null", "its first phase overwrote *executor"),
+    ],
+)
+def test_an_answer_that_contradicts_the_launches_is_named_as_the_cause(built, which, cause):
+    assert cause in built.probe(which).output
+
+
+def test_built_in_functions_take_strings_and_return_lists_and_pairs(built):
+    # [3, 2, 1] loses its first and repeats its new first; then the places [2, 1, 0] are subtracted.
+    assert built.probe("results").output == "out 0 1 1 3 4 4\n"
+
+
+def test_the_report_macros_of_host_code_reach_the_program(built):
+    assert "x has dtype DT_FLOAT; expected int8" in built.probe("report").output
+
+
 def test_an_ai_cpu_fall_back_computes_but_is_no_pass(built):
     done = built.probe("ai_cpu")
     assert done.output == "out 1 4 9 16 25 36\n"

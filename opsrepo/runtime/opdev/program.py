@@ -215,7 +215,8 @@ def _run_built_in(memory: GlobalMemory, step: BuiltInStep, inputs: list[list[Ope
         _copy(memory, inputs[0][0], outputs[0])
         return
     arrays = [[_load(memory, operand) for operand in group] for group in inputs]
-    shaped = [each if isinstance(group, list) else each[0] for group, each in zip(step.inputs, arrays, strict=True)]
+    pairs = zip(step.inputs, arrays, strict=True)
+    shaped = [each if isinstance(group, list) else next(iter(each), None) for group, each in pairs]
     try:
         with np.errstate(all="ignore"):
             computed = step.compute(*shaped)

@@ -150,9 +150,10 @@ class Recorder:
         # Launches for the AI CPU name their tensors' types again, as attributes.
         attributes = [value for value in launch.attributes if not isinstance(value, DType)]
         try:
-            (output,) = launch.outputs
-            inspect.signature(kernel.compute).bind(output, *launch.inputs, *attributes)
-            if output is None or None in launch.inputs or launch.decides_shapes:
+            (output,) = [flattened(launch.outputs)] if kernel.outputs > 1 else launch.outputs
+            bound = inspect.signature(kernel.compute).bind(output, *launch.inputs, *attributes)
+            absent = (name for name, value in bound.arguments.items() if value is None)
+            if launch.decides_shapes or len(launch.outputs) != kernel.outputs or set(absent) - {kernel.optional}:
                 raise TypeError
         except (TypeError, ValueError):
             raise CallError(
@@ -179,9 +180,9 @@ class Recorder:
         kernel = KERNELS.get(launch.op_type) if operator is None else None
         if kernel and kernel.elementwise:
             return [broadcast_shape(launch.op_type, flattened(launch.inputs))] * len(flattened(launch.outputs))
-        if kernel and kernel.shape and len(flattened(launch.outputs)) == 1 and None not in launch.inputs:
+        if kernel and kernel.shape and len(flattened(launch.outputs)) == kernel.outputs and None not in launch.inputs:
             try:
-                return [tuple(kernel.shape(*launch.inputs, *launch.attributes))]
+                return [tuple(kernel.shape(*launch.inputs, *launch.attributes))] * kernel.outputs
             except TypeError:
                 message = f"the built-in {launch.op_type} infers no shape from these inputs and attributes."
                 raise CallError(Status.INFERSHAPE_ERROR, message) from None
@@ -213,7 +214,8 @@ class Recorder:
             raise CallError(
                 Status.KERNEL_PKG_NOT_FOUND,
                 f"no package provides the operator {op_type}, and the built-in layer lacks it."
-                f"{did_you_mean(op_type, KERNELS)} Install its package, or name it in DEPENDENCIES.",
+                f"{did_you_mean(op_type, KERNELS)} Install its package, or give its definition "
+                f'.AddConfig("{self._session.soc}").',
             )
         message = f"these arguments take the {engine} path, and the built-in layer lacks {op_type}."
         raise CallError(Status.FIND_KERNEL_ERROR, message)

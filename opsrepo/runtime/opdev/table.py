@@ -17,6 +17,10 @@ class Kernel:
     """The output has the inputs' broadcast shape."""
     shape: Callable[..., Sequence[int]] | None = None
     """For INFER_SHAPE of any other: takes the inputs' Tensors and the attributes."""
+    outputs: int = 1
+    """With several, `compute` takes and returns a list, and `shape` is that of each."""
+    optional: str | None = None
+    """The parameter of `compute` for an input that may be null."""
 
 
 KERNELS: dict[str, Kernel] = {}
@@ -28,10 +32,14 @@ codegen/level0.py must know each that returns a list, which stands for a tensor 
 
 
 def kernel(
-    *op_types: str, elementwise: bool = False, shape: Callable[..., Sequence[int]] | None = None
+    *op_types: str,
+    elementwise: bool = False,
+    shape: Callable[..., Sequence[int]] | None = None,
+    outputs: int = 1,
+    optional: str | None = None,
 ) -> Callable[[Function], Function]:
     def register(compute: Function) -> Function:
-        KERNELS.update(dict.fromkeys(op_types, Kernel(compute, elementwise, shape)))
+        KERNELS.update(dict.fromkeys(op_types, Kernel(compute, elementwise, shape, outputs, optional)))
         return compute
 
     return register

@@ -41,6 +41,25 @@ SCENARIO(aclnn_alone)
     WORKS(aclnnFinalize());
 }
 
+SCENARIO(options_and_figures)
+{
+    Start();
+    int64_t value = -1;
+    WORKS(aclrtGetSysParamOpt(ACL_OPT_DETERMINISTIC, &value));
+    EXPECT(value, 0);
+    WORKS(aclrtCtxSetSysParamOpt(ACL_OPT_DETERMINISTIC, 1));
+    WORKS(aclrtGetSysParamOpt(ACL_OPT_DETERMINISTIC, &value));
+    EXPECT(value, 1);
+    WORKS(aclrtGetDeviceInfo(0, ACL_DEV_ATTR_VECTOR_CORE_NUM, &value));
+    EXPECT(value, 48);
+
+    const int64_t before[] = {6}, after[] = {2, 3};
+    aclTensor* tensor = aclCreateTensor(before, 1, ACL_FLOAT, nullptr, 0, ACL_FORMAT_ND, before, 1, nullptr);
+    WORKS(aclInitTensor(tensor, after, 2, ACL_INT8, nullptr, 4, ACL_FORMAT_ND, after, 2, nullptr));
+    WORKS(aclGetViewOffset(tensor, &value));
+    EXPECT(value, 4);
+}
+
 SCENARIO(contexts_streams_and_events)
 {
     static aclrtContext context;

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from opsrepo.model.dtype import DTYPE_BY_NAME
+from opsrepo.model.tensor import TensorSpec
 from opsrepo.runtime.opdev.recorder import Recorder
 from opsrepo.runtime.opdev.tensors import Tensor
 from opsrepo.runtime.opdev.values import from_bytes
@@ -27,6 +28,10 @@ def axes_of(name: str, axes: Sequence[int] | int, rank: int) -> list[int]:
 
 def host_integers(recorder: Recorder, values: Sequence[int]) -> Tensor:
     return recorder.program.allocate(DTYPE_BY_NAME["int64"], [len(values)], data=np.array(values, np.int64).tobytes())
+
+
+def on_host(recorder: Recorder, scalar: TensorSpec) -> Tensor:
+    return recorder.program.allocate(scalar.dtype, scalar.shape, data=scalar.value)
 
 
 def integers_of(name: str, tensor: Tensor) -> list[int]:

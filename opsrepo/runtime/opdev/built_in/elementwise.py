@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from opsrepo.model.dtype import DTYPE_BY_NAME, DType
-from opsrepo.runtime.opdev.built_in.arguments import require
-from opsrepo.runtime.opdev.recorder import Recorder, broadcast_shape
+from opsrepo.model.tensor import TensorSpec
+from opsrepo.runtime.opdev.built_in.arguments import on_host, require
+from opsrepo.runtime.opdev.recorder import Launch, Recorder, broadcast_shape
 from opsrepo.runtime.opdev.table import kernel, level0
 from opsrepo.runtime.opdev.tensors import Tensor
 from opsrepo.runtime.opdev.type_rules import promote
@@ -37,6 +38,7 @@ _UNARY: dict[str, Callable[[Array], Any]] = {
     "Neg": np.negative,
     "Reciprocal": lambda x: 1 / x,
     "Rsqrt": lambda x: 1 / np.sqrt(x),
+    "Sigmoid": lambda x: 1 / (1 + np.exp(-x)),
     "Sign": np.sign,
     "Sin": np.sin,
     "Sinh": np.sinh,
@@ -46,13 +48,19 @@ _UNARY: dict[str, Callable[[Array], Any]] = {
     "Tanh": np.tanh,
     "Trunc": np.trunc,
 }
-_UNARY_TESTS: dict[str, Callable[[Array], Any]] = {"IsFinite": np.isfinite, "LogicalNot": np.logical_not}
+_UNARY_TESTS: dict[str, Callable[[Array], Any]] = {
+    "IsFinite": np.isfinite,
+    "IsInf": np.isinf,
+    "IsNan": np.isnan,
+    "LogicalNot": np.logical_not,
+}
 _BINARY: dict[str, Callable[[Array, Array], Any]] = {
     "Add": np.add,
     "Atan2": np.arctan2,
     "BitwiseAnd": np.bitwise_and,
     "BitwiseOr": np.bitwise_or,
     "BitwiseXor": np.bitwise_xor,
+    "Div": np.true_divide,
     "FloorDiv": np.floor_divide,
     "FloorMod": np.mod,
     "Maximum": np.maximum,
@@ -61,6 +69,7 @@ _BINARY: dict[str, Callable[[Array, Array], Any]] = {
     "Mul": np.multiply,
     "Pow": np.power,
     "RealDiv": np.true_divide,
+    "RightShift": np.right_shift,
     "Sub": np.subtract,
 }
 _BINARY_TESTS: dict[str, Callable[[Array, Array], Any]] = {
@@ -105,7 +114,7 @@ for _name, _binary in (_BINARY | _BINARY_TESTS).items():
     _declare_binary(_name, _binary, _BOOL if _name in _BINARY_TESTS else None)
 
 
-@level0("Cast")
+@level0("Cast", "CastOnlyForConvBackward")
 def cast(recorder: Recorder, x: Tensor, dtype: DType) -> Tensor:
     require(dtype.bits, f"Cast cannot turn {x} into {dtype}")
     return x if x.dtype == dtype else recorder.apply("Cast", [x], dtype, x.shape, dtype)
@@ -150,6 +159,42 @@ def select(recorder: Recorder, condition: Tensor, x: Tensor, y: Tensor) -> Tenso
     return recorder.apply("SelectV2", inputs, _common_dtype("SelectV2", x, y), broadcast_shape("SelectV2", inputs))
 
 
+@level0("MaskedFill")
+def masked_fill(recorder: Recorder, x: Tensor, mask: Tensor, value: Tensor) -> Tensor:
+    return recorder.apply("MaskedFill", [x, mask, value], x.dtype, broadcast_shape("MaskedFill", [x, mask]))
+
+
+@level0("Threshold")
+def threshold(recorder: Recorder, x: Tensor, limit: TensorSpec, value: TensorSpec) -> Tensor:
+    return recorder.apply("ThresholdV2", [x, on_host(recorder, limit), on_host(recorder, value)], x.dtype, x.shape)
+
+
+def _in_place(recorder: Recorder, op_type: str, inputs: list[Tensor], output: Tensor, *attributes: float) -> Tensor:
+    fits = broadcast_shape(op_type, inputs) == output.shape
+    require(fits, f"{op_type}Inplace cannot put the result of {' and '.join(map(str, inputs))} into {output}")
+    recorder.ai_core(Launch(op_type, inputs, [output], attributes))
+    return output
+
+
+@level0("AddInplace")
+def add_in_place(recorder: Recorder, x: Tensor, y: Tensor) -> Tensor:
+    """Into y."""
+    return _in_place(recorder, "Add", [x, y], y)
+
+
+@level0("AxpyInplace")
+def add_scaled_in_place(recorder: Recorder, x: Tensor, y: Tensor, factor: float) -> Tensor:
+    """Into y."""
+    return _in_place(recorder, "Axpy", [x, y], y, factor)
+
+
+@level0("MulsInplace")
+def scale_in_place(recorder: Recorder, x: Tensor, factor: float) -> Tensor:
+    return _in_place(recorder, "Muls", [x], x, factor)
+
+
+kernel("MaskedFill", elementwise=True)(lambda out, x, mask, value: np.where(mask, value.reshape(()), x))
+kernel("ThresholdV2", elementwise=True)(lambda out, x, limit, value: np.where(x <= limit, value, x))
 kernel("Muls", elementwise=True)(lambda out, x, factor: x * factor)
 kernel("Axpy", elementwise=True)(lambda out, x, y, factor: x + factor * y)
 kernel("SelectV2", elementwise=True)(lambda out, condition, x, y: np.where(condition, x, y))

@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from itertools import accumulate, zip_longest
+from typing import Any
 
 import numpy as np
 
 from opsrepo.model.dtype import DType
-from opsrepo.runtime.opdev.built_in.arguments import axes_of, host_integers, integers_of, require
+from opsrepo.model.tensor import TensorSpec
+from opsrepo.runtime.opdev.built_in.arguments import axes_of, host_integers, integers_of, on_host, require
 from opsrepo.runtime.opdev.recorder import Launch, Recorder
 from opsrepo.runtime.opdev.table import kernel, level0
 from opsrepo.runtime.opdev.tensors import Tensor
 from opsrepo.runtime.opdev.values import Array
+from opsrepo.runtime.status import CallError, Status
 
 
 def _into(recorder: Recorder, op_type: str, inputs: Sequence[Tensor], output: Tensor) -> Tensor:
@@ -96,7 +99,9 @@ def transpose(recorder: Recorder, x: Tensor, target: list[int] | Tensor, axes: T
     return recorder.apply("Transpose", [x, host_integers(recorder, order)], x.dtype, [x.shape[axis] for axis in order])
 
 
-kernel("Transpose")(lambda out, x, axes: np.transpose(x, axes))
+kernel("Transpose", "TransposeV2", shape=lambda x, axes: [x.shape[i] for i in integers_of("Transpose", axes)])(
+    lambda out, x, axes: np.transpose(x, axes)
+)
 
 
 @level0("Slice")
@@ -116,21 +121,14 @@ def slice_of(
     )
 
 
-@kernel("Slice")
+def _sliced(x: Tensor, offsets: Tensor, size: Tensor) -> list[int]:
+    triples = zip(x.shape, integers_of("Slice", offsets), integers_of("Slice", size), strict=False)
+    return [extent - at if count == -1 else count for extent, at, count in triples]
+
+
+@kernel("Slice", "SliceV2", shape=_sliced)
 def _slice(out: Tensor, x: Array, offsets: Array, size: Array) -> Array:
     return x[tuple(slice(at, None if count == -1 else at + count) for at, count in zip(offsets, size, strict=True))]
-
-
-@level0("Pad")
-def pad(recorder: Recorder, x: Tensor, paddings: Tensor) -> Tensor:
-    """With zeros. `paddings` holds a before and an after for each axis."""
-    widths = integers_of("Pad", paddings)
-    require(len(widths) == 2 * len(x.shape) and min(widths, default=0) >= 0, f"Pad cannot pad {x} by {widths}")
-    shape = [extent + widths[2 * axis] + widths[2 * axis + 1] for axis, extent in enumerate(x.shape)]
-    return recorder.apply("Pad", [x, paddings], x.dtype, shape)
-
-
-kernel("Pad")(lambda out, x, paddings: np.pad(x, paddings.reshape(-1, 2)))
 
 
 @level0("ConcatD")
@@ -143,7 +141,63 @@ def concatenate(recorder: Recorder, parts: list[Tensor], axis: int, dtype: DType
     return recorder.apply("ConcatD", [parts], dtype or parts[0].dtype, shape, axis)
 
 
-kernel("ConcatD")(lambda out, parts, axis, count=None: np.concatenate(parts, axis))
+kernel("ConcatD", "ConcatDV2")(lambda out, parts, axis, count=None: np.concatenate(parts, axis))
+
+
+@level0("SplitV")
+def split(recorder: Recorder, x: Tensor, sizes: list[int], axis: int) -> list[Tensor]:
+    (axis,) = axes_of("SplitV", axis, len(x.shape))
+    fits = x.shape and sum(sizes) == x.shape[axis] and min(sizes, default=0) >= 0
+    require(fits, f"SplitV cannot cut axis {axis} of {x} into {sizes}")
+    shapes = ((*x.shape[:axis], size, *x.shape[axis + 1 :]) for size in sizes)
+    parts = [recorder.program.allocate(x.dtype, shape, x.format) for shape in shapes]
+    inputs = [x, host_integers(recorder, sizes), host_integers(recorder, [axis])]
+    recorder.ai_core(Launch("SplitV", inputs, [parts], [len(sizes)]))
+    return parts
+
+
+@level0("SplitVAiCoreSupport")
+def can_split(_: Recorder, x: Tensor) -> bool:
+    """The built-in SplitV takes every dtype of whole bytes."""
+    return x.dtype.bits % 8 == 0
+
+
+@level0("Arange")
+def arange(
+    recorder: Recorder, start: TensorSpec, end: TensorSpec, step: TensorSpec, like: Tensor, is_closed: bool
+) -> Tensor:
+    """`like` gives the dtype and the length."""
+    return recorder.apply("Range", [on_host(recorder, each) for each in (start, end, step)], like.dtype, like.shape)
+
+
+@kernel("Range")
+def _range(out: Tensor, start: Array, end: Array, step: Array, is_closed: bool = False) -> Array:
+    return np.asarray(start.item() + step.item() * np.arange(out.size))
+
+
+def _slices(begin: Sequence[int], end: Sequence[int], steps: Sequence[int], *masks: int) -> tuple[Any, ...]:
+    """The masks have a bit for each entry: no begin, no end, an ellipsis, a new axis, and a single index."""
+
+    def entry(at: int) -> Any:
+        no_begin, no_end, ellipsis, new_axis, single = (mask >> at & 1 for mask in (*masks, *[0] * 5)[:5])
+        if ellipsis or new_axis or single:
+            return ... if ellipsis else None if new_axis else begin[at]
+        return slice(None if no_begin else begin[at], None if no_end else end[at], steps[at])
+
+    return tuple(map(entry, range(len(begin))))
+
+
+def _strided_shape(x: Tensor, begin: Tensor, end: Tensor, steps: Tensor, *masks: int) -> Sequence[int]:
+    bounds = [integers_of("StridedSlice", each) for each in (begin, end, steps)]
+    try:
+        return np.shape(np.broadcast_to(0, x.shape)[_slices(bounds[0], bounds[1], bounds[2], *masks)])
+    except (IndexError, ValueError) as error:
+        raise CallError(Status.INFERSHAPE_ERROR, f"StridedSlice cannot cut {x}: {error}") from None
+
+
+@kernel("StridedSlice", shape=_strided_shape)
+def _strided_slice(out: Tensor, x: Array, begin: Array, end: Array, steps: Array, *masks: int) -> Any:
+    return x[_slices(begin.tolist(), end.tolist(), steps.tolist(), *masks)]
 
 
 @kernel("SplitV", "SplitV2")

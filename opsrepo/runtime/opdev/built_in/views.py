@@ -46,7 +46,7 @@ def copy_to_device(recorder: Recorder, x: Tensor) -> Tensor:
     return recorder.copy("CopyToNpu", x, recorder.program.allocate(x.dtype, x.shape, x.format))
 
 
-@level0("CopyNpuToNpu", "TensorMove")
+@level0("CopyNpuToNpu", "TensorMove", "TensorMoveAiCore")
 def move(recorder: Recorder, x: Tensor, y: Tensor) -> Tensor:
     require(x.spec.nbytes <= y.spec.nbytes, f"TensorMove cannot put {x} into {y}")
     require(x.is_contiguous and y.is_contiguous, "TensorMove needs contiguous tensors")

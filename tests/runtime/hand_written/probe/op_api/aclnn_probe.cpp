@@ -6,6 +6,7 @@
 #include "aclnn_kernels/reshape.h"
 #include "aclnn_kernels/transdata.h"
 #include "aclnn_kernels/transpose.h"
+#include "log/log.h"
 #include "opdev/aicpu/aicpu_task.h"
 #include "opdev/framework_op.h"
 #include "squared_diff.h"
@@ -17,6 +18,11 @@ const aclTensor* Neg(const aclTensor* x, aclOpExecutor* executor);
 const aclTensor* Sub(const aclTensor* x, const aclTensor* y, aclOpExecutor* executor);
 const aclTensor* Muls(const aclTensor* x, float factor, aclOpExecutor* executor);
 const aclTensor* BroadcastTo(const aclTensor* x, const aclIntArray* shape, aclOpExecutor* executor);
+const aclTensorList* SplitV(const aclTensor* x, const aclIntArray* sizes, int64_t axis, aclOpExecutor* executor);
+const aclTensor* PadV3(const aclTensor* x, const aclTensor* paddings, const aclTensor* value, const std::string& mode,
+                       bool paired, aclOpExecutor* executor);
+const std::tuple<aclTensor*, aclTensor*> Sort(const aclTensor* x, int64_t axis, bool descending, bool stable,
+                                              DataType indices, aclOpExecutor* executor);
 std::tuple<aclTensor*, aclTensor*> Eigen(const aclTensor* x, aclOpExecutor* executor);
 }  // namespace l0op
 
@@ -102,6 +108,17 @@ const aclTensor* Result(const std::string& which, const aclTensor* x, aclTensor*
         ADD_TO_LAUNCHER_LIST_AICORE(SquaredDiff, OP_INPUT(x, x), OP_OUTPUT(y), OP_WORKSPACE(x, y));
     } else if (which == "no_function") {
         return std::get<0>(l0op::Eigen(x, executor));
+    } else if (which == "results") {
+        const int64_t sizes[] = {1, 2}, widths[] = {0, 0, 1, 0};
+        const auto [sorted, places] = l0op::Sort(x, -1, true, true, ge::DT_INT32, executor);
+        auto right = (*l0op::SplitV(sorted, executor->AllocIntArray(sizes, 2), 1, executor))[1];
+        right = l0op::PadV3(right, executor->ConvertToTensor(widths, 4, ge::DT_INT64), nullptr, "edge", true, executor);
+        return l0op::Sub(right, l0op::Cast(places, ge::DT_FLOAT, executor), executor);
+    } else if (which == "report") {
+        OP_LOGE_FOR_INVALID_DTYPE("Probe", "x", ToString(x->GetDataType()).GetString(), "int8");
+        return nullptr;
+    } else if (which.rfind("answer_", 0) == 0) {
+        return l0op::Muls(l0op::Muls(x, 2, executor), 2, executor);
     } else if (which == "null") {
         return l0op::SquaredDiff(nullptr, x, executor);
     } else {
@@ -120,8 +137,13 @@ aclnnStatus aclnnProbeGetWorkspaceSize(const char* which, const aclTensor* x, ac
     auto recording = CREATE_EXECUTOR();
     const aclTensor* result = Result(which, x, out, recording.get());
     CHECK_RET(result != nullptr && l0op::ViewCopy(result, out, recording.get()) != nullptr, ACLNN_ERR_PARAM_INVALID);
-    *workspaceSize = recording->GetWorkspaceSize();
-    recording.ReleaseTo(executor);
+    *workspaceSize = recording->GetWorkspaceSize() * (strcmp(which, "answer_zero") != 0);
+    if (strcmp(which, "answer_nothing") != 0) {
+        recording.ReleaseTo(executor);
+    }
+    if (strcmp(which, "answer_null") == 0) {
+        *executor = nullptr;
+    }
     return ACLNN_SUCCESS;
 }
 

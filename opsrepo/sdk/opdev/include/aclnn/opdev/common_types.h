@@ -83,13 +83,20 @@ struct Array : Handle {
     ge::AscendString ToString() const { return Describe(this, KIND); }
 };
 
+// The members of a constant list are constant.
+template <typename T, OpsrepoKind KIND>
+struct List : Array<const T*, KIND> {
+    const T* operator[](uint64_t index) const { return this->GetData()[index]; }
+    T*& operator[](uint64_t index) { return const_cast<T**>(this->GetData())[index]; }
+};
+
 }  // namespace opsrepo::opdev
 
 struct aclIntArray : opsrepo::opdev::Array<int64_t, OPSREPO_INT_ARRAY> {};
 struct aclFloatArray : opsrepo::opdev::Array<float, OPSREPO_FLOAT_ARRAY> {};
 struct aclBoolArray : opsrepo::opdev::Array<bool, OPSREPO_BOOL_ARRAY> {};
-struct aclTensorList : opsrepo::opdev::Array<aclTensor*, OPSREPO_TENSOR_LIST> {};
-struct aclScalarList : opsrepo::opdev::Array<aclScalar*, OPSREPO_SCALAR_LIST> {};
+struct aclTensorList : opsrepo::opdev::List<aclTensor, OPSREPO_TENSOR_LIST> {};
+struct aclScalarList : opsrepo::opdev::List<aclScalar, OPSREPO_SCALAR_LIST> {};
 
 struct aclTensor : opsrepo::opdev::Handle {
     static void operator delete(void* tensor) { opsrepo::opdev::Destroy(tensor, OPSREPO_TENSOR); }
