@@ -33,6 +33,7 @@ class ApiIndex:
 
     def __init__(self, context: BuildContext) -> None:
         self._repository, self._soc = context.repository, context.soc
+        self._include_dirs = (*context.place("api").include_dirs, context.root / "common/stub/op_api")
         self._files: dict[tuple[Tree, str], list[tuple[Operator, Path, bytes]]] = {}
         self._texts: dict[Path, ApiText] = {}
         self._definers: dict[tuple[Tree, str], list[Source]] = {}
@@ -48,7 +49,7 @@ class ApiIndex:
         files = [source]
         for file in files:
             for name in self.text(file).includes:
-                folders = (file.parent, *self._repository.include_dirs, self._repository.root / "common/stub/op_api")
+                folders = (file.parent, file.parent.parent, *self._include_dirs)
                 found = next(filter(os.path.isfile, (os.path.join(each, name) for each in folders)), None)
                 if found and (header := Path(os.path.normpath(found))) not in files:
                     files.append(header)

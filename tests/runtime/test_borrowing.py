@@ -15,13 +15,14 @@ from tests.support.cli import opsrepo, repository_with, run, succeeded
 from tests.support.packages import write_tree
 
 PROBE = Path(__file__).parent / "hand_written/probe"
-LISTS = "add_all_modules_sources()"
+LISTS = "add_all_modules_sources(OPTYPE other ACLNNTYPE aclnn_exclude)"
 UNARY = "const aclTensor* {}(const aclTensor* x, aclOpExecutor* executor)"
 CALLER = f"""
 #include "aclnn_probe.h"
 #include "aclnn_kernels/contiguous.h"
 namespace l0op {{ {UNARY.format("Helper")}; }}
-aclnnStatus aclnnProbeGetWorkspaceSize(const char*, const aclTensor* x, aclTensor* out, uint64_t* size, aclOpExecutor** made)
+aclnnStatus aclnnProbeGetWorkspaceSize(const char*, const aclTensor* x, aclTensor* out, uint64_t* size,
+                                       aclOpExecutor** made)
 {{
     auto recording = CREATE_EXECUTOR();
     l0op::ViewCopy(l0op::Helper(x, recording.get()), out, recording.get());
@@ -102,6 +103,8 @@ def test_a_function_is_found_with_its_kernel_and_again_when_it_moves(tmp_path):
     root = repository_with(tmp_path / "repository", "squared_diff")
     caller = shutil.copytree(PROBE, root / "ops/experimental/math/caller")
     write_tree(caller, {"CMakeLists.txt": LISTS, "op_api/aclnn_probe.cpp": CALLER})
+    for file in (caller / "op_kernel_aicpu").iterdir():
+        file.write_text(file.read_text().replace("SquaredDiff", "Caller"))
     write_tree(root, {"ops/experimental/math/near/CMakeLists.txt": LISTS})
     write_tree(root, {"ops/experimental/math/near/op_api/near.cpp": helper(2)})
     done = opsrepo(root, "run_example", "caller", "eager")
@@ -116,4 +119,4 @@ def test_a_repositorys_own_copy_of_a_precompiled_header_wins(tmp_path, compiler)
     write_tree(tmp_path, {"inc/opdev/platform.h": "#pragma once\nnamespace op { constexpr int OWN = 1; }\n"})
     (tmp_path / "a.cpp").write_text('#include "opdev/make_op_executor.h"\nvector<int> own{op::OWN};\n')
     flags = opdev_flags(compiler, tmp_path, [tmp_path / "inc"])
-    succeeded(run([compiler.command, "-std=c++17", "-fsyntax-only", *flags, tmp_path / "a.cpp"]))
+    succeeded(run([*compiler.command, "-std=c++17", "-fsyntax-only", *flags, tmp_path / "a.cpp"]))
