@@ -43,7 +43,8 @@ def write_host_headers(include_dir: Path) -> None:
     _forward(include_dir, [*spellings, "tiling_api.h"], "tiling/tiling_api.h")
     for ours, theirs in _ATVOSS_HEADERS.items():
         spellings = [f"{root}atvoss/{name}.h" for root in ("", "op_common/") for name in theirs.split()]
-        _forward(include_dir, spellings, f"opsrepo/host/atvoss/{ours}.h")
+        home = "opsrepo" if ours in ("graph", "reduce_keys") else "opsrepo/host"
+        _forward(include_dir, spellings, f"{home}/atvoss/{ours}.h")
 
 
 def _forward(include_dir: Path, spellings: Iterable[str], target: str) -> None:

@@ -7,6 +7,7 @@ from opsrepo.codegen.render import render
 from opsrepo.device.declarations import Enum, instruction_set
 from opsrepo.device.signatures import Parameter, Passing, Signature
 from opsrepo.files import write_file
+from opsrepo.model.cube_tiling import CUBE_TILING_FIELDS
 
 _PUT = {
     Passing.VALUE: "opsrepoRecord.Put({name})",
@@ -33,6 +34,7 @@ def write_headers(include_dir: Path, sdk_include: Path) -> None:
         "instructions/instructions.h.j2",
         groups=groups,
         raw_forms=instruction_set().raw_forms,
+        cube_tiling=CUBE_TILING_FIELDS.split(),
         addressable=_addressable(),
         parameter_list=_parameter_list,
         marshalling=_marshalling,

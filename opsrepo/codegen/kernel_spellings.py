@@ -37,6 +37,14 @@ _RESPELT = {
 }
 _CUBE = """matmul_intf matmul/matmul matmul/matmul_client matmul/matmul_config matmul/matmul_intf matmul/tiling
     matmul/constant_tiling matrix/matmul/matmul matrix/matmul/matmul_client matrix/matmul/tiling"""
+_ATVOSS = {
+    "broadcast": "broadcast_base_struct broadcast_sch",
+    "elewise": "elewise_base_struct elewise_sch elewise_sch_16b elewise_sch_with_scalar",
+    "reduce": """reduce_operator reduce_sch reduce_tiling_data reduce_util reduce_tiling_key_decl reduce_tiling_key_sel
+        reduce_tiling_key_decl_batch_invariant reduce_tiling_key_sel_batch_invariant
+        reduce_tiling_key_decl_non_contiguous reduce_tiling_key_sel_non_contiguous""",
+    "util": "broadcast_utils dag elems node placeholder vec",
+}
 
 
 def write_kernel_spellings(include_dir: Path) -> None:
@@ -52,6 +60,10 @@ def write_kernel_spellings(include_dir: Path) -> None:
         ],
         "opsrepo/internal/registers.h": _under(chip_folders, ["kernel_operator_reg_others_impl"]),
         "opsrepo/absent/matmul.h": _under(["lib", "adv_api"], _CUBE.split()),
+        # last/ is searched last, since a program's host code has headers of these names too.
+        "opsrepo/absent/atvoss.h": [
+            path for kind, names in _ATVOSS.items() for path in _under([f"last/atvoss/{kind}"], names.split())
+        ],
     }
     for target, spellings in targets.items():
         # Plain writes, for speed: nobody reads a part before it is complete.

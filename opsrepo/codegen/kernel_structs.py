@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from opsrepo.codegen.render import render
+from opsrepo.model.cube_tiling import CUBE_TILING_FIELDS
 from opsrepo.model.high_level import TILING_STRUCTS
 from opsrepo.model.names import snake_case
 from opsrepo.model.tiling import TilingStruct
@@ -34,4 +35,5 @@ def _with_nested(struct: TilingStruct) -> Iterator[TilingStruct]:
 
 
 def _is_high_level(struct: TilingStruct) -> bool:
-    return TILING_STRUCTS.get(struct.name) == " ".join(field.name for field in struct.fields)
+    known = {**TILING_STRUCTS, "TCubeTiling": CUBE_TILING_FIELDS}
+    return known.get(struct.name) == " ".join(field.name for field in struct.fields)

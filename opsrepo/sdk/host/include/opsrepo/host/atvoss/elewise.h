@@ -2,6 +2,7 @@
 #pragma once
 
 #include "op_common/log/log.h"
+#include "opsrepo/atvoss/records.h"
 #include "opsrepo/host/not_emulated.h"
 #include "register/tilingdata_base.h"
 
@@ -12,18 +13,6 @@ using namespace optiling;
 constexpr uint64_t OP_KEY_OFFSET = 100'000'000'000'000, ELEWISE_MAX_SCALAR_BYTES = 16;
 constexpr int64_t BITS_NUM = 8, DEFAULT_SCHEMODE = 1;
 enum class BITS_SIZE { BITS1_SIZE = 1, BITS8_SIZE = 8, BITS16_SIZE = 16, BITS32_SIZE = 32, BITS64_SIZE = 64 };
-
-#define OPSREPO_FIRST_FIELDS int64_t dim0; int32_t coreNum, ubFormer;
-struct EleBaseTilingData16B { OPSREPO_FIRST_FIELDS };
-struct EleBaseTilingData24B { OPSREPO_FIRST_FIELDS char scalarData[8]; };
-struct EleBaseTilingData32B { OPSREPO_FIRST_FIELDS char scalarData[16]; };
-struct EleBaseTilingData {
-    OPSREPO_FIRST_FIELDS
-    int64_t blockFormer, blockNum, ubLoopOfFormerBlock, ubLoopOfTailBlock, ubTailOfFormerBlock, ubTailOfTailBlock, elemNum;
-    uint64_t scheMode;
-};
-#undef OPSREPO_FIRST_FIELDS
-using EleBaseTilingDataV2 = EleBaseTilingData;
 
 struct ElewiseCompileInfo {
     uint64_t coreNum = 0, ubSize = 0;

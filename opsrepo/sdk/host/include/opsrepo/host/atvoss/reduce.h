@@ -2,8 +2,9 @@
 #pragma once
 
 #include "op_common/op_host/util/platform_util.h"
-#include "opsrepo/host/atvoss/graph.h"
-#include "opsrepo/host/atvoss/reduce_keys.h"
+#include "opsrepo/atvoss/graph.h"
+#include "opsrepo/atvoss/records.h"
+#include "opsrepo/atvoss/reduce_keys.h"
 #include "opsrepo/host/not_emulated.h"
 #include "register/tilingdata_base.h"
 
@@ -14,7 +15,6 @@
 namespace Ops::Base {
 namespace ReduceOpTmpl {
 
-constexpr int32_t MAX_DIM = 9;
 #define OPSREPO_NUMBER(n) constexpr int32_t DIM##n = n, CONST##n = n;
 OPSREPO_NUMBER(0) OPSREPO_NUMBER(1) OPSREPO_NUMBER(2) OPSREPO_NUMBER(3) OPSREPO_NUMBER(4)
 OPSREPO_NUMBER(5) OPSREPO_NUMBER(6) OPSREPO_NUMBER(7) OPSREPO_NUMBER(8) OPSREPO_NUMBER(9)
@@ -41,15 +41,6 @@ using namespace optiling;
 
 constexpr uint64_t WORKSPACE_SIZE = 16 << 20, BASIC_BLOCK = 64 << 10, POST_BUF_SIZE = 8 << 10, CACHE_BUF_SIZE = 16 << 10;
 
-struct ReduceOpTilingData {
-    uint64_t factorACntPerCore, factorATotalCnt, ubFactorA, factorRCntPerCore, factorRTotalCnt, ubFactorR, groupR, outSize,
-        basicBlock, resultBlock;
-    int32_t coreNum, realCoreNum, useNddma;
-    float meanVar;
-    uint64_t shape[MAX_DIM] = {};
-    int64_t stride[MAX_DIM] = {}, dstStride[MAX_DIM] = {};
-    uint64_t sliceNum[MAX_DIM] = {}, sliceShape[MAX_DIM] = {}, sliceStride[MAX_DIM] = {};
-};
 struct ReduceOpCompileInfo {
     uint64_t vectorCoreNum = 0, ubSize = 0, cacheLineSize = 0, ubBlockSize = 0, vRegSize = 0;
 };

@@ -1,4 +1,4 @@
-// The words in which an operator writes its ATVOSS graph. Host code only names the types, so they are empty.
+// The words in which an operator writes its ATVOSS graph. No graph is ever run, so they are empty.
 #pragma once
 
 #include <cstdint>
@@ -15,11 +15,13 @@
 
 namespace Ops::Base {
 
+#ifndef OPSREPO_KERNEL_OPERATOR_H
 struct half { uint16_t value; };
 struct bfloat16_t { uint16_t value; };
-struct uint1_t {};
 template <class> struct LocalTensor {};
 template <class> struct GlobalTensor {};
+#endif
+struct uint1_t {};
 
 enum class MemLevel { LEVEL_0, LEVEL_1, LEVEL_2 };
 template <MemLevel = MemLevel::LEVEL_0, bool = false> struct MemOptCfg {};

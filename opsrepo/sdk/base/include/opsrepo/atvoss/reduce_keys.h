@@ -1,4 +1,4 @@
-// The fields with which a reduction's tiling key starts. Host code needs no selections.
+// The fields with which a reduction's tiling key starts.
 #pragma once
 
 #include "ascendc/host_api/tiling/template_argument.h"
