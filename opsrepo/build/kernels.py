@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ from opsrepo.project.binary_config import binary_configs, unlisted_columns
 from opsrepo.toolchain.compiler import Compiled
 from opsrepo.toolchain.kernel import build_kernel, operator_kernel_flags
 from opsrepo.toolchain.kernel_sdk import KERNEL
+from opsrepo.toolchain.kernel_twins import Twins
 
 if TYPE_CHECKING:
     from opsrepo.build.operator import OperatorBuild
@@ -58,16 +60,16 @@ class Kernels:
         neighbours = kernel_folders(context, build.operator)
         configs = binary_configs(build.operator.folder, context.soc)
 
-        def compile_column(column: Column) -> Compiled:
+        def compile_column(column: Column, twins: Twins) -> Compiled:
             definition, work_dir = column.definition, build.folder / ("single" if columns else "generated")
             what = (self._source(definition), definition, column.index, context.soc)
             where = (column.library, work_dir, context.root, self.include_dirs(definition))
-            return build_kernel(context.compiler, *what, *where, structs, neighbours)
+            return build_kernel(context.compiler, *what, *where, structs, neighbours, twins)
 
         def compile_all() -> Made:
             wanted = columns or self.columns()
             outputs = [each.library.with_suffix(suffix) for each in wanted for suffix in (".o", ".json")]
-            kernels = context.compiler.each(compile_column, wanted)
+            kernels = context.compiler.each(partial(compile_column, twins=Twins()), wanted)
             gaps = (unlisted_columns(config, each.definition) for config in configs for each in build.definitions())
             noticed = [Compiled(frozenset(), str(gap)) for gap in gaps if gap]
             return Made.of([*kernels, *structs.compiled, *noticed], outputs)

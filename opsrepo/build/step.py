@@ -140,7 +140,7 @@ class StepTask:
         with self._locked():
             made, _, _ = self._make()
         include_searches(made.searched)
-        return Compiled(frozenset(map(Path, (*self._step.inputs, *made.inputs))))
+        return Compiled(frozenset([*self._step.inputs, *map(Path, made.inputs)]))
 
     def _make(self) -> tuple[Kept, set[Seen], bool]:
         """Also tells whether the inputs stayed as they were. If not, the result serves this build and no other."""

@@ -8,6 +8,7 @@ is passed over.
 """
 
 import contextlib
+import functools
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -26,6 +27,9 @@ MAX_VALUE_LENGTH = 1024 * 1024
 _NOT_BUILT = {"tests", "examples", "docs"}
 _BLOCKS = {"if", "foreach", "while", "function", "macro"}
 _REFERENCE = re.compile(r"(?<!\\)\$(ENV)?\{([^${}]*)\}")
+_SPECIAL = re.compile(r"[$;\\\x01]")
+_SIMPLE_REFERENCE = re.compile(r"([^$\\\x01]*)\$\{([\w.]*)\}([^$\\\x01]*)")
+_folder = functools.lru_cache(maxsize=64)(Path)
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 
 
@@ -219,7 +223,7 @@ class _Reader:
 
     def _run_command(self, command: Command, variables: dict[str, str]) -> None:
         words = [word.text for word in _expand(command, variables)]
-        here = Path(variables["CMAKE_CURRENT_SOURCE_DIR"])
+        here = _folder(variables["CMAKE_CURRENT_SOURCE_DIR"])
         match [command.name, *words]:
             case ["return" | "break" | "continue", *_]:
                 raise _Jump(command)
@@ -323,7 +327,7 @@ def _split_block(commands: Sequence[Command], start: int) -> tuple[list[tuple[Co
 def _expand(command: Command, variables: Mapping[str, str]) -> list[Argument]:
     words: list[Argument] = []
     for argument in command.arguments:
-        if argument.form == "bracket":
+        if argument.form == "bracket" or not _SPECIAL.search(argument.text):
             words.append(argument)
             continue
         text = _substitute(argument.text, variables)
@@ -332,6 +336,8 @@ def _expand(command: Command, variables: Mapping[str, str]) -> list[Argument]:
 
 
 def _substitute(text: str, variables: Mapping[str, str]) -> str:
+    if simple := _SIMPLE_REFERENCE.fullmatch(text):
+        return simple[1] + variables.get(simple[2], "") + simple[3]
     values: list[str] = []
 
     def restore(marked: str) -> str:

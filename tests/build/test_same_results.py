@@ -118,3 +118,12 @@ def test_a_launcher_in_place_of_the_compiler_does_not_hide_which_that_is(compile
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
     assert Compiler().identity == compiler.identity
     assert Compiler().launcher[0].endswith("/ccache")
+
+
+def test_builds_at_different_levels_share_no_objects(checkout):
+    def objects():
+        return {path: path.stat().st_ino for path in (checkout / "build").rglob("*.o")}
+
+    plain, before = tiny.package(checkout), objects()
+    assert tiny.package(checkout, "-O2") != plain
+    assert before.items() < objects().items()

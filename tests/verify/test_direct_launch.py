@@ -102,3 +102,24 @@ def test_a_program_with_no_main_says_so(tmp_path, capfd):
 def test_unusable_input_is_refused(capsys, arguments, words):
     assert main(["launch", *arguments]) == 2
     assert words in capsys.readouterr().err
+
+
+def test_a_missing_barrier_is_a_race_only_without_auto_sync(tmp_path, capfd):
+    source = tmp_path / "main.cpp"
+    source.write_text("""#include "kernel_operator.h"
+#include "tikicpulib.h"
+extern "C" __global__ __aicore__ void twice(GM_ADDR y)
+{
+    AscendC::LocalTensor<float> tile(AscendC::TPosition::VECCALC, 0, 64);
+    AscendC::Duplicate(tile, 1.0f, 64);
+    AscendC::Adds(tile, tile, 1.0f, 64);
+    AscendC::PipeBarrier<PIPE_ALL>();
+    AscendC::GlobalTensor<float> out;
+    out.SetGlobalBuffer((__gm__ float*)y);
+    AscendC::DataCopy(out, tile, 64);
+}
+int main() { ICPU_RUN_KF(twice, 1, (uint8_t*)AscendC::GmAlloc(256)); }
+""")
+    assert main(["launch", str(source)]) == 0
+    assert main(["launch", str(source), "--auto-sync", "off"]) == 1
+    assert f"{source}:7: error: [pipe-race]" in capfd.readouterr().err

@@ -16,7 +16,9 @@ def reason_to_skip(operator: Operator, mode: Mode, soc: Soc) -> str | None:
         is_defined |= operator.folder == operator.root
     else:
         is_defined = bool(operator.definitions or (mode == "graph" and operator.aicpu_sources))
-    return None if is_defined else "it has no AI Core definition"
+    if not is_defined:
+        return "it has no AI Core definition"
+    return None if operator.may_suit(soc, ai_cpu=mode == "graph") else f"not configured for {soc}"
 
 
 def fallback_for(operator: Operator, soc: Soc) -> Fallback | None:
