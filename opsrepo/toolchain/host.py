@@ -1,7 +1,9 @@
 """Builds an operator's host code: its definition, tiling and inference."""
 
+import functools
 import json
 import os
+import re
 import subprocess
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -116,13 +118,26 @@ def repository_flags(root: Path, include_dirs: Iterable[Path]) -> list[str]:
 
 def host_flags(compiler: Compiler, root: Path, include_dirs: Iterable[Path]) -> list[str]:
     """For a compiler that runs in `root`. A repository's own header wins over ours of the same name."""
+    folders = list(include_dirs)
+    # The precompiled prelude has read ours already. Named by its path, it is read afresh and finds the repository's.
+    has_own = any(os.path.isfile(f"{folder}/{name}") for folder in folders for name in _replaceable_in_prelude())
     return [
-        *repository_flags(root, include_dirs),
+        *repository_flags(root, folders),
         *_toolkit_flags(compiler, HOST.folder(compiler)),
         "-include",
-        _PRELUDE,
+        str(_INCLUDE / _PRELUDE) if has_own else _PRELUDE,
         *compiler.flags,
     ]
+
+
+@functools.cache
+def _replaceable_in_prelude() -> frozenset[str]:
+    """Not securec.h: a copy of that only declares, and needs the definitions in ours."""
+    names = [_PRELUDE]
+    for name in names:
+        header = next(folder / name for folder in HOST_INCLUDE_DIRS if (folder / name).is_file())
+        names += sorted({*re.findall(r'#include "(.+)"', header.read_text(encoding="utf-8"))} - {*names})
+    return frozenset(name for name in names if not name.startswith("opsrepo/")) - {"securec.h"}
 
 
 def host_archive(compiler: Compiler) -> Path:
@@ -138,6 +153,11 @@ def compile_host_source(
     try:
         return compile_relocatable(compiler, source, output, host_flags(compiler, root, include_dirs), root, names)
     except CompileError as error:
+        if re.search(r"fatal error: '?nlohmann/", str(error)):
+            raise CompileError(
+                f"{error}\nThis source needs nlohmann/json. Install it (Debian, Ubuntu: apt install "
+                "nlohmann-json3-dev; openEuler: dnf install nlohmann-json-devel)."
+            ) from None
         raise explain(str(error), root, [CUBE]) from None
 
 

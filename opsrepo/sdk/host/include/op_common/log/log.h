@@ -23,7 +23,7 @@
 #define OpLogSub(module, level, ...)                                                                    \
     do {                                                                                                \
         if (CheckLogLevel(module, level) == 1) {                                                        \
-            ::opsrepo::host::LogLine{::opsrepo::host::LogLevel(level), __FILE__, __LINE__}.Write(__VA_ARGS__); \
+            (::opsrepo::host::LogLine{::opsrepo::host::LogLevel(level), __FILE__, __LINE__}).Write(__VA_ARGS__); \
         }                                                                                               \
     } while (false)
 

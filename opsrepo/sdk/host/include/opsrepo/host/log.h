@@ -54,7 +54,8 @@ std::vector<LoggedError> TakeLoggedErrors();
 
 }  // namespace opsrepo::host
 
-#define OPSREPO_LOG_LINE(level) ::opsrepo::host::LogLine{::opsrepo::host::LogLevel::level, __FILE__, __LINE__}
+// In parentheses, since operators pass a log statement on through macros of their own.
+#define OPSREPO_LOG_LINE(level) (::opsrepo::host::LogLine{::opsrepo::host::LogLevel::level, __FILE__, __LINE__})
 
 // The arguments are evaluated only if the line is wanted.
 #define OPSREPO_LOG(level, ...)                                            \

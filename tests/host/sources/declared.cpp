@@ -1,0 +1,119 @@
+// Tiling that uses the less common parts of the toolkit. test_declared_interface.py calls it.
+#include "aclnn/opdev/platform.h"
+#include "atvoss/broadcast/broadcast_tiling.h"
+#include "atvoss/elewise/elewise_tiling.h"
+#include "atvoss/reduce/reduce_tiling.h"
+#include "base/alog_pub.h"
+#include "register/op_def_registry.h"
+#include "runtime/context.h"
+#include "tiling/tiling_api.h"
+#include "toolchain/slog.h"
+#include "util/math_util.h"
+
+using namespace Ops::Base;
+using Context = gert::TilingContext;
+
+namespace optiling {
+BEGIN_TILING_DATA_DEF(WithCube)
+TILING_DATA_FIELD_DEF(int64_t, rows)
+TILING_DATA_FIELD_DEF_STRUCT(TCubeTiling, cube)
+END_TILING_DATA_DEF
+}  // namespace optiling
+
+#define TILING(Type)                    \
+    ge::graphStatus Type(Context*);     \
+    IMPL_OP_OPTILING(Type).Tiling(Type); \
+    ge::graphStatus Type([[maybe_unused]] Context* context)
+
+static ge::graphStatus Report(Context* context, const std::vector<int64_t>& numbers)
+{
+    return context->GetRawTilingData()->Append(numbers.data(), numbers.size());
+}
+
+using Doubled = Bind<Vec::Muls<half>, Bind<Vec::CopyIn<half>, Placeholder::In0<half>>, Placeholder::Var<half, 0>>;
+using Graph = DAGSch<Elems<Bind<Vec::CopyOut<half>, Placeholder::Out0<half>, Doubled>>>;
+
+TILING(Elewise)
+{
+    EleBaseTilingData data;
+    try {
+        ElewiseBaseTiling(context).DoTiling<Graph>(data);  // at: Elewise
+    } catch (...) {
+    }
+    return ge::GRAPH_SUCCESS;
+}
+
+TILING(Broadcast) { return BroadcastBaseTiling<Graph>(context).DoTiling(); }  // at: Broadcast
+
+TILING(Reduce)
+{
+    ReduceOpInputParam input;
+    ReduceTilingKey key;
+    return Tiling4ReduceOp<Graph>(context, input, key);  // at: Reduce
+}
+
+TILING(Matmul)
+{
+    optiling::WithCube data;
+    return matmul_tiling::MultiCoreMatmulTiling().GetTiling(data.cube);  // at: Matmul
+}
+
+TILING(Sorts)
+{
+    uint32_t most, least;
+    AscendC::GetSortMaxMinTmpSize(ge::Shape({8}), ge::DT_FLOAT, ge::DT_INT32, false, {}, most, least);  // at: Sorts
+    return ge::GRAPH_SUCCESS;
+}
+
+TILING(HoldsCubeTiling)
+{
+    matmul_tiling::MatmulApiTiling unused;
+    optiling::WithCube data;
+    data.set_rows(7);
+    data.cube.set_M(16);
+    data.cube.set_baseK(64);
+    gert::TilingData* raw = context->GetRawTilingData();
+    data.SaveToBuffer(raw->GetData(), raw->GetCapacity());
+    raw->SetDataSize(data.GetDataSize());
+    return ge::GRAPH_SUCCESS;
+}
+
+TILING(AsksTheDevice)
+{
+    char chip[32] = "", cores[8] = "", tooShort[4];
+    rtGetSocVersion(chip, sizeof(chip));
+    rtGetSocSpec("SoCInfo", "vector_core_cnt", cores, sizeof(cores));
+    const op::PlatformInfo& platform = op::GetCurrentPlatformInfo();
+    return Report(context, {platform.GetSocVersion() == op::SocVersion::ASCEND910B, int64_t(platform.GetCurNpuArch()),
+                            strncmp(chip, "Ascend910B", 10) == 0, atoi(cores) == int(platform.GetVectorCoreNum()),
+                            rtGetSocVersion(tooShort, sizeof(tooShort)) != RT_ERROR_NONE});
+}
+
+#define RUN(statement) statement
+#define PASS_ON(statement) RUN(statement)
+
+TILING(Logs)
+{
+    PASS_ON(OP_LOGI(context, "%d, %d", 1, 2));
+    dlog_info(OP, "not an error");
+    DlogRecord(OP, DLOG_ERROR, "%d rows", 3);
+    AlogRecord(OP, DLOG_TYPE_DEBUG, DLOG_ERROR, "%s columns", "no");
+    REPORT_PREDEFINED_ERR_MSG("EZ0001", std::vector<const char*>{"name"}, std::vector<const char*>{"x"});
+    return ge::GRAPH_FAILED;
+}
+
+TILING(Splits)
+{
+    const gert::Shape& given = context->GetInputShape(0)->GetStorageShape();
+    SplitResult parts, pieces;
+    SplitIntoEqualByParts(given[0], given[1], parts);
+    SplitIntoEqualByFactor(given[0], given[1], pieces);
+    return Report(context, {parts.splitCount, parts.splitFactor, parts.splitTailFactor, pieces.splitCount,
+                            pieces.splitFactor, pieces.splitTailFactor, int64_t(LastPow2(given[0]))});
+}
+
+TILING(Hashes) { return Report(context, {MurmurHash("", 0, 1), MurmurHash("test", 4, 0), MurmurHash("Hello, world!", 13, 0)}); }
+
+// No tiling library has ge::Operator's functions, so this links only if it is dropped.
+ge::graphStatus Supports(const ge::Operator& node, ge::AscendString&) { return node.GetInputsSize(); }
+static optiling::OpCheckFuncHelper advice(FUNC_CHECK_SUPPORTED, "Splits", Supports);

@@ -1,0 +1,117 @@
+"""The toolkit's headers as a whole: each can be included, and what opsrepo cannot compute fails only when called."""
+
+import random
+import re
+
+import pytest
+
+from opsrepo.model.soc import DEFAULT_SOC
+from opsrepo.runtime.host_library import HostLibrary
+from opsrepo.toolchain.compiler import CompileError
+from opsrepo.toolchain.host import HOST, HOST_INCLUDE_DIRS, compile_host_source, host_flags, link_host_library
+from opsrepo.toolchain.host_faults import HostError
+from tests.support.host_sources import SOURCES, marked_lines, operator, reported, tensor
+
+SOURCE = SOURCES / "declared.cpp"
+FORWARD = re.compile(r'(?:#pragma once\s+)?#include "(.+)"\s*')
+
+
+@pytest.fixture(scope="module")
+def declared(compiler, tmp_path_factory):
+    output = tmp_path_factory.mktemp("declared") / "declared.o"
+    assert not compile_host_source(compiler, SOURCE, output, SOURCES, []).warnings
+    link_host_library(compiler, [output], output.with_suffix(".so"))
+    return HostLibrary(output.with_suffix(".so"), DEFAULT_SOC, SOURCES)
+
+
+def tile(library, op_type, *shape):
+    return library.tile(operator(op_type, "x"), [[tensor("float", *shape)]], [])
+
+
+def test_each_header_compiles_alone_and_all_together(compiler, tmp_path):
+    """One that only leads to another is covered by that one, and the prelude has read many already."""
+    folders = (HOST.ensure(compiler) / "include", HOST_INCLUDE_DIRS[0])
+    headers = {str(path.relative_to(folder)): path for folder in folders for path in folder.rglob("*.h")}
+    public = {name: path for name, path in headers.items() if not name.startswith("opsrepo/")}
+    (tmp_path / "all.cpp").write_text("".join(f'#include "{name}"\n' for name in sorted(public)))
+    assert not compile_host_source(compiler, tmp_path / "all.cpp", tmp_path / "all.o", tmp_path, []).warnings
+
+    prelude = compiler.run([*compiler.command, "-MM", "-xc++", "/dev/null", *host_flags(compiler, tmp_path, [])], "")
+    targets = {match[1] if (match := FORWARD.fullmatch(path.read_text())) else name for name, path in public.items()}
+    alone = sorted(name for name in targets if f"/{name}" not in prelude)
+    assert {"op_common/log/error_code.h", "base/dlog_pub.h", "opsrepo/host/atvoss/reduce.h"} <= set(alone)
+    for name in alone:
+        (tmp_path / "one.cpp").write_text(f'#include "{name}"\n')
+        flags = ["-c", *host_flags(compiler, tmp_path, [])]
+        assert not compiler.compile(tmp_path / "one.cpp", tmp_path / "one.o", flags).warnings, name
+
+
+@pytest.mark.parametrize(
+    ("op_type", "reason"),
+    [
+        ("Elewise", "ElewiseBaseTiling is for ATVOSS"),
+        ("Broadcast", "BroadcastBaseTiling is for ATVOSS"),
+        ("Reduce", "Tiling4ReduceOp is for ATVOSS"),
+        ("Matmul", "a matmul tiler's GetTiling is for the cube unit"),
+        ("Sorts", "GetSortMaxMinTmpSize is for ascend950's own high-level APIs"),
+    ],
+)
+def test_what_is_only_declared_fails_by_name_even_if_the_operator_would_go_on(declared, op_type, reason):
+    with pytest.raises(HostError) as raised:
+        tile(declared, op_type, 8)
+    finding = raised.value.finding
+    assert (finding.kind, finding.file, finding.line) == (
+        "unsupported",
+        str(SOURCE),
+        marked_lines(SOURCE.name)[op_type],
+    )
+    assert finding.message.startswith(reason)
+
+
+def test_tiling_data_may_hold_a_cube_tiling(declared):
+    data = memoryview(tile(declared, "HoldsCubeTiling", 8).data)
+    assert data[:8].cast("q")[0] == 7
+    assert list(data[8:].cast("i")) == [0, 16, *[0] * 8, 64, *[0] * 39]
+
+
+def test_tiling_may_ask_opdev_and_the_runtime_for_the_chip(declared):
+    assert reported(tile(declared, "AsksTheDevice", 8)) == [1, 2201, 1, 1, 1]
+
+
+def test_errors_of_the_c_log_functions_explain_a_refusal(declared):
+    with pytest.raises(HostError) as raised:
+        tile(declared, "Logs", 8)
+    assert raised.value.logged == ("3 rows", "no columns", "EZ0001: name=x")
+
+
+def test_splits_cover_the_length(declared):
+    draw = random.Random(13)
+    for _ in range(60):
+        length, number = draw.randint(1, 300), draw.randint(1, 60)
+        parts, size, tail, pieces, piece, last, power = reported(tile(declared, "Splits", length, number))
+        assert (parts - 1) * size + tail == length == (pieces - 1) * piece + last
+        assert parts <= number and 0 < tail <= size and (size - 1) * number < length
+        assert 0 < last <= number and piece == (number if pieces > 1 else 0)
+        assert power == 2 ** (length.bit_length() - 1)
+
+
+def test_the_hash_has_the_published_values_of_murmur3(declared):
+    assert reported(tile(declared, "Hashes", 8)) == [0x514E28B7, 0xBA6BD213, 0xC0363E43]
+
+
+@pytest.mark.parametrize("name", ["platform/soc_spec.h", "log/log.h"])
+def test_a_repositorys_own_copy_of_a_header_wins(compiler, tmp_path, name):
+    """The first is one that the prelude reads."""
+    own = tmp_path / "inc" / name
+    own.parent.mkdir(parents=True)
+    defined = "enum class NpuArch : unsigned { OWN };" if "soc" in name else "#define OP_LOGE(text) text"
+    own.write_text(f"#pragma once\n{defined}\nconstexpr bool IS_OWN = true;\n")
+    source = tmp_path / "a.cpp"
+    source.write_text(f'#include "{name}"\nstatic_assert(IS_OWN);\n')
+    assert not compile_host_source(compiler, source, tmp_path / "a.o", tmp_path, [tmp_path / "inc"]).warnings
+
+
+def test_an_absent_json_library_is_named(compiler, tmp_path):
+    (tmp_path / "a.cpp").write_text("#include <nlohmann/absent.hpp>\n")
+    with pytest.raises(CompileError, match="apt install nlohmann-json3-dev"):
+        compile_host_source(compiler, tmp_path / "a.cpp", tmp_path / "a.o", tmp_path, [])
