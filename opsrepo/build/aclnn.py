@@ -35,9 +35,14 @@ class AclnnBuild:
         return [self.generated_object, *written, *weak, *(step.outputs[0] for step in self._common_steps)]
 
     @property
+    def all_sources(self) -> list[tuple[OperatorBuild, Path]]:
+        """The hand-written ones, each with its operator. Those that it borrows come last."""
+        return [*self._sources, *self._lent]
+
+    @property
     def infers_shapes(self) -> bool:
         """Whether an eager call may need inference libraries, which most never do."""
-        index, sources = api_index(self.build.context), (*self._sources, *self._lent)
+        index, sources = api_index(self.build.context), self.all_sources
         return any(text.infers_shapes for _, source in sources for text in index.with_headers(source))
 
     @cached_property
@@ -67,7 +72,7 @@ class AclnnBuild:
 
     def steps(self) -> list[Step]:
         """They make `objects` and the headers."""
-        sources = (*self._sources, *self._lent)
+        sources = self.all_sources
         written = (AclnnBuild(owner)._compile_step(source) for owner, source in sources)
         wrapped = (step for api in self.wrapped for step in api.header_steps())
         return [self._generate_step(), *wrapped, *written, *self._weak_steps, *self._common_steps]
@@ -79,8 +84,8 @@ class AclnnBuild:
     @cached_property
     def wrapped(self) -> list["AclnnBuild"]:
         """The other operators whose generated functions its code may call."""
-        sources = (*self._sources, *self._lent)
-        found = {api.build.subject: api for owner, source in sources for api in AclnnBuild(owner)._wrapped_by(source)}
+        sources = self.all_sources
+        found = {api.build.subject: api for owner, source in sources for api in AclnnBuild(owner).wrapped_by(source)}
         return [api for subject, api in found.items() if subject != self.build.subject]
 
     @property
@@ -134,7 +139,7 @@ class AclnnBuild:
     def _common_steps(self) -> list[Step]:
         return common_steps(self.build.context, for_api=True) if self._sources or self._lent else []
 
-    def _wrapped_by(self, source: Path) -> list["AclnnBuild"]:
+    def wrapped_by(self, source: Path) -> list["AclnnBuild"]:
         """Those of this operator and its dependencies whose generated headers the source may need."""
         texts = api_index(self.build.context).with_headers(source)
         names = [os.path.basename(name) for text in texts for name in (*text.includes, *text.called)]
@@ -152,7 +157,7 @@ class AclnnBuild:
 
     def _compile_step(self, source: Path) -> Step:
         build, context = self.build, self.build.context
-        output, place, wrapped = build.object_of(source), build.place("api"), self._wrapped_by(source)
+        output, place, wrapped = build.object_of(source), build.place("api"), self.wrapped_by(source)
         folders = (*place.include_dirs, *(api.include_dir for api in wrapped))
         return Step(
             "aclnn",

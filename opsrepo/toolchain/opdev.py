@@ -25,7 +25,7 @@ _LEVEL0 = "_ZN4l0op"
 _IN_PRELUDE = ("opdev/*.h", "aclnn/*.h", "aclnn/opdev/*.h", "acl/*.h", "securec.h")
 
 
-def _toolkit_flags(compiler: Compiler, folder: Path, precompiled: bool = True) -> list[str]:
+def toolkit_flags(compiler: Compiler, folder: Path, precompiled: bool = True) -> list[str]:
     return [
         *_CODE_FLAGS,
         *(f"-I{directory}" for directory in (*([folder / "include"] if precompiled else []), *_INCLUDE_DIRS)),
@@ -34,7 +34,7 @@ def _toolkit_flags(compiler: Compiler, folder: Path, precompiled: bool = True) -
 
 
 def _build(compiler: Compiler, folder: Path) -> None:
-    flags = _toolkit_flags(compiler, folder)
+    flags = toolkit_flags(compiler, folder)
     compiler.compile(_INCLUDE / _PRELUDE, folder / "include" / f"{_PRELUDE}.gch", ["-c", *flags])
     compile_sdk_sources(compiler, sorted(_SOURCES.glob("*.cpp")), folder, [*flags, "-g0", "-include", _PRELUDE])
 
@@ -52,12 +52,13 @@ def _replaces_ours(folder: Path) -> bool:
 
 def opdev_flags(compiler: Compiler, root: Path, include_dirs: Iterable[Path]) -> list[str]:
     """For a compiler that runs in `root`. A repository's own header wins over ours of the same name."""
-    include_dirs = list(include_dirs)
+    # This folder declares level-0 functions. It may also hold stand-ins for the core headers, which must not win.
+    stub = root / "common" / "stub" / "op_api"
+    include_dirs = [*include_dirs, *([] if _replaces_ours(stub) else [stub])]
     return [
         *repository_flags(root, include_dirs),
-        *_toolkit_flags(compiler, OPDEV.folder(compiler), precompiled=not any(map(_replaces_ours, include_dirs))),
-        # It declares level-0 functions, and holds stand-ins for toolkit headers, which must not win.
-        f"-I{root / 'common' / 'stub' / 'op_api'}",
+        *toolkit_flags(compiler, OPDEV.folder(compiler), precompiled=not any(map(_replaces_ours, include_dirs))),
+        f"-I{stub}",
         "-include",
         _PRELUDE,
         *compiler.flags,

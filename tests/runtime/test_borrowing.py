@@ -117,6 +117,8 @@ def test_a_function_is_found_with_its_kernel_and_again_when_it_moves(tmp_path):
 
 def test_a_repositorys_own_copy_of_a_precompiled_header_wins(tmp_path, compiler):
     write_tree(tmp_path, {"inc/opdev/platform.h": "#pragma once\nnamespace op { constexpr int OWN = 1; }\n"})
-    (tmp_path / "a.cpp").write_text('#include "opdev/make_op_executor.h"\nvector<int> own{op::OWN};\n')
+    write_tree(tmp_path, {"common/stub/op_api/aclnn_kernels/cast.h": "constexpr int DECLARED = 2;\n"})
+    includes = '#include "opdev/make_op_executor.h"\n#include "aclnn_kernels/cast.h"\n'
+    (tmp_path / "a.cpp").write_text(includes + "vector<int> own{op::OWN, DECLARED};\n")
     flags = opdev_flags(compiler, tmp_path, [tmp_path / "inc"])
     succeeded(run([*compiler.command, "-std=c++17", "-fsyntax-only", *flags, tmp_path / "a.cpp"]))

@@ -45,6 +45,9 @@ ACL_FUNC_VISIBILITY void OpsrepoWriteTensorV1(const aclTensor* tensor, const Ops
 ACL_FUNC_VISIBILITY void** OpsrepoTensorSlotV1(const aclTensor* tensor, void (*destroy)(void*));
 // The items of an array or list, with their count; or the value of a scalar, with its data type.
 ACL_FUNC_VISIBILITY void* OpsrepoContentsV1(const void* object, OpsrepoKind kind, uint64_t* countOrDataType);
+// For `new`: an array of numbers or flags starts out empty, and its constructor fills it.
+ACL_FUNC_VISIBILITY void* OpsrepoNewArrayV1(OpsrepoKind kind);
+ACL_FUNC_VISIBILITY void OpsrepoFillArrayV1(void* array, OpsrepoKind kind, const void* values, uint64_t count);
 
 // Null on failure. A static library redirects this call, to add its operators with OpsrepoEmbedV1.
 ACL_FUNC_VISIBILITY aclOpExecutor* OpsrepoBeginExecutorV1(const char* function);

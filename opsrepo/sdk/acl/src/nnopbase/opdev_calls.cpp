@@ -54,6 +54,13 @@ void* Items(const void* object, uint64_t& count)
     return Live<Array>(object).items.data();
 }
 
+template <typename Array>
+void Fill(void* array, const void* values, uint64_t count)
+{
+    const auto* first = static_cast<const typename decltype(Array::items)::value_type*>(values);
+    Live<Array>(array).items.assign(first, first + count);
+}
+
 template <typename List>
 const List* Emptied(const void* list)
 {
@@ -180,6 +187,24 @@ void* OpsrepoContentsV1(const void* object, OpsrepoKind kind, uint64_t* countOrD
         case OPSREPO_TENSOR_LIST: return Items<aclTensorList>(object, count);
         case OPSREPO_SCALAR_LIST: return Items<aclScalarList>(object, count);
         default: return count = Live<aclScalar>(object).dataType, Live<aclScalar>(object).bytes.data();
+    }
+}
+
+void* OpsrepoNewArrayV1(OpsrepoKind kind)
+{
+    switch (kind) {
+        case OPSREPO_INT_ARRAY: return aclCreateIntArray(nullptr, 0);
+        case OPSREPO_FLOAT_ARRAY: return aclCreateFloatArray(nullptr, 0);
+        default: return aclCreateBoolArray(nullptr, 0);
+    }
+}
+
+void OpsrepoFillArrayV1(void* array, OpsrepoKind kind, const void* values, uint64_t count)
+{
+    switch (kind) {
+        case OPSREPO_INT_ARRAY: return Fill<aclIntArray>(array, values, count);
+        case OPSREPO_FLOAT_ARRAY: return Fill<aclFloatArray>(array, values, count);
+        default: return Fill<aclBoolArray>(array, values, count);
     }
 }
 

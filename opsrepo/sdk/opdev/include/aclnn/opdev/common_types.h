@@ -58,9 +58,11 @@ constexpr op::DataType DataTypeOf()
 }
 
 struct Handle {
-    Handle() = delete;
     Handle(const Handle&) = delete;
     Handle& operator=(const Handle&) = delete;
+
+protected:
+    Handle() = default;
 };
 
 ge::AscendString Describe(const void* object, OpsrepoKind kind);
@@ -83,22 +85,31 @@ struct Array : Handle {
     ge::AscendString ToString() const { return Describe(this, KIND); }
 };
 
+// Repositories' test helpers make these with `new`.
+template <typename T, OpsrepoKind KIND>
+struct Values : Array<T, KIND> {
+    static void* operator new(size_t) { return OpsrepoNewArrayV1(KIND); }
+    Values(const T* values, uint64_t count) { OpsrepoFillArrayV1(this, KIND, values, count); }
+};
+
 // The members of a constant list are constant.
 template <typename T, OpsrepoKind KIND>
 struct List : Array<const T*, KIND> {
+    List() = delete;
     const T* operator[](uint64_t index) const { return this->GetData()[index]; }
     T*& operator[](uint64_t index) { return const_cast<T**>(this->GetData())[index]; }
 };
 
 }  // namespace opsrepo::opdev
 
-struct aclIntArray : opsrepo::opdev::Array<int64_t, OPSREPO_INT_ARRAY> {};
-struct aclFloatArray : opsrepo::opdev::Array<float, OPSREPO_FLOAT_ARRAY> {};
-struct aclBoolArray : opsrepo::opdev::Array<bool, OPSREPO_BOOL_ARRAY> {};
+struct aclIntArray : opsrepo::opdev::Values<int64_t, OPSREPO_INT_ARRAY> { using Values::Values; };
+struct aclFloatArray : opsrepo::opdev::Values<float, OPSREPO_FLOAT_ARRAY> { using Values::Values; };
+struct aclBoolArray : opsrepo::opdev::Values<bool, OPSREPO_BOOL_ARRAY> { using Values::Values; };
 struct aclTensorList : opsrepo::opdev::List<aclTensor, OPSREPO_TENSOR_LIST> {};
 struct aclScalarList : opsrepo::opdev::List<aclScalar, OPSREPO_SCALAR_LIST> {};
 
 struct aclTensor : opsrepo::opdev::Handle {
+    aclTensor() = delete;
     static void operator delete(void* tensor) { opsrepo::opdev::Destroy(tensor, OPSREPO_TENSOR); }
 
     op::DataType GetDataType() const;
@@ -170,6 +181,7 @@ private:
 };
 
 struct aclScalar : opsrepo::opdev::Handle {
+    aclScalar() = delete;
     static void operator delete(void* scalar) { opsrepo::opdev::Destroy(scalar, OPSREPO_SCALAR); }
 
     op::DataType GetDataType() const;

@@ -12,6 +12,7 @@
 
 // It owns what it allocates. Those functions return null on failure.
 struct aclOpExecutor : opsrepo::opdev::Handle {
+    aclOpExecutor() = delete;
     static void operator delete(void* executor) { aclDestroyAclOpExecutor(static_cast<aclOpExecutor*>(executor)); }
 
     aclTensor* AllocTensor(const op::Shape& shape, op::DataType dataType, op::Format format = ge::FORMAT_ND);
