@@ -30,7 +30,16 @@ from opsrepo.toolchain.parts import Part
 from opsrepo.toolchain.program import PROGRAM, PROGRAM_PARTS, compile_program_source, type_code_flags
 from opsrepo.toolchain.unit_tests import TestKit, missing_package
 
-Kind = Literal["op_host", "op_kernel"]
+Kind = Literal["op_host", "op_kernel", "op_api"]
+
+
+@dataclass(frozen=True)
+class UnitPackage:
+    """An operator that a program's device may be asked about. If it does not build, only the cases that ask fail."""
+
+    title: str
+    folder: Path
+    steps: Sequence[Step]
 
 
 @dataclass(frozen=True)
@@ -40,11 +49,12 @@ class UnitProgram:
     name: str
     sources: Sequence[Path]
     file: Path
-    """An executable for op_host; for op_kernel, a library that the device's process loads."""
+    """An executable; for op_kernel, a library that the device's process loads."""
     steps: Sequence[Step]
     """Everything that it needs. The last makes it."""
     declared: bool = True
     copies: Sequence[tuple[Path, Path]] = ()
+    packages: Sequence[UnitPackage] = ()
 
 
 class Helpers:

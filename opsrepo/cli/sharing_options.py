@@ -17,8 +17,10 @@ def add_changed_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--changed", metavar="REV", help="only operators that changes since a git revision may affect")
 
 
-def add_shard_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--shard", type=_shard, metavar="I/N", help="the Ith of N parts; `merge` joins their JSON")
+def add_shard_option(
+    parser: argparse.ArgumentParser, text: str = "the Ith of N parts; `merge` joins their JSON"
+) -> None:
+    parser.add_argument("--shard", type=_shard, metavar="I/N", help=text)
 
 
 def _shard(text: str) -> "Shard":

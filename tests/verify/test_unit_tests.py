@@ -125,7 +125,7 @@ def test_our_own_operator_passes_and_is_built_once(googletest, tmp_path):
 @pytest.mark.parametrize(
     ("flags", "words"),
     [
-        (["--opapi"], "--opapi is not supported"),
+        (["--opapi"], "no op_api tests"),
         (["--opgraph"], "fusion passes"),
         (["--opkernel_aicpu"], "AI CPU"),
         (["--cov"], "coverage"),

@@ -1,7 +1,8 @@
 """Build and run operators' own GoogleTest files.
 
-It runs tests/ut/op_host and tests/ut/op_kernel. A case fails if an assertion does, if a data or compare script fails,
-if the device finds an error in its kernel, or if it crashes or hangs.
+It runs tests/ut/op_host and tests/ut/op_kernel, or with --opapi the tests of aclnn functions. A case fails if an
+assertion does, if a data or compare script fails, if the device finds an error in its kernel, or if it crashes
+or hangs.
 """
 
 import argparse
@@ -21,7 +22,7 @@ from opsrepo.cli.options import (
 )
 from opsrepo.cli.progress import build_progress
 from opsrepo.cli.report_files import ReportFiles
-from opsrepo.cli.sharing_options import add_changed_option, only_changed
+from opsrepo.cli.sharing_options import add_changed_option, add_shard_option, only_changed
 from opsrepo.model.errors import OpsrepoError, UsageError
 
 if TYPE_CHECKING:
@@ -32,7 +33,6 @@ if TYPE_CHECKING:
 EXAMPLE = "ut --ops arange --ophost"
 
 _REFUSED = {
-    "opapi": "those tests replace the toolkit's executor with stubs. `run_example` and `survey` run the aclnn layer",
     "opgraph": "those tests are of fusion passes, which opsrepo's graph engine does not run",
     "opkernel_aicpu": "those tests need the toolkit's node builder and Eigen. `run_example` runs AI CPU kernels",
     "cov": "opsrepo makes no coverage report",
@@ -42,7 +42,8 @@ _REFUSED = {
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_ops_option(parser, "the whole tree")
     parser.add_argument("--ophost", action="store_true", help="the tests of tiling and inference")
-    parser.add_argument("--opkernel", action="store_true", help="the tests of kernels (default: both)")
+    parser.add_argument("--opkernel", action="store_true", help="the tests of kernels (default: these two)")
+    parser.add_argument("--opapi", action="store_true", help="the tests of aclnn functions, which launch nothing")
     parser.add_argument("--gtest_filter", metavar="PATTERNS", help="only these cases, such as 'AddTiling.*-*large*'")
     parser.add_argument("--noexec", action="store_true", help="build, but do not run")
     parser.add_argument("--valgrind", action="store_true", help="with --ophost: run under Valgrind")
@@ -55,6 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(f"--{name}", action="store_true", help=argparse.SUPPRESS)
     add_device_options(parser)
     add_changed_option(parser)
+    add_shard_option(parser, "the Ith of N parts of the operators that have such tests")
     add_selection_options(parser)
     add_compiler_options(parser)
 
@@ -89,10 +91,8 @@ def _refuse(options: argparse.Namespace) -> None:
     for name, reason in _REFUSED.items():
         if getattr(options, name):
             raise UsageError(f"--{name} is not supported in unit tests: {reason}.")
-    if options.valgrind and (options.opkernel or not options.ophost):
-        raise UsageError(
-            "--valgrind needs --ophost alone: kernel tests run inside the device, which checks them itself."
-        )
+    if options.valgrind and (options.opkernel or options.opapi or not options.ophost):
+        raise UsageError("--valgrind needs --ophost alone: the other tests use the device, which it does not follow.")
     if options.valgrind and shutil.which("valgrind") is None:
         raise UsageError("valgrind was not found on PATH. Install it (apt install valgrind), or leave --valgrind out.")
     if options.noexec and (options.json or options.junit):
@@ -100,16 +100,21 @@ def _refuse(options: argparse.Namespace) -> None:
 
 
 def _build(context: "BuildContext", options: argparse.Namespace) -> "UnitTests | None":
-    """None if --changed leaves nothing to test."""
+    """None if --changed or --shard leaves nothing to test."""
     from opsrepo.verify.unit.session import UnitTests
 
     repository = context.repository
     named = [repository.find(name, options.experimental) for name in options.ops]
     operators = list(dict.fromkeys(named)) or repository.select([], options.experimental)
     operators = [each for each in operators if named or each.tree == operators[0].tree]
-    asked = {"op_host": options.ophost, "op_kernel": options.opkernel}
-    kinds = [kind for kind, given in asked.items() if given] or list(asked)
-    tests = UnitTests(context, only_changed(options, repository, operators), kinds)
+    asked = {"op_host": options.ophost, "op_kernel": options.opkernel, "op_api": options.opapi}
+    kinds = [kind for kind, given in asked.items() if given] or ["op_host", "op_kernel"]
+    operators = only_changed(options, repository, operators)
+    tests = UnitTests(context, operators, kinds)
+    tested = tests.tested
+    if options.shard:
+        own, _ = options.shard.deal(tested)
+        tests = UnitTests(context, [each for each in operators if each.relative_folder in own], kinds)
     left_out = [path for path in tests.left_out() if len(kinds) > 1 or kinds[0] in path.parts]
     if left_out:
         shown = [os.path.relpath(path, context.root) for path in left_out[: None if options.verbose else 5]]
@@ -118,7 +123,8 @@ def _build(context: "BuildContext", options: argparse.Namespace) -> "UnitTests |
             f"opsrepo: note: not run, being for another SoC or of another kind: {', '.join(shown)}{more}.",
             file=sys.stderr,
         )
-    tested = {program.operator.relative_folder for program in tests.programs} | {r.operator for r in tests.unreadable}
+    if not options.opapi and any(path.name.startswith("test_aclnn_") for path in left_out):
+        print("opsrepo: note: the tests of aclnn functions run with --opapi.", file=sys.stderr)
     lacks = f"no {' or '.join(kinds)} tests for {context.soc} in tests/ut"
     if not tested and options.changed is not None:
         return None
@@ -128,7 +134,9 @@ def _build(context: "BuildContext", options: argparse.Namespace) -> "UnitTests |
         if operator.relative_folder not in tested:
             print(f"opsrepo: note: {operator.name} has {lacks}.", file=sys.stderr)
     tests.build(build_progress())
-    return tests
+    for warning in tests.warnings.values():
+        print(f"opsrepo: warning: {warning}", file=sys.stderr)
+    return tests if tests.tested else None
 
 
 def _list_programs(tests: "UnitTests") -> int:

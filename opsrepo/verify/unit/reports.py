@@ -45,6 +45,8 @@ def summary_lines(results: Sequence[ProgramResult]) -> Iterator[str]:
             for result, case in chosen:
                 causes = dict.fromkeys(problem.cause for problem in case.problems)
                 yield f"{_LABELS[outcome]} {case.name} ({', '.join([result.operator, *causes])})"
+    if passed["op_api"]:
+        yield "The op_api cases check arguments and control flow. As in CANN's build, they run no kernel."
 
 
 def json_report(results: Sequence[ProgramResult], soc: str, error: str | None) -> dict[str, Any]:

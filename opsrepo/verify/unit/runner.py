@@ -1,6 +1,7 @@
 """Runs one test program. After a crash or a hang it starts again with the cases that are left."""
 
 import contextlib
+import json
 import os
 import shutil
 import signal
@@ -16,13 +17,14 @@ import filelock
 from opsrepo.build.unit_tests import UnitProgram
 from opsrepo.files import write_file
 from opsrepo.project.repository import Repository
+from opsrepo.runtime.environment import WORKING_TREE_VARIABLE
 from opsrepo.runtime.journal import JOURNAL_VARIABLE
 from opsrepo.verify.programs import crash_finding, hosted_command, read_events
 from opsrepo.verify.unit.results import CaseResult, Problem
 from opsrepo.verify.unit.transcript import Transcript
 from opsrepo.verify.unit.workspace import lay_out
 
-DEFAULT_SECONDS = {"op_host": 60.0, "op_kernel": 600.0}
+DEFAULT_SECONDS = {"op_host": 60.0, "op_kernel": 600.0, "op_api": 60.0}
 
 _POLL_SECONDS = 0.02
 _TRIES_FOR_A_LINE = 25
@@ -75,7 +77,11 @@ class Runner:
                 "--show-leak-kinds=definite",
                 f"--error-exitcode={_VALGRIND_STATUS}",
             ]
-        status = self._supervise(command, working, journal, log, seconds)
+        variables = {
+            "PWD": str(working),
+            WORKING_TREE_VARIABLE: json.dumps([str(each.folder) for each in program.packages]),
+        }
+        status = self._supervise(command, variables, journal, log, seconds)
         transcript = Transcript(
             read_events(journal),
             log,
@@ -85,13 +91,15 @@ class Runner:
         transcript.close(transcript.fault or self._ending(status, transcript, seconds))
         return transcript
 
-    def _supervise(self, command: Sequence[str], working: Path, journal: Path, log: Path, seconds: float) -> int | None:
+    def _supervise(
+        self, command: Sequence[str], variables: Mapping[str, str], journal: Path, log: Path, seconds: float
+    ) -> int | None:
         """The exit status, or None if a case ran out of time."""
-        environment = {**self.environment, JOURNAL_VARIABLE: str(journal), "PWD": str(working)}
+        environment = {**self.environment, JOURNAL_VARIABLE: str(journal), **variables}
         with log.open("ab") as output, journal.open("rb") as progress:
             process = subprocess.Popen(
                 command,
-                cwd=working,
+                cwd=variables["PWD"],
                 env=environment,
                 stdin=subprocess.DEVNULL,
                 stdout=output,

@@ -3,14 +3,18 @@
 import re
 from collections.abc import Collection, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from opsrepo.build.api_tests import ApiTestBuild
 from opsrepo.build.context import BuildContext
 from opsrepo.build.runner import BuildFailed, Progress, run_steps
+from opsrepo.build.step import Step
 from opsrepo.build.unit_tests import Helpers, UnitProgram, UnitTestBuild
 from opsrepo.files import read_text
 from opsrepo.model.errors import OpsrepoError, UsageError
+from opsrepo.project.api_tests import ApiHelpers, api_test_files
 from opsrepo.project.operator import Operator
 from opsrepo.project.unit_tests import all_test_files, unit_test_folder
 from opsrepo.toolchain.cpp_text import code_only
@@ -28,44 +32,75 @@ class UnitTests:
         self.programs: list[UnitProgram] = []
         self.unreadable: list[ProgramResult] = []
         """Operators whose CMake files cannot be used."""
+        self.passed_over: dict[Path, Operator] = {}
+        """The op_api files that the repository's own build never compiles."""
         self.errors: dict[Path, OpsrepoError] = {}
         """By program, once they are built."""
+        self.warnings: dict[Path, str] = {}
+        """By package, once they are built."""
         if self._operators:
             kit = TestKit.find(context.compiler)
             self._helpers = Helpers(context, kit)
+            self._api_helpers = ApiHelpers(context.repository)
+            self._api = ApiTestBuild(context, kit, self._api_helpers)
             for operator in self._operators:
                 self._collect(operator, kit, kinds)
 
     def _collect(self, operator: Operator, kit: TestKit, kinds: Collection[str]) -> None:
         for kind in kinds:
             try:
-                if (unit_test_folder(operator) / kind).is_dir():
+                if kind == "op_api":
+                    self._collect_api_tests(operator)
+                elif (unit_test_folder(operator) / kind).is_dir():
                     build = UnitTestBuild(self._context, kit, self._helpers, operator)
                     self.programs += build.host_programs() if kind == "op_host" else build.kernel_programs()
             except UsageError as error:
                 case = CaseResult("(configuration)", [Problem("build", str(error))])
                 self.unreadable.append(ProgramResult(operator.relative_folder, kind, kind, [case]))
 
+    def _collect_api_tests(self, operator: Operator) -> None:
+        files = api_test_files(operator, self._context.soc)
+        built = [path for path in files if self._api_helpers.builds(path, operator)]
+        self.passed_over |= {path: operator for path in files if path not in built}
+        self.programs += [self._api.program(operator, built)] if built else []
+
+    @property
+    def tested(self) -> list[str]:
+        """The folders of the operators that will be in the report."""
+        operators = (*(program.operator for program in self.programs), *self.passed_over.values())
+        return sorted({*(each.relative_folder for each in operators), *(each.operator for each in self.unreadable)})
+
     def left_out(self) -> list[Path]:
         """The test files that are in no program."""
-        used = {source for program in self.programs for source in program.sources}
+        used = {source for program in self.programs for source in program.sources} | self.passed_over.keys()
         return [path for operator in self._operators for path in all_test_files(operator) if path not in used]
 
     def build(self, progress: Progress | None) -> None:
         if not self.programs:
             return
-        helpers = self._helpers.step()
+        helpers = [self._helpers.step()] if any(each.kind != "op_api" for each in self.programs) else []
+        steps = [step for program in self.programs for each in (program, *program.packages) for step in each.steps]
         try:
             # First, since no test can do without these.
-            run_steps(self._context, [helpers], progress)
-            steps = [step for program in self.programs for step in program.steps]
-            run_steps(self._context, [helpers, *steps], progress, keep_going=True)
+            run_steps(self._context, helpers, progress)
+            run_steps(self._context, [*helpers, *steps], progress, keep_going=True)
         except BuildFailed as failed:
-            if not failed.failures.keys() <= {step.name for program in self.programs for step in program.steps}:
+            if not failed.failures.keys() <= {step.name for step in steps}:
                 raise
-            for program in self.programs:
-                if names := [step.name for step in program.steps if step.name in failed.failures]:
-                    self.errors[program.file] = failed.failures[names[0]]
+            self.programs = [self._after(failed, program) for program in self.programs]
+
+    def _after(self, failed: BuildFailed, program: UnitProgram) -> UnitProgram:
+        """Notes the program's errors, and takes away the packages that have some, which may be there but stale."""
+
+        def first_error(steps: Sequence[Step]) -> OpsrepoError | None:
+            return next((failed.failures[step.name] for step in steps if step.name in failed.failures), None)
+
+        if error := first_error(program.steps):
+            self.errors[program.file] = error
+        for package in program.packages:
+            if error := first_error(package.steps):
+                self.warnings[package.folder] = f"the op_api tests run without {package.title}: {error}"
+        return replace(program, packages=[each for each in program.packages if each.folder not in self.warnings])
 
     def run(self, runner: Runner) -> Generator[ProgramResult, None, None]:
         """In order, each as soon as it is known."""
@@ -75,6 +110,11 @@ class UnitTests:
             return ProgramResult(program.operator.relative_folder, program.kind, program.name, cases)
 
         yield from self.unreadable
+        for path, operator in self.passed_over.items():
+            reason = f"the repository's CMake files collect no tests from {path.parent.relative_to(operator.folder)}"
+            names = (name for name in _case_names([path]) if matches_filter(name, runner.filter))
+            skipped = [CaseResult(name, skipped=reason) for name in names]
+            yield ProgramResult(operator.relative_folder, "op_api", f"op_api/{path.stem}", skipped)
         pool = ThreadPoolExecutor(self._context.compiler.jobs)
         try:
             yield from pool.map(result_of, self.programs)
@@ -83,9 +123,7 @@ class UnitTests:
             pool.shutdown(cancel_futures=True)
 
     def unbuilt_cases(self, program: UnitProgram, wanted: str = "*") -> list[CaseResult]:
-        """The names come from the text, since there is no program to ask."""
-        texts = (code_only(read_text(source)) for source in program.sources if source.is_file())
-        names = [f"{suite}.{case}" for text in texts for suite, case in _CASE.findall(text)]
+        names = _case_names(program.sources)
         error = str(self.errors[program.file])
         if program.declared:
             # A macro may hide the very case that the filter asks for, so the failure is never filtered away.
@@ -93,6 +131,12 @@ class UnitTests:
             return [CaseResult(name, [Problem("build", error)]) for name in chosen]
         reason = f'it does not build, and no AddOpTestCase call declares it for "{self._context.soc}" (-v shows why)'
         return [CaseResult(name, skipped=reason, output=error) for name in names if matches_filter(name, wanted)]
+
+
+def _case_names(sources: Sequence[Path]) -> list[str]:
+    """From the text, for when there is no program to ask."""
+    texts = (code_only(read_text(source)) for source in sources if source.is_file())
+    return [f"{suite}.{case}" for text in texts for suite, case in _CASE.findall(text)]
 
 
 def matches_filter(name: str, wanted: str) -> bool:

@@ -1,6 +1,7 @@
 """Turns the events of one start of a test program into results."""
 
 import os
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from opsrepo.verify.unit.commands import command_problem
 from opsrepo.verify.unit.results import CaseResult, Problem
 
 _MAX_OUTPUT_BYTES = 64 * 1024
+_OUR_GAP = re.compile(r"\bthe built-in\b|\bno package\b")
+"""The device lacks what was asked for. A case that expects an error would pass on this one by accident."""
 
 
 class Transcript:
@@ -95,7 +98,7 @@ class Transcript:
                 current.findings.append(event["finding"])
                 if event["finding"].severity == "error":
                     current.problems.append(Problem("finding", str(event["finding"])))
-            case "refusal" if event["fatal"]:
+            case "refusal" if event["fatal"] or _OUR_GAP.search(event["message"]):
                 current.problems.append(Problem("refusal", f"{event['function']} failed: {event['message']}"))
             case "fault":
                 finding = self._crash(event)

@@ -1,0 +1,2 @@
+// Hides a repository's stub of this name, which needs CANN's internals. src/no_launches.cpp does the stub's work.
+#include "aclnn/opdev/make_op_executor.h"

@@ -1,0 +1,1 @@
+TEST(Old, IsInNoBuild) { FAIL(); }

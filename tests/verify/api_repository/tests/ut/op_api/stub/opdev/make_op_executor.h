@@ -1,0 +1,1 @@
+#error "Such a stub is written against CANN's internals."
