@@ -1,12 +1,14 @@
 """Compiles an operator's examples into ordinary executables."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from opsrepo.build.operator import OperatorBuild
 from opsrepo.build.step import Made, Step
+from opsrepo.files import read_text
 from opsrepo.toolchain.acl import ACL, ACL_INCLUDE, acl_libraries
 from opsrepo.toolchain.compiler import Argument
 from opsrepo.toolchain.example_prelude import EXAMPLE_FLAGS, EXAMPLE_PRELUDE, prelude_flags, suits_prelude
@@ -24,6 +26,8 @@ class Linkage:
     libraries: Sequence[Path]
     parts: Sequence[Part] = ()
     after: Sequence[str] = ()
+    built_in_prototypes: Sequence[Path] = ()
+    """Headers whose operators CANN's own headers declare, since they are in its built-in package."""
 
 
 def executable_of(build: OperatorBuild, source: Path, linkage: Linkage) -> Path:
@@ -46,18 +50,26 @@ def example_step(build: OperatorBuild, source: Path, linkage: Linkage) -> Step:
     parts = (ACL, *linkage.parts)
     prelude = prelude_flags(context.compiler) if suits_prelude(context.compiler, source) else []
     parts += (EXAMPLE_PRELUDE,) if prelude else ()
+    forced = [word for header in _unincluded(linkage.built_in_prototypes, source) for word in ("-include", str(header))]
+    compile_flags = [*flags, *prelude, *forced]
     toolkit = [*map(context.folder_of, parts)]
     return Step(
         "example",
         f"{build.subject}/{executable.relative_to(build.folder / 'examples')}",
-        lambda: Made.of([context.compiler.compile(source, executable, flags + prelude, context.root, link_flags)]),
+        lambda: Made.of([context.compiler.compile(source, executable, compile_flags, context.root, link_flags)]),
         inputs=[source, *(each for each in linkage.libraries if each.parent.parent not in toolkit)],
         outputs=[executable],
         after=[*context.needs(*parts), *linkage.after],
-        settings=context.settings(*parts, extra=[*flags, *link_flags, build.header_names]),
+        settings=context.settings(*parts, extra=[*flags, *forced, *link_flags, build.header_names]),
         cached=True,
-        editor_commands=lambda: {source: flags},
+        editor_commands=lambda: {source: flags + forced},
     )
+
+
+def _unincluded(prototypes: Sequence[Path], source: Path) -> list[Path]:
+    """Unless the example declares operators itself."""
+    declares = prototypes and re.search(r"^[ \t]*(REG_OP\b|#[ \t]*include.*_proto)", read_text(source), re.MULTILINE)
+    return [] if declares else list(prototypes)
 
 
 def _link_flags(libraries: Sequence[Path], executable: Path) -> list[Argument]:

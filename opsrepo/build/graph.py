@@ -92,7 +92,9 @@ class GraphBuild:
             outputs=[self.facts_file],
             after=context.needs(HOST, GRAPH_CORE),
             settings=context.settings(
-                HOST, GRAPH_CORE, extra=[build.header_names, *build.tiling_sources, *self.ai_cpu_sources]
+                HOST,
+                GRAPH_CORE,
+                extra=[build.header_names, build.place("host").key, *build.tiling_sources, *self.ai_cpu_sources],
             ),
         )
 
@@ -135,8 +137,9 @@ class GraphBuild:
 
     def _prototype_objects(self, compiled: list[Compiled], warnings: list[object]) -> list[Path]:
         """A header that does not compile stops only the programs that include it."""
-        compiler, root = self._context.compiler, self._context.root
-        flags = ["-c", *host_flags(compiler, *self._context.root_and_includes), "-DOPSREPO_DESCRIBES_PROTOTYPES"]
+        place = self.build.place("host")
+        compiler, root = place.compiler, place.root
+        flags = ["-c", *host_flags(compiler, *place.root_and_includes), "-DOPSREPO_DESCRIBES_PROTOTYPES"]
         objects = []
         for header in self.build.operator.proto_headers:
             source = self.folder / f"{header.stem}.cpp"
@@ -151,14 +154,15 @@ class GraphBuild:
         return objects
 
     def _read_ai_cpu(self, compiled: list[Compiled]) -> dict[str, AiCpuInfo]:
-        compiler, root = self._context.compiler, self._context.root
+        place = self.build.place("host")
+        compiler, root = place.compiler, place.root
         kernels: dict[str, AiCpuInfo] = {}
         for path in self._ai_cpu_descriptions:
             if path.suffix == ".json":
                 kernels.update(read_ai_cpu_json(path, self._relative(path)))
             else:
                 output = self.build.object_of(path)
-                compiled.append(compile_host_source(compiler, path, output, *self._context.root_and_includes))
+                compiled.append(compile_host_source(compiler, path, output, *place.root_and_includes))
                 for name, recorded in recorded_definitions(compiler, output, root, path).items():
                     kernels[name] = read_ai_cpu_definition(recorded)
         if self.ai_cpu_sources and not kernels:
@@ -186,12 +190,14 @@ class GraphBuild:
 
     def _ai_cpu_object_step(self, source: Path, output: Path) -> Step:
         context = self._context
-        include_dirs = ai_cpu.ai_cpu_include_dirs(context.repository.include_dirs)
+        include_dirs = ai_cpu.ai_cpu_include_dirs(
+            context.repository.include_dirs, self.build.place("host").include_dirs
+        )
         return Step(
             "aicpu",
             f"{self.build.subject}/{os.path.relpath(source, self.build.operator.folder)}",
             lambda: Made.of(
-                [ai_cpu.compile_ai_cpu_source(context.compiler, source, output, *context.root_and_includes)]
+                [ai_cpu.compile_ai_cpu_source(context.compiler, source, output, context.root, include_dirs)]
             ),
             inputs=[source],
             outputs=[output],

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from opsrepo.build.context import BuildContext
@@ -33,6 +34,8 @@ def graph_example_steps(graphs: Sequence[GraphBuild], sources: Sequence[Path]) -
     generating = [graph.facts_step.name for graph in graphs if not graph.build.operator.proto_headers]
     folders = [folder for graph in graphs for folder in graph.include_dirs]
     linkage = graph_linkage(own.context, "graph", folders, generating)
+    if own.operator.tree == "main":
+        linkage = replace(linkage, built_in_prototypes=own.operator.proto_headers)
     return [example_step(own, source, linkage) for source in sources], linkage
 
 

@@ -19,6 +19,7 @@ from opsrepo.model.errors import UsageError, did_you_mean
 from opsrepo.model.soc import find_soc
 from opsrepo.package.layout import Layout
 from opsrepo.package.manifest import Manifest, PackagedOperator
+from opsrepo.project.binary_config import places_of_any_format
 from opsrepo.project.compile_settings import Role
 from opsrepo.project.kernel_options import EVERY_TYPE
 from opsrepo.project.operator import Operator
@@ -124,6 +125,7 @@ class OperatorBuild:
                 or (self.tiling_library if each.definition.sets_functions else None),
                 kernels=self.kernels.libraries(each.definition),
                 auto_sync=self.operator.auto_sync(self.context.soc, each.definition.type),
+                any_format=places_of_any_format(self.operator.folder, self.context.soc, each.definition),
             )
             for each in self.definitions()
         }

@@ -82,6 +82,8 @@ class PackagedOperator:
     """An operator that has only this kernel has a definition with no columns."""
     is_dsl: bool = False
     """Its kernels are files of Python sources, and it has no tiling library."""
+    any_format: tuple[int, ...] = ()
+    """The parameters, by place, whose format a level-0 launch does not look at."""
 
 
 @dataclass(frozen=True)
@@ -118,6 +120,7 @@ class Manifest:
                 "jit": operator.jit and operator.jit.to_json(relative(operator.jit.root)),
                 "prototype": operator.prototype and operator.prototype.to_json(),
                 "ai_cpu": operator.ai_cpu and operator.ai_cpu.to_json(relative(operator.ai_cpu.library)),
+                **({"any_format": operator.any_format} if operator.any_format else {}),
             }
             for op_type, operator in self.operators.items()
         }
@@ -176,6 +179,7 @@ def _read_operator(entry: Mapping[str, Any], folder: Path) -> PackagedOperator:
         kernels=tuple(folder / kernel for kernel in entry["kernels"]),
         auto_sync=entry["auto_sync"],
         is_dsl=bool(entry.get("is_dsl")),
+        any_format=tuple(map(int, entry.get("any_format", ()))),
         jit=KernelSources.from_json(entry["jit"], folder) if entry.get("jit") else None,
         prototype=Prototype.from_json(entry["prototype"]) if entry.get("prototype") else None,
         ai_cpu=AiCpuKernel.from_json(entry["ai_cpu"], folder) if entry.get("ai_cpu") else None,

@@ -1,6 +1,8 @@
 """op_host/config/<soc>/<op>_binary.json. Where it exists, CANN builds the kernels that it lists, and no others."""
 
 import json
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ from opsrepo.model.soc import Soc
 
 _Dtypes = dict[int, str]
 """What one binary accepts, by the parameter's place among inputs and outputs. One that is absent takes anything."""
+_MALFORMED = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
 
 
 def binary_configs(folder: Path, soc: Soc) -> list[Path]:
@@ -21,11 +24,11 @@ def binary_configs(folder: Path, soc: Soc) -> list[Path]:
 def unlisted_columns(config: Path, definition: OperatorDefinition) -> Finding | None:
     """The columns that run here, and would have no kernel on the chip."""
     try:
-        document = json.loads(read_text(config))
-        if document["op_type"].strip().lower() != definition.type.lower():
+        listed = _listed(config, definition)
+        if listed is None:
             return None
-        binaries = [_dtypes_of(binary, len(definition.inputs)) for binary in document["op_list"]]
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        binaries = [_dtypes_of(binary, definition) for binary in listed]
+    except _MALFORMED as error:
         return _warning(config, f"expected a JSON object with op_type and op_list ({error})")
     columns = dict.fromkeys(map(definition.binary_column, range(definition.column_count)))
     missing = [column for column in columns if not any(_serves(each, definition, column) for each in binaries)]
@@ -39,15 +42,36 @@ def unlisted_columns(config: Path, definition: OperatorDefinition) -> Finding | 
     )
 
 
-def _dtypes_of(binary: Any, input_count: int) -> _Dtypes:
-    accepted = {}
-    for first, parameters in ((0, binary["inputs"]), (input_count, binary["outputs"])):
+def places_of_any_format(folder: Path, soc: Soc, definition: OperatorDefinition) -> tuple[int, ...]:
+    """The parameters that are listed as ND. A level-0 launch goes by this list, and not by the definition."""
+    places: set[int] = set()
+    for config in binary_configs(folder, soc):
+        with suppress(*_MALFORMED):  # The kernel's build warns of it.
+            tensors = (each for binary in _listed(config, definition) or () for each in _tensors(binary, definition))
+            places.update(place for place, tensor in tensors if str(tensor.get("format")).strip().upper() == "ND")
+    return tuple(at for at, each in enumerate(definition.parameters) if at in places and set(each.formats) != {"ND"})
+
+
+def _listed(config: Path, definition: OperatorDefinition) -> list[Any] | None:
+    """None if the file is for another operator."""
+    document = json.loads(read_text(config))
+    return list(document["op_list"]) if document["op_type"].strip().lower() == definition.type.lower() else None
+
+
+def _tensors(binary: Any, definition: OperatorDefinition) -> Iterator[tuple[int, Any]]:
+    for first, parameters in ((0, binary["inputs"]), (len(definition.inputs), binary["outputs"])):
         for place, parameter in enumerate(parameters, first):
-            tensor = parameter[0] if isinstance(parameter, list) and parameter else parameter
-            # A match mode lets one binary serve other dtypes, by rules that are CANN's.
-            dtype = str(tensor.get("dtype")).strip().lower() if tensor else None
-            if dtype in DTYPE_BY_NAME and not tensor.get("dtype_match_mode"):
-                accepted[place] = dtype
+            if tensor := parameter[0] if isinstance(parameter, list) and parameter else parameter:
+                yield place, tensor
+
+
+def _dtypes_of(binary: Any, definition: OperatorDefinition) -> _Dtypes:
+    accepted = {}
+    for place, tensor in _tensors(binary, definition):
+        dtype = str(tensor.get("dtype")).strip().lower()
+        # A match mode lets one binary serve other dtypes, by rules that are CANN's.
+        if dtype in DTYPE_BY_NAME and not tensor.get("dtype_match_mode"):
+            accepted[place] = dtype
     return accepted
 
 

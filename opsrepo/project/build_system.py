@@ -58,10 +58,13 @@ class BuildSystem:
         settings.add(outer.settings)
         settings.add_folders(cmake.calls, self.root)
         settings.add_flags((call for call in cmake.calls if call.directory == folder), self.root)
+        settings.add_shared_macros(cmake.calls, self.root)
         # The targets that all operators share are made by a function, when the first one needs them.
         for name, function in cmake.functions.items():
             sets_folders = any(command.name in INCLUDE_CALLS for command in function.body)
             if sets_folders and not function.parameters and name not in outer.cmake.functions:
-                settings.add_folders(cmake.calls_of(name), self.root)
+                calls = cmake.calls_of(name)
+                settings.add_folders(calls, self.root)
+                settings.add_shared_macros(calls, self.root)
         given = (GivenOptions.of(call.known(), soc) for call in cmake.calls if call.name in OPTION_CALLS)
         return Inherited(cmake, settings, (*outer.kernel_options, *filter(None, given)))

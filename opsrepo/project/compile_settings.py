@@ -54,6 +54,15 @@ class CompileSettings:
                 for role in roles:
                     self.flags[role] += _meaningful(words, root)
 
+    def add_shared_macros(self, calls: Iterable[Call], root: Path) -> None:
+        """Of the targets that hold all operators. Tiling and inference share a role, so the first value wins."""
+        for call in calls:
+            if call.name == "target_compile_definitions" and len((given := _roles_and_words(call))[0]) == 1:
+                (role,), words = given
+                for flag in _meaningful([f"-D{word.removeprefix('-D')}" for word in words], root):
+                    if all(flag.partition("=")[0] != each.partition("=")[0] for each in self.flags[role]):
+                        self.flags[role].append(flag)
+
 
 def _meaningful(words: list[str], root: Path) -> list[str]:
     """The others tune a compiler, or choose its warnings."""
@@ -95,6 +104,8 @@ def _generated(text: str) -> str:
                 return str(int(not is_false(found[2])))
             case "NOT":
                 return str(int(found[2] == "0"))
+            case "IF" if len(parts := found[2].split(",")) == 3:
+                return parts[1] if parts[0] == "1" else parts[2]
             case "COMPILE_LANGUAGE":
                 return str(int("CXX" in found[2].split(",")))
         return ""

@@ -57,14 +57,19 @@ class Outcome:
     """By output index, for the outputs whose shape the kernel decides."""
 
 
-def select_column(definition: OperatorDefinition, given: Specs, convertible: Collection[int] = ()) -> int:
+def select_column(
+    definition: OperatorDefinition, given: Specs, convertible: Collection[int] = (), any_format: Collection[int] = ()
+) -> int:
     """`given` is the inputs, then the outputs. Those at the `convertible` positions may take the column's dtype."""
     present = [(at, definition.parameters[at], specs[0]) for at, specs in enumerate(given) if specs]
     for exact_format, exact_dtype in ((True, True), (False, True), (False, False)):
         for column in range(definition.column_count):
             if all(
                 (spec.dtype == parameter.dtypes[column] or (at in convertible and not exact_dtype))
-                and _format_fits(spec, parameter, column, exact_format or definition.strict_formats)
+                and (
+                    _format_fits(spec, parameter, column, exact_format or definition.strict_formats)
+                    or (at in any_format and not exact_format)
+                )
                 for at, parameter, spec in present
             ):
                 return column

@@ -24,16 +24,21 @@ def _build(compiler: Compiler, folder: Path) -> None:
 AI_CPU = Part("aicpu", (Path(__file__), SDK / "aicpu", SDK / "graph" / "src" / "served_call.h", *HOST.inputs), _build)
 
 
-def ai_cpu_include_dirs(repository_dirs: Iterable[Path]) -> list[Path]:
-    """Kernels take their half-precision types from Eigen, which comes from the system."""
-    return [*repository_dirs, _INCLUDE, *(folder for folder in _EIGEN_FOLDERS if folder.is_dir())]
+def ai_cpu_include_dirs(repository_dirs: Iterable[Path], host_dirs: Iterable[Path] = ()) -> list[Path]:
+    """Kernels take their half-precision types from Eigen, which comes from the system.
+
+    The folders of host code come last, since they hold other headers of such names as log.h.
+    """
+    eigen = (folder for folder in _EIGEN_FOLDERS if folder.is_dir())
+    return [*dict.fromkeys((*repository_dirs, _INCLUDE, *eigen, *host_dirs))]
 
 
 def compile_ai_cpu_source(
     compiler: Compiler, source: Path, output: Path, root: Path, include_dirs: Iterable[Path]
 ) -> Compiled:
+    """`include_dirs` come from `ai_cpu_include_dirs`."""
     try:
-        return compile_host_source(compiler, source, output, root, ai_cpu_include_dirs(include_dirs))
+        return compile_host_source(compiler, source, output, root, include_dirs)
     except CompileError as error:
         if re.search(r"fatal error: .*Eigen/", str(error)):
             raise CompileError(

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from opsrepo.runtime.journal import Journal
-from tests.support.cli import opsrepo, run, succeeded
+from tests.support.cli import opsrepo, replace_once, repository_with, run, succeeded
 
 PROBE = "probe/examples/graph/test_geir_probe"
 
@@ -157,3 +157,14 @@ def test_a_package_holds_ai_cpu_files_under_their_usual_names_and_no_path_of_our
 def test_noaicpu_leaves_ai_cpu_operators_out(tree, installed):
     done = opsrepo(tree.root, "pkg", "--ops", "cpu_add", "--noaicpu")
     assert done.returncode == 2 and "defines no AI Core operator" in done.stderr
+
+
+def test_only_the_main_trees_operators_are_declared_without_an_include(tmp_path):
+    root = repository_with(tmp_path, "arange")
+    folder = root / "ops/experimental/math/arange"
+    replace_once(folder / "examples/test_geir_arange.cpp", '#include "../op_graph/arange_proto.h"', "")
+    refused = opsrepo(root, "run_example", "arange", "graph")
+    assert refused.returncode == 1 and "Arange" in refused.stderr
+
+    folder.parent.rename(root / "ops/math")
+    succeeded(opsrepo(root, "run_example", "arange", "graph"))

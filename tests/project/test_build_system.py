@@ -32,6 +32,9 @@ function(make_targets)
         target_include_directories(my_tiling_obj PRIVATE ${TOP}/tiling $<$<BOOL:${UNSET}>:${TOP}/never>)
     endif()
     target_include_directories(my_opapi_obj PRIVATE "$<BUILD_INTERFACE:${TOP}/api>;$<INSTALL_INTERFACE:never>")
+    target_compile_definitions(my_tiling_obj PRIVATE PART="tiling" KIND=$<IF:$<BOOL:${UNSET}>,1,2>)
+    target_compile_definitions(my_proto_obj PRIVATE PART="proto" $<$<BOOL:${UNSET}>:NEVER>)
+    target_compile_definitions(some_library PRIVATE NEVER)
     target_include_directories(my_onnx_plugin_obj PRIVATE ${TOP}/never)
 endfunction()
 macro(add_modules_sources_by_arch)
@@ -73,7 +76,7 @@ def test_folders_macros_and_sources_come_from_the_repositorys_own_cmake_code(tmp
     host = ["everyone", "helpers/inc", "tiling", "nn/shared", "nn/a/op_host/old"]
     assert relative(settings.include_dirs["host"], tmp_path) == host
     assert relative(settings.include_dirs["api"], tmp_path) == ["everyone", "helpers/inc", "api", "nn/shared"]
-    assert settings.flags == {"host": ["-DOPEN=1", "-DOWN"], "api": ["-DOPEN=1"]}
+    assert settings.flags == {"host": ["-DOPEN=1", '-DPART="tiling"', "-DKIND=2", "-DOWN"], "api": ["-DOPEN=1"]}
     assert relative(found.tiling_sources(A2), found.folder) == ["op_host/old/split.cpp"]
     assert [kind for _, kind in found.definitions] == ["aclnn_inner"]
     assert found.kernel_macros(A2) == {"LEVEL": "1"}

@@ -1,5 +1,6 @@
 """Code and kernels that an operator uses from the rest of its repository, without DEPENDENCIES."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from opsrepo.build.operator import OperatorBuild
 from opsrepo.project.repository import Repository
 from opsrepo.toolchain.api_text import read_api_text
 from opsrepo.toolchain.opdev import opdev_flags
-from tests.support.cli import opsrepo, repository_with, run, succeeded
+from tests.support.cli import opsrepo, replace_once, repository_with, run, succeeded
 from tests.support.packages import write_tree
 
 PROBE = Path(__file__).parent / "hand_written/probe"
@@ -122,3 +123,15 @@ def test_a_repositorys_own_copy_of_a_precompiled_header_wins(tmp_path, compiler)
     (tmp_path / "a.cpp").write_text(includes + "vector<int> own{op::OWN, DECLARED};\n")
     flags = opdev_flags(compiler, tmp_path, [tmp_path / "inc"])
     succeeded(run([*compiler.command, "-std=c++17", "-fsyntax-only", *flags, tmp_path / "a.cpp"]))
+
+
+def test_a_launch_takes_the_formats_of_the_binary_list(tmp_path):
+    root = repository_with(tmp_path, "squared_diff")
+    folder = root / "ops/experimental/math/squared_diff"
+    replace_once(folder / "op_host/squared_diff_def.cpp", "ge::FORMAT_ND", "ge::FORMAT_NCHW")
+    refused = opsrepo(root, "run_example", "squared_diff", "eager")
+    assert refused.returncode == 1 and "x1=float32/NCHW" in refused.stdout + refused.stderr
+
+    listed = {"op_type": "SquaredDiff", "op_list": [{"inputs": [{"format": "ND"}] * 2, "outputs": [{"format": "ND"}]}]}
+    write_tree(folder, {"op_host/config/ascend910b/squared_diff_binary.json": json.dumps(listed)})
+    succeeded(opsrepo(root, "run_example", "squared_diff", "eager"))

@@ -78,7 +78,7 @@ class Recorder:
                 _padded(definition, "inputs", launch.inputs),
                 _padded(definition, "outputs", launch.outputs),
             )
-            column = executor.select_column(definition, _specs([*inputs, *outputs]))
+            column = executor.select_column(definition, _specs([*inputs, *outputs]), (), operator.entry.any_format)
         except CallError as refusal:
             # On the chip too, what a vendor's kernel does not take goes to the built-in one.
             if launch.op_type not in KERNELS:

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "../cust_cpu_utils.h"
