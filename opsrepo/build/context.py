@@ -96,7 +96,7 @@ class BuildContext:
 
     def related(self, operator: Operator) -> list[Operator]:
         """The operator, then its dependencies, direct or not."""
-        if not operator.dependencies:
+        if not self.repository.dependencies_of(operator):
             return [operator]
         return self.repository.select([operator.relative_folder], operator.tree == "experimental")
 

@@ -327,7 +327,7 @@ def _split_block(commands: Sequence[Command], start: int) -> tuple[list[tuple[Co
 def _expand(command: Command, variables: Mapping[str, str]) -> list[Argument]:
     words: list[Argument] = []
     for argument in command.arguments:
-        if argument.form == "bracket" or not _SPECIAL.search(argument.text):
+        if argument.form == "bracket" or (argument.text and not _SPECIAL.search(argument.text)):
             words.append(argument)
             continue
         text = _substitute(argument.text, variables)

@@ -105,7 +105,7 @@ class Repository:
         pending = list(selected.values())
         for operator in pending:
             # A broken operator is reported when it is built, so that it does not hide the others here.
-            for name in () if operator.problem else operator.dependencies:
+            for name in () if operator.problem else self.dependencies_of(operator):
                 if name not in selected:
                     dependency = self._lookup(name, experimental or operator.tree == "experimental")
                     if dependency is None:
@@ -114,6 +114,14 @@ class Repository:
                     selected[name] = dependency
                     pending.append(dependency)
         return pending
+
+    def dependencies_of(self, operator: Operator) -> tuple[str, ...]:
+        """Its DEPENDENCIES, and its class's shared sources, which ops-nn's build adds to every operator."""
+        folder = operator.folder.parent / _CLASS_CODE
+        shared = _has_sources(folder) and self._class_code(operator.category, operator.tree == "experimental")
+        if not shared or shared == operator or shared.folder != folder:
+            return operator.dependencies
+        return tuple(dict.fromkeys([*operator.dependencies, shared.name]))
 
     def whole_tree(self, experimental: bool) -> list[Operator]:
         """A repository that has only experimental operators needs no flag."""

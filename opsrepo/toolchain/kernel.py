@@ -28,6 +28,10 @@ from opsrepo.toolchain.parts import PACKAGE, SDK
 
 TilingStructs = Callable[[], Mapping[str, TilingStruct]]
 
+_UNDECLARED = re.compile(
+    r"error: (?:use of undeclared identifier )?['‘](\w+)['’](?:$|;| was not declared)", re.MULTILINE
+)
+
 
 def build_kernel(
     compiler: Compiler,
@@ -62,7 +66,7 @@ def build_kernel(
         return content, Compiled(frozenset(build.inputs), printed)
 
     content, compiled = (twins or Twins()).library(build.essence(plan), link)
-    warnings = compiled.warnings
+    warnings = "\n".join([*build.warnings, compiled.warnings]).rstrip()
     write_file(output, content, executable=True)
     write_file(output.with_suffix(".json"), json.dumps(build.info(plan).to_json(), sort_keys=True) + "\n")
     if not plan.instances:
@@ -111,6 +115,8 @@ class KernelBuild:
         ]
         self.inputs = {self._source}
         """The files read so far, apart from those generated here."""
+        self.warnings: list[str] = []
+        """Of `plan`."""
         self._scanned = b""
         self._key_is_constant = False
 
@@ -209,6 +215,8 @@ class KernelBuild:
             except CompileError as error:
                 if not any(f"{place}:" in str(error) for place in unknown.values()):
                     raise
+                if self._unselect_undeclared(scan, str(error)):
+                    return self._evaluate(scan, tiling_struct)
                 hint = (
                     "A tiling key must be a number, a macro, or a constant declared outside any function or namespace."
                 )
@@ -216,6 +224,13 @@ class KernelBuild:
             mangled = re.findall(r"opsrepo_constantsIJ((?:Ly\d+E)+)", assembly)[0]
             numbers.update(zip(unknown, map(int, re.findall(r"\d+", mangled)), strict=True))
         return numbers
+
+    def _unselect_undeclared(self, scan: Scan, errors: str) -> bool:
+        """CANN reads a selection as text, and goes on without a value that it cannot read."""
+        places = {name: place for name in _UNDECLARED.findall(errors) if (place := scan.unselect(name))}
+        for name, place in places.items():
+            self.warnings.append(f"{place}: warning: '{name}' is not declared, so no kernel is selected for it.")
+        return bool(places)
 
     def _translate(self, name: str, text: str, flags: Sequence[Argument]) -> str:
         """What the compiler makes of `text` when it stops early."""

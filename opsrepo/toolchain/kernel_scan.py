@@ -104,6 +104,13 @@ class Scan:
         for marker in self.markers["task_type"] + ([] if self.declarations else self.markers["key"]):
             yield from ((argument, marker.place) for argument in marker.arguments[:1])
 
+    def unselect(self, name: str) -> Place | None:
+        """Takes a value out of the selections' lists, and says where it was."""
+        clauses = [each for group in self.selections for each in group.clauses if name in each.arguments[1:]]
+        for clause in clauses:
+            clause.arguments.remove(name)
+        return clauses[0].place if clauses else None
+
     def _drop_line_markers(self, text: str) -> str:
         _, *rest = _LINE_MARKER.split(text)
         offset = 0

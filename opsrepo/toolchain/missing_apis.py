@@ -13,7 +13,7 @@ CUBE = "the cube unit"
 _NOT_EMULATED = {
     CUBE: (
         r"Mmad\w*|LoadData\w*|Load3D\w*|Fixpipe\w*|SetFixpipe\w*|SetFmatrix|InitConstValue\w*|TCubeTiling|[Mm]atmul\w*|"
-        r"REGIST_MATMUL_OBJ|CubeFormat|Conv[23]D\w*|Gemm\w*|\S*matmul\S*\.h"
+        r"REGIST_MATMUL_OBJ|CubeFormat|BLOCK_CUBE|Conv[23]D\w*|Gemm\w*|\S*matmul\S*\.h"
     ),
     "register-level programming": r"MicroAPI|Reg|RegTensor|MaskReg|__VEC_SCOPE__|__simd_\w+|\S*atvoss/\S+\.h",
     "the ATVOSS templates": r"(?:Elementwise|Broadcast|Reduce)Sch\w*",
@@ -29,6 +29,7 @@ _NOT_EMULATED = {
     "communication between devices": r"Hccl\w*|\S*hccl\S*\.h",
 }
 _ERROR = re.compile(r"^(?P<file>.+?):(?P<line>\d+):\d+: (?:fatal )?error: (?P<text>.*)$", re.MULTILINE)
+_MATMUL_SETTINGS = r"'(?:const |struct )*(?:AscendC::)?(MatmulConfig)'"
 _QUALIFIED = (
     r"'(\w+)' is not a member of 'AscendC(?:::\w+)*'",
     r"'(\w+)' in namespace 'AscendC(?:::\w+)*' does not name",
@@ -69,7 +70,7 @@ def explain(message: str, root: Path, areas: Iterable[str] = _NOT_EMULATED.keys(
 def _missing(text: str, areas: Iterable[str]) -> tuple[str, str] | None:
     if "explicit specialization in non-namespace scope" in text:
         return text, "g++ lacks explicit specialisations inside a class, which the chip's compiler has. Set CXX=clang++"
-    for pattern in (*_QUALIFIED, *_UNQUALIFIED):
+    for pattern in (_MATMUL_SETTINGS, *_QUALIFIED, *_UNQUALIFIED):
         if match := re.search(pattern, text):
             name = match[1]
             for area in areas:

@@ -117,6 +117,12 @@ def test_a_class_lends_its_common_folder_and_a_folder_may_group_operators(tmp_pa
     assert (found.find(shared.relative_folder), found.find(stage.relative_folder)) == (shared, stage)
 
 
+def test_the_operators_of_a_class_get_its_common_folder_unasked(tmp_path):
+    files = dict.fromkeys(["mm/a/CMakeLists.txt", "nn/b/CMakeLists.txt"], "add_all_modules_sources()")
+    found = repository(tmp_path, {**files, "mm/common/op_host/CMakeLists.txt": "add_modules_sources()"})
+    assert [[each.name for each in found.select([name])] for name in "ab"] == [["a", "mm.common"], ["b"]]
+
+
 @pytest.mark.parametrize(
     ("call", "macros", "auto_sync", "ignored"),
     [

@@ -120,6 +120,16 @@ def test_each_selected_key_runs_its_own_instance(shop):
     assert {path.name for path in compiled.inputs if path.is_relative_to(shop.root)} == {"probe.cpp", "prelude.h"}
 
 
+def test_an_undeclared_name_in_a_selection_is_left_out(shop):
+    compiled = shop.build(
+        """ARGS_DECL(Probe, UINT_DECL(n, 2, LIST, 5, 6, 7)); constexpr int SEVEN = 7;
+        SEL(ARGS_SEL(UINT_SEL(n, LIST, 5, FORGOTTEN, SEVEN)));
+        template <uint32_t n> ENTRY { Answer(y, n); }"""
+    )
+    assert shop.answers() == {0: 5, 2: 7}
+    assert "probe.cpp:3: warning: 'FORGOTTEN' is not declared" in compiled.warnings
+
+
 BRANCHES = """
 #define BIG 10000000000000000000UL
 constexpr int SHIFTED = 1 << 4;
