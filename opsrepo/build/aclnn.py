@@ -1,6 +1,7 @@
 """The steps that make an operator's aclnn headers, and the library that its examples link."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
@@ -61,9 +62,10 @@ class AclnnBuild:
         """
         configured = self.build.definitions()
         return [
-            AclnnApi(each.definition, inner=each.aclnn == "aclnn_inner")
+            api
             for each in self.build.all_definitions()
             if each.aclnn == "aclnn_inner" or (each.aclnn != "aclnn_exclude" and each in configured)
+            for api in AclnnApi.each_version(each.definition, inner=each.aclnn == "aclnn_inner")
         ]
 
     def public_headers(self) -> list[Path]:
@@ -147,7 +149,7 @@ class AclnnBuild:
 
         def is_wrapped(build: OperatorBuild) -> bool:
             kinds = {each.aclnn for each in build.operator.definitions if not build.operator.problem}
-            is_named = f"aclnn_{build.operator.name}.h" in names
+            is_named = any(re.fullmatch(rf"aclnn_{re.escape(build.operator.name)}(_v\d+)?\.h", name) for name in names)
             is_own = build is self.build and source.name.startswith("aclnn_")
             return ("aclnn_inner" in kinds and calls_inner) or (
                 bool(kinds - {"aclnn_exclude"}) and (is_named or is_own)

@@ -40,7 +40,7 @@ class Argument:
     kind: str
     name: str
     declaration: str | None
-    """None for the output side of a tensor that is updated in place."""
+    """None for the output side of a tensor that is updated in place, and for what only a later version takes."""
 
     @property
     def address(self) -> str:
@@ -54,14 +54,22 @@ class AclnnApi:
     """An inner function serves the operator's hand-written one, and its header is not installed."""
     package: Path | None = None
     """The .run file to name when the operator is not installed."""
+    version: int = 0
+    """It leaves out the inputs and attributes whose `Version()` is higher."""
+
+    @classmethod
+    def each_version(cls, definition: OperatorDefinition, inner: bool = False) -> list["AclnnApi"]:
+        versions = {0, *(each.version for each in definition.inputs), *(each.version for each in definition.attributes)}
+        return [cls(definition, inner, version=version) for version in sorted(versions)]
 
     @property
     def function(self) -> str:
-        return f"aclnn{'Inner' if self.inner else ''}{self.definition.type}"
+        return f"aclnn{'Inner' if self.inner else ''}{self.definition.type}{f'V{self.version}' if self.version else ''}"
 
     @property
     def stem(self) -> str:
-        return f"aclnn{'Inner' if self.inner else ''}_{snake_case(self.definition.type)}"
+        ending = f"_v{self.version}" if self.version else ""
+        return f"aclnn{'Inner' if self.inner else ''}_{snake_case(self.definition.type)}{ending}"
 
     def header(self) -> str:
         return render("aclnn.h.j2", api=self)
@@ -71,13 +79,14 @@ class AclnnApi:
 
     def first_phases(self) -> dict[str, list[Argument]]:
         """Each GetWorkspaceSize function with its arguments. Values that tiling reads may also come as tensors."""
-        phases = {f"{self.function}GetWorkspaceSize": _arguments(self.definition, values_as_arrays=True)}
+        phases = {f"{self.function}GetWorkspaceSize": _arguments(self, values_as_arrays=True)}
         if any(parameter.value_depend for parameter in self.definition.inputs):
-            phases[f"{self.function}TensorGetWorkspaceSize"] = _arguments(self.definition, values_as_arrays=False)
+            phases[f"{self.function}TensorGetWorkspaceSize"] = _arguments(self, values_as_arrays=False)
         return phases
 
 
-def _arguments(definition: OperatorDefinition, values_as_arrays: bool) -> list[Argument]:
+def _arguments(api: AclnnApi, values_as_arrays: bool) -> list[Argument]:
+    definition = api.definition
     in_place = definition.in_place_names
     reshaped = any(output.shape_depends_on_compute for output in definition.outputs)
     arguments: list[Argument] = []
@@ -98,10 +107,17 @@ def _arguments(definition: OperatorDefinition, values_as_arrays: bool) -> list[A
         add(role, kind, name + ("Optional" if parameter.presence == "optional" else ""), is_const)
 
     for parameter in definition.inputs:
-        add_parameter("INPUT", parameter, lower_camel_case(parameter.name))
+        if parameter.version > api.version:
+            arguments.append(Argument("INPUT", "TENSOR", "NULL", None))
+        else:
+            add_parameter("INPUT", parameter, lower_camel_case(parameter.name))
         references[parameter.name] = arguments[-1]
     for attribute in definition.attributes:
         kind = _attribute_kind(definition, attribute)
+        if attribute.version > api.version:
+            # A null of any kind selects the default.
+            arguments.append(Argument("ATTRIBUTE", "TENSOR", "NULL", None))
+            continue
         nullable = not attribute.required and "*" in _TYPES[kind]
         add("ATTRIBUTE", kind, lower_camel_case(attribute.name) + ("Optional" if nullable else ""))
     for parameter in definition.outputs:

@@ -53,7 +53,14 @@ class DslOperator:
     def value_inputs(self, definition: OperatorDefinition, function: HostFunction = "tiling") -> frozenset[int]:
         return frozenset()
 
-    def tile(self, definition: OperatorDefinition, inputs: Specs, outputs: Specs, attributes: Sequence[Any]) -> Tiling:
+    def tile(
+        self,
+        definition: OperatorDefinition,
+        inputs: Specs,
+        outputs: Specs,
+        attributes: Sequence[Any],
+        deterministic: int = 0,
+    ) -> Tiling:
         """On the chip even a single call is a graph, so outputs that a case states must be those that are inferred."""
         inferred = self._inferred(definition, inputs, outputs, attributes)
         for parameter, ours, theirs in zip(definition.outputs, inferred, outputs, strict=True):

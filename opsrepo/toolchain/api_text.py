@@ -37,7 +37,7 @@ class ApiText:
 def read_api_text(text: str) -> ApiText:
     with_macros = code_only(text)
     code = _DIRECTIVE.sub("", with_macros)
-    defined, exported, declared, bodies = set(), set(), set(), []
+    defined, exported, declared, bodies = set[str](), set[str](), set[str](), []
     namespaces: list[str] = []
     start = depth = 0
     for mark in re.finditer(r"[{};]", code):

@@ -47,6 +47,10 @@ def test_absent_optionals_are_null_or_take_their_defaults(scenario):
     assert scenario("absent_optionals").stdout.splitlines()[0] == "-9 0.5 1 65 8 0.75 1 -3 12 -1 31 40 51 "
 
 
+def test_what_only_a_later_version_takes_is_absent_or_has_its_default(scenario):
+    assert scenario("first_version").stdout.splitlines()[0] == "-9 1 1 65 6 0.75 1 -3 12 -1 31 40 51 "
+
+
 def test_a_kernel_decides_a_shape_and_an_executor_repeats(scenario):
     done = scenario("computed_shape_and_repeats")
     assert (done.stdout.splitlines(), done.stderr) == (["2 4 0 0 ", "5 6 7 0 ", "done"], "")

@@ -11,6 +11,7 @@ import opsrepo.runtime.opdev.built_in  # noqa: F401
 from opsrepo.model.dtype import DTYPE_BY_CODE, DTYPE_BY_NAME
 from opsrepo.model.errors import did_you_mean
 from opsrepo.model.formats import FORMAT_NAMES, PLAIN_FORMATS
+from opsrepo.model.platform_info import platform_sections
 from opsrepo.model.tensor import TensorSpec
 from opsrepo.runtime.aclnn_arguments import Kind, decode_scalar, encode_shapes, require_live
 from opsrepo.runtime.opdev import type_rules
@@ -84,6 +85,10 @@ class _Question:
     def platform(self) -> list[int]:
         soc = self._program.session.soc
         return [soc.opdev_version, soc.npu_arch, soc.cube_cores, soc.vector_cores]
+
+    def soc_spec(self) -> list[int]:
+        section, key = self._values
+        return [*platform_sections(self._program.session.soc).get(section, {}).get(key, "").encode()]
 
     def promote(self) -> list[int]:
         return [type_rules.promote(*self._values).code]

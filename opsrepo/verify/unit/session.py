@@ -79,7 +79,8 @@ class UnitTests:
         if not self.programs:
             return
         helpers = [self._helpers.step()] if any(each.kind != "op_api" for each in self.programs) else []
-        steps = [step for program in self.programs for each in (program, *program.packages) for step in each.steps]
+        steps = [step for program in self.programs for step in program.steps]
+        steps += [step for program in self.programs for package in program.packages for step in package.steps]
         try:
             # First, since no test can do without these.
             run_steps(self._context, helpers, progress)

@@ -42,7 +42,7 @@ def gather_elements(recorder: Recorder, x: Tensor, axis: int, indices: Tensor) -
 
 @kernel("GatherElements")
 def _gather_elements(out: Tensor, x: Array, indices: Array, axis: int) -> Array:
-    places = list(np.indices(np.atleast_1d(indices).shape))
+    places: list[Array] = list(np.indices(np.atleast_1d(indices).shape))
     places[axis] = np.atleast_1d(indices)
     return np.asarray(np.atleast_1d(x)[tuple(places)])
 

@@ -190,7 +190,7 @@ def _slices(begin: Sequence[int], end: Sequence[int], steps: Sequence[int], *mas
 def _strided_shape(x: Tensor, begin: Tensor, end: Tensor, steps: Tensor, *masks: int) -> Sequence[int]:
     bounds = [integers_of("StridedSlice", each) for each in (begin, end, steps)]
     try:
-        return np.shape(np.broadcast_to(0, x.shape)[_slices(bounds[0], bounds[1], bounds[2], *masks)])
+        return tuple(np.shape(np.broadcast_to(0, x.shape)[_slices(bounds[0], bounds[1], bounds[2], *masks)]))
     except (IndexError, ValueError) as error:
         raise CallError(Status.INFERSHAPE_ERROR, f"StridedSlice cannot cut {x}: {error}") from None
 

@@ -24,5 +24,5 @@ inline rtError_t rtGetSocVersion(char* name, uint32_t capacity)
     return RT_ERROR_NONE;
 }
 
-// A figure of fe::PlatFormInfos. Only tiling and inference can link it.
+// A figure of fe::PlatFormInfos. Tiling, inference and aclnn code can link it.
 extern "C" rtError_t rtGetSocSpec(const char* section, const char* key, char* value, uint32_t capacity);

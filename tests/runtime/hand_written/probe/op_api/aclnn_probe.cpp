@@ -9,6 +9,7 @@
 #include "log/log.h"
 #include "opdev/aicpu/aicpu_task.h"
 #include "opdev/framework_op.h"
+#include "runtime/runtime/base.h"
 #include "squared_diff.h"
 
 using namespace op;
@@ -44,8 +45,11 @@ void PrintFacts(const aclTensor* x, aclOpExecutor* executor)
     printf("%d %g %g %d %d\n", scalar->ToInt32(), float(scalar->ToFp16()), float(scalar->ToBf16()),
            scalar->CheckOverflows<fp16_t>(), scalar->CheckOverflows<int32_t>());
     const PlatformInfo& platform = GetCurrentPlatformInfo();
-    printf("%s %d %u\n", ToString(platform.GetSocVersion()).GetString(), int(platform.GetCurNpuArch()),
-           platform.GetVectorCoreNum());
+    char bytes[6] = "";
+    const bool refuses = rtGetSocSpec("AICoreSpec", "l0_a_size", bytes, 5) && rtGetSocSpec("AICoreSpec", "no", bytes, 6);
+    rtGetSocSpec("AICoreSpec", "l0_a_size", bytes, sizeof(bytes));
+    printf("%s %d %u %s %d\n", ToString(platform.GetSocVersion()).GetString(), int(platform.GetCurNpuArch()),
+           platform.GetVectorCoreNum(), bytes, refuses);
     aclTensor* view = executor->CreateView(x, {3, 2}, {6}, {1, 3}, 0);
     printf("%s %d %d\n", view->ToString().GetString(), IsContiguous(view), CanPickViewAsContiguous(view));
     const Shape& held = view->GetViewShape();

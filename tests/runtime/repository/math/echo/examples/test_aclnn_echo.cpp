@@ -6,6 +6,7 @@
 #include "../../positives/op_kernel/positives_tiling_data.h"
 #include "aclnn/aclnn_base.h"
 #include "aclnn_echo.h"
+#include "aclnn_echo_v2.h"
 #include "aclnnop/aclnn_positives.h"
 
 struct Tensor {
@@ -52,7 +53,7 @@ static void* Workspace()
     return workspace;
 }
 
-static void Echo(bool optionals)
+static void Echo(bool optionals, bool firstVersion = false)
 {
     aclrtStream stream = Start();
     Tensor x({10, 11, 12, 13}, 2), bias({20}), state({1, 2, 3, 4}, 2), report{std::vector<float>(13)};
@@ -63,13 +64,20 @@ static void Echo(bool optionals)
     int64_t axes[] = {0, -3}, sizes[] = {5, 6};
     bool switches[] = {false, true};
     char label[] = "\"quoted\"";
-    WORKS(aclnnEchoGetWorkspaceSize(
-        x, optionals ? bias.tensor : nullptr, aclCreateTensorList(parts, 2), aclCreateScalar(&scale, ACL_INT32),
-        aclCreateScalarList(scalars, 2), aclCreateIntArray(axes, 2), state, -9, 0.5, true, optionals ? label : nullptr,
-        optionals ? aclCreateIntArray(sizes, 2) : nullptr, aclCreateFloatArray(weights, 2),
-        aclCreateBoolArray(switches, 2), report, &size, &executor));
+    if (firstVersion) {
+        WORKS(aclnnEchoGetWorkspaceSize(
+            x, aclCreateTensorList(parts, 2), aclCreateScalar(&scale, ACL_INT32), aclCreateScalarList(scalars, 2),
+            aclCreateIntArray(axes, 2), state, -9, true, aclCreateIntArray(sizes, 2), aclCreateFloatArray(weights, 2),
+            aclCreateBoolArray(switches, 2), report, &size, &executor));
+    } else {
+        WORKS(aclnnEchoV2GetWorkspaceSize(
+            x, optionals ? bias.tensor : nullptr, aclCreateTensorList(parts, 2), aclCreateScalar(&scale, ACL_INT32),
+            aclCreateScalarList(scalars, 2), aclCreateIntArray(axes, 2), state, -9, 0.5, true,
+            optionals ? label : nullptr, optionals ? aclCreateIntArray(sizes, 2) : nullptr,
+            aclCreateFloatArray(weights, 2), aclCreateBoolArray(switches, 2), report, &size, &executor));
+    }
     EXPECT(size, 0);
-    WORKS(aclnnEcho(nullptr, 0, executor, stream));
+    WORKS((firstVersion ? aclnnEcho : aclnnEchoV2)(nullptr, 0, executor, stream));
     WORKS(aclrtSynchronizeStream(stream));
     report.Print();
     state.Print();
@@ -77,6 +85,7 @@ static void Echo(bool optionals)
 
 SCENARIO(every_kind) { Echo(true); }
 SCENARIO(absent_optionals) { Echo(false); }
+SCENARIO(first_version) { Echo(true, true); }
 
 SCENARIO(computed_shape_and_repeats)
 {

@@ -10,7 +10,7 @@ public:
             return parameter.DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
         };
         floats(Input("x")).ParamType(REQUIRED).AutoContiguous();
-        floats(Input("bias")).ParamType(OPTIONAL);
+        floats(Input("bias")).ParamType(OPTIONAL).Version(2);
         floats(Input("parts")).ParamType(DYNAMIC);
         floats(Input("scale")).ParamType(REQUIRED).Scalar().To("x");
         floats(Input("factors")).ParamType(REQUIRED).ScalarList();
@@ -19,9 +19,9 @@ public:
         floats(Output("state")).ParamType(REQUIRED);
         floats(Output("report")).ParamType(REQUIRED);
         Attr("count").AttrType(REQUIRED).Int();
-        Attr("ratio").AttrType(OPTIONAL).Float(1);
+        Attr("ratio").AttrType(OPTIONAL).Version(2).Float(1);
         Attr("flag").AttrType(OPTIONAL).Bool(false);
-        Attr("label").AttrType(OPTIONAL).String("A");
+        Attr("label").AttrType(OPTIONAL).Version(2).String("A");
         Attr("sizes").AttrType(OPTIONAL).ListInt({7, 8});
         Attr("weights").AttrType(REQUIRED).ListFloat();
         Attr("switches").AttrType(REQUIRED).ListBool();
