@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from opsrepo.build.borrowing import Borrowed, api_index
-from opsrepo.build.common import common_steps
+from opsrepo.build.common import common_steps, included_common_steps
 from opsrepo.build.operator import OperatorBuild
 from opsrepo.build.step import Made, Step
 from opsrepo.codegen.aclnn import AclnnApi
@@ -139,7 +139,10 @@ class AclnnBuild:
 
     @cached_property
     def _common_steps(self) -> list[Step]:
-        return common_steps(self.build.context, for_api=True) if self._sources or self._lent else []
+        context, sources = self.build.context, self.all_sources
+        texts = (text for _, source in sources for text in api_index(context).with_headers(source))
+        headers = {os.path.basename(name) for text in texts for name in text.includes}
+        return [*common_steps(context, for_api=True), *included_common_steps(context, headers)] if sources else []
 
     def wrapped_by(self, source: Path) -> list["AclnnBuild"]:
         """Those of this operator and its dependencies whose generated headers the source may need."""

@@ -1,6 +1,6 @@
 """The sources in a repository's common/src, which its operators may call."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -37,6 +37,28 @@ def common_steps(context: BuildContext, for_api: bool) -> list[Step]:
             settings=context.settings(part, extra=[place.key]),
         )
     ]
+
+
+def included_common_steps(context: BuildContext, headers: Collection[str]) -> list[Step]:
+    """For aclnn code that includes `headers`, by name: the sources directly in common/src that implement them."""
+    place = context.place("api")
+
+    def step(source: Path) -> Step:
+        output = context.build_dir / "common" / "for_api" / f"{source.relative_to(context.root)}.o"
+        return Step(
+            "aclnn",
+            str(source.relative_to(context.root)),
+            lambda: Made.of([compile_api_source(place.compiler, source, output, *place.root_and_includes)]),
+            inputs=[source],
+            outputs=[output],
+            after=context.needs(OPDEV),
+            settings=context.settings(OPDEV, extra=[place.key]),
+            cached=True,
+        )
+
+    bases = dict.fromkeys((context.repository.operators_root, context.root))
+    sources = (source for base in bases for source in matching(base / "common" / "src", "*.cpp"))
+    return [step(source) for source in sources if f"{source.stem}.h" in headers]
 
 
 def _build(context: BuildContext, place: Place, sources: Sequence[Path], output: Path, for_api: bool) -> Made:

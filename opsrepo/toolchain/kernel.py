@@ -88,6 +88,7 @@ def operator_kernel_flags(
         f"-iquote{source.parent}",
         *(f"-I{folder}" for folder in include_dirs),
         f"-idirafter{SDK / 'base' / 'for_kernels'}",
+        f"-idirafter{SDK / 'acl' / 'include'}",
         *compiler.flags,
     ]
 
@@ -118,7 +119,7 @@ class KernelBuild:
         self.warnings: list[str] = []
         """Of `plan`."""
         self._scanned = b""
-        self._key_is_constant = False
+        self._key_is_constant = self._host_names_keys = False
 
     def add_neighbours(self, kernel_folders: Mapping[str, Path]) -> None:
         self._flags += lay_out_neighbours(self._folder / "neighbours", kernel_folders, self._root)
@@ -131,6 +132,7 @@ class KernelBuild:
         toolkit = (f"{PACKAGE}/", f"{KERNEL.folder(self._compiler)}/")
         own_files = (path for path in self.inputs if not str(path).startswith(toolkit))
         self._scanned = scan.digest
+        self._host_names_keys = None in structs and any(each.key in structs for each in plan.instances)
         self._key_is_constant = any(uses_key_as_constant(read_text(path)) for path in own_files)
         return replace(plan, needs_constant_key=True) if self._key_is_constant else plan
 
@@ -141,6 +143,19 @@ class KernelBuild:
 
     def link(self, plan: KernelPlan, output: Path) -> str:
         """Returns the compiler's warnings."""
+        try:
+            return self._link(plan, output)
+        except CompileError as error:
+            if not self._host_names_keys:
+                raise
+            # The documents give each key its own struct, but CANN's dynamic-shape build reads the default for all.
+            instances = tuple(replace(each, tiling_struct=plan.default_struct) for each in plan.instances)
+            try:
+                return self._link(replace(plan, instances=instances), output)
+            except CompileError as other:
+                raise min(error, other, key=lambda each: len(str(each))) from None
+
+    def _link(self, plan: KernelPlan, output: Path) -> str:
         if not plan.instances:
             return self._compile("table", key_table(plan), output, [], KERNEL_LINK_FLAGS)
         if not plan.needs_constant_key:

@@ -15,6 +15,7 @@ class _Leniency:
     warning: str = ""
 
 
+_NUMBER_WORDS = "TWO|THREE|FOUR|FIVE|SIX|SEVEN|EIGHT|NINE|TWELVE|SIXTEEN|THIRTY_TWO|FORTYEIGHT"
 _LENIENCIES = (
     # Builds for the chip leave these macros' conditions out, so real kernels have some that are not C++.
     _Leniency(
@@ -26,6 +27,10 @@ _LENIENCIES = (
         r"(?s)error: [^\n]*(ambigu|redefinition|redeclar|conflict).*opsrepo/(internal|generated)/",
         "-DOPSREPO_PUBLIC_NAMES_ONLY",
         "a name here is also one of the toolkit's undocumented ones, so those are left out. CANN may refuse it.",
+    ),
+    _Leniency(
+        rf"undeclared identifier '({_NUMBER_WORDS})'|['‘]({_NUMBER_WORDS})['’] was not declared",
+        "-includeopsrepo/internal/number_words.h",
     ),
     # The chip's compiler is a clang, which lets a member take the name of a type. Any other error must still count.
     _Leniency(r"(?s)\A(?!.*error: (?![^\n]*changes meaning of)).*changes meaning of", "-fpermissive"),

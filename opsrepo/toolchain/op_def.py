@@ -84,14 +84,18 @@ class _Reader:
         )
 
     def merged(self, records: Iterable[Record]) -> list[Record]:
-        """Naming a parameter again continues its description; giving it a type again is a slip of copy and paste."""
+        """Naming a parameter again continues its description; giving it a type again is a slip of copy and paste.
+
+        An attribute may be stated twice with one type, as some shipped definitions do for each of their SoCs.
+        """
         by_name: dict[str, Record] = {}
         for record in records:
             if not record["name"]:
                 self.fail(record, "has no name. Give it one.")
             first = by_name.setdefault(record["name"], record)
             if first is not record:
-                if all(r.keys() & {"DataType", "DataTypeList", "type"} for r in (first, record)):
+                is_repeated = "type" in first and first["type"] == record.get("type")
+                if not is_repeated and all(r.keys() & {"DataType", "DataTypeList", "type"} for r in (first, record)):
                     self.fail(record, f"is already declared on line {first['line']}. Rename or remove one of the two.")
                 by_name[record["name"]] = {**first, **record, "file": first["file"], "line": first["line"]}
         return list(by_name.values())

@@ -26,7 +26,9 @@ CHAIN = "out 40.5 128 392 12.5 144.5 288"
 """([1, 4, 2, 5, 3, 6] - [10, 20, 30, 10, 20, 30])^2 / 2"""
 DIFFERENCE = "out -9 -8 -7 -6 -5 -4"
 COMMON = {
-    "common/src/op_api/factor.cpp": "float FactorFromCommon() { return 0.5f; }\n",
+    "common/src/op_api/factor.cpp": "float FactorFromCommon() { return 0.25f; }\n",
+    "common/inc/doubling.h": "float Doubled(float value);\n",
+    "common/src/doubling.cpp": "float Doubled(float value) { return 2 * value; }\n",
     "common/src/op_host/cores.cpp": "long CoresFromCommon() { return 2; }\n",
     "common/src/op_host/unused.cpp": '#include "what/opsrepo/lacks.h"\n',
 }

@@ -208,6 +208,16 @@ def test_structs_that_the_host_registers_are_written_for_the_kernel(shop):
         tiling_structs=lambda: {"Probe": padded, "Probe_2": outer, "InnerOp": inner, "Other_1": outer},
     )
     assert shop.answers() == {1: 78, 2: 7, 3: -78, 4: -78, 5: -78}
+    shop.build(
+        "ENTRY { GET_TILING_DATA(data, tiling); if (TILING_KEY_LIST(1, 2)) Answer(y, data.value); }",
+        tiling_structs=lambda: {"Probe": padded, "Probe_2": outer, "InnerOp": inner},
+    )
+    assert shop.answers() == {1: 8, 2: 8}
+
+
+def test_a_kernel_may_include_acl_and_use_the_number_words_that_cann_leaks(shop):
+    shop.build("#include <acl/acl.h>\nENTRY { Answer(y, SIXTEEN * 100 + EIGHT * 10 + ACL_FLOAT16); }")
+    assert shop.answers() == {0: 1681}
 
 
 @pytest.mark.parametrize(("value", "answers", "links"), [("5", [5, 5], 1), ("sizeof(DTYPE_X)", [4, 2], 2)])

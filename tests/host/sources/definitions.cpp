@@ -1,4 +1,6 @@
 // Definitions, right and wrong. A comment "at: NAME" marks the line that an error about NAME must point to.
+#include <cfloat>
+
 #include "register/op_config_registry.h"
 
 ge::graphStatus DefinedInAnotherFile(gert::TilingContext*);
@@ -27,6 +29,7 @@ DEFINE(Plain)
     Attr("axes").AttrType(OPTIONAL).ListInt({INT64_MIN, 2});
     Attr("flags").AttrType(OPTIONAL).ListBool({true, false}).Version(2);
     Attr("pads").AttrType(OPTIONAL).ListListInt({{1, 2}, {}});
+    Attr("count").Int();  // stated twice, it keeps its place
     Attr("limits").AttrType(OPTIONAL).ListFloat({FLT_MAX, -INFINITY});
     FormatMatchMode(FormatCheckOption::STRICT);
     AICore().SetTiling(DefinedInAnotherFile).LaunchWithZeroEleOutputTensors(true).AddConfig("ascend910b");

@@ -6,6 +6,7 @@
 #include "aclnn_kernels/reshape.h"
 #include "aclnn_kernels/transdata.h"
 #include "aclnn_kernels/transpose.h"
+#include "doubling.h"
 #include "log/log.h"
 #include "opdev/aicpu/aicpu_task.h"
 #include "opdev/framework_op.h"
@@ -75,7 +76,7 @@ const aclTensor* Result(const std::string& which, const aclTensor* x, aclTensor*
         const aclTensor* left = l0op::ReFormat(l0op::Reshape(turned, Shape{-1, 3}, executor), ge::FORMAT_ND);
         const aclTensor* right = CopyToNpu(executor->ConvertToTensor(row, 3, ge::DT_FLOAT), executor);
         right = l0op::BroadcastTo(right, executor->AllocIntArray(full, 2), executor);
-        return l0op::Muls(l0op::SquaredDiff(left, right, executor), FactorFromCommon(), executor);
+        return l0op::Muls(l0op::SquaredDiff(left, right, executor), Doubled(FactorFromCommon()), executor);
     } else if (which == "dependency") {
         return l0op::SquaredDiff(x, l0op::Neg(x, executor), executor);
     } else if (which == "sub" || which == "integer_sub") {
