@@ -6,6 +6,8 @@ It prints the table of docs/performance.md, which gives the method.
 """
 
 import argparse
+import contextlib
+import json
 import os
 import shutil
 import statistics
@@ -13,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +26,7 @@ from device_speed import ABOUT_TENFOLD, GROWTH, Row
 from opsrepo.build.context import BuildContext
 from opsrepo.build.working_tree import define
 from opsrepo.model.soc import DEFAULT_SOC
+from opsrepo.package.installer.trees import MANIFEST_NAME
 from opsrepo.project.repository import Repository
 from opsrepo.toolchain.cache import steps_folder
 from opsrepo.toolchain.compiler import Compiler
@@ -87,6 +91,14 @@ class Bench:
             units.append(self.unit())
         return Row(name, statistics.median(times), statistics.median(units), "U", target)
 
+    def cold_checkout(self, name: str) -> Path:
+        """A copy of the checkout, with nothing built or cached."""
+        left_out = {self.survey / each for each in (".git", "build", "build_out")}
+        copy = self.scratch / name
+        shutil.copytree(self.survey, copy, True, lambda top, names: [n for n in names if Path(top, n) in left_out])
+        shutil.rmtree(self.cache, ignore_errors=True)
+        return copy
+
     def forget(self, *folders: Path) -> None:
         for folder in (self.repository / "build", self.repository / "build_out", *folders):
             shutil.rmtree(folder, ignore_errors=True)
@@ -145,14 +157,40 @@ def many_operators(bench: Bench) -> Iterator[Row]:
         yield Row(f"Peak MiB of {name}, 500 operators", many.mebibytes, few.mebibytes, GROWTH, ABOUT_TENFOLD)
 
 
+def full_package(bench: Bench) -> Iterator[Row]:
+    copy, peaks = bench.cold_checkout("packed"), []
+    command = [sys.executable, "-m", "opsrepo", "-C", str(copy), "pkg", "--skip-unsupported"]
+    whole = bench.row("", 0, lambda: peaks.append(_peak_of_all_processes(command)), repeats=1)
+    with zipfile.ZipFile(next((copy / "build_out").glob("*.run"))) as packed:
+        manifest = next(name for name in packed.namelist() if name.endswith(MANIFEST_NAME))
+        operators = json.loads(packed.read(manifest))["operators"].values()
+    count = len({each["folder"] for each in operators if each["kernels"]})
+    name = f"The full package of ops-math: cold, toolkit build included, for each of its {count} operators with kernels"
+    yield Row(name, whole.seconds / count, whole.baseline, "U", 6)
+    yield Row("Peak MiB of that build, all processes together", peaks[0], 1024, "GiB", 2)
+
+
+def _peak_of_all_processes(command: list[str]) -> float:
+    """In MiB, sampled. A page that processes share counts for each."""
+    peak = 0
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            pids, pages = [process.pid], 0
+            for pid in pids:
+                with contextlib.suppress(OSError):
+                    pages += int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+                    for children in Path(f"/proc/{pid}/task").glob("*/children"):
+                        pids += map(int, children.read_text().split())
+            peak = max(peak, pages)
+            time.sleep(0.1)
+    if process.returncode:
+        sys.exit(f"{' '.join(command)} failed")
+    return peak * os.sysconf("SC_PAGE_SIZE") / 2**20
+
+
 def survey(bench: Bench) -> Iterator[Row]:
-    if bench.survey is None:
-        return
-    copy = bench.scratch / "surveyed"
-    left_out = {bench.survey / name for name in (".git", "build", "build_out")}
-    shutil.copytree(bench.survey, copy, True, lambda top, names: [n for n in names if Path(top, n) in left_out])
+    copy = bench.cold_checkout("surveyed")
     shutil.copytree(HERE / "references", bench.scratch / "references")
-    shutil.rmtree(bench.cache, ignore_errors=True)
     for name, target, flag in (
         ("`survey` of the experimental operators: cold, toolkit build included", 1000, ""),
         ("The same, warm, with every example run again (`--fresh`)", 200, "--fresh"),
@@ -164,26 +202,29 @@ def survey(bench: Bench) -> Iterator[Row]:
 
 
 GROUPS = (first_run, one_kernel, edit_loop, package, many_operators)
+CHECKOUT_GROUPS = (full_package, survey)
 
 
 def rows(bench: Bench, only: str) -> Iterator[Row]:
     for group in GROUPS:
         yield from group(bench) if only in group.__name__ else ()
     yield from device_speed.rows(bench.scratch, bench.repeats, only)
-    yield from survey(bench) if only in survey.__name__ else ()
+    for group in CHECKOUT_GROUPS:
+        yield from group(bench) if bench.survey and only in group.__name__ else ()
 
 
 def main() -> None:
-    names = ", ".join(group.__name__ for group in (*GROUPS, *device_speed.GROUPS, survey))
+    names = ", ".join(group.__name__ for group in (*GROUPS, *device_speed.GROUPS, *CHECKOUT_GROUPS))
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--only", default="", metavar="WORD", help=f"the groups whose name holds it: {names}")
-    parser.add_argument("--survey", type=Path, metavar="DIR", help="a checkout of ops-math; a copy of it is surveyed")
+    parser.add_argument("--survey", type=Path, metavar="DIR", help="a checkout of ops-math; a copy of it is built")
     options = parser.parse_args()
     if options.repeats < 1 or options.only not in names:
         parser.error(f"--repeats must be at least 1, and --only part of one of: {names}")
-    if (options.survey or options.only == "survey") and not (options.survey and options.survey.is_dir()):
-        parser.error("the survey's rows need --survey DIR, with a checkout in DIR")
+    needs_checkout = options.survey or options.only in (group.__name__ for group in CHECKOUT_GROUPS)
+    if needs_checkout and not (options.survey and options.survey.is_dir()):
+        parser.error("the rows about ops-math need --survey DIR, with a checkout in DIR")
     with tempfile.TemporaryDirectory(prefix="opsrepo-speed-") as scratch:
         bench = Bench(Path(scratch), options.repeats, options.survey)
         unit = statistics.median(bench.unit() for _ in range(3))

@@ -1,5 +1,6 @@
 """Builds an operator's host code: its definition, tiling and inference."""
 
+import contextlib
 import functools
 import json
 import os
@@ -150,9 +151,15 @@ def compile_host_source(
 ) -> Compiled:
     HOST.ensure(compiler)
     names = {root: "", **{path: f"{name}/" for path, name in HOST.short_names(compiler).items()}}
+    flags = host_flags(compiler, root, include_dirs)
     try:
-        return compile_relocatable(compiler, source, output, host_flags(compiler, root, include_dirs), root, names)
+        return compile_relocatable(compiler, source, output, flags, root, names)
     except CompileError as error:
+        if "Ops::Base" in str(error):
+            # A repository may have a header of the toolkit's name with other content, and list the toolkit first.
+            with contextlib.suppress(CompileError):
+                ours = _toolkit_flags(compiler, HOST.folder(compiler))
+                return compile_relocatable(compiler, source, output, [*ours, *flags], root, names)
         if re.search(r"fatal error: '?nlohmann/", str(error)):
             raise CompileError(
                 f"{error}\nThis source needs nlohmann/json. Install it (Debian, Ubuntu: apt install "

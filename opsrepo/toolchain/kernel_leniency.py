@@ -32,6 +32,12 @@ _LENIENCIES = (
         rf"undeclared identifier '({_NUMBER_WORDS})'|['‘]({_NUMBER_WORDS})['’] was not declared",
         "-includeopsrepo/internal/number_words.h",
     ),
+    _Leniency(
+        r"(?:identifier|type name) 'complex64'|['‘]complex64['’] was not declared",
+        "-Dcomplex64=int64_t",
+        "this chip has no complex64, so that column is compiled for int64_t. CANN does so only where the operator's "
+        "_binary.json matches dtypes by their size.",
+    ),
     # The chip's compiler is a clang, which lets a member take the name of a type. Any other error must still count.
     _Leniency(r"(?s)\A(?!.*error: (?![^\n]*changes meaning of)).*changes meaning of", "-fpermissive"),
 )

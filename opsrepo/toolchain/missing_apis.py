@@ -13,7 +13,7 @@ CUBE = "the cube unit"
 _NOT_EMULATED = {
     CUBE: (
         r"Mmad\w*|LoadData\w*|Load3D\w*|Fixpipe\w*|SetFixpipe\w*|SetFmatrix|InitConstValue\w*|TCubeTiling|[Mm]atmul\w*|"
-        r"REGIST_MATMUL_OBJ|CubeFormat|BLOCK_CUBE|Conv[23]D\w*|Gemm\w*|\S*matmul\S*\.h"
+        r"REGIST_MATMUL_OBJ|CubeFormat|BLOCK_CUBE|WaitEvent|NotifyEvent|Conv[23]D\w*|Gemm\w*|\S*matmul\S*\.h"
     ),
     "register-level programming": r"MicroAPI|Reg|RegTensor|MaskReg|__VEC_SCOPE__|__simd_\w+|\S*atvoss/\S+\.h",
     "the ATVOSS templates": r"(?:Elementwise|Broadcast|Reduce)Sch\w*",

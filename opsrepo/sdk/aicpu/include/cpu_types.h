@@ -9,7 +9,7 @@
 namespace aicpu {
 
 #define OPSREPO_ENTRY(name, number, bits) name = number,
-enum DataType { OPSREPO_DATA_TYPES(OPSREPO_ENTRY) DT_MAX };
+enum DataType { OPSREPO_DATA_TYPES(OPSREPO_ENTRY) DT_MAX, DT_BFLOAT16 = DT_BF16 };
 #undef OPSREPO_ENTRY
 
 #define OPSREPO_ENTRY(name, number) name = number,

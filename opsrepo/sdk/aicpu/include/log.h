@@ -24,3 +24,21 @@
         KERNEL_LOG_ERROR(__VA_ARGS__);                                       \
         return opsrepoStatus;                                                \
     }
+#define KERNEL_CHECK_FALSE_RUN_INFO(condition, result, ...) \
+    if (!(condition)) {                                     \
+        KERNEL_LOG_EVENT(__VA_ARGS__);                      \
+        return result;                                      \
+    }
+#define KERNEL_CHECK_FALSE_EXEC(condition, ...) \
+    if (!(condition)) {                         \
+        __VA_ARGS__;                            \
+    }
+// Unlike the others, this one returns when its condition holds.
+#define KERNEL_CHECK_RET(condition, result) KERNEL_CHECK_FALSE_EXEC(!(condition), return result)
+#define KERNEL_CHECK_ERROR(call)                                     \
+    if (const uint32_t opsrepoStatus = (call); opsrepoStatus != 0) { \
+        return opsrepoStatus;                                        \
+    }
+#define KERNEL_CHECK_ASSIGN_64S_MULTI(left, right, product, result)                                             \
+    KERNEL_CHECK_FALSE(aicpu::CheckInt64MulOverflow(left, right), result, "%s * %s overflows.", #left, #right); \
+    (product) = (left) * (right);

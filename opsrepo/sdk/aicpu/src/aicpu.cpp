@@ -142,6 +142,24 @@ bool BiggerMemCpy(void* destination, size_t capacity, const void* source, size_t
     return true;
 }
 
+bool BiggerMemSet(void* destination, size_t capacity, int byte, size_t size)
+{
+    KERNEL_CHECK_FALSE(size <= capacity && destination != nullptr, false, "cannot fill %zu bytes of the %zu at %p.",
+                       size, capacity, destination);
+    memset(destination, byte, size);
+    return true;
+}
+
+DataType DType(const std::string& name)
+{
+    for (int code = 0; code < DT_MAX; ++code) {
+        if (DTypeStr(DataType(code)) == name) {
+            return DataType(code);
+        }
+    }
+    return name == "DT_BFLOAT16" ? DT_BFLOAT16 : DT_UNDEFINED;
+}
+
 std::string DTypeStr(DataType type) { return ge::TypeUtils::DataTypeToSerialString(ge::DataType(type)); }
 std::string FormatToSerialString(Format format) { return ge::GetFormatName(ge::Format(format)); }
 int32_t GetSizeByDataType(DataType type) { return ge::GetSizeByDataType(ge::DataType(type)); }
