@@ -43,6 +43,9 @@ int main() { std::map<std::string, std::vector<int>> m; m["a"].push_back(1);
   std::cout << m.size() << "\\n"; }
 """
 
+_SESSION, _RESIDENT_PAGES = 3, 21
+"""Fields of /proc/PID/stat, counted from the one after the name."""
+
 Work = Callable[[], object]
 
 
@@ -164,8 +167,8 @@ def full_package(bench: Bench) -> Iterator[Row]:
     with zipfile.ZipFile(next((copy / "build_out").glob("*.run"))) as packed:
         manifest = next(name for name in packed.namelist() if name.endswith(MANIFEST_NAME))
         operators = json.loads(packed.read(manifest))["operators"].values()
-    count = len({each["folder"] for each in operators if each["kernels"]})
-    name = f"The full package of ops-math: cold, toolkit build included, for each of its {count} operators with kernels"
+    count = len({each["folder"] for each in operators})
+    name = f"The full package of ops-math: cold, toolkit build included, for each of its {count} operators"
     yield Row(name, whole.seconds / count, whole.baseline, "U", 6)
     yield Row("Peak MiB of that build, all processes together", peaks[0], 1024, "GiB", 2)
 
@@ -173,19 +176,21 @@ def full_package(bench: Bench) -> Iterator[Row]:
 def _peak_of_all_processes(command: list[str]) -> float:
     """In MiB, sampled. A page that processes share counts for each."""
     peak = 0
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(command, start_new_session=True, **quiet) as process:
         while process.poll() is None:
-            pids, pages = [process.pid], 0
-            for pid in pids:
-                with contextlib.suppress(OSError):
-                    pages += int(Path(f"/proc/{pid}/statm").read_text().split()[1])
-                    for children in Path(f"/proc/{pid}/task").glob("*/children"):
-                        pids += map(int, children.read_text().split())
-            peak = max(peak, pages)
-            time.sleep(0.1)
+            rows = (line.rpartition(")")[2].split() for line in _process_states())
+            peak = max(peak, sum(int(row[_RESIDENT_PAGES]) for row in rows if int(row[_SESSION]) == process.pid))
+            time.sleep(0.2)
     if process.returncode:
         sys.exit(f"{' '.join(command)} failed")
     return peak * os.sysconf("SC_PAGE_SIZE") / 2**20
+
+
+def _process_states() -> Iterator[str]:
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        with contextlib.suppress(OSError):
+            yield path.read_text()
 
 
 def survey(bench: Bench) -> Iterator[Row]:

@@ -104,7 +104,7 @@ class SourceTree:
         root = self.build.context.root
         # Settings and CMake files, and those that they asked for in vain. Any program may write into the root.
         for path in [each for each in consulted_paths.copy() if each.startswith(f"{root}/")]:
-            if not path.startswith(f"{root}/build"):
+            if not f"{path}/".startswith((f"{root}/build/", f"{root}/build_out/")):
                 self._stamps.setdefault(path, stamp(path))
 
     def _watch_folders(self, folders: Iterable[str]) -> None:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from opsrepo.build.aclnn import AclnnBuild
@@ -116,7 +117,7 @@ def _inference_packages(api: AclnnBuild) -> list[UnitPackage]:
             }
 
         steps = [*build.object_steps("tiling", build.tiling_sources), *build.inference_steps()]
-        return _package(build, "inference", steps, operators)
+        return replace(_package(build, "inference", steps, operators), is_under_test=build.subject == api.build.subject)
 
     return [*map(package, inferring.values())]
 

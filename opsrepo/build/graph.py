@@ -201,7 +201,7 @@ class GraphBuild:
             ),
             inputs=[source],
             outputs=[output],
-            after=context.needs(HOST),
+            after=context.needs(HOST, ai_cpu.AI_CPU),
             settings=context.settings(HOST, ai_cpu.AI_CPU, extra=[self.build.header_names, *include_dirs]),
             cached=True,
             editor_commands=lambda: {source: host_flags(context.compiler, context.root, include_dirs)},

@@ -1,5 +1,6 @@
 """The repository-wide libraries that CANN's build makes for --ophost, --opgraph and --opapi."""
 
+import os
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from opsrepo.build.graph import GraphBuild
 from opsrepo.build.operator import OperatorBuild
 from opsrepo.build.runner import Progress, run_steps
 from opsrepo.build.step import Step
+from opsrepo.files import read_text, write_file
 from opsrepo.toolchain.acl import ACL
 from opsrepo.toolchain.opdev import link_api_library
 from opsrepo.toolchain.toolkit import link_index_library
@@ -37,18 +39,28 @@ def build_libraries(
         apis = [AclnnBuild(build) for build in builds]
         steps += [step for api in apis for step in api.steps()]
         links.append(_link_step(context, "opapi", [each for api in apis for each in api.objects]))
+    for step in links:
+        _forget_other_flags(context, step.outputs[0])
     run_steps(context, [*steps, *links, *(build.kernel_step() for build in kernels)], progress)
     return [*(step.outputs[0] for step in links), *(build.folder / "kernels" for build in kernels)]
 
 
+def _forget_other_flags(context: BuildContext, library: Path) -> None:
+    """Builds with any flags put their libraries in one place, as CANN's do."""
+    made_in = library.with_name(f".{library.name}.made-in")
+    if not made_in.is_file() or read_text(made_in) != context.build_dir.name:
+        library.unlink(missing_ok=True)
+        write_file(made_in, context.build_dir.name)
+
+
 def _link_step(context: BuildContext, part: str, inputs: Sequence[Path]) -> Step:
-    output = context.build_dir / f"lib{part}_{context.repository.settings.name}.so"
+    output = context.build_dir.with_name(context.soc.name) / f"lib{part}_{context.repository.settings.name}.so"
 
     def link() -> None:
         if part == "opapi":
             link_api_library(context.compiler, inputs, output)
         else:
-            members = [f"$ORIGIN/{library.relative_to(output.parent)}" for library in inputs]
+            members = [f"$ORIGIN/{os.path.relpath(library, output.parent)}" for library in inputs]
             link_index_library(context.compiler, members, output)
 
     return Step("link", output.name, link, inputs, [output], context.needs(ACL), context.settings(ACL))

@@ -40,6 +40,8 @@ class UnitPackage:
     title: str
     folder: Path
     steps: Sequence[Step]
+    is_under_test: bool = False
+    """Then the whole program fails without it, since a built-in rule could answer in its place."""
 
 
 @dataclass(frozen=True)

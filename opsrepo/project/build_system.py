@@ -1,14 +1,14 @@
 """What the CMake files of a repository's root and classes give to all the operators below them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from opsrepo.model.soc import Soc
-from opsrepo.project.cmake import CMAKE_LISTS, Skimmed, skim
+from opsrepo.project.cmake import CMAKE_LISTS, Function, Skimmed, skim
 from opsrepo.project.compile_settings import INCLUDE_CALLS, CompileSettings
 from opsrepo.project.kernel_config import KernelConfig
-from opsrepo.project.kernel_options import OPTION_CALLS, GivenOptions
+from opsrepo.project.kernel_options import OPTION_CALLS, GivenOptions, options_among
 
 _ROOT_VARIABLES = (
     "CMAKE_SOURCE_DIR", "PROJECT_SOURCE_DIR", "OPS_MATH_DIR", "OPS_NN_DIR", "OPS_CV_DIR", "OPS_TRANSFORMER_DIR",
@@ -66,5 +66,15 @@ class BuildSystem:
                 calls = cmake.calls_of(name)
                 settings.add_folders(calls, self.root)
                 settings.add_shared_macros(calls, self.root)
-        given = (GivenOptions.of(call.known(), soc) for call in cmake.calls if call.name in OPTION_CALLS)
-        return Inherited(cmake, settings, (*outer.kernel_options, *filter(None, given)))
+        giving = _giving_options(cmake.functions)
+        expanded = (cmake.calls_of(call.name, call.values) if call.name in giving else [call] for call in cmake.calls)
+        given = options_among((call for calls in expanded for call in calls), soc)
+        return Inherited(cmake, settings, (*outer.kernel_options, *given))
+
+
+def _giving_options(functions: Mapping[str, Function]) -> set[str]:
+    """The names of those that lead to one of OPTION_CALLS."""
+    found = set(OPTION_CALLS)
+    while more := {name for name, each in functions.items() if any(c.name in found for c in each.body)} - found:
+        found |= more
+    return found - OPTION_CALLS.keys()

@@ -25,6 +25,9 @@ MAX_STEPS = 100_000
 MAX_VALUE_LENGTH = 1024 * 1024
 
 _NOT_BUILT = {"tests", "examples", "docs"}
+PASSED_OVER = "(passed over)"
+"""The name of a Call that stands for a command which skimming could not evaluate. Its one value is that command's."""
+
 _BLOCKS = {"if", "foreach", "while", "function", "macro"}
 _REFERENCE = re.compile(r"(?<!\\)\$(ENV)?\{([^${}]*)\}")
 _SPECIAL = re.compile(r"[$;\\\x01]")
@@ -84,10 +87,10 @@ class Skimmed:
     variables: Mapping[str, str] = field(default_factory=dict)
     functions: Mapping[str, Function] = field(default_factory=dict)
 
-    def calls_of(self, name: str) -> list[Call]:
-        """What one of its functions calls when it is given no arguments, from a folder that holds nothing."""
+    def calls_of(self, name: str, arguments: Sequence[str] = ()) -> list[Call]:
+        """What one of its functions calls, from a folder that holds nothing."""
         variables = {**self.variables, "CMAKE_CURRENT_SOURCE_DIR": os.devnull}
-        return _Reader(self.functions, skims=True).calls_of(name, [], variables)
+        return _Reader(self.functions, skims=True).calls_of(name, [*arguments], variables)
 
 
 class _Jump(Exception):
@@ -170,6 +173,8 @@ class _Reader:
             except (ValueError, re.error) as error:
                 if not self._skims:
                     raise UsageError(f"{command.where}: {command.name}(): {error}.") from None
+                for each in commands[start:index]:
+                    self.calls.append(Call(PASSED_OVER, (each.name,), each.file.parent, each.where))
             except UsageError as error:
                 if not self._skims or isinstance(error, _TooLong):
                     raise

@@ -6,6 +6,7 @@ import operator
 import os
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from opsrepo.project.cmake_syntax import UNKNOWN, consult
@@ -44,6 +45,10 @@ def assign(name: str, words: list[str], here: Path, variables: dict[str, str]) -
             variables[variable] = _calculated(expression)
         case ["file", "GLOB" | "GLOB_RECURSE" as mode, variable, *rest]:
             variables[variable] = ";".join(_glob(rest, here, recursive=mode == "GLOB_RECURSE"))
+        case ["execute_process", *_]:
+            for keyword, variable in pairwise(words):
+                if keyword.endswith("_VARIABLE"):
+                    variables[variable] = UNKNOWN
         case ["file", "RELATIVE_PATH", variable, *_] | ["file", "READ" | "STRINGS", _, variable, *_]:
             variables[variable] = UNKNOWN
         case ["get_filename_component", variable, path, "DIRECTORY" | "PATH"]:

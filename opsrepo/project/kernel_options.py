@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from opsrepo.model.soc import Soc, find_soc
-from opsrepo.project.cmake import Call
+from opsrepo.project.cmake import PASSED_OVER, Call
 
 EVERY_TYPE = "ALL"
 OPTION_CALLS = {"add_ops_compile_options": 0, "npu_op_kernel_options": 1, "add_ops_tiling_keys": 0}
@@ -38,6 +38,18 @@ class GivenOptions:
         named = given["OP_NAME"] or given["OP_TYPE"] or call.arguments[OPTION_CALLS[call.name] :]
         keys = [f"--tiling_key={','.join(given['TILING_KEYS'])}"] if given["TILING_KEYS"] else []
         return cls("".join(named[:1]), (*given["OPTIONS"], *keys), call.where, call.directory)
+
+
+def options_among(calls: Iterable[Call], soc: Soc) -> list[GivenOptions]:
+    """For calls that were skimmed. One that could not be evaluated becomes an option that is warned of."""
+    found = []
+    for call in calls:
+        if call.name in OPTION_CALLS:
+            found.append(GivenOptions.of(call.known(), soc))
+        elif call.name == PASSED_OVER and call.values[0] in (*OPTION_CALLS, "add_kernel_sources"):
+            words = (f"{call.values[0]}(), which depends on CMake code that opsrepo does not evaluate,",)
+            found.append(GivenOptions(EVERY_TYPE, words, call.where, call.directory))
+    return [each for each in found if each]
 
 
 @dataclass

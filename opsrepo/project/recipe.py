@@ -13,7 +13,7 @@ from opsrepo.project.build_system import BuildSystem, Inherited
 from opsrepo.project.cmake import CMAKE_LISTS, Call, evaluate
 from opsrepo.project.cmake_variables import items
 from opsrepo.project.compile_settings import CompileSettings
-from opsrepo.project.kernel_options import EVERY_TYPE, OPTION_CALLS, GivenOptions
+from opsrepo.project.kernel_options import EVERY_TYPE, OPTION_CALLS, GivenOptions, options_among
 
 AclnnKind = Literal["aclnn", "aclnn_inner", "aclnn_exclude"]
 
@@ -108,6 +108,10 @@ def _read(files: Sequence[Path], folder: Path, inherited: Inherited, root: Path,
             _add_sources(recipe, call, lambda _: True)
         else:
             recipe.other_calls.append(call.name)
+            recipe.kernel_options += options_among(call.inner, soc)
+            for inner in call.inner:
+                if inner.name == "add_kernel_sources":
+                    _add_kernel(recipe, inner.known(), soc)
         recipe.settings.add_folders([call, *call.inner], root)
         for inner in call.inner:
             if inner.name == "target_sources":

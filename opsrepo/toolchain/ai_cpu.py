@@ -6,11 +6,18 @@ from pathlib import Path
 
 from opsrepo.toolchain.compiler import Compiled, CompileError, Compiler
 from opsrepo.toolchain.graph import GUARD_FLAGS
-from opsrepo.toolchain.host import HOST, compile_host_source, host_flags, link_host_library
+from opsrepo.toolchain.host import HOST, compile_host_source, host_flags, link_host_library, toolkit_flags
 from opsrepo.toolchain.parts import SDK, Part
 
 _INCLUDE = SDK / "aicpu" / "include"
 _EIGEN_FOLDERS = (Path("/usr/local/include/eigen3"), Path("/usr/include/eigen3"))
+_PRELUDE = "opsrepo/aicpu/prelude.h"
+
+
+def _flags(compiler: Compiler) -> list[str]:
+    """Kernels instantiate Eigen so often that g++ would take gigabytes if it collected its garbage as late as usual."""
+    frugal = () if compiler.is_clang else ("--param=ggc-min-expand=20", "--param=ggc-min-heapsize=400000")
+    return ["-Og", *frugal]
 
 
 def _build(compiler: Compiler, folder: Path) -> None:
@@ -19,6 +26,9 @@ def _build(compiler: Compiler, folder: Path) -> None:
     # The sanitizer would write this machine's paths into packages.
     flags = ["-c", "-Wall", *GUARD_FLAGS, *host_flags(plain, folder, [_INCLUDE]), "-g0", "-fno-sanitize=all"]
     compiler.compile(SDK / "aicpu" / "src" / "aicpu.cpp", folder / "entry.o", flags)
+    folders = (f"-I{each}" for each in ai_cpu_include_dirs([]))
+    flags = ["-c", *folders, *toolkit_flags(plain, HOST.folder(plain)), *_flags(plain)]
+    compiler.compile(_INCLUDE / _PRELUDE, folder / "include" / f"{_PRELUDE}.gch", flags)
 
 
 AI_CPU = Part("aicpu", (Path(__file__), SDK / "aicpu", SDK / "graph" / "src" / "served_call.h", *HOST.inputs), _build)
@@ -37,8 +47,10 @@ def compile_ai_cpu_source(
     compiler: Compiler, source: Path, output: Path, root: Path, include_dirs: Iterable[Path]
 ) -> Compiled:
     """`include_dirs` come from `ai_cpu_include_dirs`."""
+    folder = AI_CPU.ensure(compiler)
     try:
-        return compile_host_source(compiler, source, output, root, include_dirs)
+        more = [*_flags(compiler), "-include", _PRELUDE]
+        return compile_host_source(compiler, source, output, root, [folder / "include", *include_dirs], more)
     except CompileError as error:
         if re.search(r"fatal error: .*Eigen/", str(error)):
             raise CompileError(

@@ -15,7 +15,7 @@ from typing import TypeVar
 
 from opsrepo.files import decode_text, replacing
 from opsrepo.model.errors import OpsrepoError, UsageError
-from opsrepo.toolchain.header_search import AmbiguousHeader, folder_of_missing, record_misses
+from opsrepo.toolchain.header_search import AmbiguousHeader, folder_of_missing, record_misses, refuse_lucky_finds
 from opsrepo.toolchain.launcher import LAUNCHER_VARIABLE, find_compiler, launched, launcher_from
 from opsrepo.toolchain.processes import end_tools, run_tool
 
@@ -110,12 +110,16 @@ class Compiler:
         link_flags: Sequence[Argument] = (),
     ) -> Compiled:
         """Compiles one file. `flags` holds -c, -S or -E unless it is linked. `output` appears whole or not at all."""
-        flags = list(flags)
+        flags, found = list(flags), list[Path]()
         while cwd and cwd == self._repository:
             try:
                 compiled = self._compile(source, output, flags, cwd, link_flags)
                 record_misses(flags, compiled.inputs, cwd)
+                refuse_lucky_finds(found, compiled.inputs, cwd)
                 return compiled
+            except AmbiguousHeader as ambiguity:
+                output.unlink()
+                raise CompileError(f"cannot compile {source}: {ambiguity}") from None
             except CompileError as error:
                 try:
                     folder = folder_of_missing(str(error), cwd)
@@ -124,6 +128,7 @@ class Compiler:
                 if folder is None or f"-idirafter{folder}" in flags:
                     raise
                 flags.append(f"-idirafter{folder}")
+                found.append(folder)
         return self._compile(source, output, flags, cwd, link_flags)
 
     def _compile(

@@ -4,7 +4,7 @@ import contextlib
 import functools
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,6 +19,7 @@ _MISSING = re.compile(
     re.MULTILINE,
 )
 _ASKED_FOR = re.compile(rb'__has_include\s*\(\s*["<]([^">\n]+)')
+_INCLUDED = re.compile(rb'#\s*include\s*["<]([^">\n]+)')
 _FOLDER_FLAG = re.compile(r"-(?:I|iquote|idirafter)(.+)")
 _NOT_SEARCHED = frozenset({"build", "build_out", "tests", "test", "docs", "scripts", "__pycache__"})
 """Tests have stand-ins for the toolkit's headers, and scripts have templates."""
@@ -70,14 +71,7 @@ def folder_of_missing(printed: str, root: Path) -> Path | None:
     if name.startswith(".."):
         searches.folders.add(os.path.normpath(includer.parent / name / ".."))
         return None
-    searches.folders.add(f"{root}{ANYWHERE}{name}")
-    found = ending_with(str(root), name)
-    if len(found) > 1:
-        more = [f"and {len(found) - _CANDIDATES_SHOWN} more"] if len(found) > _CANDIDATES_SHOWN else []
-        raise AmbiguousHeader(
-            f"{name} is on no include path, and could be {', '.join([*found[:_CANDIDATES_SHOWN], *more])}. "
-            f"Name the right folder in include_dirs, under [tool.opsrepo] in {root / 'pyproject.toml'}."
-        )
+    found = _at_most_one(root, name)
     if not found:
         return None
     folder = found[0].removesuffix(name).rstrip("/") or "."
@@ -87,6 +81,29 @@ def folder_of_missing(printed: str, root: Path) -> Path | None:
     )
     searches.found.add(root / folder)
     return root / folder
+
+
+def refuse_lucky_finds(folders: Sequence[Path], read: Collection[Path], root: Path) -> None:
+    """A folder that was added for one header must not decide, in silence, between the candidates for another."""
+    for folder in folders:
+        inside = {path.relative_to(folder).as_posix() for path in read if path.is_relative_to(folder)}
+        outside = [path for path in read if path.is_relative_to(root) and not path.is_relative_to(folder)]
+        asked = {os.fsdecode(name) for path in outside for name in _INCLUDED.findall(path.read_bytes())}
+        for name in sorted(inside & asked):
+            if not any(str(path).endswith(f"/{name}") for path in outside):
+                _at_most_one(root, name)
+
+
+def _at_most_one(root: Path, name: str) -> list[str]:
+    _current.get(Searches()).folders.add(f"{root}{ANYWHERE}{name}")
+    found = ending_with(str(root), name)
+    if len(found) > 1:
+        more = [f"and {len(found) - _CANDIDATES_SHOWN} more"] if len(found) > _CANDIDATES_SHOWN else []
+        raise AmbiguousHeader(
+            f"{name} is on no include path, and could be {', '.join([*found[:_CANDIDATES_SHOWN], *more])}. "
+            f"Name the right folder in include_dirs, under [tool.opsrepo] in {root / 'pyproject.toml'}."
+        )
+    return found
 
 
 def ending_with(root: str, name: str) -> list[str]:

@@ -66,7 +66,7 @@ _KEEP_LINES = ("-fno-tree-ter", "-fno-tree-sink", "-fno-inline-functions-called-
 """Or g++ moves a load to the line that uses its result, and a crash is blamed on that line."""
 
 
-def _toolkit_flags(compiler: Compiler, folder: Path) -> list[str]:
+def toolkit_flags(compiler: Compiler, folder: Path) -> list[str]:
     return [
         *_CODE_FLAGS,
         *(() if compiler.is_clang else _KEEP_LINES),
@@ -81,7 +81,7 @@ def _build(compiler: Compiler, folder: Path) -> None:
     write_host_headers(folder / "include")
     platforms = json.dumps([platform_sections(soc) for soc in SOCS], separators=(",", ":"))
     write_file(folder / "include" / "known_platforms.h", f'const char KNOWN_PLATFORMS[] = R"({platforms})";\n')
-    flags = _toolkit_flags(compiler, folder)
+    flags = toolkit_flags(compiler, folder)
     compiler.compile(_INCLUDE / _PRELUDE, folder / "include" / f"{_PRELUDE}.gch", ["-c", *flags])
     alone = sorted(_SOURCES.glob("alone/*.cpp"))
     sources = [SDK / "base" / "src" / "json.cpp", *sorted(_SOURCES.glob("*.cpp")), *alone]
@@ -117,14 +117,18 @@ def repository_flags(root: Path, include_dirs: Iterable[Path]) -> list[str]:
     return [f"-ffile-prefix-map={root}=.", f"-ffile-prefix-map={root}/=", *(f"-I{folder}" for folder in include_dirs)]
 
 
-def host_flags(compiler: Compiler, root: Path, include_dirs: Iterable[Path]) -> list[str]:
-    """For a compiler that runs in `root`. A repository's own header wins over ours of the same name."""
+def host_flags(compiler: Compiler, root: Path, include_dirs: Iterable[Path], more: Iterable[str] = ()) -> list[str]:
+    """For a compiler that runs in `root`. A repository's own header wins over ours of the same name.
+
+    `more` comes before the prelude and the user's flags.
+    """
     folders = list(include_dirs)
     # The precompiled prelude has read ours already. Named by its path, it is read afresh and finds the repository's.
     has_own = any(os.path.isfile(f"{folder}/{name}") for folder in folders for name in _replaceable_in_prelude())
     return [
         *repository_flags(root, folders),
-        *_toolkit_flags(compiler, HOST.folder(compiler)),
+        *toolkit_flags(compiler, HOST.folder(compiler)),
+        *more,
         "-include",
         str(_INCLUDE / _PRELUDE) if has_own else _PRELUDE,
         *compiler.flags,
@@ -147,18 +151,18 @@ def host_archive(compiler: Compiler) -> Path:
 
 
 def compile_host_source(
-    compiler: Compiler, source: Path, output: Path, root: Path, include_dirs: Iterable[Path]
+    compiler: Compiler, source: Path, output: Path, root: Path, include_dirs: Iterable[Path], more: Iterable[str] = ()
 ) -> Compiled:
     HOST.ensure(compiler)
     names = {root: "", **{path: f"{name}/" for path, name in HOST.short_names(compiler).items()}}
-    flags = host_flags(compiler, root, include_dirs)
+    flags = host_flags(compiler, root, include_dirs, more)
     try:
         return compile_relocatable(compiler, source, output, flags, root, names)
     except CompileError as error:
         if "Ops::Base" in str(error):
             # A repository may have a header of the toolkit's name with other content, and list the toolkit first.
             with contextlib.suppress(CompileError):
-                ours = _toolkit_flags(compiler, HOST.folder(compiler))
+                ours = toolkit_flags(compiler, HOST.folder(compiler))
                 return compile_relocatable(compiler, source, output, [*ours, *flags], root, names)
         if re.search(r"fatal error: '?nlohmann/", str(error)):
             raise CompileError(

@@ -151,9 +151,13 @@ class KernelBuild:
             # The documents give each key its own struct, but CANN's dynamic-shape build reads the default for all.
             instances = tuple(replace(each, tiling_struct=plan.default_struct) for each in plan.instances)
             try:
-                return self._link(replace(plan, instances=instances), output)
+                printed = self._link(replace(plan, instances=instances), output)
             except CompileError as other:
                 raise min(error, other, key=lambda each: len(str(each))) from None
+        return (
+            f"{plan.entry}: warning: GET_TILING_DATA reads {plan.default_struct} under every key, since the kernel "
+            f"does not compile with the structs that host code registers for single keys.\n{printed}"
+        ).rstrip()
 
     def _link(self, plan: KernelPlan, output: Path) -> str:
         if not plan.instances:

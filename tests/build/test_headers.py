@@ -65,3 +65,11 @@ def test_a_dependency_may_hold_the_tiling_of_a_whole_family(checkout):
     (checkout / tiny.TILING).rename(family / "op_host/family_tiling.cpp")
     replace_once(checkout / tiny.OPERATOR / "CMakeLists.txt", "aclnn)", "aclnn DEPENDENCIES family)")
     assert tiny.call(checkout, 10) == 39
+
+
+def test_a_folder_found_for_one_header_does_not_choose_another(checkout):
+    (checkout / tiny.OFFSET).unlink()
+    replace_once(checkout / tiny.TILING, '"offset.h"', '"only.h"\n#include "offset.h"')
+    write_tree(checkout, {"one/only.h": "", "one/offset.h": "#define OFFSET 5", "two/offset.h": "#define OFFSET 7"})
+    with opsrepo.open(checkout) as repository, pytest.raises(OpsrepoError, match=r"one/offset\.h, two/offset\.h"):
+        result(repository.op("tiny"))

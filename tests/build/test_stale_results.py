@@ -20,7 +20,7 @@ from opsrepo.toolchain.example_prelude import suits_prelude
 from opsrepo.toolchain.host import HOST, host_flags
 from opsrepo.toolchain.kernel_sdk import KERNEL, kernel_flags
 from tests.support import tiny
-from tests.support.cli import replace_once
+from tests.support.cli import opsrepo, replace_once, succeeded
 
 
 @pytest.fixture
@@ -144,3 +144,10 @@ def test_precompiled_headers_serve_only_their_own_level(root, flags, is_used):
 def test_an_example_gets_the_precompiled_header_only_if_it_begins_like_it(root, compiler, beginning, suits):
     write(root, {"example.cpp": beginning})
     assert suits_prelude(compiler, root / "example.cpp") == (suits and not compiler.is_clang)
+
+
+def test_the_libraries_of_any_level_are_in_one_place_and_never_of_the_other(checkout):
+    library = checkout / "build/ascend910b/libophost_math.so"
+    for level in ("", "-O2", ""):
+        printed = succeeded(opsrepo(checkout, "build", "--ophost", *filter(None, [level]))).stdout
+        assert (str(library) in printed, b"ascend910b-O2" in library.read_bytes()) == (True, bool(level))

@@ -111,6 +111,16 @@ def test_a_repositorys_own_copy_of_a_header_wins(compiler, tmp_path, name):
     assert not compile_host_source(compiler, source, tmp_path / "a.o", tmp_path, [tmp_path / "inc"]).warnings
 
 
+def test_the_toolkits_header_serves_a_source_that_needs_its_names(compiler, tmp_path):
+    own = tmp_path / "inc" / "util" / "math_util.h"
+    own.parent.mkdir(parents=True)
+    own.write_text("namespace Ops::Base {}\nnamespace Ops::Own { int CeilDiv(int, int); }\n")
+    source = tmp_path / "a.cpp"
+    source.write_text('#include "util/math_util.h"\nint Parts() { return Ops::Base::CeilDiv(7, 2); }\n')
+    read = compile_host_source(compiler, source, tmp_path / "a.o", tmp_path, [tmp_path / "inc"]).inputs
+    assert own not in read and any(path.name == own.name for path in read)
+
+
 def test_an_absent_json_library_is_named(compiler, tmp_path):
     (tmp_path / "a.cpp").write_text("#include <nlohmann/absent.hpp>\n")
     with pytest.raises(CompileError, match="apt install nlohmann-json3-dev"):

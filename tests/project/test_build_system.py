@@ -144,6 +144,25 @@ def test_kernel_options_are_honoured_or_named(tmp_path, call, macros, auto_sync,
         assert f"CMakeLists.txt:2: warning: [kernel-option] {option} has no effect" in warning
 
 
+MANUAL = "add_ops_compile_options(OP_NAME ${type} OPTIONS --cce-auto-sync=off)"
+
+
+@pytest.mark.parametrize(
+    ("top", "own", "is_known"),
+    [
+        (f"macro(manual type)\n{MANUAL}\nendmacro()", "manual(A)", True),
+        ("macro(manual)\nadd_kernel_sources(AUTO_SYNC false)\nendmacro()", "manual()", True),
+        (f"function(inner type)\n{MANUAL}\nendfunction()\nmacro(outer)\ninner(ALL)\nendmacro()\nouter()", "", True),
+        (f"execute_process(COMMAND probe OUTPUT_VARIABLE FOUND)\nif(FOUND)\n{MANUAL}\nendif()", "", False),
+    ],
+)
+def test_kernel_options_in_the_roots_functions_and_conditions_are_not_lost(tmp_path, top, own, is_known):
+    found = repository(tmp_path, {"CMakeLists.txt": top, "nn/a/CMakeLists.txt": PLAIN + own}).find("a")
+    options = found.kernel_options(A2, "A")
+    assert (options.auto_sync, len(options.warnings)) == ((False, 0) if is_known else (True, 1))
+    assert all("CMakeLists.txt:3: warning: [kernel-option]" in warning for warning in options.warnings)
+
+
 def test_the_repositorys_table_gives_options_for_each_soc(tmp_path):
     table = '[{"name": "A", "compute_units": ["ascend910b", "ascend950"], "compile_options": {"ascend950": ["-DX"]}}]'
     found = operator(tmp_path, PLAIN, **{"scripts/kernel/binary_config/ascendc_config.json": table})

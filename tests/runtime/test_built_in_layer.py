@@ -100,6 +100,8 @@ class Bench:
         ("Dot", (M[0], M[1]), 32),
         ("GatherV2", (M, 1, np.int32([2, 0]), 0, False), [[3, 1], [6, 4]]),
         ("GatherV2", (M, 1, np.int32([[2], [0]]), 1, False), [[3], [4]]),
+        ("GatherV2", (M, 1, np.int32([-1]), 0, True), [[3], [6]]),
+        ("Div", (np.int64([2**53 + 1, -7]), np.int64([1, 2])), [2**53 + 1, -3]),
         ("GatherElements", (M, 0, np.int64([[1, 0]])), [[4, 2]]),
         ("ScatterUpdate", (M, np.int32([1]), M[:1], False), [[1, 2, 3]] * 2),
         ("ScatterNdAdd", (M, np.int32([[0, 1], [0, 1]]), np.float32([10, 20]), False), [[1, 32, 3], [4, 5, 6]]),
@@ -116,7 +118,11 @@ def test_known_answers(name, arguments, expected):
         ("Add", (M, M[0, :2]), "cannot broadcast"),
         ("Add", (M, M.astype(np.int32)), "Cast them to one type"),
         ("BroadcastTo", (M, [3, 3]), "cannot broadcast"),
+        ("Dot", (M[0], np.int8([1, 2, 3])), "Cast them to one type"),
         ("Reshape", (M, [4, -1]), "cannot turn"),
+        ("ScatterUpdate", (M, np.int32([0, 1]), M[:1], False), "needs updates of"),
+        ("ScatterUpdate", (M, np.bool_([True, False]), M, False), "needs int32 or int64 indices"),
+        ("ScatterNdAdd", (M, np.int32([[0, 1]]), np.float16([1]), False), "needs updates of"),
         ("Slice", (M, [1, 0], [2, 1]), "cannot take"),
         ("Transpose", (M, [0, 0]), "an axis twice"),
         ("ViewCopy", (M, M.astype(np.float16)), "Call l0op::Cast first"),
@@ -126,6 +132,22 @@ def test_known_answers(name, arguments, expected):
 def test_bad_arguments_are_refused_in_the_first_phase(name, arguments, words):
     with pytest.raises(CallError, match=words):
         Bench().call(name, *arguments)
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [("GatherV2", (M, 1, np.int32([-1]), 0, False)), ("ScatterUpdate", (M, np.int32([-1]), M[:1], False))],
+)
+def test_a_negative_index_fails_unless_it_was_allowed(name, arguments):
+    bench = Bench()
+    with pytest.raises(CallError, match="index -1 is negative"):
+        bench.values(bench.call(name, *arguments))
+
+
+def test_a_uniform_float16_stays_below_one():
+    bench = Bench()
+    drawn = bench.values(bench.call("StatelessRandomUniformV2", np.zeros(100_000, np.float16), 1, 0, 1))
+    assert drawn.max() < 1 and abs(drawn.mean(dtype=np.float64) - 0.5) < 0.01
 
 
 @given(st.lists(st.tuples(st.integers(1, 3), st.integers(0, 5)), max_size=3), st.integers(0, 4))

@@ -75,6 +75,14 @@ def test_an_edited_source_is_compiled_again_but_no_helper_is(root, run):
     assert ("aclnn_fold.cpp" in done.stderr, "tensors.cpp" in done.stderr) == (True, False)
 
 
+def test_cases_fail_when_the_operators_inference_does_not_compile(root, run):
+    inference = root / FOLD / "op_host/fold_infershape.cpp"
+    inference.write_text(f"{inference.read_text()}\nnot C++;\n")
+    done = opsrepo(root, "ut", "--opapi", "--ops=fold", "--json")
+    assert (done.returncode, "fold_infershape.cpp" in done.stdout) == (1, True)
+    assert "[       OK ]" not in done.stderr
+
+
 def test_the_repository_decides_which_files_and_functions_count(tmp_path):
     root = shutil.copytree(SAMPLE, tmp_path / "repository")
     tests = root / FOLD / "tests/ut"

@@ -173,7 +173,9 @@ class _Question:
         result = function(self._recorder, *self._values)
         if isinstance(result, bool):
             return {"numbers": [int(result)]}
-        return {"tensors": [tensor.encode() for tensor in members(result)]}
+        tensors = [tensor.encode() for tensor in members(result)]
+        # A toolkit that `env` made before an upgrade reads "tensor".
+        return {"tensors": tensors, **({"tensor": tensors[0]} if len(tensors) == 1 else {})}
 
     def _launch(self) -> Launch:
         workspaces = flattened([*map(self._group, self._by_role[Role.WORKSPACE])])

@@ -99,7 +99,9 @@ class UnitTests:
         if error := first_error(program.steps):
             self.errors[program.file] = error
         for package in program.packages:
-            if error := first_error(package.steps):
+            if (error := first_error(package.steps)) and package.is_under_test:
+                self.errors.setdefault(program.file, error)
+            elif error:
                 self.warnings[package.folder] = f"the op_api tests run without {package.title}: {error}"
         return replace(program, packages=[each for each in program.packages if each.folder not in self.warnings])
 

@@ -19,6 +19,12 @@ _BOOL = DTYPE_BY_NAME["bool"]
 _NATURAL = -1.0
 """As a base, it means e."""
 
+
+def _divide(x: Array, y: Array) -> Any:
+    """Integers round toward zero, and do not pass through a float."""
+    return (x - np.fmod(x, y)) // y if x.dtype.kind in "iu" and y.dtype.kind in "iu" else x / y
+
+
 _UNARY: dict[str, Callable[[Array], Any]] = {
     "Abs": np.abs,
     "Acos": np.arccos,
@@ -60,7 +66,7 @@ _BINARY: dict[str, Callable[[Array, Array], Any]] = {
     "BitwiseAnd": np.bitwise_and,
     "BitwiseOr": np.bitwise_or,
     "BitwiseXor": np.bitwise_xor,
-    "Div": np.true_divide,
+    "Div": _divide,
     "FloorDiv": np.floor_divide,
     "FloorMod": np.mod,
     "Maximum": np.maximum,
@@ -68,7 +74,7 @@ _BINARY: dict[str, Callable[[Array, Array], Any]] = {
     "Mod": np.fmod,
     "Mul": np.multiply,
     "Pow": np.power,
-    "RealDiv": np.true_divide,
+    "RealDiv": _divide,
     "RightShift": np.right_shift,
     "Sub": np.subtract,
 }

@@ -30,6 +30,8 @@ def gather_in_mode(
 @kernel("GatherV2", "GatherV3")
 def _gather(out: Tensor, x: Array, indices: Array, axis: Array, batch_axes: int = 0, negative: bool = False) -> Array:
     x = np.atleast_1d(x)
+    if not negative:
+        _refuse_negative(indices)
     along = axis.item() % x.ndim - batch_axes
     return np.array([np.take(x[batch], indices[batch], along) for batch in np.ndindex(x.shape[:batch_axes])])
 
@@ -47,7 +49,18 @@ def _gather_elements(out: Tensor, x: Array, indices: Array, axis: int) -> Array:
     return np.asarray(np.atleast_1d(x)[tuple(places)])
 
 
-def _update(recorder: Recorder, op_type: str, x: Tensor, indices: Tensor, updates: Tensor) -> Tensor:
+def _refuse_negative(indices: Array) -> None:
+    """NumPy would count them from the end."""
+    if (indices < 0).any():
+        raise IndexError(f"index {indices.min()} is negative")
+
+
+def _update(
+    recorder: Recorder, op_type: str, x: Tensor, indices: Tensor, updates: Tensor, shape: tuple[int, ...]
+) -> Tensor:
+    require(indices.dtype.name in ("int32", "int64"), f"{op_type} needs int32 or int64 indices, not {indices}")
+    fits = updates.dtype == x.dtype and (updates.shape or (1,)) == (shape or (1,))
+    require(fits, f"{op_type} needs updates of {x.dtype}{list(shape)}, not {updates}")
     recorder.ai_core(Launch(op_type, [x, indices, updates], [x], [False]))
     return x
 
@@ -55,17 +68,19 @@ def _update(recorder: Recorder, op_type: str, x: Tensor, indices: Tensor, update
 @level0("ScatterUpdate")
 def scatter_rows(recorder: Recorder, x: Tensor, indices: Tensor, updates: Tensor, locking: bool) -> Tensor:
     """In place."""
-    return _update(recorder, "ScatterUpdate", x, indices, updates)
+    return _update(recorder, "ScatterUpdate", x, indices, updates, (*indices.shape, *x.shape[1:]))
 
 
 @level0("ScatterNdAdd")
 def scatter_add(recorder: Recorder, x: Tensor, indices: Tensor, updates: Tensor, locking: bool) -> Tensor:
     """In place. The last axis of `indices` holds a place in x."""
-    return _update(recorder, "ScatterNdAdd", x, indices, updates)
+    *places, depth = indices.shape or (1,)
+    return _update(recorder, "ScatterNdAdd", x, indices, updates, (*places, *x.shape[depth:]))
 
 
 @kernel("ScatterUpdate")
 def _scatter_rows(out: Tensor, x: Array, indices: Array, updates: Array, locking: bool = False) -> Array:
+    _refuse_negative(indices)
     result = x.copy()
     result[indices] = updates
     return result
@@ -73,6 +88,7 @@ def _scatter_rows(out: Tensor, x: Array, indices: Array, updates: Array, locking
 
 @kernel("ScatterNdAdd")
 def _scatter_add(out: Tensor, x: Array, indices: Array, updates: Array, locking: bool = False) -> Array:
+    _refuse_negative(indices)
     result = x.copy()
     np.add.at(result, tuple(np.moveaxis(indices, -1, 0)), updates)
     return result

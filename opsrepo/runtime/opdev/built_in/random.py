@@ -48,7 +48,9 @@ def uniform(recorder: Recorder, like: Tensor, seed: int, offset: int, algorithm:
 
 @kernel("StatelessRandomUniformV2")
 def _unit_interval(out: Tensor, shape: Array, seed: Array, offset: Array, algorithm: Array) -> Array:
-    return _uniform(out.size, seed, offset.sum())
+    drawn = _uniform(out.size, seed, offset.sum())
+    # Cut to float16's ten bits, since rounding could give 1.
+    return np.floor(drawn * 1024) / 1024 if out.dtype.name == "float16" else drawn
 
 
 @level0("DSARandomUniform")

@@ -66,6 +66,7 @@ def _running_sum(out: Tensor, x: Array, axis: Array, exclusive: bool = False, re
 @level0("Dot")
 def dot(recorder: Recorder, x: Tensor, y: Tensor) -> Tensor:
     require(len(x.shape) == 1 and x.shape == y.shape, f"Dot needs two vectors of one length, not {x} and {y}")
+    require(x.dtype == y.dtype, f"Dot is given {x} and {y}. Cast them to one type first")
     return recorder.apply("Dot", [x, y], x.dtype, [])
 
 

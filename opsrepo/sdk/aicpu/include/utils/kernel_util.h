@@ -5,7 +5,7 @@
 #include <sstream>
 
 // CANN's copy of this header brings in Eigen. A kernel that does not use Eigen builds here without it.
-#if __has_include(<unsupported/Eigen/CXX11/Tensor>)
+#if __has_include(<Eigen/Core>)
 #include <unsupported/Eigen/CXX11/Tensor>
 #endif
 
