@@ -46,6 +46,14 @@ def test_each_header_compiles_alone_and_all_together(compiler, tmp_path):
         assert not compiler.compile(tmp_path / "one.cpp", tmp_path / "one.o", flags).warnings, name
 
 
+def test_no_header_leads_to_its_own_twin():
+    """To `#pragma once`, g++ takes files with the same text and time for one, so the twin would be passed over."""
+    for path in HOST_INCLUDE_DIRS[0].rglob("*.h"):
+        if match := FORWARD.fullmatch(text := path.read_text()):
+            beside = path.parent / match[1]
+            assert not beside.is_file() or beside.read_text() != text, path
+
+
 @pytest.mark.parametrize(
     ("op_type", "reason"),
     [

@@ -1,3 +1,3 @@
 #pragma once
 
-#include "runtime/base.h"
+#include "base.h"

@@ -1,3 +1,3 @@
 #pragma once
 
-#include "runtime/config.h"
+#include "../config.h"

@@ -1,3 +1,3 @@
 #pragma once
 
-#include "runtime/context.h"
+#include "../context.h"

@@ -1,3 +1,3 @@
 #pragma once
 
-#include "runtime/dev.h"
+#include "../dev.h"

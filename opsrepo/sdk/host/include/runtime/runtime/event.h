@@ -1,3 +1,3 @@
 #pragma once
 
-#include "runtime/event.h"
+#include "../event.h"

@@ -1,3 +1,3 @@
 #pragma once
 
-#include "runtime/kernel.h"
+#include "../kernel.h"

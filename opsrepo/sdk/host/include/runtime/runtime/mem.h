@@ -1,3 +1,3 @@
 #pragma once
 
-#include "runtime/mem.h"
+#include "../mem.h"

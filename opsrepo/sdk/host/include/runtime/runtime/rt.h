@@ -1,3 +1,3 @@
 #pragma once
 
-#include "runtime/rt.h"
+#include "../rt.h"

@@ -1,3 +1,3 @@
 #pragma once
 
-#include "runtime/stream.h"
+#include "../stream.h"
