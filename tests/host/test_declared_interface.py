@@ -1,5 +1,6 @@
 """The toolkit's headers as a whole: each can be included, and what opsrepo cannot compute fails only when called."""
 
+import posixpath
 import random
 import re
 
@@ -28,6 +29,13 @@ def tile(library, op_type, *shape):
     return library.tile(operator(op_type, "x"), [[tensor("float", *shape)]], [])
 
 
+def leads_to(name, path):
+    match = FORWARD.fullmatch(path.read_text())
+    if match and (path.parent / match[1]).is_file():
+        return posixpath.normpath(f"{name}/../{match[1]}")
+    return match[1] if match else name
+
+
 def test_each_header_compiles_alone_and_all_together(compiler, tmp_path):
     """One that only leads to another is covered by that one, and the prelude has read many already."""
     folders = (HOST.ensure(compiler) / "include", HOST_INCLUDE_DIRS[0])
@@ -37,7 +45,7 @@ def test_each_header_compiles_alone_and_all_together(compiler, tmp_path):
     assert not compile_host_source(compiler, tmp_path / "all.cpp", tmp_path / "all.o", tmp_path, []).warnings
 
     prelude = compiler.run([*compiler.command, "-MM", "-xc++", "/dev/null", *host_flags(compiler, tmp_path, [])], "")
-    targets = {match[1] if (match := FORWARD.fullmatch(path.read_text())) else name for name, path in public.items()}
+    targets = {leads_to(name, path) for name, path in public.items()}
     alone = sorted(name for name in targets if f"/{name}" not in prelude)
     assert {"op_common/log/error_code.h", "base/dlog_pub.h", "opsrepo/host/atvoss/reduce.h"} <= set(alone)
     for name in alone:

@@ -10,6 +10,15 @@ using TensorAddress = void*;
 using ConstTensorAddress = const void*;
 enum TensorPlacement { kOnDeviceHbm, kOnHost, kFollowing, kOnDeviceP2p, kTensorPlacementEnd };
 
+struct TensorPlacementUtils {
+    static bool IsOnDeviceHbm(TensorPlacement where) { return where == kOnDeviceHbm; }
+    static bool IsOnDeviceP2p(TensorPlacement where) { return where == kOnDeviceP2p; }
+    static bool IsOnDevice(TensorPlacement where) { return IsOnDeviceHbm(where) || IsOnDeviceP2p(where); }
+    static bool IsOnHostFollowing(TensorPlacement where) { return where == kFollowing; }
+    static bool IsOnHostNotFollowing(TensorPlacement where) { return where == kOnHost; }
+    static bool IsOnHost(TensorPlacement where) { return IsOnHostFollowing(where) || IsOnHostNotFollowing(where); }
+};
+
 // A base of its own, so that the shape comes first: operators' tests cast a StorageShape to a Tensor.
 class ShapeOfTensor {
 protected:
