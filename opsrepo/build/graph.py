@@ -204,6 +204,7 @@ class GraphBuild:
             after=context.needs(HOST, ai_cpu.AI_CPU),
             settings=context.settings(HOST, ai_cpu.AI_CPU, extra=[self.build.header_names, *include_dirs]),
             cached=True,
+            large=True,
             editor_commands=lambda: {source: host_flags(context.compiler, context.root, include_dirs)},
         )
 

@@ -8,11 +8,11 @@ from doit.control import TaskControl
 from doit.dependency import Dependency
 from doit.exceptions import BaseFail, UnmetDependency
 from doit.reporter import ZeroReporter
-from doit.runner import MThreadRunner
 from doit.task import Task
 
 from opsrepo.build.compile_commands import update_compile_commands
 from opsrepo.build.context import BuildContext
+from opsrepo.build.scheduler import Scheduler
 from opsrepo.build.state import ContentChecker, TaskFiles
 from opsrepo.build.step import Step, StepFailed, StepTask
 from opsrepo.model.errors import OpsrepoError
@@ -53,7 +53,8 @@ def run_steps(
 ) -> list[Step]:
     """Returns the steps that had work to do. The parts of the toolkit that they need are built first."""
     forget_files()
-    by_name = {step.name: step for step in steps}
+    # The large ones start first, or they would be left to run one by one at the end.
+    by_name = {step.name: step for step in sorted(steps, key=lambda step: not step.large)}
     by_name = {**{step.name: step for step in context.toolkit_steps()}, **by_name}
     state = Dependency(TaskFiles, str(context.build_dir / "state"), checker_cls=ContentChecker)
     tasks = [
@@ -63,7 +64,8 @@ def run_steps(
     control = TaskControl(tasks)
     control.process(None)
     reporter = _Reporter(by_name, progress, context.notes_shown)
-    runner = MThreadRunner(state, reporter, keep_going, num_process=min(context.compiler.jobs, len(tasks)))
+    large = {name for name, step in by_name.items() if step.large}
+    runner = Scheduler(state, reporter, keep_going, min(context.compiler.jobs, len(tasks)), large)
     if progress:
         progress.begin(len(tasks))
     try:

@@ -57,6 +57,8 @@ class Step:
     """For outputs that lie in the cache and belong to every repository: whether they are whole. None is cleaned."""
     cached: bool = False
     """The action does nothing but write its outputs, so those of an earlier run anywhere may stand in for it."""
+    large: bool = False
+    """It may take a gigabyte of memory or more."""
     editor_commands: Callable[[], Mapping[Path, Sequence[Argument]]] = dict
     """Flags by source, for compile_commands.json."""
 

@@ -17,7 +17,8 @@ _PRELUDE = "opsrepo/aicpu/prelude.h"
 def _flags(compiler: Compiler) -> list[str]:
     """Kernels instantiate Eigen so often that g++ would take gigabytes if it collected its garbage as late as usual."""
     frugal = () if compiler.is_clang else ("--param=ggc-min-expand=20", "--param=ggc-min-heapsize=400000")
-    return ["-Og", *frugal]
+    # Eigen's vector types are of no use to plain loops, and draw pages of warnings.
+    return ["-Og", "-DEIGEN_DONT_VECTORIZE", *frugal]
 
 
 def _build(compiler: Compiler, folder: Path) -> None:
