@@ -108,13 +108,12 @@ class Bitmap:
         for offset in reversed(offsets) if destination > source else offsets:
             self.write(destination + offset, self.read(source + offset, source + min(offset + _CHUNK, nbytes)))
 
-    def take(self, other: "Bitmap", start: int, end: int) -> None:
-        """Moves here the bits that `other` has in a range, and perhaps a few beside it."""
+    def add(self, other: "Bitmap", start: int, end: int) -> None:
+        """Sets the bits that `other` has in a range, and perhaps a few that it has beside it."""
         for low, high in other._ranges(start, end):
             self.set(low, high)
-        other._cut(start, end)
         if other._packed is not None:
-            self._bits().take(other._packed, start, end)
+            self._bits().add(other._packed, start, end)
 
     def read_at(self, addresses: NDArray[np.int64]) -> NDArray[np.bool_]:
         found: NDArray[np.bool_] = np.searchsorted(np.array(self._edges, np.int64), addresses, "right") & 1 == 1

@@ -59,6 +59,10 @@ class Suspended(Exception):
         """Words the deadlock, should there be one."""
 
 
+class Signal:
+    """What cores send to order their past before the future of those that wait for it. Several may send one."""
+
+
 class Core:
     def __init__(self, machine: "Machine", index: int) -> None:
         self.machine = machine
@@ -102,6 +106,14 @@ class Core:
         """The set and wait that an API does inside itself."""
         self.signal(source, target, None)
         self.wait(source, target, None)
+
+    def signal_cores(self, signal: Signal, pipe: Pipe = Pipe.S) -> None:
+        """It is sent when the pipe's earlier work is done."""
+        self.machine.notify("cores_signalled", self, pipe, signal)
+
+    def wait_for_cores(self, signal: Signal) -> None:
+        """Once all have sent it. Every pipe's later work waits."""
+        self.machine.notify("cores_awaited", self, signal)
 
     def drain(self, pipe: Pipe | None = None) -> None:
         for listener in self.machine.on_drain:

@@ -7,7 +7,7 @@ from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Plan, Step
 
 if TYPE_CHECKING:
-    from opsrepo.device.core import Buffer, Core
+    from opsrepo.device.core import Buffer, Core, Signal
     from opsrepo.device.machine import Machine
 
 
@@ -49,7 +49,13 @@ class Observer:
         pass
 
     def cores_met(self, cores: "list[Core]") -> None:
-        """What any core has done so far precedes what follows. These wait at a SyncAll, or leave a cross-core wait."""
+        """These go on together from a SyncAll, or one goes on from a wait for other cores."""
+
+    def cores_signalled(self, core: "Core", pipe: Pipe, signal: "Signal") -> None:
+        """What the pipe has been given, and all that this is ordered after, precedes each wait for the signal."""
+
+    def cores_awaited(self, core: "Core", signal: "Signal") -> None:
+        pass
 
     def cross_core_flag_set(self, core: "Core", pipe: Pipe, flag: int) -> None:
         pass

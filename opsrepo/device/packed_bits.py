@@ -78,11 +78,10 @@ class PackedBits:
         packed = np.packbits(bits, bitorder="little")
         self._array[(start - self._base) >> 3 :][: len(packed)] = packed
 
-    def take(self, other: "PackedBits", start: int, end: int) -> None:
-        """Moves here the bits that `other` has in a range, and perhaps a few beside it."""
+    def add(self, other: "PackedBits", start: int, end: int) -> None:
+        """Sets the bits that `other` has in a range, and perhaps a few that it has beside it."""
         part = slice((start - self._base) >> 3, (end - self._base + 7) >> 3)
         self._array[part] |= other._array[part]
-        other._array[part] = 0
 
     def read_at(self, addresses: NDArray[np.int64]) -> NDArray[np.bool_]:
         offsets = addresses - self._base

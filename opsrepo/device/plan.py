@@ -72,7 +72,8 @@ class Access:
         self.end = self.start + self.span
         self.alignment = BLOCK if self.is_local else 1
         """What the tensor's own start must be a multiple of."""
-        self.atomic = False
+        self.atomic = ""
+        """The kind of atomic update, such as "SetAtomicAdd<float32>". Those of one kind may come in any order."""
         self.is_scalar = False
         self.undefined = False
         """Whether what is written is rubbish, as in scratch space."""

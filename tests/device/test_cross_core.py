@@ -4,7 +4,7 @@ import pytest
 from tests.support.kernels import Workspace, inout, out
 
 KERNELS = """
-enum Fault { NONE, NO_WAIT, NO_SET, WRONG_PIPE, ONE_STAYS_AWAY, TOO_MANY, CUBE, LATE_WRITE, NO_INIT };
+enum Fault { NONE, NO_WAIT, NO_SET, WRONG_PIPE, ONE_STAYS_AWAY, TOO_MANY, CUBE, LATE_WRITE, NO_INIT, THRICE };
 
 // In each round, every core doubles what its neighbour wrote in the last.
 template <int Mode>
@@ -22,7 +22,7 @@ void PassOn(GM_ADDR b, GM_ADDR c, int fault) {
         else if (fault != NO_SET) CrossCoreSetFlag<Mode, PIPE_MTE3>(5);
         if (fault == NO_WAIT) PipeBarrier<PIPE_ALL>();
         else CrossCoreWaitFlag(5);  // <- wait
-        DataCopy(x, shared[8 * other], 8), PipeBarrier<PIPE_ALL>();
+        DataCopy(x, shared[8 * other], 8), PipeBarrier<PIPE_ALL>();  // <- read
         Muls(x, x, 2.0f, 8);
     }
     for (int i = 0; fault == TOO_MANY && i < 16; ++i) CrossCoreSetFlag<Mode, PIPE_V>(1);  // <- many
@@ -43,6 +43,7 @@ KERNEL(pair) {
         Duplicate(x, 7.0f, 8), PipeBarrier<PIPE_ALL>();
         DataCopy(Global<float>(b), x, 8);
         if (fault != NO_SET) IBSet(flags, work, setter, 1);
+        for (int i = 0; fault == THRICE && i < 2; ++i) IBSet(flags, work, setter, 1);  // <- again
         if (fault == LATE_WRITE) DataCopy(Global<float>(b), x, 8);
     } else {
         if (fault != NO_WAIT) IBWait(flags, work, setter, 1);  // <- pair
@@ -67,8 +68,18 @@ KERNEL(chain) {
         if (Int(d) != NO_SET) NotifyNextBlock(flags, work);
     }
 }
+
+// Every core updates the same bytes, and the last may do so in another way.
+KERNEL(atomics) {
+    Bench t;
+    auto x = t.In<float>(a, 8);
+    const int way = GetBlockIdx() == GetBlockNum() - 1 ? Int(d) : 0;
+    way == 0 ? SetAtomicAdd<float>() : way == 1 ? SetAtomicMax<float>() : SetAtomicAdd<int32_t>();
+    DataCopy(Global<float>(b), x, 8);  // <- atomic
+    SetAtomicNone();
+}
 """
-NONE, NO_WAIT, NO_SET, WRONG_PIPE, ONE_STAYS_AWAY, TOO_MANY, CUBE, LATE_WRITE, NO_INIT = range(9)
+NONE, NO_WAIT, NO_SET, WRONG_PIPE, ONE_STAYS_AWAY, TOO_MANY, CUBE, LATE_WRITE, NO_INIT, THRICE = range(10)
 
 
 @pytest.fixture(scope="module")
@@ -96,7 +107,6 @@ def test_a_flag_orders_the_two_vector_cores_of_a_block(kernels):
     [
         (NO_SET, "deadlock", "wait", "which this core has not set"),
         (ONE_STAYS_AWAY, "deadlock", "wait", "only 3 of 4 cores set flag 5 for this wait; missing: 2"),
-        (WRONG_PIPE, "pipe-race", "pipe", "does not wait for an earlier copy"),
         (TOO_MANY, "event", "many", "is set 16 times"),
         (CUBE, "unsupported", "cube", "for the cube unit"),
     ],
@@ -105,6 +115,13 @@ def test_misuse_is_found_at_its_line(kernels, fault, kind, mark, words):
     outcome = launch(kernels, fault)[0]
     assert set(outcome.places) == {(kind, kernels.line(mark))}
     assert words in str(outcome)
+
+
+def test_a_flag_on_another_pipe_overtakes_the_copy(kernels):
+    outcome = launch(kernels, WRONG_PIPE)[0]
+    assert outcome.failed
+    assert {("pipe-race", kernels.line("pipe")), ("core-overlap", kernels.line("read"))} <= set(outcome.places)
+    assert "does not wait for an earlier copy" in str(outcome)
 
 
 def test_a_flag_that_nobody_waits_for_orders_nothing(kernels):
@@ -123,6 +140,7 @@ def test_one_core_waits_for_another(kernels, setter):
     outcome, y = pair(kernels, NONE, setter)
     assert (str(outcome), y) == ("", [7, 14])
     assert pair(kernels, NO_SET, setter)[0].places == [("deadlock", kernels.line("pair"))]
+    assert pair(kernels, THRICE, setter)[0].places == [("deadlock", kernels.line("again"))]
     for fault in (NO_WAIT, LATE_WRITE):
         assert [kind for kind, _ in pair(kernels, fault, setter)[0].places] == ["core-overlap"]
 
@@ -144,3 +162,13 @@ def test_a_chain_runs_the_blocks_in_order(kernels):
     assert "core 0 has no NotifyNextBlock" in str(chain(NO_SET)[0])
     assert "was not given to InitDetermineComputeWorkspace" in str(chain(NO_INIT)[0])
     assert {kind for kind, _ in chain(NO_WAIT)[0].places} == {"core-overlap"}
+
+
+def test_unordered_atomics_must_be_of_one_kind(kernels):
+    def update(way):
+        return kernels.launch("atomics", np.ones(8, np.float32), inout(np.zeros(8, np.float32)), None, way, cores=5)
+
+    assert not update(0).findings
+    for way, name in [(1, "SetAtomicMax<float32>"), (2, "SetAtomicAdd<int32>")]:
+        assert update(way).places == [("core-overlap", kernels.line("atomic"))]
+        assert f"this is under {name} and that under SetAtomicAdd<float32>" in str(update(way))

@@ -72,7 +72,7 @@ def test_more_than_there_is_is_refused(memory):
         memory.view(memory.base - 1, 2)
 
 
-OPERATIONS = st.sampled_from(["set", "set", "set", "clear", "write", "runs", "holes", "take"])
+OPERATIONS = st.sampled_from(["set", "set", "set", "clear", "write", "runs", "holes", "add"])
 
 
 @pytest.mark.parametrize("most_ranges", [1, 512])
@@ -96,12 +96,11 @@ def compare_with_bools(operations):
         elif operation == "holes":
             model[part][::2] = False
             bitmap.clear_at(np.arange(low, high, 2))
-        elif operation == "take":
+        elif operation == "add":
             other, model[part] = Bitmap(4096, 128), True
             other.set(low, low + length // 2)
             other.set_at(np.arange(low + length // 2, high))
-            bitmap.take(other, low, high)
-            assert not other.any(4096, 4096 + 128)
+            bitmap.add(other, low, high)
         else:
             model[part] = operation == "set"
             getattr(bitmap, operation)(low, high)

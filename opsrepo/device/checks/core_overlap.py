@@ -1,20 +1,18 @@
-"""Cores that use the same global memory between two SyncAlls.
+"""Cores that use the same global memory, with nothing to order them."""
 
-Bitmaps hold what the running core has done, and what the earlier ones did, so the history is as large as the tensors
-and no larger.
-"""
-
-import enum
-from dataclasses import dataclass
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from opsrepo.device.checks import Checker, each
-from opsrepo.device.core import Core
+from opsrepo.device.core import Core, Signal
 from opsrepo.device.footprints import actor, any_bit, first_address, gather, read_bits, set_bits, verb
+from opsrepo.device.order.core_clocks import CoreClocks
+from opsrepo.device.order.core_history import LINE, READ, WRITE, CoreHistory, Part, Use, use_of
+from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Plan, Step
-from opsrepo.device.values import CACHE_LINE, Array, GlobalTensor, Site
+from opsrepo.device.values import CACHE_LINE, Array, GlobalTensor
 from opsrepo.model.finding import Severity
 
 if TYPE_CHECKING:
@@ -22,34 +20,11 @@ if TYPE_CHECKING:
 
 _SMALL_WRITE = 256
 _MAX_REMEMBERED = 4096
+_DOES = {READ: "reads", WRITE: "writes"}
 
 
-class Use(enum.IntEnum):
-    READ = 0
-    WRITE = 1
-    ATOMIC = 2
-    LINE = 3
-    """The whole cache lines around a scalar write, which the core writes back as one."""
-
-
-_RIVALS = {
-    Use.READ: (Use.WRITE, Use.ATOMIC),
-    Use.WRITE: (Use.WRITE, Use.ATOMIC, Use.READ, Use.LINE),
-    Use.ATOMIC: (Use.WRITE, Use.READ, Use.LINE),
-    Use.LINE: (Use.LINE, Use.WRITE, Use.ATOMIC),
-}
-_DOES = {Use.READ: "reads", Use.WRITE: "writes", Use.ATOMIC: "updates atomically", Use.LINE: "writes"}
-
-
-@dataclass(slots=True)
-class _Reach:
-    """How far one line of one core went in one allocation. It bounds the work on bitmaps, and names the other side."""
-
-    use: Use
-    site: Site
-    core: int
-    low: int
-    high: int
+def _conflict(use: Use, rival: Use) -> bool:
+    return use in (WRITE, LINE) if use == rival else {use, rival} != {READ, LINE}
 
 
 class CoreOverlap(Checker):
@@ -58,13 +33,20 @@ class CoreOverlap(Checker):
 
     def __init__(self, machine: "Machine") -> None:
         super().__init__(machine)
-        self._own = [machine.memory.new_bitmap() for _ in Use]
-        self._others = [machine.memory.new_bitmap() for _ in Use]
-        self._own_reaches: dict[tuple[Use, Site, int], _Reach] = {}
-        self._other_reaches: list[_Reach] = []
-        self._others_uses: set[Use] = set()
+        self._clocks = machine.shared(CoreClocks)
+        self._history = CoreHistory(self._clocks, machine.memory.new_bitmap)
+        self._rivals: dict[Use, list[Use]] = {}
+        for use in (WRITE, READ, LINE):
+            self._add_use(use)
         self._scalar_values: dict[tuple[int, int], bytes] = {}
-        self._comparisons: list[tuple[Plan, Access, Array, Array]] = []
+        self._comparisons: list[tuple[Plan, Access, list[Part], Array, Array]] = []
+
+    def _add_use(self, use: Use) -> None:
+        self._rivals[use] = []
+        for one, rivals in self._rivals.items():
+            rivals[:] = [rival for rival in self._rivals if _conflict(one, rival)]
+            # The bytes themselves say more than the lines around them.
+            rivals.sort(key=lambda rival: rival == LINE)
 
     def before(self, plan: Plan) -> Step | None:
         if self.machine.core_count == 1:
@@ -77,7 +59,9 @@ class CoreOverlap(Checker):
         return None
 
     def _watch(self, plan: Plan, access: Access) -> Step:
-        use = Use.ATOMIC if access.atomic else Use.WRITE if access.writes else Use.READ
+        use, running, pipe = use_of(access), self._history.running, int(plan.pipe)
+        if use not in self._rivals:
+            self._add_use(use)
         lines = _lines_of(access) if access.is_scalar and access.writes else None
         low = high = 0
         matters = True
@@ -86,71 +70,83 @@ class CoreOverlap(Checker):
             nonlocal low, high, matters
             if not low <= access.start < high:
                 low, high, matters = self.machine.tensors.changeable_around(access.start)
-            if not matters and use is Use.READ:
+            if not matters and use is READ:
                 return
-            clash = self._clash(plan, access, use)
-            self._note(core, access, use, low)
+            clash, own = self._clash(core, plan, access, use), running[pipe]
+            set_bits(own.bitmap(use), access)
+            own.extend(use, access.site, core.index, low, access.start, access.end)
             if lines is not None:
                 if not clash:
-                    self._clash(plan, lines, Use.LINE)
-                self._note(core, lines, Use.LINE, low)
-                if access.nbytes <= _SMALL_WRITE and len(self._scalar_values) < _MAX_REMEMBERED:
+                    self._clash(core, plan, lines, LINE)
+                set_bits(own.bitmap(LINE), lines)
+                own.extend(LINE, access.site, core.index, low, lines.start, lines.end)
+                if access.nbytes <= _SMALL_WRITE:
+                    if len(self._scalar_values) >= _MAX_REMEMBERED:
+                        self._scalar_values.clear()
                     self._scalar_values[access.start, access.end] = access.load().tobytes()
 
         return check
 
-    def _note(self, core: Core, access: Access, use: Use, allocation: int) -> None:
-        set_bits(self._own[use], access)
-        reach = self._own_reaches.get(key := (use, access.site, allocation))
-        if reach is None:
-            self._own_reaches[key] = _Reach(use, access.site, core.index, access.start, access.end)
-            return
-        if access.start < reach.low:
-            reach.low = access.start
-        if access.end > reach.high:
-            reach.high = access.end
-
-    def _clash(self, plan: Plan, access: Access, use: Use) -> bool:
-        for rival in _RIVALS[use]:
-            if rival in self._others_uses and any_bit(self._others[rival], access):
-                shared = read_bits(self._others[rival], access)
-                if not use is rival is Use.WRITE:
-                    self._report(plan, access, use, rival, shared, "error")
-                elif access.is_scalar:
-                    same = self._scalar_values.get((access.start, access.end)) == access.load().tobytes()
-                    self._report(plan, access, use, rival, shared, "warning" if same else "error")
-                else:
-                    self._comparisons.append((plan, access, shared, self._bytes(access)[shared]))
-                return True
-        return False
+    def _clash(self, core: Core, plan: Plan, access: Access, use: Use) -> bool:
+        history, found = self._history, False
+        ended, closed = history.ended.bits, history.closed.bits
+        for rival in self._rivals[use]:
+            candidates: Iterable[Part]
+            if rival in closed and any_bit(closed[rival], access):
+                candidates = (history.ended, *history.unordered_with(core))
+            elif rival in ended and any_bit(ended[rival], access):
+                candidates = (history.ended,)
+            else:
+                continue
+            parts = [part for part in candidates if rival in part.bits and any_bit(part.bits[rival], access)]
+            if not parts or (found and rival is LINE):
+                continue
+            found, shared = True, np.logical_or.reduce([read_bits(part.bits[rival], access) for part in parts])
+            if not use is rival is WRITE:
+                self._report(plan, access, use, rival, parts, shared, "error")
+                break
+            # These may be only a warning, so the search goes on.
+            if access.is_scalar:
+                same = self._scalar_values.get((access.start, access.end)) == access.load().tobytes()
+                self._report(plan, access, use, rival, parts, shared, "warning" if same else "error")
+            else:
+                self._comparisons.append((plan, access, parts, shared, self._bytes(access)[shared]))
+        return found
 
     def _bytes(self, access: Access) -> Array:
         return gather(access, self.machine.memory.view(access.start, access.span))
 
     def _compare_values(self, core: Core) -> None:
         """Cores that write equal values get the same result in any order."""
-        for plan, access, shared, old in self._comparisons:
+        for plan, access, parts, shared, old in self._comparisons:
             same = np.array_equal(self._bytes(access)[shared], old)
-            self._report(plan, access, Use.WRITE, Use.WRITE, shared, "warning" if same else "error")
+            self._report(plan, access, WRITE, WRITE, parts, shared, "warning" if same else "error")
         self._comparisons.clear()
 
-    def _report(self, plan: Plan, access: Access, use: Use, rival: Use, shared: Array, severity: Severity) -> None:
+    def _report(
+        self, plan: Plan, access: Access, use: Use, rival: Use, parts: list[Part], shared: Array, severity: Severity
+    ) -> None:
         findings = self.machine.findings
         if findings.repeats(self.kind, access.site, severity, (use, rival)):
             return
         address = first_address(access, shared)
-        others = [reach for reach in self._other_reaches if reach.use is rival and reach.low <= address < reach.high]
+        reaches = (reach for part in parts for reach in part.reaches.values())
+        others = [reach for reach in reaches if reach.use == rival and reach.low <= address < reach.high]
         cores = {reach.core for reach in others}
         other = f"core {min(cores)}" if len(cores) == 1 else "another core"
         place, subject = self.machine.tensors.describe(address), f"{actor(plan.name, access)} {verb(access)}"
-        if Use.LINE in (use, rival):
+        if LINE in (use, rival):
             message = f"{subject} in the {CACHE_LINE}-byte cache line of {place}, which {other} writes in too"
             remedy = (
                 "SetValue writes whole lines back, and undoes the other's bytes: use DataCopyPad, or split by lines"
             )
         else:
-            message = f"{subject} {place}, which {other} {_DOES[rival]}, with no SyncAll between"
+            does = _DOES.get(rival, "updates atomically")
+            between = "no signal that orders them" if self._clocks.seen else "no SyncAll between"
+            message = f"{subject} {place}, which {other} {does}, with {between}"
             remedy = "cores run at the same time on the chip, so either may come first"
+            if access.atomic and rival not in _DOES:
+                remedy = f"this is under {use} and that under {rival}, so the result depends on which comes first"
         if severity == "warning":
             remedy = "both write the same values here, so the result does not depend on which comes last"
         sites = dict.fromkeys(findings.where(reach.site) for reach in others)
@@ -158,22 +154,17 @@ class CoreOverlap(Checker):
         self.report(access.site, message, *details, severity=severity, about=(use, rival))
 
     def core_finished(self, core: Core) -> None:
-        for reach in self._own_reaches.values():
-            self._others[reach.use].take(self._own[reach.use], reach.low, reach.high)
-            self._others_uses.add(reach.use)
-        self._other_reaches += self._own_reaches.values()
-        self._own_reaches.clear()
+        self._history.finish(core)
 
     def core_suspended(self, core: Core) -> None:
-        self.core_finished(core)
+        self._history.close(core)
+
+    def cores_signalled(self, core: Core, pipe: Pipe, signal: Signal) -> None:
+        self._history.close(core)
 
     def cores_met(self, cores: list[Core]) -> None:
-        self.core_finished(cores[-1])
-        for reach in self._other_reaches:
-            self._others[reach.use].clear(reach.low, reach.high)
-        self._other_reaches.clear()
-        self._others_uses.clear()
-        self._scalar_values.clear()
+        if len(cores) > 1:
+            self._history.tidy(cores[-1])
 
 
 def _lines_of(access: Access) -> Access:

@@ -5,9 +5,12 @@ from typing import TYPE_CHECKING
 
 from opsrepo.device.bitmap import Bitmap
 from opsrepo.device.checks import Checker
-from opsrepo.device.core import Core
+from opsrepo.device.core import Core, Signal
 from opsrepo.device.footprints import actor, any_bit, overlap, verb
-from opsrepo.device.history import History
+from opsrepo.device.options import DeviceOptions
+from opsrepo.device.order.core_clocks import CoreClocks
+from opsrepo.device.order.pipe_clocks import PIPES, PipeClocks, history_number, join
+from opsrepo.device.order.pipe_history import History
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Plan, Step
 from opsrepo.device.values import LocalTensor
@@ -20,82 +23,54 @@ WINDOW = 128
 """A pipe is not expected to overlap two of its own instructions that are further apart than this."""
 
 _FOLD_EVERY = 64
-_PIPES = (Pipe.S, Pipe.V, Pipe.MTE2, Pipe.MTE3)
 _QUEUES = {
     frozenset((Pipe.MTE2, Pipe.V)): "TQue<VECIN>",
     frozenset((Pipe.V, Pipe.MTE3)): "TQue<VECOUT>",
     frozenset((Pipe.MTE2, Pipe.MTE3)): "TQueBind<VECIN, VECOUT>",
 }
 _MAX_VERDICTS = 2**15
-_EMULATED = len(_PIPES)
-
-
-def _history(pipe: int, is_local: bool, writes: bool) -> int:
-    """Each pipe has four: of its reads and its writes, in UB and in global memory."""
-    return 4 * pipe + 2 * is_local + writes
-
-
-class _Clocks:
-    def __init__(self) -> None:
-        self.issued = [0] * _EMULATED
-        self.known = [[0] * _EMULATED for _ in _PIPES]
-        """known[p][q]: how many of q's instructions are sure to be done before p's next one starts."""
-        self.histories = [History() for _ in range(4 * _EMULATED)]
-        self.flags: dict[tuple[Pipe, Pipe, Hashable], list[int]] = {}
-        self.examined: dict[tuple[int, int, bool, bool], list[int]] = {}
-        """For each UB buffer that scalar code uses, how many of each pipe's instructions it has been cleared with."""
-
-    def stamp(self, source: int) -> list[int]:
-        clock = self.known[source].copy()
-        clock[source] = self.issued[source]
-        return clock
-
-    def join_all(self, clock: list[int]) -> None:
-        """The scalar unit issues for every pipe, so they all wait when it does."""
-        for known in self.known:
-            _join(known, clock)
-
-
-def _join(known: list[int], clock: list[int]) -> None:
-    scalar, vector, inbound, outbound = clock
-    if scalar > known[0]:
-        known[0] = scalar
-    if vector > known[1]:
-        known[1] = vector
-    if inbound > known[2]:
-        known[2] = inbound
-    if outbound > known[3]:
-        known[3] = outbound
+_EMULATED = len(PIPES)
 
 
 class PipeRace(Checker):
     kind = "pipe-race"
     on_retrace = "skip"
 
+    @classmethod
+    def is_wanted(cls, options: DeviceOptions) -> bool:
+        """It keeps the clocks, which the order between cores rests on too."""
+        return options.wants(cls.kind) or options.wants("core-overlap")
+
     def __init__(self, machine: "Machine") -> None:
         super().__init__(machine)
-        self._clocks = _Clocks()
+        self._clocks = PipeClocks()
         self._verdicts: dict[tuple[Access, Access, int], bool] = {}
         self._automatic = machine.launch.auto_sync
 
     def core_started(self, core: Core) -> None:
-        self._clocks = core.unit(_Clocks)
+        self._clocks = core.unit(PipeClocks)
 
     def core_resumed(self, core: Core) -> None:
-        self._clocks = core.unit(_Clocks)
+        self._clocks = core.unit(PipeClocks)
 
     def signalled(self, core: Core, source: Pipe, target: Pipe, token: Hashable) -> None:
         if source < _EMULATED:
             clocks = self._clocks
             clock = clocks.flags[source, target, token] = clocks.known[source].copy()
             clock[source] = clocks.issued[source]
+            if clocks.early_waits and (source, target, token) in clocks.early_waits:
+                clocks.early_waits.remove((source, target, token))
+                self.awaited(core, source, target, token)
 
     def awaited(self, core: Core, source: Pipe, target: Pipe, token: Hashable) -> None:
         clocks = self._clocks
         clock = clocks.flags.pop((source, target, token), None)
-        if clock is not None and target < _EMULATED:
+        if clock is None:
+            if target and type(token) is int:
+                clocks.early_waits.add((source, target, token))
+        elif target < _EMULATED:
             if target:
-                _join(clocks.known[target], clock)
+                join(clocks.known[target], clock)
             else:
                 clocks.join_all(clock)
 
@@ -111,8 +86,14 @@ class PipeRace(Checker):
         elif pipe < _EMULATED:
             clocks.known[pipe][pipe] = clocks.issued[pipe]
 
+    def cores_signalled(self, core: Core, pipe: Pipe, signal: Signal) -> None:
+        self.machine.shared(CoreClocks).signal(core, pipe, signal)
+
+    def cores_awaited(self, core: Core, signal: Signal) -> None:
+        self.machine.shared(CoreClocks).wait(core, signal)
+
     def cross_core_flag_set(self, core: Core, pipe: Pipe, flag: int) -> None:
-        stores = self._clocks.histories[_history(Pipe.MTE3, is_local=False, writes=True)].recent
+        stores = self._clocks.histories[history_number(Pipe.MTE3, is_local=False, writes=True)].recent
         if stores and pipe < _EMULATED and stores[0][0] > self._clocks.stamp(pipe)[Pipe.MTE3]:
             self.report(
                 core.plan.site,
@@ -128,13 +109,13 @@ class PipeRace(Checker):
         return not first == second == Pipe.S
 
     def before(self, plan: Plan) -> Step | None:
-        if not plan.accesses or plan.pipe not in _PIPES:
+        if not plan.accesses or plan.pipe not in PIPES:
             return None
         pipe = int(plan.pipe)
         if pipe == Pipe.S and self._automatic:
             return self._synchronise_scalar(plan)
         rivals = [(other, _threats(plan, other)) for other in range(_EMULATED) if self._can_race(pipe, other)]
-        own = [(access, _history(pipe, access.is_local, access.writes)) for access in plan.accesses]
+        own = [(access, history_number(pipe, access.is_local, access.writes)) for access in plan.accesses]
 
         def check(core: Core) -> None:
             clocks = self._clocks
@@ -163,12 +144,12 @@ class PipeRace(Checker):
     def _fold(self, pipe: int) -> None:
         clocks = self._clocks
         settled = min(clocks.known[other][pipe] for other in range(_EMULATED) if self._can_race(pipe, other))
-        standing = sorted({clock[pipe] for clock in (*clocks.known, *clocks.flags.values())})
+        standing = clocks.standing(pipe)
         # With auto-sync, the scalar unit waits for recent work even if every other pipe has done so.
         up_to = clocks.issued[pipe] - WINDOW
         for is_local, new_bitmap in ((False, self.machine.memory.new_bitmap), (True, self._new_ub_bitmap)):
             for writes in (False, True):
-                clocks.histories[_history(pipe, is_local, writes)].fold(
+                clocks.histories[history_number(pipe, is_local, writes)].fold(
                     up_to, min(settled, up_to), standing, new_bitmap
                 )
 
@@ -193,7 +174,7 @@ class PipeRace(Checker):
     def _report(self, plan: Plan, new: Access, earlier: Plan, old: Access, is_distant: bool) -> None:
         findings, about = self.machine.findings, (old.site, earlier.pipe)
         severity: Severity = "warning" if is_distant and earlier.pipe == plan.pipe else "error"
-        if (old.atomic and new.atomic) or findings.repeats(self.kind, new.site, severity, about):
+        if (old.atomic and old.atomic == new.atomic) or findings.repeats(self.kind, new.site, severity, about):
             return
         if severity == "warning" and findings.repeats(self.kind, new.site, "error", about):
             return
@@ -223,14 +204,14 @@ class PipeRace(Checker):
         buffers = {(*_whole_buffer(access), access.is_local, not access.reads) for access in plan.accesses}
         lasting = [buffer for buffer in buffers if buffer[2]]
 
-        def conflicts(pipe: int, clocks: _Clocks) -> bool:
+        def conflicts(pipe: int, clocks: PipeClocks) -> bool:
             for buffer in buffers:
                 start, end, is_local, writes = buffer
                 done = clocks.known[0][pipe]
                 if buffer in clocks.examined:
                     done = max(done, clocks.examined[buffer][pipe])
                 for wrote in (True, False) if writes else (True,):
-                    history = clocks.histories[_history(pipe, is_local, wrote)]
+                    history = clocks.histories[history_number(pipe, is_local, wrote)]
                     for number, low, high, _, _ in history.recent:
                         if number <= done:
                             break
@@ -260,7 +241,7 @@ def _threats(plan: Plan, other: int) -> list[tuple[Access, int]]:
     # A read is over before anything that the same pipe, or the scalar unit, starts after it.
     reads_last = other not in (Pipe.S, plan.pipe)
     return [
-        (access, _history(other, access.is_local, wrote))
+        (access, history_number(other, access.is_local, wrote))
         for access in plan.accesses
         for wrote in ((True, False) if access.writes and reads_last else (True,))
     ]

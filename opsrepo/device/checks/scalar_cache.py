@@ -1,32 +1,59 @@
 """Reads that miss a newer value, because scalar access to global memory goes through a cache that copies bypass."""
 
-from dataclasses import dataclass
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from opsrepo.device.checks import Checker, each
-from opsrepo.device.core import Core
-from opsrepo.device.footprints import actor, share_bytes
+from opsrepo.device.core import Core, Signal
+from opsrepo.device.footprints import actor, any_bit
 from opsrepo.device.options import DeviceOptions
+from opsrepo.device.order.core_clocks import CoreClocks
+from opsrepo.device.order.pipe_clocks import PipeClocks
+from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Plan, Step
 from opsrepo.device.values import CACHE_LINE, Site
 
 if TYPE_CHECKING:
     from opsrepo.device.machine import Machine
 
-CACHE_BYTES = 32 * 1024
-_REMEMBERED = 16
-"""Scalar accesses kept for each core. Older ones count as evicted."""
+CACHE_LINES = 512
+"""The lines that a core used before its last so many count as evicted."""
+_WHOLE_LINE = (1 << CACHE_LINE) - 1
 _REMEDY = "DataCacheCleanAndInvalid"
 
+Masks = dict[int, int]
+"""For each line's number, a bit for each byte."""
+Marks = dict[int, tuple[int, Site]]
+"""The same, with where the bytes were last written."""
 
-@dataclass(eq=False)
-class _Cached:
-    access: Access
-    core: int
-    low: int
-    high: int
-    """The lines that are still in the cache."""
-    overwritten: tuple[int, int, Site] | None = None
+
+@dataclass
+class _Cache:
+    lines: dict[int, Site] = field(default_factory=dict)
+    """Where each was last used, oldest first."""
+    dirty: Marks = field(default_factory=dict)
+    outdated: Marks = field(default_factory=dict)
+
+    def drop(self, line: int) -> None:
+        for table in (self.lines, self.dirty, self.outdated):
+            table.pop(line, None)
+
+    def use(self, masks: Masks, site: Site, writes: bool) -> None:
+        for line in masks.keys() & self.lines.keys():
+            del self.lines[line]
+        self.lines.update(dict.fromkeys(masks, site))
+        if writes:
+            _mark(self.dirty, masks, site)
+            for line in masks.keys() & self.outdated.keys():
+                old, where = self.outdated[line]
+                self.outdated[line] = old & ~masks[line], where
+        for line in list(islice(self.lines, max(0, len(self.lines) - CACHE_LINES))):
+            self.drop(line)
 
 
 class ScalarCache(Checker):
@@ -39,85 +66,120 @@ class ScalarCache(Checker):
 
     def __init__(self, machine: "Machine") -> None:
         super().__init__(machine)
-        self._unflushed: list[_Cached] = []
-        """The scalar writes that were in some core's cache at the last SyncAll."""
-        self._own: list[_Cached] = []
-        self._waiting: dict[int, list[_Cached]] = {}
-        """The caches of the cores that have started and not ended. Ending writes a cache back."""
+        self._clocks = machine.shared(CoreClocks)
+        self._caches: dict[int, _Cache] = {}
+        """Of the cores that have used theirs and not ended. Ending writes a cache back."""
+        self._dirty_at_signal: dict[int, list[tuple[int, Marks]]] = {}
+        """For each core, by its scalar unit's count. A waiter cannot rely on what was cleaned after the signal."""
+        self._ever_cached, self._ever_dirty = machine.memory.new_bitmap(), machine.memory.new_bitmap()
 
-    def core_started(self, core: Core) -> None:
-        self._own = []
+    def core_finished(self, core: Core) -> None:
+        self._caches.pop(core.index, None)
 
-    def core_suspended(self, core: Core) -> None:
-        if self._own:
-            self._waiting[core.index] = self._own
-
-    def core_resumed(self, core: Core) -> None:
-        self._own = self._waiting.pop(core.index, [])
-
-    def cores_met(self, cores: list[Core]) -> None:
-        # Here a core runs to its end before the next goes on; on the chip its cache is not written back so soon.
-        caches = (self._own, *self._waiting.values())
-        self._unflushed = [cached for cache in caches for cached in cache if cached.access.writes]
+    def cores_signalled(self, core: Core, pipe: Pipe, signal: Signal) -> None:
+        if cache := self._caches.get(core.index):
+            past = self._dirty_at_signal.setdefault(core.index, [(0, {})])
+            if cache.dirty != past[-1][1]:
+                past.append((core.unit(PipeClocks).issued[Pipe.S], cache.dirty.copy()))
 
     def cache_cleaned(self, core: Core, address: int | None) -> None:
-        line = (address or 0) // CACHE_LINE * CACHE_LINE
-        for cached in self._own:
-            if address is not None and cached.low == line:
-                cached.low += CACHE_LINE
-            elif address is None or cached.low <= line < cached.high:
-                # Lines are cleaned in a loop or not at all, so one from the middle stands for the rest.
-                cached.high = cached.low
-        self._own[:] = [cached for cached in self._own if cached.low < cached.high]
+        if core.index not in self._caches:
+            return
+        if address is None:
+            self._caches[core.index] = _Cache()
+        else:
+            self._caches[core.index].drop(address // CACHE_LINE)
 
     def before(self, plan: Plan) -> Step | None:
         return each(self._watch(plan, access) for access in plan.accesses if not access.is_local)
 
     def _watch(self, plan: Plan, access: Access) -> Step:
         cached = access.is_scalar and (access.writes or self.machine.tensors.changeable_around(access.start)[2])
+        # A scalar access does not move.
+        masks = _masks(access, max(access.start, access.end - CACHE_LINES * CACHE_LINE)) if cached else {}
+        start, end = (min(masks) * CACHE_LINE, (max(masks) + 1) * CACHE_LINE) if masks else (0, 0)
 
         def check(core: Core) -> None:
-            if self._own or self._unflushed or self._waiting:
+            if self._caches or self._dirty_at_signal:
                 if access.reads:
                     self._check_read(core, plan, access)
-                elif access.writes:
-                    self._note_write(access)
-            if cached:
-                low = max(access.start, access.end - CACHE_BYTES) // CACHE_LINE * CACHE_LINE
-                self._own.append(_Cached(access, core.index, low, access.end))
-                del self._own[:-_REMEMBERED]
+                elif access.writes and any_bit(self._ever_cached, access):
+                    self._outdate(core, access)
+            if masks:
+                if core.index not in self._caches:
+                    self._caches[core.index] = _Cache()
+                self._caches[core.index].use(masks, access.site, access.writes)
+                self._ever_cached.set(start, end)
+                if access.writes:
+                    self._ever_dirty.set(start, end)
 
         return check
 
-    def _note_write(self, access: Access) -> None:
-        for cache in self._waiting.values() if access.is_scalar else (self._own, *self._waiting.values()):
-            for cached in cache:
-                if cached.access.reads and access.start < cached.high and cached.low < access.end and access.dense:
-                    cached.overwritten = (access.start, access.end, access.site)
+    def _outdate(self, core: Core, access: Access) -> None:
+        caches = [cache for index, cache in self._caches.items() if index != core.index or not access.is_scalar]
+        masks = _masks(access, access.start) if caches else {}
+        for cache in caches:
+            _mark(cache.outdated, {line: masks[line] for line in masks.keys() & cache.lines.keys()}, access.site)
+
+    def _unflushed(self, core: Core) -> Iterator[Marks]:
+        """What was in other cores' caches when they last signalled this one."""
+        seen = self._clocks.seen.get(core.index)
+        for other, past in self._dirty_at_signal.items():
+            if seen is not None and other != core.index:
+                yield past[bisect_right(past, seen[other, Pipe.S], key=lambda each: each[0]) - 1][1]
 
     def _check_read(self, core: Core, plan: Plan, access: Access) -> None:
-        findings, reader = self.machine.findings, actor(plan.name, access)
-        for cached in (*self._own, *self._unflushed):
-            if max(access.start, cached.low) >= min(access.end, cached.high):
-                continue
-            own, earlier = cached.core == core.index, cached.access
-            if earlier.writes and not (own and access.is_scalar) and share_bytes(access, earlier):
+        findings, cache = self.machine.findings, self._caches.get(core.index)
+        dirty: list[tuple[str, str, Marks]] = []
+        if any_bit(self._ever_dirty, access):
+            dirty += [("core-overlap", "another", marks) for marks in self._unflushed(core) if marks]
+            if cache and cache.dirty and not access.is_scalar:
+                dirty.append(("pipe-race", "this", cache.dirty))
+        outdated = cache.outdated if cache and access.is_scalar else {}
+        if not dirty and not outdated:
+            return
+        reader, masks = actor(plan.name, access), _masks(access, access.start)
+        for kind, whose, marks in dirty:
+            if (line := _first_shared(masks, marks)) is not None:
                 findings.add(
-                    "pipe-race" if own else "core-overlap",
+                    kind,
                     access.site,
-                    f"{reader} reads global memory whose new value may still be in "
-                    f"{'this' if own else 'another'} core's scalar cache",
-                    f"SetValue wrote it at {findings.where(earlier.site)}; call {_REMEDY} after that",
+                    f"{reader} reads global memory whose new value may still be in {whose} core's scalar cache",
+                    f"SetValue wrote it at {findings.where(marks[line][1])}; call {_REMEDY} after that",
                     about=_REMEDY,
                 )
-            elif access.is_scalar and own and cached.overwritten:
-                start, end, site = cached.overwritten
-                if start < access.end and access.start < end:
-                    findings.add(
-                        "pipe-race",
-                        access.site,
-                        f"{reader} may get an old value from the scalar cache",
-                        f"it was cached at {findings.where(earlier.site)} and overwritten at {findings.where(site)}",
-                        f"call {_REMEDY} before reading it again",
-                        severity="warning",
-                    )
+        if cache and (line := _first_shared(masks, outdated)) is not None:
+            cached_at, written_at = map(findings.where, (cache.lines[line], outdated[line][1]))
+            findings.add(
+                "pipe-race",
+                access.site,
+                f"{reader} may get an old value from the scalar cache",
+                f"it was cached at {cached_at} and overwritten at {written_at}",
+                f"call {_REMEDY} before reading it again",
+                severity="warning",
+            )
+
+
+def _masks(access: Access, start: int) -> Masks:
+    """Of the access's bytes from `start` on."""
+    if not access.dense:
+        addresses = access.start + access.byte_offsets()
+        lines, offsets = np.divmod(addresses[addresses >= start], CACHE_LINE)
+        numbers, places = np.unique(lines, return_inverse=True)
+        bits = np.zeros(len(numbers), np.uint64)
+        np.bitwise_or.at(bits, places, np.uint64(1) << offsets.astype(np.uint64))
+        return dict(zip(numbers.tolist(), bits.tolist(), strict=True))
+    first, last = start // CACHE_LINE, (access.end - 1) // CACHE_LINE
+    masks = dict.fromkeys(range(first, last + 1), _WHOLE_LINE)
+    masks[first] &= _WHOLE_LINE << start % CACHE_LINE
+    masks[last] &= _WHOLE_LINE >> -access.end % CACHE_LINE
+    return masks
+
+
+def _mark(marks: Marks, masks: Masks, site: Site) -> None:
+    for line, mask in masks.items():
+        marks[line] = (mask | marks[line][0] if line in marks else mask), site
+
+
+def _first_shared(masks: Masks, marks: Marks) -> int | None:
+    return min((line for line in masks.keys() & marks.keys() if masks[line] & marks[line][0]), default=None)

@@ -8,6 +8,7 @@ import numpy as np
 from opsrepo.device.call import Call
 from opsrepo.device.declarations import DTypes, instruction
 from opsrepo.device.pipes import Pipe
+from opsrepo.device.plan import Access
 from opsrepo.device.values import Array
 
 _OPERATIONS: dict[str, Callable[[Array, Array], Array]] = {
@@ -18,10 +19,13 @@ _OPERATIONS: dict[str, Callable[[Array, Array], Array]] = {
 _DTYPES = DTypes("int8 int16 int32 float16 bfloat16 float32", ascend310p="int16 float16 float32", kirin9020="")
 
 
-def atomic_mode(call: Call) -> tuple[Callable[[Array, Array], Array], np.dtype[Any]] | None:
-    """The operation and the dtype that it works in, whatever the tensors' own."""
-    operation = call.register("atomic_operation", "")
-    return (_OPERATIONS[operation], call.register("atomic_dtype", np.dtype(np.float32))) if operation else None
+def atomic_mode(call: Call, target: Access) -> tuple[Callable[[Array, Array], Array], np.dtype[Any]] | None:
+    """The operation and the dtype that it works in, whatever the tensors' own. Marks the target with them."""
+    if target.is_local or not (operation := call.register("atomic_operation", "")):
+        return None
+    dtype = call.register("atomic_dtype", np.dtype(np.float32))
+    target.atomic = f"{operation}<{dtype}>"
+    return _OPERATIONS[operation], dtype
 
 
 @instruction(*(f"template <typename T> void {name}()" for name in _OPERATIONS), pipe=Pipe.S, dtypes=_DTYPES)

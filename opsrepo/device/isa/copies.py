@@ -39,12 +39,11 @@ def copy_rows(call: Call, dst: Tensor, src: Tensor, rows: int, nbytes: int, dst_
     for access in (source, target):
         if not access.is_local and call.name == "DataCopy":
             access.alignment = access.tensor.dtype.itemsize
-    atomic = atomic_mode(call) if isinstance(dst, GlobalTensor) else None
+    atomic = atomic_mode(call, target)
     if atomic is None:
         return target.copier(source)
     combine, dtype = atomic
     whole = nbytes - nbytes % dtype.itemsize
-    target.atomic = True
 
     def run(core: object) -> None:
         there = target.load()[:, :whole].view(dtype)

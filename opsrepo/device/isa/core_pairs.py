@@ -1,14 +1,14 @@
 """One core waits for one other, through a flag in global memory: IBSet and IBWait, and the chain of blocks.
 
-The flags are counted here, and not in that memory. Observers know only meetings of all cores, so a wait counts as one.
+The flags are kept here, and not in that memory.
 """
 
-from collections import Counter
+from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 
 from opsrepo.device.call import Call
-from opsrepo.device.core import Core, Suspended
+from opsrepo.device.core import Core, Signal, Suspended
 from opsrepo.device.declarations import DTypes, instruction
 from opsrepo.device.findings import Fault
 from opsrepo.device.isa.synchronisation import check_cores_can_meet
@@ -22,37 +22,54 @@ _WORKSPACES = "const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32
 
 @dataclass
 class _Flags:
-    raised: Counter[Hashable] = field(default_factory=Counter)
-    meetings: int = 0
+    raised: defaultdict[Hashable, deque[Signal]] = field(default_factory=lambda: defaultdict(deque))
+    lowered: dict[Hashable, Signal] = field(default_factory=dict)
+    """What the last IBWait sent by clearing each flag."""
     chains: set[int] = field(default_factory=set)
     """The addresses that InitDetermineComputeWorkspace was given."""
+    going_round: set[int] = field(default_factory=set)
+    """Those whose first core has notified the next."""
 
 
-def _meet(core: Core) -> None:
-    core.machine.shared(_Flags).meetings += 1
+def _when(core: Core, ready: Callable[[], bool], absent: Callable[[], str], then: Step) -> None:
+    core.drain()
+    if not ready():
+        raise Suspended(ready, absent, then)
+    then(core)
+
+
+def _raise(core: Core, flag: Hashable) -> None:
+    signal = Signal()
+    core.signal_cores(signal)
+    core.machine.shared(_Flags).raised[flag].append(signal)
+
+
+def _lower(core: Core, flag: Hashable) -> None:
+    core.wait_for_cores(core.machine.shared(_Flags).raised[flag].popleft())
     core.machine.notify("cores_met", [core])
 
 
-def _set(core: Core, flag: Hashable) -> None:
-    """Gives way to the other cores, so that what this one does next is seen to race with the one that waited."""
+def _ib_set(core: Core, flag: int, name: str) -> None:
+    """The flag is one bit, so it first waits until the last set has been taken."""
     flags = core.machine.shared(_Flags)
-    flags.raised[flag] += 1
-    meetings = flags.meetings
-    core.drain()
-    raise Suspended(lambda: True, str, lambda core: _meet(core) if flags.meetings == meetings else None)
-
-
-def _wait(core: Core, flag: Hashable, absent: Callable[[], str]) -> None:
-    raised = core.machine.shared(_Flags).raised
 
     def go_on(core: Core) -> None:
-        raised[flag] -= 1
-        _meet(core)
+        if flag in flags.lowered:
+            core.wait_for_cores(flags.lowered.pop(flag))
+        _raise(core, flag)
 
-    core.drain()
-    if not raised[flag]:
-        raise Suspended(lambda: raised[flag] > 0, absent, go_on)
-    go_on(core)
+    _when(core, lambda: not flags.raised[flag], lambda: f"no IBWait takes the previous IBSet for {name}", go_on)
+
+
+def _ib_wait(core: Core, flag: int, name: str) -> None:
+    flags = core.machine.shared(_Flags)
+
+    def go_on(core: Core) -> None:
+        _lower(core, flag)
+        flags.lowered[flag] = Signal()
+        core.signal_cores(flags.lowered[flag])
+
+    _when(core, lambda: bool(flags.raised[flag]), lambda: f"no IBSet for {name}, ends this wait", go_on)
 
 
 def _flag_memory(call: Call, first: int, blocks: int, local_blocks: int) -> Access:
@@ -91,12 +108,8 @@ def pair_flag(call: Call) -> Step:
         if memory.load()[:4].any():
             message = f"{call.name}'s flag in gmWorkspace was not zeroed"
             core.complain("deadlock", message, "it may hang, or let a core through too early", severity="warning")
-        if call.name == "IBSet":
-            _set(core, memory.start)
-        else:
-            _wait(
-                core, memory.start, lambda: f"no IBSet for block {call.blockIdx}, event {call.eventID}, ends this wait"
-            )
+        act = _ib_set if call.name == "IBSet" else _ib_wait
+        act(core, memory.start, f"block {call.blockIdx}, event {call.eventID}")
 
     return run
 
@@ -111,17 +124,21 @@ def chain(call: Call) -> Step:
     memory = _flag_memory(call, 0, cores, cores + 1)
 
     def run(core: Core) -> None:
-        chains = core.machine.shared(_Flags).chains
+        flags = core.machine.shared(_Flags)
         if call.name == "InitDetermineComputeWorkspace":
-            chains.add(memory.start)
+            flags.chains.add(memory.start)
             core.drain()
-        elif memory.start not in chains:
+        elif memory.start not in flags.chains:
             raise Fault("deadlock", f"{call.name}'s gmWorkspace was not given to InitDetermineComputeWorkspace")
         elif call.name == "NotifyNextBlock":
-            _set(core, (memory.start, core.index))
-        elif core.index:
-            before = core.index - 1
-            _wait(core, (memory.start, before), lambda: f"core {before} has no NotifyNextBlock for this WaitPreBlock")
+            core.drain()
+            _raise(core, (memory.start, core.index))
+            flags.going_round.add(memory.start)
+        elif core.index or memory.start in flags.going_round:
+            # The first core's later waits are for the last one, which clears the flags.
+            flag = (memory.start, (core.index - 1) % cores)
+            absent = f"core {flag[1]} has no NotifyNextBlock for this WaitPreBlock"
+            _when(core, lambda: bool(flags.raised[flag]), lambda: absent, lambda core: _lower(core, flag))
         else:
             core.drain()
 

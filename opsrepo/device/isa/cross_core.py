@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from opsrepo.device.call import Call
-from opsrepo.device.core import Core, Suspended
+from opsrepo.device.core import Core, Signal, Suspended
 from opsrepo.device.declarations import DTypes, instruction
 from opsrepo.device.findings import Fault
 from opsrepo.device.isa.synchronisation import check_cores_can_meet, one_pipe, spell_cores
@@ -23,7 +23,7 @@ class _Round:
 
     group: range
     setters: set[int] = field(default_factory=set)
-    is_observed: bool = False
+    signal: Signal = field(default_factory=Signal)
 
     @property
     def has_fired(self) -> bool:
@@ -33,7 +33,7 @@ class _Round:
 @dataclass
 class _Rounds:
     open: dict[tuple[int, range, int], _Round] = field(default_factory=dict)
-    """By flag, group and number, until observers have heard of them."""
+    """By flag, group and number, until they fire."""
 
 
 @dataclass
@@ -64,10 +64,14 @@ def set_flag(call: Call) -> Step:
     def run(core: Core) -> None:
         own = core.unit(_OwnFlags)
         own.counts[flag, group] += 1
-        this = machine.shared(_Rounds).open.setdefault((flag, group, own.counts[flag, group]), _Round(group))
+        rounds, key = machine.shared(_Rounds).open, (flag, group, own.counts[flag, group])
+        this = rounds.setdefault(key, _Round(group))
         this.setters.add(core.index)
+        if this.has_fired:
+            del rounds[key]
         own.unawaited.setdefault(flag, []).append((this, pipe))
         core.signal(pipe, Pipe.S, this)
+        core.signal_cores(this.signal, pipe)
         machine.notify("cross_core_flag_set", core, pipe, flag)
 
     return run
@@ -93,17 +97,14 @@ def wait_flag(call: Call) -> Step:
 
     def go_on(core: Core) -> None:
         core.wait(pipe, Pipe.S, this)
-        if not this.is_observed:
-            machine.notify("cores_met", [core])
-            rounds = machine.shared(_Rounds)
-            for each in rounds.open.values():
-                each.is_observed = each.has_fired
-            rounds.open = {key: each for key, each in rounds.open.items() if not each.is_observed}
+        core.wait_for_cores(this.signal)
+        machine.notify("cores_met", [core])
 
     def run(core: Core) -> None:
         del unawaited[0]
         machine.notify("cross_core_flag_awaited", core, flag)
-        # Even if the flag has fired: what the others do before their own wait is not ordered with this core.
-        raise Suspended(lambda: this.has_fired, absent, go_on)
+        if not this.has_fired:
+            raise Suspended(lambda: this.has_fired, absent, go_on)
+        go_on(core)
 
     return run

@@ -46,11 +46,10 @@ def _copy(call: Call, to: Index, origin: Index) -> Step:
     call.runs_on(Pipe.MTE3 if outbound else Pipe.MTE2)
     src = call.read(call.src, origin.ravel())
     dst = call.write(call.dst, to.ravel())
-    atomic = atomic_mode(call) if outbound else None
+    atomic = atomic_mode(call, dst)
     if atomic is None:
         return lambda core: dst.store(src.load())
     combine, dtype = atomic
-    dst.atomic = True
     return lambda core: dst.store(combine(dst.load().view(dtype), src.load().view(dtype)).view(dst.dtype))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from opsrepo.device.call import Call
-from opsrepo.device.core import Core, Suspended
+from opsrepo.device.core import Core, Signal, Suspended
 from opsrepo.device.declarations import INTERNAL, enum, instruction
 from opsrepo.device.findings import Fault
 from opsrepo.device.pipes import Pipe
@@ -136,7 +136,11 @@ def spell_cores(indices: list[int]) -> str:
 @dataclass
 class _Barrier:
     arrived: list[Core] = field(default_factory=list)
-    generation: int = 0
+    signal: Signal = field(default_factory=Signal)
+
+
+class _Barriers(dict[tuple[bool, int], _Barrier]):
+    """By whether it is the software form, and by the number of cores."""
 
 
 @instruction(
@@ -149,8 +153,8 @@ def sync_all(call: Call) -> Step:
     machine = call.volatile().machine
     expected = call.get("usedCores") or machine.core_count
     check_cores_can_meet(call, expected, in_hardware=not call.has("gmWorkspace"))
-    barrier = machine.shared(_Barrier)
-    generation = barrier.generation
+    barrier = machine.shared(_Barriers).setdefault((call.has("gmWorkspace"), expected), _Barrier())
+    signal = barrier.signal
     counters = call.read(call.gmWorkspace.view("u1"), expected * BLOCK) if call.has("gmWorkspace") else None
     # The cores' use of these counters is the barrier itself, and no race.
     call.plan.accesses.clear()
@@ -162,13 +166,16 @@ def sync_all(call: Call) -> Step:
 
     def run(core: Core) -> None:
         core.drain()
+        core.signal_cores(signal)
         barrier.arrived.append(core)
         if len(barrier.arrived) == expected:
             if counters is not None and counters.load().any():
                 message = f"SyncAll counts in the first {counters.count:,} bytes of gmWorkspace, which were not zeroed"
                 core.complain("deadlock", message, "it may hang, or let a core through too early", severity="warning")
+            for each in barrier.arrived:
+                each.wait_for_cores(signal)
             machine.notify("cores_met", barrier.arrived)
-            barrier.arrived, barrier.generation = [], generation + 1
-        raise Suspended(lambda: barrier.generation > generation, absent)
+            barrier.arrived, barrier.signal = [], Signal()
+        raise Suspended(lambda: barrier.signal is not signal, absent)
 
     return run

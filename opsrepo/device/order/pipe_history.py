@@ -48,7 +48,7 @@ class _Stretch:
         for line, trail in later.trails.items():
             own = self.trails.setdefault(line, trail)
             if own is not trail:
-                own.bytes.take(trail.bytes, trail.low, trail.high)
+                own.bytes.add(trail.bytes, trail.low, trail.high)
                 own.low, own.high = min(own.low, trail.low), max(own.high, trail.high)
 
 

@@ -1,0 +1,176 @@
+"""What each core has done to global memory, for as long as some other core is not ordered after it.
+
+It is kept as bitmaps, so it is as large as the tensors and no larger. A core's past is cut into parts only where a
+clock may stand between two of its accesses.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from opsrepo.device.bitmap import Bitmap
+from opsrepo.device.core import Core
+from opsrepo.device.footprints import set_bits
+from opsrepo.device.order.core_clocks import CoreClocks
+from opsrepo.device.order.pipe_clocks import PIPES, PipeClocks, history_number
+from opsrepo.device.pipes import Pipe
+from opsrepo.device.plan import Access
+from opsrepo.device.values import Site
+
+Use = str
+"""One of these, or the kind of an atomic update."""
+READ, WRITE = "read", "write"
+LINE = "line"
+"""The whole cache lines around a scalar write, which the core writes back as one."""
+
+_FEWEST_TO_TIDY = 256
+
+
+def use_of(access: Access) -> Use:
+    return access.atomic or (WRITE if access.writes else READ)
+
+
+@dataclass(slots=True)
+class Reach:
+    """How far one line of one core went in one allocation. It bounds the work on bitmaps, and names the other side."""
+
+    use: Use
+    site: Site
+    core: int
+    low: int
+    high: int
+
+
+class Part:
+    """Some accesses. If they are one pipe's, they are done when its count is `last`."""
+
+    def __init__(self, new_bitmap: Callable[[], Bitmap], last: int = 0) -> None:
+        self.last = last
+        self.bits: dict[Use, Bitmap] = {}
+        self.reaches: dict[tuple[Use, Site, int, int], Reach] = {}
+        self._new_bitmap = new_bitmap
+
+    def bitmap(self, use: Use) -> Bitmap:
+        if use not in self.bits:
+            self.bits[use] = self._new_bitmap()
+        return self.bits[use]
+
+    def extend(self, use: Use, site: Site, core: int, allocation: int, low: int, high: int) -> None:
+        reach = self.reaches.get(key := (use, site, core, allocation))
+        if reach is None:
+            self.reaches[key] = Reach(use, site, core, low, high)
+            return
+        if low < reach.low:
+            reach.low = low
+        if high > reach.high:
+            reach.high = high
+
+    def add(self, other: "Part") -> None:
+        for (use, site, core, allocation), reach in other.reaches.items():
+            self.bitmap(use).add(other.bits[use], reach.low, reach.high)
+            self.extend(use, site, core, allocation, reach.low, reach.high)
+
+
+class CoreHistory:
+    def __init__(self, clocks: CoreClocks, new_bitmap: Callable[[], Bitmap]) -> None:
+        self._clocks = clocks
+        self._new_bitmap = new_bitmap
+        self.running = [Part(new_bitmap) for _ in PIPES]
+        """What each pipe of the running core has done since `close`."""
+        self.ended = Part(new_bitmap)
+        """What cores did after their last signal, which nothing can order."""
+        self.closed = Part(new_bitmap)
+        """All of `_parts` and perhaps more, to rule most accesses out at once."""
+        self._parts: dict[tuple[int, int], list[Part]] = {}
+        """By core and pipe, oldest first."""
+        self._closed_at: dict[tuple[int, int], int] = {}
+        self._own_clocks: dict[int, PipeClocks] = {}
+        self._finished = 0
+        self._closings_until_tidy = _FEWEST_TO_TIDY
+
+    def unordered_with(self, core: Core) -> Iterator[Part]:
+        """The closed parts of other cores that are not known to be done."""
+        seen = self._clocks.seen.get(core.index)
+        for (other, pipe), parts in self._parts.items():
+            if other != core.index:
+                done = 0 if seen is None else seen[other, pipe]
+                yield from parts[bisect_left(parts, done + 1, key=lambda part: part.last) :]
+
+    def finish(self, core: Core) -> None:
+        for pipe, part in enumerate(self.running):
+            if part.reaches:
+                self.ended.add(part)
+                self.running[pipe] = Part(self._new_bitmap)
+        self._finished += 1
+        self._own_clocks.pop(core.index, None)
+        self._clocks.seen.pop(core.index, None)
+
+    def close(self, core: Core) -> None:
+        """Before the core signals, or gives way to another."""
+        if self._closings_until_tidy <= 0:
+            self.tidy(core)
+        own = self._own_clocks[core.index] = core.unit(PipeClocks)
+        # With auto-sync, nothing else counts scalar accesses.
+        own.issued[Pipe.S] += 1
+        for pipe, part in enumerate(self.running):
+            key, issued = (core.index, pipe), own.issued[pipe]
+            if part.reaches:
+                self.running[pipe] = Part(self._new_bitmap)
+                self.closed.add(part)
+                standing = own.standing(pipe) if pipe != Pipe.S else ()
+                counts = [*(count for count in standing if self._closed_at.get(key, 0) < count < issued), issued]
+                # The first part holds them all. That is harmless, since those that end later are in a later part too.
+                part.last = counts[0]
+                self._parts.setdefault(key, []).extend([part, *self._in_flight(core, pipe, counts)])
+                self._closings_until_tidy -= 1
+            self._closed_at[key] = issued
+
+    def _in_flight(self, core: Core, pipe: int, counts: list[int]) -> list[Part]:
+        """For each count but the first, the accesses since the one before."""
+        parts = [Part(self._new_bitmap, count) for count in counts[1:]]
+        for writes in (False, True) if parts else ():
+            history = core.unit(PipeClocks).histories[history_number(pipe, is_local=False, writes=writes)]
+            for number, low, high, access, _ in history.recent:
+                if number > counts[0]:
+                    part = parts[bisect_left(counts, number) - 1]
+                    set_bits(part.bitmap(use_of(access)), access, low)
+                    allocation = core.machine.tensors.changeable_around(low)[0]
+                    part.extend(use_of(access), access.site, core.index, allocation, low, high)
+            for stretch in history.stretches:
+                for trail in stretch.trails.values() if stretch.last > counts[0] else ():
+                    part, use = parts[bisect_left(counts, stretch.last) - 1], use_of(trail.access)
+                    part.bitmap(use).add(trail.bytes, trail.low, trail.high)
+                    part.extend(use, trail.access.site, core.index, trail.low, trail.low, trail.high)
+        return [part for part in parts if part.reaches]
+
+    def _forget_known(self, core: Core) -> None:
+        seen = self._clocks.seen
+        if not seen or len(seen) + self._finished < core.machine.core_count:
+            return
+        clocks = np.stack(list(seen.values()))
+        # A core is ordered after its own past, as far as other cores are concerned.
+        clocks[np.arange(len(seen)), list(seen)] = np.iinfo(np.int64).max
+        done = clocks.min(axis=0)
+        left = {key: [part for part in parts if part.last > done[key]] for key, parts in self._parts.items()}
+        self._parts = {key: parts for key, parts in left.items() if parts}
+
+    def tidy(self, core: Core) -> None:
+        """Drops the parts that every live core is ordered after, and joins those that no clock can come between."""
+        self._forget_known(core)
+        standing = self._clocks.standing(core)
+        self.closed = Part(self._new_bitmap)
+        for (owner, pipe), parts in self._parts.items():
+            own = self._own_clocks[owner].standing(pipe) if owner in self._own_clocks else ()
+            cuts, kept = sorted({*standing[:, owner, pipe].tolist(), *own}), parts[:1]
+            for part in parts[1:]:
+                if bisect_left(cuts, kept[-1].last) == bisect_left(cuts, part.last):
+                    kept[-1].add(part)
+                    kept[-1].last = part.last
+                else:
+                    kept.append(part)
+            parts[:] = kept
+            for part in kept:
+                self.closed.add(part)
+        self._closings_until_tidy = max(_FEWEST_TO_TIDY, sum(map(len, self._parts.values())))
