@@ -7,7 +7,7 @@ import numpy as np
 
 from opsrepo.device.findings import Fault
 from opsrepo.device.pipes import Pipe
-from opsrepo.device.plan import Access, Layout, Plan, Step
+from opsrepo.device.plan import DATA_REGISTERS, REGISTER_BYTES, Access, Layout, Plan, Step
 from opsrepo.device.values import Array, GlobalTensor, LocalTensor, Tensor
 from opsrepo.model.finding import Severity
 from opsrepo.model.soc import KIB
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 Setting = TypeVar("Setting", bound=Hashable)
 
 SCRATCH_BYTES = 8 * KIB
+_CUBE_POSITIONS = frozenset({"A1", "A2", "B1", "B2", "C1", "C2", "CO1", "SPM", "TSCM", "C2PIPE2GM", "C2PIPE2LOCAL"})
 
 
 class Call:
@@ -89,6 +90,26 @@ class Call:
         access.sources, access.flow = sources, flow
         return self._access(access, alignment)
 
+    def read_register(self, name: str) -> Access:
+        """One of `DATA_REGISTERS`, as bytes. Only never-written data is followed through these: they hold no values."""
+        return self._register_access(name, writes=False)
+
+    def write_register(self, name: str, sources: Sequence[Access], flow: Callable[..., Array] | None = None) -> None:
+        """Without a `flow`, all of it depends on all of the sources."""
+        access = self._register_access(name, writes=True)
+        access.sources, access.flow = sources, flow or (lambda *marks: max(each.max(initial=0) for each in marks))
+
+    def _register_access(self, name: str, writes: bool) -> Access:
+        offset = self.soc.ub_bytes + DATA_REGISTERS.index(name) * REGISTER_BYTES
+        tensor = LocalTensor(f"{name} register", np.dtype(np.uint8), offset, REGISTER_BYTES, raw=True)
+        access = Access(tensor, REGISTER_BYTES, self.plan.site, reads=not writes, writes=writes)
+        self.plan.register_accesses.append(access)
+        return access
+
+    def returns(self, source: Access) -> None:
+        """What scalar code is given depends on this read."""
+        self.plan.returned.append(source)
+
     def clobber(self, tensor: LocalTensor, nbytes: int | None = None) -> None:
         """Declares a work buffer, or its first `nbytes`. It holds poison before the instruction's own step runs."""
         access = self.write(tensor.view(np.uint8), tensor.nbytes if nbytes is None else nbytes, sources=())
@@ -131,6 +152,9 @@ class Call:
     def _check_inside_ub(self, access: Access, tensor: LocalTensor) -> None:
         if tensor.position == "MAX":
             raise no_memory(f"{self.name}'s {tensor.name}")
+        if tensor.position in _CUBE_POSITIONS:
+            subject = f"{self.name}'s {tensor.name} is at TPosition::{tensor.position}"
+            self.unsupported(f"{subject}, which is for the cube unit, and that is not emulated")
         if access.span < 0 or access.start < 0 or access.end > self.soc.ub_bytes:
             raise Fault(
                 "ub-bounds",

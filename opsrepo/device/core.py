@@ -35,6 +35,9 @@ class Buffer:
     """The two words in which a kernel is given it."""
     release: tuple[Pipe, Pipe] | None = None
     """The flag that FreeTensor set, for the next AllocTensor of it to wait on."""
+    event: str = ""
+    event_bit: int = 0
+    """The event id that its flag holds, from EnQue to DeQue and from FreeTensor to AllocTensor."""
 
 
 class _UnitFinder(Protocol):

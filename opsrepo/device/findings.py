@@ -56,9 +56,9 @@ class Findings:
         return merged is not None
 
     def promote(self, kind: str, site: Site, message: str, *details: str) -> None:
-        """Makes a warning an error, in other words."""
-        if (merged := self._merged.get((kind, site, "warning", None))) is not None:
-            merged.severity, merged.message, merged.details = "error", message, details
+        """An error, which takes the place of the warning at its line if there is one."""
+        merged = self._merged.setdefault((kind, site, "warning", None), _Merged(site, "error", kind, message, details))
+        merged.severity, merged.message, merged.details = "error", message, details
 
     def concern(self, core: int) -> bool:
         return any(core in merged.cores for merged in self._merged.values())

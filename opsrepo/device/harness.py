@@ -42,6 +42,8 @@ class _State(ctypes.Structure):
         ("open_runs", c_uint64 * 128),
         ("issue", c_uint64),
         ("log_scalar", c_uint64),
+        ("tiling", c_uint64),
+        ("tiling_end", c_uint64),
         ("ub_bytes", c_uint64),
         ("global_start", c_uint64),
         ("global_end", c_uint64),

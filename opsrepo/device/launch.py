@@ -35,6 +35,8 @@ class Launch:
     source_root: Path | None = None
     source: str = "<kernel>"
     """The kernel's file, for findings that have no line."""
+    schedule_mode: int | None = None
+    """As tiling set it. None if there is no tiling."""
 
 
 @dataclass(frozen=True)

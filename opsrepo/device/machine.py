@@ -95,7 +95,9 @@ class Machine:
     def run(self) -> LaunchResult:
         state = self.harness.state
         # Kernels that use get_para_base() expect a copy of the tiling data right after the pointers.
-        tilings = [self.memory.view(a.address, a.nbytes).tobytes() for a in self.launch.arguments if a.role == "tiling"]
+        tiling = next((argument for argument in self.launch.arguments if argument.role == "tiling"), None)
+        tilings = [self.memory.view(tiling.address, tiling.nbytes).tobytes()] if tiling else []
+        state.tiling, state.tiling_end = (tiling.address, tiling.address + tiling.nbytes) if tiling else (0, 0)
         pointers = b"".join(pointer.to_bytes(8, "little") for pointer in self.tensors.pointers)
         parameters = ctypes.create_string_buffer(b"".join([pointers, *tilings, bytes(8)]))
         state.arguments = ctypes.addressof(parameters)

@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 Step = Callable[["Core"], object]
 Index = NDArray[np.int64]
 
+DATA_REGISTERS = ("sum", "extreme", "compare", "count")
+"""Where instructions leave results for later ones. In an `Access`, they lie one after another past the end of UB."""
+REGISTER_BYTES = 16
+
 
 class Rows:
     """`count` runs of `nbytes`, which start `pitch` bytes apart. Such an access has bytes for elements."""
@@ -184,7 +188,7 @@ def _opaque(itemsize: int) -> np.dtype[Any]:
 class Plan:
     __slots__ = (
         "accesses", "arguments", "bookkeeping_steps", "data_steps", "guard", "is_bookkeeping", "is_scalar", "name",
-        "pipe", "record", "site", "steps",
+        "pipe", "record", "register_accesses", "returned", "site", "steps",
     )  # fmt: skip
 
     def __init__(self, name: str, pipe: Pipe, site: Site, arguments: dict[str, Any] | None = None) -> None:
@@ -193,6 +197,9 @@ class Plan:
         self.site = site
         self.arguments = arguments or {}
         self.accesses: list[Access] = []
+        self.register_accesses: list[Access] = []
+        self.returned: list[Access] = []
+        """The reads that the value given to scalar code depends on."""
         self.is_scalar = False
         """Whether it stands for the GetValue and SetValue calls since the last instruction, which are done already."""
         self.guard: dict[str, Hashable] = {}

@@ -26,16 +26,29 @@ _RUBBISH = (0x00, 0x7B, 0xFB)
 
 @dataclass(frozen=True)
 class Suspect:
-    """Never-written data that `GetValue` has read: the warning's kind, line and words, and that call's line."""
+    """Never-written data that scalar code was given: the finding's kind, line and words, and the call that gave it."""
 
     kind: str
     site: Site
     what: str
+    reader: str
     read_at: Site
 
 
-class Suspects(list[Suspect]):
-    pass
+class Suspects(dict[tuple[str, Site], tuple[Suspect, bool]]):
+    """By kind and line, with whether there is a warning about it."""
+
+
+def suspect(machine: "Machine", new: Suspect, warns: bool = True) -> None:
+    findings, suspects, key = machine.findings, machine.shared(Suspects), (new.kind, new.site)
+    if not machine.options.wants(new.kind):
+        return
+    if not warns:
+        suspects.setdefault(key, (new, False))
+    elif not findings.repeats(new.kind, new.site, "warning"):
+        detail = f"{new.reader} hands it to scalar code at {findings.where(new.read_at)}, where it cannot be followed"
+        findings.add(new.kind, new.site, new.what, detail, severity="warning")
+        suspects[key] = new, True
 
 
 class RubbishTrial:
@@ -90,7 +103,8 @@ class RubbishTrial:
         return None
 
     def _convict(self, suspects: Suspects, effect: str) -> None:
-        findings, first = self._machine.findings, suspects[0]
-        details = [f"GetValue hands it to scalar code at {findings.where(first.read_at)}", effect]
-        details += [f"or the cause is the like read at {findings.where(other.read_at)}" for other in suspects[1:4]]
+        findings = self._machine.findings
+        first, *others = (each for each, _ in sorted(suspects.values(), key=lambda each: not each[1]))
+        details = [f"{first.reader} hands it to scalar code at {findings.where(first.read_at)}", effect]
+        details += [f"or the cause is the like read at {findings.where(other.read_at)}" for other in others[:3]]
         findings.promote(first.kind, first.site, f"{first.what}, and the result depends on it", *details)

@@ -1,6 +1,7 @@
 """What the kernel and the host side of the high-level APIs must agree on: work space, and tiling structs.
 
-The documentation gives no sizes, and no meaning for most fields. Both are our model; see docs/high-level-api.md.
+The sizes of the mathematical functions are those of the published tiling sources, for the Atlas A2. The others, and
+the meaning of most fields, are our model; see docs/high-level-api.md.
 """
 
 import math
@@ -13,33 +14,54 @@ class Copies(NamedTuple):
     narrow: float
     """For 16-bit elements, which most APIs widen first."""
     wide: float
+    least_elements: int = 0
+    """It works on whole multiples of so many, and divides by zero if it has room for fewer."""
+    reuses: bool = False
+    """Whether isReuseSource saves one copy."""
+
+    def copies(self, itemsize: int) -> float:
+        return self.wide if itemsize >= 4 else self.narrow
 
     def work_bytes(self, count: int, itemsize: int) -> int:
         """opsrepo/host/work_space.h has the same formula."""
-        copies = self.wide if itemsize >= 4 else self.narrow
-        return math.ceil(copies * max(count * itemsize, 256) / 32) * 32
+        return math.ceil(self.copies(itemsize) * max(count * itemsize, 256) / 32) * 32
 
 
-def _each(names: str, narrow: float, wide: float) -> dict[str, Copies]:
-    return dict.fromkeys(names.split(), Copies(narrow, wide))
+def _each(names: str, narrow: float, wide: float, least_elements: int = 0, reuses: bool = False) -> dict[str, Copies]:
+    return dict.fromkeys(names.split(), Copies(narrow, wide, least_elements, reuses))
 
 
 LANEWISE_WORK = {
     **_each("Log Log10", 0, 0),
-    **_each("Ceil Floor Trunc Frac Log2 Axpy", 2, 0),
+    **_each("Floor Log2", 2, 0),
+    **_each("Frac", 4, 0),
+    **_each("Fmod", 6, 0),
+    **_each("Acosh", 2, 1),
+    **_each("Asinh", 3, 3),
+    **_each("Axpy Atanh", 4, 1),
+    **_each("Exp", 8, 3),
+    **_each("Ceil Trunc", 2, 1, 32),
+    **_each("Sign", 3, 3, 32),
+    **_each("Tanh Sinh", 4, 1, 32),
+    **_each("Cosh Asin Acos", 6, 2, 32),
+    **_each("Erf", 8, 3, 32),
+    **_each("Tan", 10, 4, 32),
+    **_each("Atan", 12, 5, 32),
+    **_each("Erfc", 16, 7, 32),
+    **_each("Sin Cos", 8, 3, 32, reuses=True),
+    **_each("Digamma", 16, 7, 32, reuses=True),
+    **_each("Lgamma", 26, 8, reuses=True),
     **_each("Clamp Xor Sigmoid", 1, 1),
-    **_each("Sign Tanh Sinh Cosh Atanh ReduceXorSum SwiGLU GeGLU ReGlu", 4, 2),
-    **_each("Sin Cos Tan Asin Acos Atan Asinh Acosh Erf Exp Fmod", 8, 3),
-    **_each("Erfc Lgamma Digamma", 12, 6),
+    **_each("ReduceXorSum SwiGLU GeGLU ReGlu", 4, 2),
 }
 """APIs whose host helpers all have the same two signatures."""
 
 WORK = {
     **LANEWISE_WORK,
     **_each("Silu Swish", 0, 0),
-    **_each("Round", 2, 0),
+    **_each("Round", 1, 0),
     **_each("Gelu", 4, 2),
-    **_each("Power", 12, 4),
+    **_each("Power", 14, 5),
     **_each("Sum", 1 / 32, 1 / 32),
     **_each("Reduce", 0.5, 0.5),
     **_each("Pad Transpose Select DropOut", 1, 1),

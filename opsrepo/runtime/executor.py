@@ -183,6 +183,7 @@ def launch(
                 auto_sync=operator.entry.auto_sync,
                 source_root=operator.package.source_root,
                 source=plan.kernel.source,
+                schedule_mode=tiling.schedule_mode,
             ),
             observers,
         )

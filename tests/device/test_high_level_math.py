@@ -187,8 +187,9 @@ def test_without_a_work_buffer_the_free_ub_is_used(calls):
     ("name", "n", "expected"),
     [
         ("full UB", 0, [("error", "ub-overflow")]),
-        ("full UB", 32, [("warning", "ub-overflow")]),
-        ("full UB", 256, []),
+        ("full UB", 352, [("error", "ub-overflow")]),
+        ("full UB", 384, [("warning", "ub-overflow")]),
+        ("full UB", 768, []),
         ("overlap", 0, [("warning", "ub-bounds")]),
         ("overlap", 8, [("error", "ub-bounds")]),
         ("overlap", 64, []),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from opsrepo.device.checks import Checker
 from opsrepo.device.core import Buffer, Core
-from opsrepo.device.isa.synchronisation import EVENT_IDS
+from opsrepo.device.isa.event_ids import EVENT_IDS
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.values import Site
 

@@ -8,6 +8,7 @@ are in an output when the launch ends are reported. So padding that is computed 
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -30,8 +31,8 @@ from opsrepo.device.footprints import (
 from opsrepo.device.memory import POISON
 from opsrepo.device.options import DeviceOptions
 from opsrepo.device.pipes import Pipe
-from opsrepo.device.plan import Access, Plan, Step
-from opsrepo.device.rubbish_trial import Suspect, Suspects
+from opsrepo.device.plan import DATA_REGISTERS, REGISTER_BYTES, Access, Plan, Step
+from opsrepo.device.rubbish_trial import Suspect, suspect
 from opsrepo.device.values import Array, Site
 
 if TYPE_CHECKING:
@@ -74,7 +75,7 @@ class Uninitialised(Checker):
     def __init__(self, machine: "Machine") -> None:
         super().__init__(machine)
         # Compared as a bytearray, which is quickest; edited through NumPy.
-        self._shadow = bytearray(machine.soc.ub_bytes)
+        self._shadow = bytearray(machine.soc.ub_bytes + len(DATA_REGISTERS) * REGISTER_BYTES)
         self._marks = np.frombuffer(self._shadow, np.uint8)
         self._zeros = memoryview(bytes(machine.soc.ub_bytes))
         self._tainted = machine.memory.new_bitmap()
@@ -98,10 +99,11 @@ class Uninitialised(Checker):
         if plan.is_scalar:
             return lambda core: self._follow_scalars(plan)
         # Work buffers are spoilt first, in case a result is then written over one.
-        writes = sorted((access for access in plan.accesses if access.writes), key=lambda access: not access.undefined)
-        if not writes:
+        accesses = [*plan.accesses, *plan.register_accesses]
+        writes = sorted((access for access in accesses if access.writes), key=lambda access: not access.undefined)
+        if not writes and not plan.returned:
             return None
-        reads = [access for access in plan.accesses if access.reads]
+        reads = [access for access in accesses if access.reads]
         local_reads = [(self._zeros[: access.span], access.start) for access in reads if access.is_local]
         global_reads = [access for access in plan.accesses if not access.is_local and (access.reads or access.atomic)]
         global_writes = [access for access in writes if not access.is_local]
@@ -154,6 +156,10 @@ class Uninitialised(Checker):
 
     def _follow(self, plan: Plan, reads: list[Access], writes: list[Access]) -> None:
         marks = {access: self._load(plan, access) for access in reads}
+        for access in plan.returned:
+            if (returned := marks.get(access)) is not None:
+                # An instruction that also fills a tensor gives its count whether or not the kernel wants it.
+                self._suspect(plan.name, access, int(returned.max()), warns=not writes)
         for access in writes:
             if access.undefined:
                 self._spoil(plan, access)
@@ -175,11 +181,14 @@ class Uninitialised(Checker):
         if highest != FRESH:
             return marks if highest else None
         fresh = marks == FRESH
-        if trust_poison and self._was_written_unseen(access, fresh):
+        is_register = access.is_local and access.start >= self.machine.soc.ub_bytes
+        if trust_poison and not is_register and self._was_written_unseen(access, fresh):
             marks = np.where(fresh, np.uint8(0), marks)
             return marks if marks.any() else None
         if access.atomic:
             what = f"{plan.name} accumulates onto global memory that was never written"
+        elif is_register:
+            what = f"{plan.name} reads the {access.tensor.name}, which no instruction has set"
         elif access.is_local:
             what = f"{describe(plan.name, access)} reads UB that was never written"
         else:
@@ -236,8 +245,8 @@ class Uninitialised(Checker):
             elements = _by_element(access, marks)
             for other in later:
                 derived[other] = np.maximum(derived.get(other, 0), np.repeat(elements, other.dtype.itemsize))
-            if not later:
-                self._report_scalar(access, int(elements.max()))
+            # The writes may have nothing to do with it, so it stays a suspect.
+            self._suspect("GetValue", access, int(elements.max()), warns=not later)
         for access in writes:
             self._store(access, derived.get(access))
 
@@ -250,16 +259,12 @@ class Uninitialised(Checker):
                 self._define(write)
         return self._load(plan, read, trust_poison=not updates_in_place)
 
-    def _report_scalar(self, access: Access, number: int) -> None:
-        origin, findings = self._origin(number), self.machine.findings
-        if not findings.repeats(origin.kind, origin.site, "warning"):
-            detail = f"GetValue hands it to scalar code at {findings.where(access.site)}, where it cannot be followed"
-            findings.add(origin.kind, origin.site, origin.what, detail, severity="warning")
-            if self.machine.options.wants(origin.kind):
-                self.machine.shared(Suspects).append(Suspect(origin.kind, origin.site, origin.what, access.site))
+    def _suspect(self, reader: str, access: Access, number: int, warns: bool) -> None:
+        origin = self._origin(number)
+        suspect(self.machine, Suspect(origin.kind, origin.site, origin.what, reader, access.site), warns)
 
     def _origin(self, number: int) -> _Origin:
-        return next(origin for origin, its_number in self._origins.items() if its_number == number)
+        return next(islice(self._origins, number - 1, None))
 
     def launch_finished(self) -> None:
         findings = self.machine.findings

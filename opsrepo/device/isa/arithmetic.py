@@ -34,21 +34,36 @@ def _divide(dividend: Array, divisor: Array) -> Array:
     return quotient
 
 
+def _maximum(left: Array, right: Array) -> Array:
+    """The chip takes -0 for less than 0, where NumPy gives either."""
+    return _settle_zeros(np.maximum(left, right), left, right, negative=False)
+
+
+def _minimum(left: Array, right: Array) -> Array:
+    return _settle_zeros(np.minimum(left, right), left, right, negative=True)
+
+
+def _settle_zeros(result: Array, left: Array, right: Array, negative: bool) -> Array:
+    if result.dtype.kind in "iub" or result.all():
+        return result
+    return np.where(left == right, np.where(np.signbit(left) == negative, left, right), result)
+
+
 binary("Add", np.add, _SUMS)
 binary("Sub", np.subtract, _SUMS)
 binary("Mul", np.multiply, DTypes(_NUMBERS, ascend950=f"{_NUMBERS_950} uint16 uint32"))
 binary("Div", _divide, DTypes(_FLOATS, ascend950=f"{_NUMBERS} uint16 uint32 int64 uint64"))
-binary("Max", np.maximum, _SUMS)
-binary("Min", np.minimum, _SUMS)
+binary("Max", _maximum, _SUMS)
+binary("Min", _minimum, _SUMS)
 
 with_scalar("Adds", np.add, _SCALAR_SUMS)
 with_scalar("Muls", np.multiply, DTypes(_NUMBERS, ascend950=_NUMBERS_950))
-with_scalar("Maxs", np.maximum, _SCALAR_SUMS)
-with_scalar("Mins", np.minimum, _SCALAR_SUMS)
-with_scalar("LeakyRelu", lambda x, slope: np.where(x < 0, x * slope, x), FLOATS)
+with_scalar("Maxs", _maximum, _SCALAR_SUMS)
+with_scalar("Mins", _minimum, _SCALAR_SUMS)
+with_scalar("LeakyRelu", lambda x, slope: np.where(np.signbit(x), x * slope, x), FLOATS)
 
 unary("Abs", np.abs, DTypes(_FLOATS, ascend950=f"{_NUMBERS} int8 int64", ascend310b=f"{_FLOATS} int16"))
-unary("Relu", lambda x: np.maximum(x, 0), DTypes(f"{_FLOATS} int32", ascend950=f"{_FLOATS} int32 int64"))
+unary("Relu", lambda x: np.abs(np.maximum(x, 0)), DTypes(f"{_FLOATS} int32", ascend950=f"{_FLOATS} int32 int64"))
 unary("Exp", in_double(np.exp), FLOATS)
 unary("Ln", in_double(np.log), FLOATS)
 unary("Sqrt", np.sqrt, FLOATS)

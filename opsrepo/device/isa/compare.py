@@ -1,5 +1,6 @@
 """Comparisons, which give one bit for each lane, and the 128-bit register that can hold those bits."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -13,12 +14,10 @@ from opsrepo.device.isa.lanes import Lanes, Strides, strided
 from opsrepo.device.isa.operands import MASKS, pack_bits
 from opsrepo.device.memory import POISON
 from opsrepo.device.pipes import Pipe
-from opsrepo.device.plan import Step
+from opsrepo.device.plan import REGISTER_BYTES, Step
 from opsrepo.device.values import REPEAT, Array, LocalTensor
 
 enum("CMPMODE", "LT GT EQ LE GE NE")
-
-REGISTER_BYTES = 16
 
 TESTS: dict[str, Callable[[Array, Array], Array]] = {
     "LT": np.less,
@@ -75,6 +74,9 @@ def _forms(name: str, operands: str, strides: str) -> list[str]:
 )
 def compare(call: Call) -> Step | None:
     operands = [call.get(name) for name in ("src", "src0", "src1") if call.has(name)]
+    if call.U.itemsize != 1 and call.soc.isa == "ascend910b":
+        message = f"{call.name} does not take a dst of {call.U}: it writes one bit for each element"
+        call.complain("unsupported", message, "CPU debugging refuses this; use uint8_t", severity="warning")
     if call.has("count"):
         return compare_repeats(call, call.cmpMode, [(tensor, (1, 8)) for tensor in operands], _whole_repeats(call))
     if call.soc.isa in _MASKED:
@@ -117,16 +119,15 @@ def compare_repeats(call: Call, mode: str, operands: list[tuple[LocalTensor, Str
 
 def _compare_lanes(call: Call, mode: str, operands: list[LocalTensor]) -> Step:
     lanes = Lanes(call, call.T.itemsize)
-    bits = _masked_bits(call, mode, lanes, operands)
-    repeat, lane = lanes.positions()
-
-    def flow(*marks: Array) -> Array:
-        spread = np.full((lanes.repeats, lanes.per_repeat), 0xFF, np.uint8)
-        spread[repeat, lane] = np.maximum(marks[0], marks[-1])
-        return _byte_marks(spread) % 0xFF
-
+    bits, flow = _masked_bits(call, mode, lanes, operands), functools.partial(_masked_marks, lanes)
     dst = call.write(call.dst.view(np.uint8), lanes.repeats * lanes.per_repeat // 8, flow=flow)
     return lambda core: dst.store(bits())
+
+
+def _masked_marks(lanes: Lanes, *marks: Array) -> Array:
+    spread = np.full((lanes.repeats, lanes.per_repeat), 0xFF, np.uint8)
+    spread[lanes.positions()] = np.maximum(marks[0], marks[-1])
+    return _byte_marks(spread) % 0xFF
 
 
 def _masked_bits(call: Call, mode: str, lanes: Lanes, operands: list[LocalTensor]) -> Callable[[], Array]:
@@ -156,6 +157,11 @@ def compare_into_register(call: Call) -> Step:
     lanes = Lanes(call, call.T.itemsize, repeats=1)
     bits, nbytes = _masked_bits(call, call.cmpMode, lanes, [call.src0, call.src1]), lanes.per_repeat // 8
 
+    def flow(*marks: Array) -> Array:
+        return np.pad(_masked_marks(lanes, *marks)[-nbytes:], (0, REGISTER_BYTES - nbytes))
+
+    call.write_register("compare", list(call.plan.accesses), flow)
+
     def run(core: Core) -> None:
         register, last = core.unit(CompareRegister).bytes, bits()[-nbytes:]
         register[:] = 0
@@ -169,11 +175,12 @@ _HAS_REGISTER = DTypes("*", ascend310b="")
 
 @instruction("template <typename T> void GetCmpMask(const LocalTensor<T>& dst)", pipe=Pipe.V, dtypes=_HAS_REGISTER)
 def get_compare_register(call: Call) -> Step:
-    dst = call.write(call.dst.view(np.uint8), REGISTER_BYTES)
+    dst = call.write(call.dst.view(np.uint8), REGISTER_BYTES, sources=[call.read_register("compare")])
     return lambda core: dst.store(core.unit(CompareRegister).bytes)
 
 
 @instruction(f"template <typename T> void SetCmpMask({SRC})", pipe=Pipe.V, dtypes=_HAS_REGISTER)
 def set_compare_register(call: Call) -> Step:
     src = call.read(call.src.view(np.uint8), REGISTER_BYTES)
+    call.write_register("compare", [src], lambda marks: marks)
     return lambda core: np.copyto(core.unit(CompareRegister).bytes, src.load())

@@ -101,12 +101,14 @@ def data_copy_pad(call: Call) -> Step:
     call.check_range("blockCount", blocks.blockCount, 0, MAX_BLOCK_COUNT)
     call.check_range("blockLen", blocks.blockLen, 0, MAX_PADDED_BLOCK_BYTES)
     rows, nbytes = blocks.blockCount & MAX_BLOCK_COUNT, blocks.blockLen & MAX_PADDED_BLOCK_BYTES
+    itemsize = call.T.itemsize
+    if nbytes % itemsize:
+        message = f"DataCopyPad's blockLen of {nbytes:,} bytes is not whole {call.T} elements"
+        call.complain("truncated-count", message, severity="warning" if isinstance(call.dst, GlobalTensor) else "error")
     if isinstance(call.dst, GlobalTensor):
         src_pitch = round_up(nbytes) + blocks.srcStride * BLOCK
         return copy_rows(call, call.dst, call.src, rows, nbytes, nbytes + blocks.dstStride, src_pitch)
-    pad, itemsize = call.padParams, call.T.itemsize
-    if nbytes % itemsize:
-        call.complain("truncated-count", f"DataCopyPad's blockLen of {nbytes:,} bytes is not whole {call.T} elements")
+    pad = call.padParams
     call.check_range("leftPadding", pad.leftPadding, 0, BLOCK // itemsize)
     call.check_range("rightPadding", pad.rightPadding, 0, BLOCK // itemsize)
     value = _bytes_of(pad.paddingValue, itemsize) if pad.isPad else call.register("pad_value", None)

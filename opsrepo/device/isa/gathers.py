@@ -75,6 +75,10 @@ def _read_offsets(call: Call, lanes: Lanes, tensor: LocalTensor) -> Access:
     ),
 )
 def gather(call: Call) -> Step:
+    most = 256 * REPEAT // call.T.itemsize - 1
+    if call.get("count", 0) > most and call.soc.isa != "ascend950":
+        message = f"Gather's count is {call.count:,}, but its repeats are counted in eight bits, so most are skipped"
+        call.complain("truncated-count", message, f"gather at most {most:,} {call.T} elements in one call")
     return gather_elements(call, call.src, call.srcBaseAddr)
 
 
@@ -150,6 +154,12 @@ class KeptCount:
 )
 def gather_mask(call: Call) -> Step:
     options, count = call.gatherMaskParams, call.rsvdCnt
+    if call.has("U") and call.soc.isa != "ascend950" and np.dtype(f"u{call.T.itemsize}") != call.U:
+        message = f"GatherMask of {call.T} does not take a pattern of {call.U}"
+        # The chip takes the lanes' width from the pattern's type.
+        is_wrong = (np.uint16 == call.U) != (call.T.itemsize == 2)
+        advice = f"use ReinterpretCast<uint{8 * call.T.itemsize}_t>() on it"
+        call.complain("unsupported", message, advice, severity="error" if is_wrong else "warning")
     strides = options.src0BlockStride, options.src0RepeatStride
     length = call.mask if call.reduceMode else None
     step = keep_lanes(call, call.src1Pattern, options.repeatTimes, length, strides, options.src1RepeatStride)
@@ -176,6 +186,7 @@ def keep_lanes(
         layout = layout[:total] if isinstance(layout, np.ndarray) else total
     src = call.read(call.src0, layout)
     repeat, lane = np.divmod(np.arange(src.count), max(length, 1))
+    counted: list[Access] = []
     if isinstance(pattern, LocalTensor):
         call.volatile()
         nbytes = ceil_div(length, 8)
@@ -183,6 +194,7 @@ def keep_lanes(
         bits = call.read(bytes_, strided(bytes_, repeats, nbytes, (1, pattern_stride)))
         place = repeat * nbytes * 8 + lane
         kept = np.flatnonzero(unpack_bits(bits.load())[place])
+        counted.append(bits)
     elif pattern in _PATTERNS and (pattern, call.soc.isa) != (7, "ascend310p"):
         first, step = _PATTERNS[pattern]
         kept = np.flatnonzero(lane % step == first)
@@ -193,6 +205,9 @@ def keep_lanes(
         return marks[kept] if pattern_marks is None else np.maximum(marks[kept], pattern_marks[place[kept] // 8])
 
     dst = call.write(call.dst, len(kept), flow=flow)
+    call.write_register("count", counted)
+    for access in counted if call.has("rsvdCnt") else ():
+        call.returns(access)
 
     def run(core: Core) -> None:
         dst.store(src.load()[kept])

@@ -219,6 +219,7 @@ def keep_lanes(call: Call) -> Step:
 
 @_intrinsic("int64_t get_rsvd_cnt()", pipe=Pipe.S)
 def get_kept_count(call: Call) -> Step:
+    call.returns(call.read_register("count"))
     return lambda core: core.reply(core.unit(gathers.KeptCount).value)
 
 

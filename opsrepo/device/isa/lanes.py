@@ -42,6 +42,9 @@ def vector_forms(name: str, operands: str, strides: str, template: str = "typena
     return [f"{head}, int32_t count)", *masked]
 
 
+_ACCUMULATING = ("add", "sub", "mul", "max", "min", "addrelu", "subrelu")
+
+
 class Lanes:
     """The active lanes of one call, repeat by repeat. Making it also applies the call's effect on the mask.
 
@@ -163,7 +166,7 @@ class Lanes:
         chained = bool((writer < repeat[:, None]).any())
         in_place = np.array_equal(written, read)
         operands = f"{self.call.name}'s {source.tensor.name} and {dst.tensor.name}"
-        if chained and not (in_place and self._accumulates(dst, source)):
+        if chained and not self._accumulates(dst, source, in_place):
             message = f"{operands} overlap so that one repeat reads what an earlier one wrote"
             self.call.complain("ub-bounds", message, "the chip starts a repeat before the last one has finished")
         elif not in_place and dst.start != source.start and (writer == repeat[:, None]).any():
@@ -171,11 +174,15 @@ class Lanes:
             self.call.complain("ub-bounds", message, "they must be the same or disjoint", severity="warning")
         return chained
 
-    def _accumulates(self, dst: Access, source: Access) -> bool:
-        """The chip forwards a result to the next repeat's src1, and to instructions that read dst by nature."""
-        return source.tensor.name == dst.tensor.name or (
-            source.tensor.name == "src1" and self.call.name.lower().lstrip("v") in ("add", "sub", "mul", "max", "min")
-        )
+    def _accumulates(self, dst: Access, source: Access, in_place: bool) -> bool:
+        """The chip forwards a result to instructions that read dst by nature, and for a few, to the next src1."""
+        if source.tensor.name == dst.tensor.name:
+            return in_place
+        if source.tensor.name != "src1" or self.call.name.lower().lstrip("v") not in _ACCUMULATING:
+            return False
+        assert isinstance(dst.tensor, LocalTensor) and isinstance(source.tensor, LocalTensor)
+        stands_still = not self.is_count_form and 0 in (self.strides(dst.tensor)[1], self.strides(source.tensor)[1])
+        return stands_still and dst.dtype in (np.float16, np.float32, np.int32)
 
     def _repeat_by_repeat(
         self, function: Callable[..., Any], dst: Access, sources: Sequence[Access], scalars: Sequence[Any]

@@ -41,6 +41,13 @@ def work_buffer(call: Call, tensor: LocalTensor, nbytes: int) -> Callable[[], No
     return lambda: access.store(poison)
 
 
+def free_ub(call: Call) -> LocalTensor:
+    """What the TPipe has not given out, which APIs take for their work."""
+    end = call.soc.ub_bytes
+    start = min(call.register("free_ub", 0), end)
+    return LocalTensor("work space", np.dtype(np.uint8), start, end - start, buffer_start=start, buffer_end=end)
+
+
 def unpack_bits(packed: Array) -> Array:
     """Bit 0 of byte 0 comes first."""
     return np.unpackbits(packed, bitorder="little").view(np.bool_)

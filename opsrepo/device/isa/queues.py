@@ -9,30 +9,25 @@ from opsrepo.device.call import Call, no_memory
 from opsrepo.device.core import Buffer, Core
 from opsrepo.device.declarations import INTERNAL, instruction
 from opsrepo.device.findings import Fault
+from opsrepo.device.isa.event_ids import EventIds, event_name
 from opsrepo.device.isa.positions import POSITIONS, UB_POSITIONS
+from opsrepo.device.isa.system import init_soc_state
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
 from opsrepo.device.values import round_up
 
 MAX_BUFFERS = 64
+MAX_POOL_BUFFERS = 16
 _POSITION_CODES = {name: code for code, name in POSITIONS.items()}
 
 _bookkeeping = functools.partial(instruction, pipe=Pipe.S, namespace=INTERNAL, bookkeeping=True)
 
 Pair = tuple[Pipe, Pipe]
 
-_PIPES: dict[tuple[str, str], Pair] = {
-    ("GM", "VECIN"): (Pipe.MTE2, Pipe.V),
-    ("GM", "VECOUT"): (Pipe.MTE2, Pipe.V),
-    ("GM", "VECCALC"): (Pipe.MTE2, Pipe.V),
-    ("VECOUT", "GM"): (Pipe.V, Pipe.MTE3),
-    ("VECIN", "GM"): (Pipe.V, Pipe.MTE3),
-    ("VECCALC", "GM"): (Pipe.V, Pipe.MTE3),
-    ("VECIN", "VECOUT"): (Pipe.MTE2, Pipe.MTE3),
-    ("VECOUT", "VECIN"): (Pipe.MTE3, Pipe.MTE2),
-}
-"""The one pair of pipes that EnQue and DeQue order. Any other queue orders the vector pipe with itself."""
-_WITHIN_VECTOR = (Pipe.V, Pipe.V)
+
+def _pipes(source: str, target: str) -> Pair:
+    """The one pair that EnQue and DeQue order. It follows from the memories alone, and not from the positions in UB."""
+    return (Pipe.V if target == "GM" else Pipe.MTE2), (Pipe.V if source == "GM" else Pipe.MTE3)
 
 
 @dataclass(eq=False)
@@ -40,14 +35,18 @@ class _Pool:
     start: int
     end: int
     top: int
+    capacity: int = MAX_BUFFERS
     buffers: list[Buffer] = field(default_factory=list)
     queues: list[int] = field(default_factory=list)
+    is_reset: bool = False
+    """A TBufPool's buffers outlive its Reset, until it gives out others."""
 
 
 @dataclass(eq=False, slots=True)
 class _Queue:
     release: Pair
     """The flag that FreeTensor sets: EnQue's, the other way round."""
+    release_event: str
     depth: int
     buffers: list[Buffer]
     turn: int = 0
@@ -90,6 +89,12 @@ def _set_top(core: Core, handle: int, top: int) -> None:
 
 def _cut(core: Core, handle: int, nbytes: int) -> tuple[int, int]:
     pool = _pool(core, handle)
+    if pool.is_reset:
+        _drop_buffers(core, pool)
+        if pool.start:
+            message = f"this TBufPool was reset, so it gives out memory from byte 0 of UB, and not from {pool.start:,}"
+            core.complain("ub-bounds", message, "keep the buffers, or call InitBufPool again", severity="warning")
+        pool.start, pool.end, pool.top, pool.is_reset = 0, pool.end - pool.start, 0, False
     start = pool.top
     _set_top(core, handle, start + round_up(nbytes))
     if handle and pool.top > pool.end:
@@ -112,14 +117,20 @@ def _add_buffer(core: Core, handle: int, position: str, nbytes: int, queued: boo
     core.layout = hash((core.layout, buffer.reply))
     pool = _pool(core, handle)
     pool.buffers.append(buffer)
-    if handle == 0 and len(pool.buffers) == MAX_BUFFERS + 1:
-        core.complain("queue", f"a TPipe has room for {MAX_BUFFERS} buffers, and this is one more")
+    if len(pool.buffers) == pool.capacity + 1:
+        advice = [f"its second template argument says how many, up to {MAX_POOL_BUFFERS}"] if handle else []
+        owner = "this TBufPool" if handle else "a TPipe"
+        core.complain("queue", f"{owner} has room for {pool.capacity} buffers, and this is one more", *advice)
     core.machine.notify("buffer_added", core, buffer)
     return buffer
 
 
 @_bookkeeping("void OpenPipe()")
 def open_pipe(call: Call) -> Step:
+    # The constructor has no line. Init() leaves the settings alone.
+    if not call.plan.site.line:
+        init_soc_state(call)
+
     def run(core: Core) -> None:
         allocator = core.unit(_Allocator)
         # A second TPipe starts again at offset 0, over the first one's buffers.
@@ -128,41 +139,70 @@ def open_pipe(call: Call) -> Step:
             message = "a second TPipe is made while the one that holds this buffer is alive, and reuses its memory"
             core.machine.findings.add("queue", site, message, "call Destroy on the first, or share one TPipe")
         _set_top(core, 0, 0)
+        core.unit(EventIds).reset()
         allocator.has_pipe = True
 
     return run
 
 
+def _await_release(core: Core, buffer: Buffer) -> None:
+    if buffer.release:
+        core.wait(*buffer.release, buffer)
+        core.unit(EventIds).taken[buffer.event] &= ~buffer.event_bit
+        buffer.release = None
+
+
+def _drop_buffers(core: Core, pool: _Pool) -> None:
+    for buffer in pool.buffers:
+        core.machine.notify("buffer_dropped", core, buffer)
+        del core.buffers[buffer.id]
+    for queue in pool.queues:
+        del core.unit(_Queues)[queue]
+    pool.buffers, pool.queues = [], []
+    core.layout = hash(tuple(buffer.reply for buffer in core.buffers.values()))
+
+
 @_bookkeeping("void ResetPool(uint32_t pool, bool barrier, bool destroy)")
 def reset_pool(call: Call) -> Step:
-    handle, barrier, destroy = call.pool, call.barrier, call.destroy
+    """Reset waits only for the flags that FreeTensor set, whatever `barrier` says."""
+    handle, barrier, destroy = call.pool, call.barrier and call.destroy, call.destroy
+    if not handle and not destroy:
+        init_soc_state(call)
 
     def run(core: Core) -> None:
         allocator, pool = core.unit(_Allocator), _pool(core, handle)
+        for buffer in pool.buffers:
+            _await_release(core, buffer)
+        if handle:
+            pool.is_reset = True
+            return
         if barrier:
             core.drain()
-        for buffer in pool.buffers:
-            core.machine.notify("buffer_dropped", core, buffer)
-            del core.buffers[buffer.id]
-        for queue in pool.queues:
-            del core.unit(_Queues)[queue]
-        pool.buffers, pool.queues = [], []
-        _set_top(core, handle, pool.start)
-        core.layout = hash(tuple(buffer.reply for buffer in core.buffers.values()))
+        for each in allocator.pools.values():
+            if each is pool or (each.is_reset and each.buffers):
+                _drop_buffers(core, each)
+        _set_top(core, 0, 0)
+        core.unit(EventIds).reset()
         allocator.has_pipe &= not destroy
 
     return run
 
 
-@_bookkeeping("uint32_t InitBufPool(uint32_t pool, uint32_t len, uint32_t shared)")
+@_bookkeeping(
+    "uint32_t InitBufPool(uint32_t pool, uint32_t len, uint32_t shared)",
+    "uint32_t InitBufPool(uint32_t pool, uint32_t len, uint32_t shared, uint32_t capacity)",
+)
 def init_pool(call: Call) -> Step:
     parent, nbytes, shared = call.pool, call.len, call.shared
+    capacity = min(call.get("capacity", MAX_POOL_BUFFERS), MAX_POOL_BUFFERS)
 
     def run(core: Core) -> None:
+        if shared and nbytes > (room := _pool(core, shared).end - _pool(core, shared).start):
+            core.complain("ub-overflow", f"a pool of {nbytes:,} bytes is put in the place of one that has {room:,}")
         start = _pool(core, shared).start if shared else _cut(core, parent, nbytes)[0]
         pools = core.unit(_Allocator).pools
         handle = _free_handle(pools)
-        pools[handle] = _Pool(start, start + round_up(nbytes), start)
+        pools[handle] = _Pool(start, start + round_up(nbytes), start, capacity)
         core.reply(handle)
 
     return run
@@ -185,13 +225,13 @@ def init_buffer(call: Call) -> Step:
 def init_queue(call: Call) -> Step:
     pool, depth, count, nbytes = call.pool, call.depth, call.num, call.len
     position = call.target if call.source == "GM" or call.target not in (*UB_POSITIONS, "GM") else call.source
-    source, target = _PIPES.get((call.source, call.target), _WITHIN_VECTOR)
+    source, target = _pipes(call.source, call.target)
 
     def run(core: Core) -> None:
         queues = core.unit(_Queues)
         handle = _free_handle(queues)
         buffers = [_add_buffer(core, pool, position, nbytes, queued=True) for _ in range(count)]
-        queues[handle] = _Queue((target, source), depth, buffers)
+        queues[handle] = _Queue((target, source), event_name(target, source), depth, buffers)
         _pool(core, pool).queues.append(handle)
         core.reply(handle)
 
@@ -217,6 +257,7 @@ def alloc_tensor(call: Call) -> Step:
             for listener in listeners:
                 listener(core, buffer.release[0], buffer.release[1], buffer)
             buffer.release = None
+            core.unit(EventIds).taken[buffer.event] &= ~buffer.event_bit
         core.result[0], core.result[1] = buffer.reply
 
     return run
@@ -243,8 +284,8 @@ def _misuse(core: Core, message: str, buffer: Buffer) -> None:
 )
 def enqueue(call: Call) -> Step:
     handle, number, tag, site = call.queue, call.tensor.buffer, call.tag % 2**32, call.plan.site
-    pipes = source, target = _PIPES.get((call.source, call.target), _WITHIN_VECTOR)
-    listeners = call.machine.on_queue_signal
+    pipes = source, target = _pipes(call.source, call.target)
+    event, listeners = event_name(source, target), call.machine.on_queue_signal
 
     def run(core: Core) -> None:
         queue, buffer = core.unit(_Queues)[handle], core.buffers.get(number)
@@ -256,6 +297,7 @@ def enqueue(call: Call) -> Step:
             message = f"EnQue on a queue that is full: its depth is {queue.depth}"
             core.complain("queue", message, "call DeQue first, or raise the depth in the TQue's template arguments")
         buffer.state, buffer.changed_at = "enqueued", site
+        buffer.event, buffer.event_bit = event, core.unit(EventIds).take_for_queue(core, event)
         queue.pending.append((buffer, tag, pipes))
         for listener in listeners:
             listener(core, source, target, buffer)
@@ -272,6 +314,7 @@ def dequeue(call: Call) -> Step:
         if not pending:
             raise Fault("queue", "DeQue on an empty queue", "each DeQue needs an EnQue before it")
         buffer, core.result[2], (source, target) = pending.popleft()
+        core.unit(EventIds).taken[buffer.event] &= ~buffer.event_bit
         buffer.state, buffer.changed_at = "held", site
         for listener in listeners:
             listener(core, source, target, buffer)
@@ -294,6 +337,9 @@ def free_tensor(call: Call) -> Step:
         elif buffer not in queue.buffers:
             core.complain("queue", "FreeTensor of a tensor that is not this queue's", severity="warning")
         if buffer.queued:
+            if buffer.state != "free":
+                event = buffer.event = queue.release_event
+                buffer.event_bit = core.unit(EventIds).take_for_queue(core, event)
             buffer.state, buffer.changed_at = "free", site
             source, target = buffer.release = queue.release
             for listener in listeners:
@@ -320,8 +366,6 @@ def free_all_events(call: Call) -> Step:
 
     def run(core: Core) -> None:
         for buffer in core.unit(_Queues)[handle].buffers:
-            if buffer.release:
-                core.wait(*buffer.release, buffer)
-                buffer.release = None
+            _await_release(core, buffer)
 
     return run

@@ -184,6 +184,8 @@ def reduce_repeats(call: Call, kind: str, order: str) -> Step | None:
         alignment=width * word.itemsize,
         flow=lambda marks: np.repeat(groups.marks(marks), width),
     )
+    if kind != "SUM":
+        call.write_register("extreme", [groups.source])
 
     def run(core: Core) -> None:
         rows = groups.load()
@@ -230,6 +232,7 @@ def reduce_sum(call: Call) -> Step | None:
     in_register = lanes.is_count_form and call.soc.isa == "ascend910b"
     spoil = work_buffer(call, call.sharedTmpBuffer, 0 if in_register else round_up(lanes.repeats * call.T.itemsize))
     dst = call.write(call.dst, 1, alignment=call.T.itemsize)
+    call.write_register("sum", [groups.source])
 
     def run(core: Core) -> None:
         sums = groups.reduce(groups.load())
@@ -238,14 +241,15 @@ def reduce_sum(call: Call) -> Step | None:
         dst.store(total)
         core.unit(ReductionRegisters).total = total.tobytes()
 
-    def wait_for_scalar_unit(core: Core) -> None:
-        core.order(Pipe.V, Pipe.S)
-        core.order(Pipe.S, Pipe.V)
-        core.order(Pipe.S, Pipe.MTE3)
-
-    if in_register:
-        call.cleanup.append(wait_for_scalar_unit)
+    if call.soc.isa == "ascend910b" and (in_register or lanes.repeats == 1):
+        call.cleanup.append(_store_by_scalar_unit)
     return run
+
+
+def _store_by_scalar_unit(core: Core) -> None:
+    core.order(Pipe.V, Pipe.S)
+    core.order(Pipe.S, Pipe.V)
+    core.order(Pipe.S, Pipe.MTE3)
 
 
 @instruction(
@@ -265,6 +269,9 @@ def reduce_extreme(call: Call) -> Step | None:
     spoil = work_buffer(call, call.sharedTmpBuffer, _extreme_work_bytes(call, lanes))
     width = 2 if call.calIndex else 1
     dst = call.write(call.dst.view(word), width, alignment=width * word.itemsize, flow=lambda marks: marks.max())
+    call.write_register("extreme", [source])
+    if call.soc.isa == "ascend910b":
+        call.cleanup.append(_store_by_scalar_unit)
     # An index counts from the start of src, past masked lanes and the gaps between repeats.
     places = source.layout if isinstance(source.layout, np.ndarray) else None
     if call.calIndex and source.span // word.itemsize > 2 ** (8 * word.itemsize):
@@ -298,6 +305,7 @@ def _extreme_work_bytes(call: Call, lanes: Lanes) -> int:
     dtypes=DTypes(_FLOATS, ascend310p="", ascend310b=""),
 )
 def get_sum(call: Call) -> Step:
+    call.returns(call.read_register("sum"))
     return lambda core: core.reply(int.from_bytes(core.unit(ReductionRegisters).total, "little"))
 
 
@@ -312,6 +320,9 @@ def get_sum(call: Call) -> Step:
 )
 def get_extreme(call: Call) -> Step:
     dtype, value, index = call.T, call.maxMinValue, call.get("maxMinIndex")
+    if index is None and call.soc.isa == "ascend910b":
+        call.unsupported(f"{call.name} has no form with one argument on {call.soc.name}", "pass one for the index too")
+    call.returns(call.read_register("extreme"))
 
     def run(core: Core) -> None:
         registers = core.unit(ReductionRegisters)

@@ -59,17 +59,25 @@ def _plan(
     lanes: Lanes,
     bits: _Bits | Callable[[], Array],
     second: LocalTensor | Callable[[], Any],
+    register_marks: Callable[[Array, Array], Array] | None = None,
 ) -> Step:
-    """What is not in UB is given as a function that fetches it."""
+    """What is not in UB is given as a function that fetches it.
+
+    `register_marks` gives each lane's mark from those of the compare register, and the bits.
+    """
     sources = [lanes.read(tensor) for tensor in (call.src0, second) if isinstance(tensor, LocalTensor)]
     load_bits = bits.load if isinstance(bits, _Bits) else bits
     load_first, load_second = sources[0].load, sources[1].load if isinstance(second, LocalTensor) else second
 
     def flow(*marks: Array) -> Array:
         chosen = np.where(load_bits(), marks[0], marks[1] if len(sources) == 2 else np.uint8(0))
+        if register_marks:
+            chosen = np.maximum(chosen, register_marks(marks[len(sources)], load_bits()))
         return np.maximum(chosen, bits.spread(marks[-1])) if isinstance(bits, _Bits) else chosen
 
-    dst = lanes.write(call.dst, sources=[*sources, bits.access] if isinstance(bits, _Bits) else sources, flow=flow)
+    others = [call.read_register("compare")] if register_marks else []
+    others += [bits.access] if isinstance(bits, _Bits) else []
+    dst = lanes.write(call.dst, sources=[*sources, *others], flow=flow)
     lanes.check_overlap(dst, *sources)
     return lambda core: dst.store(np.where(load_bits(), load_first(), load_second()))
 
@@ -129,7 +137,8 @@ def select_by_mode(call: Call, mode: str, selection: LocalTensor | None) -> Step
     call.setup.append(latch)
     if mode == REUSED_BITS:
         lane = lanes.positions()[1]
-        return _plan(call, lanes, lambda: unpack_bits(register)[lane], call.src1)
+        return _plan(call, lanes, lambda: unpack_bits(register)[lane], call.src1, lambda marks, _: marks[lane // 8])
     assert selection is not None
     scalar = register.view(call.T)
-    return _plan(call, lanes, _read_bits(call, lanes, selection, advances=True), lambda: scalar[0])
+    chosen = _read_bits(call, lanes, selection, advances=True)
+    return _plan(call, lanes, chosen, lambda: scalar[0], lambda marks, bits: marks[0] * ~bits)

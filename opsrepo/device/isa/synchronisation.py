@@ -1,18 +1,16 @@
 """Flags and barriers. Instructions run in program order here, so these only tell observers what orders what."""
 
 import functools
-from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from opsrepo.device.call import Call
 from opsrepo.device.core import Core, Signal, Suspended
-from opsrepo.device.declarations import INTERNAL, enum, instruction
+from opsrepo.device.declarations import enum, instruction
 from opsrepo.device.findings import Fault
+from opsrepo.device.isa.event_ids import EVENT_IDS, EventIds, event_name
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
 from opsrepo.device.values import BLOCK
-
-EVENT_IDS = 8
 
 _bookkeeping = functools.partial(instruction, pipe=Pipe.S, bookkeeping=True)
 
@@ -41,9 +39,17 @@ def _flag(call: Call, source: object, target: object, event_id: int | str) -> St
     number = int(event_id.removeprefix("EVENT_ID")) if isinstance(event_id, str) else event_id
     if not 0 <= number < EVENT_IDS:
         call.complain("event", f"{call.name} uses event id {number}, but a pair of pipes has only 0 to {EVENT_IDS - 1}")
-    if call.name in ("SetFlag", "set_flag"):
-        return lambda core: core.signal(*pipes, number)
-    return lambda core: core.wait(*pipes, number)
+    event, bit = event_name(*pipes), 1 << number % 64
+
+    def set_it(core: Core) -> None:
+        core.unit(EventIds).raise_flag(core, event, bit)
+        core.signal(*pipes, number)
+
+    def await_it(core: Core) -> None:
+        core.unit(EventIds).raised[event] &= ~bit
+        core.wait(*pipes, number)
+
+    return set_it if call.name in ("SetFlag", "set_flag") else await_it
 
 
 @_bookkeeping(*(f"template <HardEvent event> void {name}(int32_t eventID)" for name in ("SetFlag", "WaitFlag")))
@@ -72,32 +78,6 @@ def pipe_barrier(call: Call) -> Step:
 @_bookkeeping("template <MemDsbT memory> void DataSyncBarrier()")
 def data_sync_barrier(call: Call) -> Step:
     return lambda core: core.drain()
-
-
-class _EventIds(set[tuple[Hashable, int]]):
-    """Those that AllocEventID has reserved."""
-
-
-@_bookkeeping("int8_t FindEventID(AscendC::HardEvent event, bool reserve)", namespace=INTERNAL)
-def find_event_id(call: Call) -> Step:
-    event, reserve = call.event, call.reserve
-
-    def run(core: Core) -> None:
-        reserved = core.unit(_EventIds)
-        for number in range(EVENT_IDS):
-            if (event, number) not in reserved:
-                if reserve:
-                    reserved.add((event, number))
-                return core.reply(number)
-        raise Fault("event", f"all {EVENT_IDS} ids of {event} are taken", "ReleaseEventID gives one back")
-
-    return run
-
-
-@_bookkeeping("void ReleaseEventID(AscendC::HardEvent event, int8_t id)", namespace=INTERNAL)
-def release_event_id(call: Call) -> Step:
-    key = call.event, call.id
-    return lambda core: core.unit(_EventIds).discard(key)
 
 
 _CACHE_TEMPLATE = "template <typename T, CacheLine entireType, DcciDst dcciDst = DcciDst::CACHELINE_OUT>"
@@ -129,6 +109,23 @@ def check_cores_can_meet(call: Call, count: int, in_hardware: bool) -> None:
         call.complain("deadlock", message, "use KERNEL_TYPE_MIX_AIV_1_0", severity="warning")
 
 
+def _check_hardware_barrier(call: Call) -> None:
+    machine = call.machine
+    if not call.isAIVOnly and call.soc.isa == "ascend910b" and machine.kernel_type in ("AIV_ONLY", "MIX_AIV_1_0"):
+        message = f"SyncAll<false> waits for the cube cores too, but KERNEL_TYPE_{machine.kernel_type} starts none"
+        call.complain("deadlock", message, "call SyncAll() instead")
+
+
+def _check_schedule(call: Call) -> None:
+    if call.machine.launch.block_dim > 1 and call.machine.launch.schedule_mode == 0:
+        call.complain(
+            "deadlock",
+            "SyncAll needs all its blocks to start together, but tiling does not ask for batch mode",
+            "with other streams busy, some may never get a core: call context->SetScheduleMode(1)",
+            severity="warning",
+        )
+
+
 def spell_cores(indices: list[int]) -> str:
     return ", ".join(map(str, indices[:8])) + (", ..." if len(indices) > 8 else "")
 
@@ -158,6 +155,12 @@ def sync_all(call: Call) -> Step:
     counters = call.read(call.gmWorkspace.view("u1"), expected * BLOCK) if call.has("gmWorkspace") else None
     # The cores' use of these counters is the barrier itself, and no race.
     call.plan.accesses.clear()
+    _check_schedule(call)
+    if counters is None:
+        _check_hardware_barrier(call)
+    else:
+        call.setup.append(lambda core: core.drain())
+        call.clobber(call.ubWorkspace, expected * BLOCK)
 
     def absent() -> str:
         here = {core.index for core in barrier.arrived}

@@ -6,12 +6,15 @@ import numpy as np
 
 from opsrepo.device.call import Call
 from opsrepo.device.core import Core
-from opsrepo.device.declarations import DTypes, instruction
+from opsrepo.device.declarations import INTERNAL, DTypes, instruction
+from opsrepo.device.findings import Fault
 from opsrepo.device.isa.masks import FULL_MASK
-from opsrepo.device.isa.operands import COPYABLE
+from opsrepo.device.isa.operands import COPYABLE, free_ub
 from opsrepo.device.isa.rounding import convert
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
+from opsrepo.device.rubbish_trial import Suspect, suspect
+from opsrepo.device.values import BLOCK, REPEAT
 
 _INTEGERS = DTypes("int8 uint8 int16 uint16 int32 uint32 int64 uint64", ascend310p="", ascend310b="")
 _SCALAR_MODES = {"float16": ("CAST_ODD",), "int32": ("CAST_ROUND", "CAST_CEIL", "CAST_FLOOR", "CAST_RINT")}
@@ -27,14 +30,27 @@ _SCALAR_MODES = {"float16": ("CAST_ODD",), "int32": ("CAST_ROUND", "CAST_CEIL", 
     dtypes=DTypes(COPYABLE, ascend950="*"),
 )
 def fill_global_memory(call: Call) -> Step:
-    dst, value = call.write(call.gm, call.size), call.value
+    """It fills the start of the free UB, however little `size` is, and copies that out again and again."""
+    space = free_ub(call).view(call.T)
+    nbytes = min(space.nbytes, 255 * (BLOCK if call.name == "InitOutput" else REPEAT))
+    if not nbytes:
+        message = f"{call.name} needs some free UB to copy from, but the kernel's buffers leave none"
+        raise Fault("ub-overflow", message, "call it before InitBuffer")
+    dst, pattern, value = call.write(call.gm, call.size), call.write(space, nbytes // call.T.itemsize), call.value
+    call.setup.append(lambda core: core.order(Pipe.V, Pipe.MTE3))
     call.cleanup.append(lambda core: core.drain(Pipe.MTE3))
-    return lambda core: dst.store(value)
+
+    def run(core: Core) -> None:
+        pattern.store(value)
+        dst.store(value)
+
+    return run
 
 
 @instruction("template <typename T> T ReadGmByPassDCache(const __gm__ T* addr)", pipe=Pipe.S, dtypes=_INTEGERS)
 def read_uncached(call: Call) -> Step:
     src = call.read(call.addr, 1, alignment=call.T.itemsize)
+    call.returns(src)
     return lambda core: core.reply(src.load()[0])
 
 
@@ -60,6 +76,20 @@ def cast_scalar(call: Call) -> Step:
         modes = " or ".join(_SCALAR_MODES[target.name])
         call.unsupported(f"{call.name} of a float to {target} has no {mode}", f"use {modes}")
     return lambda core: core.reply(convert(value, target, mode)[0])
+
+
+@instruction("uint8_t ReadPastTiling(uint64_t end)", pipe=Pipe.S, namespace=INTERNAL)
+def read_past_tiling(call: Call) -> Step:
+    """Gives the byte that stands for what is missing. The chip loads only the fields that the kernel goes on to use."""
+    machine, site = call.volatile().machine, call.plan.site
+    given = machine.harness.state.tiling_end - machine.harness.state.tiling
+    what = f"the kernel reads {call.end:,} bytes of tiling data, but tiling set only {given:,}"
+
+    def run(core: Core) -> None:
+        suspect(machine, Suspect("uninitialised", site, what, "GET_TILING_DATA", site))
+        core.reply(machine.poison)
+
+    return run
 
 
 @instruction("void InitSocState()", pipe=Pipe.S)

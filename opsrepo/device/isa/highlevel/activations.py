@@ -34,11 +34,11 @@ unary("Sigmoid", _sigmoid)
 
 _LOCALS = "T:dstLocal, T:srcLocal"
 instruction(*forms("Silu", REUSE, f"{_LOCALS}, uint32_t dataSize"), pipe=Pipe.V, dtypes=FLOATS)(
-    each_element(_swish, "srcLocal")
+    each_element(_swish, "srcLocal", rereads=["float16", "float32"])
 )
 instruction(
     *forms("Swish", REUSE, f"{_LOCALS}, uint32_t dataSize, [[live]] T scalarValue"), pipe=Pipe.V, dtypes=FLOATS
-)(each_element(_swish, "srcLocal", "scalarValue"))
+)(each_element(_swish, "srcLocal", "scalarValue", rereads=["float16", "float32"]))
 
 _GELU_TEMPLATE = "typename T, bool highPrecision = false, bool highPerformance = false"
 for _name, _function in (

@@ -12,10 +12,11 @@ from opsrepo.device.declarations import INTERNAL, instruction
 from opsrepo.device.findings import Fault
 from opsrepo.device.footprints import share_bytes
 from opsrepo.device.isa.masks import FULL_MASK
+from opsrepo.device.isa.operands import free_ub
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Index, Layout, Step
 from opsrepo.device.values import BLOCK, REPEAT, Array, LocalTensor, round_up
-from opsrepo.model.high_level import WORK
+from opsrepo.model.high_level import LANEWISE_WORK, WORK
 
 Function = Callable[..., Any]
 
@@ -56,7 +57,11 @@ class Composite:
         self._writes: list[Operand] = []
         self._spoilt: list[Access] = []
         self._work_bytes = 0
-        self._works_on_copies = False
+        self._rereads = False
+        self._least_work = 1
+        """Bytes, as the API's helper would ask for."""
+        self._failing_work = 0
+        """With fewer bytes than this, it cannot run at all."""
         call.set_registers(counter_mode=False, mask=FULL_MASK)
 
     def read(self, tensor: LocalTensor, *shape: int, pitch: int | None = None, index: Index | None = None) -> Operand:
@@ -111,8 +116,13 @@ class Composite:
 
     def work(self, family: str, source: Operand) -> None:
         """Uses the work space that the host helpers of `family` ask for."""
-        self.work_bytes(WORK[family].work_bytes(source.access.count, source.access.dtype.itemsize))
-        self._works_on_copies = WORK[family].narrow >= 1
+        work, itemsize = WORK[family], source.access.dtype.itemsize
+        if work.reuses and self.call.get("isReuseSource"):
+            work = work._replace(wide=work.wide - 1)
+        self.work_bytes(work.work_bytes(source.access.count, itemsize))
+        if work.narrow >= 1:
+            self._least_work = work.work_bytes(0, itemsize) if family in LANEWISE_WORK else REPEAT
+            self._failing_work = max(1, int(work.copies(itemsize) * work.least_elements * itemsize))
 
     def work_bytes(self, nbytes: int) -> None:
         self._work_bytes = nbytes
@@ -152,6 +162,10 @@ class Composite:
 
         return marks_of_result
 
+    def needs_source_intact(self) -> None:
+        """For an API that writes its result, and then reads its sources again."""
+        self._rereads = True
+
     def _check_overlap(self, in_place: bool) -> None:
         for result in (operand.access for operand in self._writes):
             for source in (operand.access for operand in self._reads):
@@ -163,8 +177,10 @@ class Composite:
                     "ub-bounds",
                     f"{self.call.name}'s {result.tensor.name} {'is also' if same else 'partly overlaps'} "
                     f"its {source.tensor.name}",
-                    "the documentation does not allow that; the result here is as if they were apart",
-                    severity="warning" if same or in_place else "error",
+                    f"{self.call.name} reads it again after it has begun to write, so the chip gives wrong values"
+                    if self._rereads
+                    else "the documentation does not allow that; the result here is as if they were apart",
+                    severity="warning" if (same or in_place) and not self._rereads else "error",
                 )
 
     def _take_work_space(self) -> bool:
@@ -172,18 +188,17 @@ class Composite:
         if not wanted:
             return False
         given = call.get("sharedTmpBuffer") or call.get("tmpLocal")
-        space = given or _free_ub(call)
+        space = given or free_ub(call)
         if space.position == "MAX":
             raise no_memory(f"{call.name}'s {space.name}")
         nbytes = min(wanted, space.nbytes, max(call.soc.ub_bytes - space.offset, 0))
-        # An API that copies its input is documented to do so a repeat at a time. The others may need nothing.
-        if nbytes < (REPEAT if self._works_on_copies else 1):
+        if nbytes < self._least_work:
             what = f"its {space.name} has" if given else "the kernel's buffers leave"
             call.complain(
                 "ub-bounds" if given else "ub-overflow",
                 f"{call.name} needs work space, but {what} {nbytes} bytes",
                 "the API's Get...MaxMinTmpSize helper says how much to set aside",
-                severity="error" if self._works_on_copies and not nbytes else "warning",
+                severity="error" if nbytes < self._failing_work else "warning",
             )
         for access in (operand.access for operand in (*self._reads, *self._writes)):
             # An operand that runs on into the free UB has a finding of its own.
@@ -210,13 +225,7 @@ def _as_nan_flows(function: Function) -> Function:
     return flow
 
 
-def _free_ub(call: Call) -> LocalTensor:
-    end = call.soc.ub_bytes
-    start = min(call.register("free_ub", 0), end)
-    return LocalTensor("work space", np.dtype(np.uint8), start, end - start, buffer_start=start, buffer_end=end)
-
-
 @instruction("uint32_t FreeUbOffset()", pipe=Pipe.S, namespace=INTERNAL)
 def free_ub_offset(call: Call) -> Step:
-    offset = _free_ub(call).offset
+    offset = free_ub(call).offset
     return lambda core: core.reply(offset)

@@ -1,6 +1,7 @@
 """Declares the high-level APIs that work element by element."""
 
 import functools
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,7 @@ def each_element(
     *operands: str,
     family: str | None = None,
     in_place: bool = False,
+    rereads: Collection[str] = (),
     reuses: bool = False,
     exact: bool = False,
     limit: float | None = None,
@@ -37,7 +39,7 @@ def each_element(
     """The planner of `dst = function(*operands)`. A name may be `a|b`: whichever the form has, tensor or scalar.
 
     `family` names the work space, if the API's own name does not. `limit` is the largest valid magnitude;
-    no half is beyond it.
+    no half is beyond it. `rereads` names the dtypes for which working in place gives wrong values.
     """
     half = np.dtype(np.float16)
     of_halves = Tabulated(function if exact else in_double(function), half, half)
@@ -51,6 +53,8 @@ def each_element(
         dst = call.get("dstTensor") or call.dstLocal
         api.write(dst, count)
         api.work(family or call.name, sources[0])
+        if dst.dtype.name in rereads and call.soc.isa != "ascend950":
+            api.needs_source_intact()
         if reuses:
             api.spoil_if_reused(sources[0])
         if limit and dst.dtype != half and getattr(call.get("config"), "algo", None) != "RADIAN_REDUCTION":

@@ -63,8 +63,13 @@ unary("Ceil", np.ceil, tail=GIVEN_COUNT, in_place=True)
 unary("Round", np.rint, tail=GIVEN_COUNT, in_place=True)
 unary("Trunc", np.trunc, in_place=True)
 
-unary("Frac", lambda x: x - np.trunc(x))
-unary("Sign", lambda x: (x > 0) * 1 - (x < 0), dtypes=supported(ascend950="float16 float32 int64"))
+unary("Frac", lambda x: x - np.trunc(x), rereads=["float32"])
+unary(
+    "Sign",
+    lambda x: (x > 0) * 1 - (x < 0),
+    dtypes=supported(ascend950="float16 float32 int64"),
+    rereads=["float16", "float32"],
+)
 
 for _name, _clamp in (("ClampMax", np.minimum), ("ClampMin", np.maximum)):
     instruction(
@@ -76,7 +81,7 @@ _FMOD_CONFIG = _algorithms(
     "Fmod", "NORMAL ITERATION_COMPENSATION", default="DEFAULT_FMOD_CONFIG", fields="uint32_t iterationNum = 11"
 )
 instruction(*forms("Fmod", f"{REUSE}, {_FMOD_CONFIG}", f"{_PAIR}, {ANY_COUNT}"), pipe=Pipe.V, dtypes=FLOATS)(
-    each_element(np.fmod, "src0Tensor", "src1Tensor")
+    each_element(np.fmod, "src0Tensor", "src1Tensor", rereads=["float32"])
 )
 
 instruction(*forms("Xor", REUSE, f"{_PAIR}, {ANY_COUNT}"), pipe=Pipe.V, dtypes=supported("int16 uint16", lacking=""))(

@@ -80,11 +80,6 @@ namespace opsrepo {
 template <class... Keys>
 constexpr bool IsAnyOf(uint64_t key, Keys... keys) { return ((key == static_cast<uint64_t>(keys)) || ...); }
 
-OPSREPO_INLINE void CopyTiling(void* destination, const void* source, size_t offset, size_t bytes)
-{
-    __builtin_memcpy(destination, static_cast<const char*>(source) + offset, bytes);
-}
-
 }  // namespace opsrepo
 
 // The scalar unit's built-in functions. Being templates, they yield to <cmath> and <algorithm>.

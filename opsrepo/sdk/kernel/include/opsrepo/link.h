@@ -47,6 +47,8 @@ struct OpsrepoLink {
     struct OpsrepoRun* open_runs[OPSREPO_OPEN_RUNS];
     void (*issue)(const uint64_t* record_end);
     void (*log_scalar)(uint32_t slot, uint64_t address, uint64_t tag, const char* file);
+    // The bytes that tiling set, or null.
+    const uint8_t *tiling, *tiling_end;
 };
 
 typedef void (*OpsrepoEntry)(unsigned char** arguments);

@@ -44,9 +44,17 @@ template <TPosition Source, TPosition Target, int32_t Depth, auto Mask = 0>
 class TQueBind {
 public:
     template <class T>
-    OPSREPO_INLINE LocalTensor<T> AllocTensor(OPSREPO_SITE) { return LocalTensor<T>(opsrepo::isa::AllocTensor(handle, site)); }
+    OPSREPO_INLINE LocalTensor<T> AllocTensor(OPSREPO_SITE)
+    {
+        static_assert(Depth != 0, "a queue of depth 0 fills a tensor of yours: call AllocTensor(tensor)");
+        return LocalTensor<T>(opsrepo::isa::AllocTensor(handle, site));
+    }
     template <class T>
-    void AllocTensor(LocalTensor<T>& tensor, OPSREPO_SITE) { tensor = AllocTensor<T>(site); }
+    void AllocTensor(LocalTensor<T>& tensor, OPSREPO_SITE)
+    {
+        static_assert(Depth == 0, "only a queue of depth 0 fills a tensor of yours: use what AllocTensor<T>() returns");
+        tensor = LocalTensor<T>(opsrepo::isa::AllocTensor(handle, site));
+    }
 
     template <class T>
     OPSREPO_INLINE bool EnQue(const LocalTensor<T>& tensor, OPSREPO_SITE) { return EnQue<Source, Target, T>(tensor, site); }
@@ -60,13 +68,16 @@ public:
     template <class T>
     OPSREPO_INLINE LocalTensor<T> DeQue(OPSREPO_SITE) { return DeQue<Source, Target, T>(site); }
     template <class T>
-    void DeQue(LocalTensor<T>& tensor, OPSREPO_SITE) { tensor = DeQue<T>(site); }
-    template <TPosition From, TPosition To, class T>
-    OPSREPO_OUTLINE LocalTensor<T> DeQue(OPSREPO_SITE)
+    void DeQue(LocalTensor<T>& tensor, OPSREPO_SITE)
     {
-        LocalTensor<T> tensor(opsrepo::isa::DeQue(handle, site));
-        tensor.SetUserTag(static_cast<TTagType>(opsrepo::device->result[2]));
-        return tensor;
+        static_assert(Depth == 0, "only a queue of depth 0 fills a tensor of yours: use what DeQue<T>() returns");
+        tensor = Oldest<T>(site);
+    }
+    template <TPosition From, TPosition To, class T>
+    OPSREPO_INLINE LocalTensor<T> DeQue(OPSREPO_SITE)
+    {
+        static_assert(Depth != 0, "a queue of depth 0 fills a tensor of yours: call DeQue(tensor)");
+        return Oldest<T>(site);
     }
 
     template <class T>
@@ -92,6 +103,14 @@ public:
     void FreeAllEvent(OPSREPO_SITE) { opsrepo::isa::FreeAllEvent(handle, site); }
 
 private:
+    template <class T>
+    OPSREPO_OUTLINE LocalTensor<T> Oldest(opsrepo::Site site)
+    {
+        LocalTensor<T> tensor(opsrepo::isa::DeQue(handle, site));
+        tensor.SetUserTag(static_cast<TTagType>(opsrepo::device->result[2]));
+        return tensor;
+    }
+
     friend class opsrepo::Pool;
     uint32_t handle = 0;
 };
@@ -123,23 +142,23 @@ public:
 
     bool InitBufPool(Pool& pool, uint32_t bytes, OPSREPO_SITE)
     {
-        pool.handle = isa::InitBufPool(handle, bytes, 0, site);
+        pool.handle = isa::InitBufPool(handle, bytes, 0, pool.capacity, site);
         return true;
     }
 
     bool InitBufPool(Pool& pool, uint32_t bytes, Pool& shared, OPSREPO_SITE)
     {
-        pool.handle = isa::InitBufPool(handle, bytes, shared.handle, site);
+        pool.handle = isa::InitBufPool(handle, bytes, shared.handle, pool.capacity, site);
         return true;
     }
 
-    void Reset(OPSREPO_SITE) { isa::ResetPool(handle, true, false, site); }
+    void Reset(OPSREPO_SITE) { isa::ResetPool(handle, false, false, site); }
 
 protected:
-    explicit constexpr Pool(uint32_t initial) : handle(initial) {}
+    explicit constexpr Pool(uint32_t initial, uint32_t buffers = 0) : handle(initial), capacity(buffers) {}
 
 private:
-    uint32_t handle;
+    uint32_t handle, capacity;
 };
 
 }  // namespace opsrepo
@@ -149,7 +168,7 @@ namespace AscendC {
 template <TPosition Position, uint32_t Buffers = 4>
 class TBufPool : public opsrepo::Pool {
 public:
-    TBufPool() : Pool(~0u) {}
+    TBufPool() : Pool(~0u, Buffers) {}
 };
 
 class TPipe : public opsrepo::Pool {
