@@ -48,7 +48,7 @@ class Machine:
         self.library = load_kernel_library(launch.library)
         self.source = Site(launch.source, 0)
         self.findings = Findings(launch, options)
-        self.tensors = LaunchTensors(launch, memory)
+        self.tensors = LaunchTensors(launch, memory, self.library)
         self.decoder = Decoder(harness.addresses, self.soc.ub_bytes, launch.source, self._caller)
         self.ub = harness.ub[: self.soc.ub_bytes]
         """The running core's UB. Cores take turns in this one window, so plans and their views serve them all."""
@@ -236,7 +236,7 @@ class Machine:
             from opsrepo.device.crashes import crash_fault
 
             raise crash_fault(self.harness, self.library, self.options, self.findings)
-        if stop == STRAY_SCALAR:
+        if stop == STRAY_SCALAR and not self.tensors.tables.holds(int(self.harness.runs[scalar_runs - 1][0])):
             raise Fault("gm-bounds", "a scalar access leaves its memory")
         return None if stop == FINISHED else Plan(core.plan.name, core.plan.pipe, core.plan.site)
 

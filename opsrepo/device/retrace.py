@@ -183,7 +183,7 @@ class Tracer(Observer):
 
     def keep(self, core: Core) -> None:
         """After the checkers have seen the end of a core that did not retrace."""
-        if self._issued is None or self.machine.findings.concern(core.index):
+        if self._issued is None or self.machine.findings.concern(core.index) or self.machine.tensors.tables.copies:
             self._disappointments += self.trace is None
         elif core.index + 1 < self.machine.core_count:
             self.trace = Trace(self.machine, self._issued)

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from opsrepo.device.findings import Fault
+from opsrepo.device.harness import KernelLibrary
 from opsrepo.device.launch import KernelArgument, Launch
 from opsrepo.device.memory import GUARD, Allocation, GlobalMemory
 from opsrepo.device.plan import Access, Step
+from opsrepo.device.tables_in_code import TablesInCode
 from opsrepo.device.values import GlobalTensor
 
 if TYPE_CHECKING:
@@ -37,8 +39,9 @@ class Region:
 
 
 class LaunchTensors:
-    def __init__(self, launch: Launch, memory: GlobalMemory) -> None:
+    def __init__(self, launch: Launch, memory: GlobalMemory, library: KernelLibrary) -> None:
         self._memory = memory
+        self.tables = TablesInCode(library, memory)
         self._stand_in = 0
         self.system_workspace = self.user_workspace = 0
         self.regions: list[Region] = []
@@ -62,6 +65,7 @@ class LaunchTensors:
         return start
 
     def close(self) -> None:
+        self.tables.close()
         if self._stand_in:
             self._memory.free(self._stand_in)
 
@@ -108,6 +112,8 @@ class LaunchTensors:
         allocation = self._memory.allocation_near(access.start)
         if allocation is not None and access.end <= allocation.padded_end + GUARD:
             return allocation.with_guards
+        if allocation is None and self.tables.holds(access.start):
+            return self._reach_table(access, instruction)
         what = f"{instruction} {'writes' if access.writes else 'reads'} {access.span:,} bytes"
         region = self.region_near(access.start, access.end)
         if region is not None:
@@ -117,3 +123,9 @@ class LaunchTensors:
             hint = "SetGlobalBuffer was not called, or the argument is an absent optional"
             raise Fault("gm-bounds", f"{what} through a null pointer", hint, site=access.site)
         raise Fault("gm-bounds", f"{what} at an address that is in no tensor", site=access.site)
+
+    def _reach_table(self, access: Access, instruction: str) -> tuple[int, int]:
+        copy = self.tables.move(access, instruction)
+        if all(region.start != copy.start for region in self.regions):
+            self._add(KernelArgument("the kernel's tables", "input", copy.start, len(copy)))
+        return copy.start, copy.stop

@@ -132,7 +132,8 @@ KERNEL(combined_masks) {
     auto x = t.New<float>(128), y = t.New<float>(72);
     auto low = t.New<uint16_t>(16), high = t.New<uint16_t>(16);
     DataCopy(x, X, BAD ? 64 : 72), Duplicate(y, 1.0f, 72), ALL;
-    for (int i = 0; i < 2; ++i) CompareScalar((i ? low : high).ReinterpretCast<uint8_t>(), x, 9.0f, CMPMODE::LT, 128);  // <- combined_masks
+    const LocalTensor<uint8_t> bits[] = {high.ReinterpretCast<uint8_t>(), low.ReinterpretCast<uint8_t>()};
+    for (int i = 0; i < 2; ++i) CompareScalar(bits[i], x, 9.0f, CMPMODE::LT, 128);  // <- combined_masks
     And(low, low, high, 8), Not(low, low, 8), Or(low, low, high, 8);
     Select(y, low, y, 0.0f, SELMODE::VSEL_TENSOR_SCALAR_MODE, 72);
     t.Out(b, y, 72);

@@ -142,7 +142,7 @@ void LogScalar(uint32_t slot, uint64_t address, uint64_t tag, const char* file)
     const uint64_t high = (global ? state.global_end : low + state.ub_bytes) - size + 1;
     run = state.link.open_runs[slot] = &state.runs[state.run_count++];
     *run = {address, address + size, address + RUN_BYTES < high ? address + RUN_BYTES : high, tag, file};
-    if (address < low || address >= high) Leave(STRAY_SCALAR);
+    if (address < low || address >= high) Yield(STRAY_SCALAR);
 }
 
 void ClearLog()
