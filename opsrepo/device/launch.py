@@ -21,6 +21,7 @@ class KernelArgument:
     dtype: DType | None = None
     members: tuple["KernelArgument", ...] = ()
     """The tensors that a list points to."""
+    has_init_value: bool = False
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,15 @@ from opsrepo.model.errors import UsageError, did_you_mean
 
 _NOT_A_KIND = ("atomic_mode.py", "first_nan.py", "scalar_cache.py")
 """first_nan has an option of its own, and the others report another checker's kind."""
-_WITHOUT_CHECKER = ("truncated-count", "deadlock", "unsupported", "tiling-key", "host-fault", "kernel-fault")
+_WITHOUT_CHECKER = (
+    "truncated-count",
+    "deadlock",
+    "unsupported",
+    "tiling-key",
+    "host-fault",
+    "kernel-fault",
+    "stream-order",
+)
 
 
 def _checker_kinds() -> list[str]:

@@ -5,7 +5,7 @@ import time
 
 from opsrepo.runtime.session import Session
 from opsrepo.runtime.status import CallError, Status
-from opsrepo.runtime.streams import Context, Event, Stream, Streams
+from opsrepo.runtime.streams import Event, Stream, Streams
 
 _ACL_HOST = 1
 _DETERMINISTIC, _OPTION_COUNT = 0, 4
@@ -73,15 +73,15 @@ class AclService:
     def set_device(self, device: int) -> None:
         self._check_device(device)
         if self._default_context not in self._streams.contexts:
-            self._default_context = self._streams.contexts.add(Context())
+            self._default_context = self._streams.add_context()
         self._device_references += 1
         self.set_context(self._default_context)
 
     def reset_device(self, device: int, force: bool = False) -> None:
         self._check_device(device)
         self._device_references = 0 if force else max(self._device_references - 1, 0)
-        if self._device_references == 0:
-            self._streams.contexts.pop(self._default_context, None)
+        if self._device_references == 0 and self._default_context in self._streams.contexts:
+            self._streams.remove_context(self._default_context)
 
     def current_device(self) -> int:
         self._streams.current_context()
@@ -94,14 +94,14 @@ class AclService:
 
     def create_context(self, device: int) -> int:
         self._check_device(device)
-        context = self._streams.contexts.add(Context())
+        context = self._streams.add_context()
         self.set_context(context)
         return context
 
     def destroy_context(self, context: int) -> None:
-        if context and context == self._default_context:
+        if _not_null(context, "context") == self._default_context:
             raise CallError(Status.RT_PARAM_INVALID, "the default context is released by aclrtResetDevice.")
-        self._streams.contexts.remove(context)
+        self._streams.remove_context(context)
         for thread, current in self._streams.context_of_thread.items():
             if current == context:
                 self._streams.context_of_thread[thread] = self._default_context
@@ -114,11 +114,10 @@ class AclService:
         return self._streams.current_context()
 
     def create_stream(self) -> int:
-        self._streams.current_context()
-        return self._streams.streams.add(Stream())
+        return self._streams.streams.add(Stream(self._streams.order, self._streams.current_context()))
 
     def destroy_stream(self, stream: int) -> None:
-        self._streams.streams.remove(stream)
+        self._streams.streams.remove(_not_null(stream, "stream")).drain()
 
     def synchronise(self, stream: int) -> None:
         self._streams.stream(stream).synchronise()
@@ -133,23 +132,25 @@ class AclService:
         return self._streams.events.add(Event())
 
     def destroy_event(self, event: int) -> None:
-        self._streams.events.remove(event)
+        self._streams.events.remove(_not_null(event, "event"))
 
     def record_event(self, event: int, stream: int) -> None:
         recorded = self._streams.events[event]
         recorded.stream, recorded.recorded_at = self._streams.stream(stream), time.perf_counter()
+        recorded.clock = recorded.stream.work.clock.copy()
 
     def synchronise_event(self, event: int) -> None:
-        if stream := self._streams.events[event].stream:
-            stream.synchronise()
+        recorded = self._streams.events[event]
+        self._streams.order.waited_for(recorded.clock)
+        if recorded.stream:
+            recorded.stream.raise_failure()
 
     def wait_event(self, event: int, stream: int) -> None:
         """Synchronising the waiting stream then covers the other's work too."""
         waiting, awaited = self._streams.stream(stream), self._streams.events[event].stream
         if awaited is not None and awaited is not waiting:
             waiting.failure = waiting.failure or awaited.failure
-            waiting.unsynchronised.update(awaited.unsynchronised)
-            awaited.unsynchronised.clear()
+            waiting.work.clock |= self._streams.events[event].clock
 
     def elapsed_time(self, start: int, end: int) -> float:
         first, last = self._streams.events[start].recorded_at, self._streams.events[end].recorded_at
@@ -162,3 +163,9 @@ class AclService:
             raise CallError(Status.UNINITIALIZE, "called before aclInit, or after aclFinalize.")
         if device != 0:
             raise CallError(Status.RT_INVALID_DEVICEID, f"there is no device {device}. The emulator has only device 0.")
+
+
+def _not_null(handle: int, noun: str) -> int:
+    if not handle:
+        raise CallError(Status.INVALID_PARAM, f"the {noun} is null.")
+    return handle

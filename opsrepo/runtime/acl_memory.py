@@ -5,9 +5,12 @@ from bisect import bisect_right, insort
 from opsrepo.device.memory import BadDeviceAddress, OutOfDeviceMemory
 from opsrepo.runtime.session import Session
 from opsrepo.runtime.status import CallError, Status
+from opsrepo.runtime.stream_order import Span
 from opsrepo.runtime.streams import Streams
 
 _COPY_KINDS = ("HOST_TO_HOST", "HOST_TO_DEVICE", "DEVICE_TO_HOST", "DEVICE_TO_DEVICE")
+_LAST_COPY_KIND = 7
+"""Those between leave the direction to the runtime."""
 
 
 class MemoryService:
@@ -30,13 +33,12 @@ class MemoryService:
         if address == 0:
             raise CallError(Status.INVALID_PARAM, "the pointer is null.")
         allocation = self._memory.allocation_at(address)
+        if allocation and allocation.address == address:
+            self._streams.order.use_at_once("aclrtFree frees", address, allocation.padded_end, is_write=True)
         try:
             self._memory.free(address)
         except BadDeviceAddress as error:
             raise CallError(Status.RT_PARAM_INVALID, str(error)) from None
-        assert allocation is not None
-        for stream in self._streams.all_streams():
-            stream.forget(address, allocation.padded_end)
 
     def adopt_host(self, address: int, size: int) -> int:
         self._streams.current_context()
@@ -72,11 +74,17 @@ class MemoryService:
         to_device = self._check_range("destination", destination, count)
         from_device = self._check_range("source", source, count)
         self._check_kind(kind, 2 * from_device + to_device)
+        if stream is not None and not (to_device or from_device):
+            raise CallError(Status.RT_FEATURE_NOT_SUPPORT, "a copy within the host cannot be queued. Use aclrtMemcpy.")
         if unmapped:
             message = f"the host buffer holds fewer than the {count:,} bytes to copy. Is it shorter than the shape?"
             raise CallError(Status.RT_PARAM_INVALID, message)
-        if from_device and stream is None:
-            self._warn_if_unsynchronised(source, count)
+        reads, writes = [(source, source + count)] * from_device, [(destination, destination + count)] * to_device
+        self._order("aclrtMemcpy", stream, reads, writes)
+        # The runtime cannot leave a copy of ordinary host memory to run on, so it waits for the stream.
+        host = destination if from_device else source
+        if stream is not None and to_device != from_device and self._host_allocation(host) is None:
+            self._streams.stream(stream).drain()
         if to_device and from_device:
             self._memory.copy(destination, source, count)
         elif to_device:
@@ -85,7 +93,17 @@ class MemoryService:
 
     def fill(self, destination: int, capacity: int, count: int, stream: int | None = None) -> None:
         if self._check_transfer(capacity, count, stream) and self._check_range("destination", destination, count):
+            self._order("aclrtMemset", stream, [], [(destination, destination + count)])
             self._memory.mark_written(destination, count)
+
+    def _order(self, function: str, stream: int | None, reads: list[Span], writes: list[Span]) -> None:
+        if stream is not None:
+            self._streams.stream(stream).queue(f"{function}Async", reads, writes)
+            return
+        for span in reads:
+            self._streams.order.use_at_once(f"{function} reads", *span, is_write=False)
+        for span in writes:
+            self._streams.order.use_at_once(f"{function} writes", *span, is_write=True)
 
     def _check_transfer(self, capacity: int, count: int, stream: int | None) -> bool:
         self._streams.stream(stream or 0)
@@ -111,32 +129,29 @@ class MemoryService:
             self._session.warn(f"{overrun}, inside the allocator's padding.")
         return True
 
+    def _host_allocation(self, address: int) -> int | None:
+        at = bisect_right(self._host_starts, address)
+        start = self._host_starts[at - 1] if at else None
+        return start if start is not None and address < start + self._host_sizes[start] else None
+
     def _check_host_range(self, side: str, address: int, count: int) -> None:
         """Only what aclrtMallocHost gave has a known size."""
-        if at := bisect_right(self._host_starts, address):
-            start = self._host_starts[at - 1]
+        if (start := self._host_allocation(address)) is not None:
             size, end = self._host_sizes[start], address + count - start
-            if address - start < size < end:
+            if size < end:
                 message = f"the {side} ends at byte {end:,} of a host allocation of {size:,}."
                 raise CallError(Status.RT_PARAM_INVALID, message)
 
     def _check_kind(self, stated: int, actual: int) -> None:
-        if stated == actual or not 0 <= stated < len(_COPY_KINDS):
+        if not 0 <= stated <= _LAST_COPY_KIND:
+            raise CallError(Status.INVALID_PARAM, f"{stated} is no aclrtMemcpyKind.")
+        if stated == actual or stated >= len(_COPY_KINDS):
             return
         if actual == 0:
             raise CallError(
                 Status.RT_PARAM_INVALID, f"the kind is {_COPY_KINDS[stated]}, but neither pointer is from aclrtMalloc."
             )
         self._session.warn(f"a copy is called {_COPY_KINDS[stated]}, but its pointers make it {_COPY_KINDS[actual]}.")
-
-    def _warn_if_unsynchronised(self, address: int, count: int) -> None:
-        for stream in self._streams.all_streams():
-            for start, (end, op_type) in stream.unsynchronised.items():
-                if start < address + count and address < end:
-                    self._session.warn(
-                        f"aclrtMemcpy reads an output of {op_type} before aclrtSynchronizeStream. "
-                        "On the chip the kernel may not have finished."
-                    )
 
 
 def _refuse_zero(size: int) -> None:

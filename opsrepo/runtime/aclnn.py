@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from opsrepo.runtime import executor
 from opsrepo.runtime.aclnn_arguments import Call, Encoded, decode_call, decode_dtype, encode_shapes, flat_index
-from opsrepo.runtime.operand import specs_of
+from opsrepo.runtime.operand import device_spans, specs_of
 from opsrepo.runtime.session import Session
 from opsrepo.runtime.status import CallError, Status
 from opsrepo.runtime.streams import Handles, Stream, Streams
@@ -130,9 +130,8 @@ class AclnnService:
     def _launch(self, plan: executor.Plan, call: Call, workspace: int, queue: Stream) -> dict[int, tuple[int, ...]]:
         op_type = plan.operator.definition.type
         outcome = executor.launch(self._session, plan, call.inputs, call.outputs, workspace)
-        for output in (output for members in call.outputs for output in members):
-            start, end = output.span()
-            queue.unsynchronised[start] = end, op_type
+        written = [*device_spans(call.outputs), (workspace, workspace + plan.workspace_size)]
+        queue.queue(op_type, device_spans(call.inputs), written)
         if outcome.result.failed:
             # Both calls fail, because programs often check only one of them.
             queue.fail(self._session.soc, f"of {op_type}")

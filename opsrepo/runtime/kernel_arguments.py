@@ -111,7 +111,7 @@ class KernelArguments(ExitStack):
             self._memory.view(address, spec.nbytes)[:] = np.resize(pattern, spec.nbytes)
             self._memory.mark_written(address, spec.nbytes)
             role = "inout"
-        return KernelArgument(name, role, address, nbytes, spec.dtype)
+        return KernelArgument(name, role, address, nbytes, spec.dtype, has_init_value=bool(parameter.initial_patterns))
 
     def _make_contiguous(self, name: str, operand: Operand, role: Role) -> int:
         if not any(parameter.contiguity == "auto" for parameter in self._definition.inputs):

@@ -1,14 +1,15 @@
-"""Whether a direct launch did anything. No definition names its outputs, so an idle kernel would pass every check."""
+"""What a direct launch wrote. No definition names its outputs, so an idle kernel would pass every check."""
 
 import contextlib
 import io
 import sys
 import zlib
 
+from opsrepo.device.checks import each
 from opsrepo.device.device import Device, Launch, LaunchResult
-from opsrepo.device.machine import Machine
+from opsrepo.device.machine import Machine, ObserverFactory
 from opsrepo.device.observer import Observer
-from opsrepo.device.plan import Plan
+from opsrepo.device.plan import Access, Plan, Step
 
 
 class _Echo(io.StringIO):
@@ -35,14 +36,36 @@ class _Stores(Observer):
             self._seen.append(plan)
 
 
-def launch_watched(device: Device, launch: Launch) -> tuple[LaunchResult, bool]:
+class WrittenAllocations(Observer):
+    on_retrace = "run"
+
+    def __init__(self, machine: Machine, addresses: set[int]) -> None:
+        super().__init__(machine)
+        self._addresses = addresses
+
+    def before(self, plan: Plan) -> Step | None:
+        return each(self._watch(access) for access in plan.accesses if not access.is_local and access.writes)
+
+    def _watch(self, access: Access) -> Step:
+        low = high = 0
+
+        def note(core: object) -> None:
+            nonlocal low, high
+            if not low <= access.start < high and (allocation := self.machine.memory.allocation_at(access.start)):
+                low, high = allocation.address, allocation.end
+                self._addresses.add(low)
+
+        return note
+
+
+def launch_watched(device: Device, launch: Launch, observer: ObserverFactory) -> tuple[LaunchResult, bool]:
     """With whether the kernel stored or printed anything. A store through a raw pointer shows only in the bytes."""
 
     def checksums() -> list[int]:
-        return [zlib.crc32(device.memory.view(each.address, each.nbytes).data) for each in launch.arguments]
+        return [zlib.crc32(device.memory.view(one.address, one.nbytes).data) for one in launch.arguments]
 
     before = checksums()
     stores: list[Plan] = []
     with contextlib.redirect_stdout(_Echo()) as printed:
-        result = device.launch(launch, [lambda machine: _Stores(machine, stores)])
+        result = device.launch(launch, [observer, lambda machine: _Stores(machine, stores)])
     return result, bool(stores or printed.tell()) or checksums() != before

@@ -1,7 +1,7 @@
 """A tensor handed to an operator: what it is, and where its elements are."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -110,3 +110,7 @@ def converted(spec: TensorSpec, dtype: DType) -> TensorSpec:
     with np.errstate(all="ignore"):
         values = np.frombuffer(spec.value, numpy_dtype(spec.dtype)).astype(numpy_dtype(dtype))
     return replace(spec, dtype=dtype, value=values.tobytes())
+
+
+def device_spans(groups: Iterable[Iterable[Operand]]) -> list[tuple[int, int]]:
+    return [operand.span() for members in groups for operand in members if operand.address is not None]

@@ -5,10 +5,11 @@ import os
 from collections.abc import Sequence
 
 from opsrepo.device.launch import KernelArgument, Launch, LaunchResult
+from opsrepo.device.machine import ObserverFactory
 from opsrepo.device.memory import BadDeviceAddress, OutOfDeviceMemory
 from opsrepo.model.finding import Finding, Severity
 from opsrepo.runtime.journal import LaunchRecord
-from opsrepo.runtime.launch_effect import launch_watched
+from opsrepo.runtime.launch_effect import WrittenAllocations, launch_watched
 from opsrepo.runtime.session import Session
 from opsrepo.runtime.status import CallError, Status
 from opsrepo.runtime.streams import Stream, Streams
@@ -65,21 +66,22 @@ class ProgramService:
         if mode == "AIC" and not session.soc.unified_cores:
             complaints.append(("error", "unsupported", "AIC_MODE is for the cube unit, which opsrepo does not emulate"))
         findings = [Finding(os.path.normpath(root / file), line, *complaint) for complaint in complaints]
+        written: set[int] = set()
         if not _any_error(findings):
             kernel_type = "MIX_AIC_1_2" if mode == "MIX" and not session.soc.unified_cores else None
             program, auto_sync = self._settings.program, self._settings.auto_sync
             launch = Launch(program, key, blocks, arguments, kernel_type, auto_sync, root, file)
             session.journal.launch(LaunchRecord(kernel, "the program", key, blocks, ""))
-            findings += self._run(launch).findings
+            findings += self._run(launch, lambda machine: WrittenAllocations(machine, written)).findings
             session.journal.end_of_launch()
         self._report(findings)
         if queue is not None:
-            self._leave_on(queue, kernel, arguments, _any_error(findings))
+            self._leave_on(queue, kernel, arguments, written, _any_error(findings))
 
-    def _run(self, launch: Launch) -> LaunchResult:
+    def _run(self, launch: Launch, observer: ObserverFactory) -> LaunchResult:
         if self._has_worked or not launch.arguments:
-            return self._session.device.launch(launch)
-        result, self._has_worked = launch_watched(self._session.device, launch)
+            return self._session.device.launch(launch, [observer])
+        result, self._has_worked = launch_watched(self._session.device, launch, observer)
         self._session.journal.effect_of_launch(self._has_worked)
         return result
 
@@ -109,9 +111,13 @@ class ProgramService:
         for finding in findings:
             self._session.journal.finding(finding)
 
-    def _leave_on(self, queue: Stream, kernel: str, arguments: Sequence[KernelArgument], failed: bool) -> None:
+    def _leave_on(
+        self, queue: Stream, kernel: str, arguments: Sequence[KernelArgument], written: set[int], failed: bool
+    ) -> None:
         if self._settings.mode == "npu":
-            queue.unsynchronised.update({each.address: (each.address + each.nbytes, kernel) for each in arguments})
+            spans = [(each.address, each.address + each.nbytes) for each in arguments]
+            # With no store in sight, it may have written any of them through a raw pointer.
+            queue.queue(kernel, spans, [span for span in spans if span[0] in written or not written])
         if failed:
             queue.fail(self._session.soc, kernel)
 

@@ -18,6 +18,7 @@ from opsrepo.package.vendors import served_soc
 from opsrepo.runtime.journal import Refusal
 from opsrepo.runtime.session import Session
 from opsrepo.runtime.status import CallError, Status
+from opsrepo.runtime.stream_order import StreamOrder
 from opsrepo.runtime.streams import Streams
 
 SERVICES = {
@@ -41,7 +42,7 @@ _LENGTH = struct.Struct("=Q")
 class Server:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._streams = Streams()
+        self._streams = Streams(StreamOrder(session))
         self._services: dict[str, object] = {}
 
     def answer(self, request: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,11 +1,14 @@
 """Contexts, streams and events. Work runs when it is queued; these keep what a program may observe of the order."""
 
 import itertools
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 from opsrepo.model.soc import Soc
 from opsrepo.runtime.status import CallError, Status
+from opsrepo.runtime.stream_order import Span, StreamOrder, Work
 
 Handled = TypeVar("Handled")
 
@@ -35,23 +38,30 @@ class Handles(dict[int, Handled]):
 
 @dataclass
 class Stream:
+    order: StreamOrder
+    context: int = 0
+    """The handle of the one in which it was created."""
     failure: CallError | None = None
     """Of a kernel, until a synchronisation has returned it."""
-    unsynchronised: dict[int, tuple[int, str]] = field(default_factory=dict)
-    """What kernels have written since the last synchronisation: end address and operator, by start address."""
+    work: Work = field(default_factory=Work)
 
-    def forget(self, low: int, high: int) -> None:
-        """That memory was freed."""
-        for start in [start for start in self.unsynchronised if low <= start < high]:
-            del self.unsynchronised[start]
+    def queue(self, name: str, reads: Iterable[Span], writes: Iterable[Span]) -> None:
+        self.order.queue(self.work, name, reads, writes)
+
+    def drain(self) -> None:
+        """A wait inside some other call, which does not report a kernel's failure."""
+        self.order.waited_for(self.work.clock)
 
     def fail(self, soc: Soc, kernel: str) -> None:
         status = Status.RT_AICORE_EXCEPTION if soc.unified_cores else Status.RT_VECTOR_CORE_EXCEPTION
         self.failure = CallError(status, f"the kernel {kernel} failed on this stream.")
 
     def synchronise(self) -> None:
+        self.drain()
+        self.raise_failure()
+
+    def raise_failure(self) -> None:
         failure, self.failure = self.failure, None
-        self.unsynchronised.clear()
         if failure:
             raise failure
 
@@ -60,15 +70,17 @@ class Stream:
 class Event:
     stream: Stream | None = None
     recorded_at: float | None = None
+    clock: Counter[Work] = field(default_factory=Counter)
 
 
 @dataclass
 class Context:
-    default_stream: Stream = field(default_factory=Stream)
+    default_stream: Stream
 
 
 class Streams:
-    def __init__(self) -> None:
+    def __init__(self, order: StreamOrder) -> None:
+        self.order = order
         self.contexts: Handles[Context] = Handles("context", Status.RT_CONTEXT_NULL)
         self.streams: Handles[Stream] = Handles("stream", Status.RT_STREAM_CONTEXT)
         self.events: Handles[Event] = Handles("event", Status.RT_PARAM_INVALID)
@@ -88,6 +100,15 @@ class Streams:
     def stream(self, handle: int) -> Stream:
         """A null handle is the default stream of the thread's context."""
         return self.streams[handle] if handle else self.contexts[self.current_context()].default_stream
+
+    def add_context(self) -> int:
+        return self.contexts.add(Context(Stream(self.order)))
+
+    def remove_context(self, handle: int) -> None:
+        """Its streams go with it, once their work is done."""
+        self.contexts.remove(handle).default_stream.drain()
+        for stream in [key for key, stream in self.streams.items() if stream.context == handle]:
+            self.streams.remove(stream).drain()
 
     def all_streams(self) -> list[Stream]:
         return [*self.streams.values(), *(context.default_stream for context in self.contexts.values())]

@@ -65,7 +65,7 @@ def sarif(findings: Iterable[Finding], root: Path, complete: bool = True) -> dic
         "originalUriBaseIds": {"SRCROOT": {"uri": f"{root.as_uri().rstrip('/')}/"}},
         "results": results,
     }
-    return {"version": "2.1.0", "runs": [run]}
+    return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
 
 
 def _artifact(path: Path, root: Path) -> dict[str, str]:

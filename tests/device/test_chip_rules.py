@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from opsrepo.device.options import DeviceOptions
 from tests.support.kernels import TilingData, inout, out
 
 KERNELS = """
@@ -86,6 +87,14 @@ KERNEL(registers) {
     if (WAY == 3) Select<float, SELMODE::VSEL_CMPMASK_SPR>(y, ones, zeros, 1, {});
     if (WAY == 4) GetCmpMask(y);
     t.Out(b, y, 64);
+}
+
+KERNEL(overflow_then_nan) {
+    Bench t;
+    auto x = t.In<float>(a, 64);
+    Muls(x, x, 1000.0f, 64);
+    Exp(x, x, 64);  // <- infinity
+    Sub(x, x, x, 64);  // <- nan
 }
 
 struct Tiling { int64_t count, scale; };
@@ -172,3 +181,8 @@ def test_reading_more_tiling_data_than_was_set(kernels):
     assert read([3, 4], True) == []
     assert read([3], True) == [("error", "uninitialised", kernels.line("tiling"))]
     assert read([3], False) == [("warning", "uninitialised", kernels.line("tiling"))]
+
+
+def test_the_first_nan_is_named_as_well_as_the_infinity_before_it(kernels):
+    expected = [("warning", "nan", kernels.line(mark)) for mark in ("infinity", "nan")]
+    assert found(kernels, "overflow_then_nan", options=DeviceOptions(trace_nan=True)) == expected

@@ -78,7 +78,7 @@ def test_the_platform_is_the_chosen_soc(library, soc, cores, ub, workspace, arch
 
 
 def test_a_hand_made_platform_gets_its_familys_figures(library):
-    assert reported(library.tile(operator("HandMadePlatform"), [], [])) == [64, 261888, 16 * MIB, 2201, 20, 40]
+    assert reported(library.tile(operator("HandMadePlatform"), [], [])) == [64, 261888, 16 * MIB, 2201, 20, 40, 0]
 
 
 @given(st.integers(0, 2**62), st.integers(0, 2**40))

@@ -1,4 +1,6 @@
-"""Traces the first NaN or infinity to the instruction that made it, or to the input that brought it. Off by default."""
+"""Traces the first NaN and the first infinity to the instruction that made each, or the input that brought it."""
+
+from typing import TYPE_CHECKING
 
 import ml_dtypes
 import numpy as np
@@ -8,6 +10,9 @@ from opsrepo.device.core import Core
 from opsrepo.device.options import DeviceOptions
 from opsrepo.device.plan import Access, Plan, Step
 from opsrepo.device.values import Array
+
+if TYPE_CHECKING:
+    from opsrepo.device.machine import Machine
 
 _FLOATS = (np.dtype(np.float16), np.dtype(np.float32), np.dtype(ml_dtypes.bfloat16))
 
@@ -20,8 +25,13 @@ def _values(access: Access) -> Array:
 
 class FirstNan(Checker):
     kind = "nan"
-    _made = _brought = False
-    _operands: list[Array]
+
+    def __init__(self, machine: "Machine") -> None:
+        super().__init__(machine)
+        self._to_make: list[np.ufunc] = [np.isnan, np.isinf]
+        """The tests for what has not been seen yet."""
+        self._to_bring = self._to_make.copy()
+        self._operands: list[Array] = []
 
     @classmethod
     def is_wanted(cls, options: DeviceOptions) -> bool:
@@ -31,9 +41,9 @@ class FirstNan(Checker):
         reads = [a for a in plan.accesses if a.reads and (a.tensor.dtype in _FLOATS or a.tensor.dtype.kind in "iu")]
 
         def remember(core: Core) -> None:
-            self._operands = [] if self._made else [_values(access) for access in reads]
+            self._operands = [_values(access) for access in reads] if self._to_make else []
             for access in reads:
-                if not access.is_local and not self._brought:
+                if not access.is_local and self._to_bring:
                     self._check_input(plan, access)
 
         return remember if plan.accesses else None
@@ -44,10 +54,11 @@ class FirstNan(Checker):
             return
         # Beyond the tensor lies poison, which is NaN too.
         inside = max(region.end - access.start, 0) // access.tensor.dtype.itemsize
-        strange = values[:inside][~np.isfinite(values[:inside])]
-        if len(strange):
-            self._brought = True
-            self.report(access.site, f"{plan.name} brings in {strange[0]} from {region}", severity="warning")
+        for test in list(self._to_bring):
+            if len(strange := values[:inside][test(values[:inside])]):
+                self._to_bring.remove(test)
+                message = f"{plan.name} brings in {strange[0]} from {region}"
+                self.report(access.site, message, severity="warning", about=test)
 
     def after(self, plan: Plan) -> Step | None:
         writes = [a for a in plan.accesses if a.writes and a.tensor.dtype in _FLOATS and not a.undefined]
@@ -55,16 +66,22 @@ class FirstNan(Checker):
         def check(core: Core) -> None:
             # An instruction with no operands, such as Duplicate, writes what it was told to.
             for access in writes if self._operands else ():
-                self._check_result(plan, _values(access))
+                for test in list(self._to_make):
+                    self._check_result(plan, _values(access), test)
 
         return check if writes else None
 
-    def _check_result(self, plan: Plan, results: Array) -> None:
-        new = ~np.isfinite(results)
+    def _check_result(self, plan: Plan, results: Array, test: np.ufunc) -> None:
+        new = test(results)
         for operand in self._operands:
-            new &= np.isfinite(operand) if len(operand) == len(results) else np.isfinite(operand).all()
-        if new.any() and not self._made:
-            self._made, lane = True, int(np.argmax(new))
+            # An infinity may well give the first NaN.
+            old = test(operand) | np.isnan(operand)
+            new &= ~old if len(operand) == len(results) else not old.any()
+        if new.any():
+            self._to_make.remove(test)
+            lane = int(np.argmax(new))
             operands = [f"{operand[lane]:g}" for operand in self._operands if len(operand) == len(results)]
             detail = f"in element {lane:,}" + (f", from {' and '.join(operands)}" if operands else "")
-            self.report(plan.site, f"{plan.name} makes the first {results[lane]}", detail, severity="warning")
+            self.report(
+                plan.site, f"{plan.name} makes the first {results[lane]}", detail, severity="warning", about=test
+            )

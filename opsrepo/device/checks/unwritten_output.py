@@ -85,6 +85,7 @@ class UnwrittenOutput(Checker):
             site,
             f"no core writes {-(-missing // unit):,} of the {size // unit:,} {noun}s of {region}",
             f"the first is {noun} {(first or 0) // unit:,}",
+            *["its InitValue fills it only if tiling calls SetNeedAtomic(true)"] * region.argument.has_init_value,
             about=region,
         )
 

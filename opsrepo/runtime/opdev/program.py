@@ -15,7 +15,7 @@ from opsrepo.runtime.executor import Plan
 from opsrepo.runtime.journal import BuiltInRecord
 from opsrepo.runtime.opdev.tensors import Group, Shape, Storage, Tensor, flattened, members
 from opsrepo.runtime.opdev.values import Array, cast, from_bytes, stored_as, widened
-from opsrepo.runtime.operand import Operand, Operands, row_major_strides
+from opsrepo.runtime.operand import Operand, Operands, device_spans, row_major_strides
 from opsrepo.runtime.session import Session
 from opsrepo.runtime.status import CallError, Status
 from opsrepo.runtime.streams import Stream
@@ -181,8 +181,7 @@ class Program:
                 else:
                     self.session.journal.built_in(BuiltInRecord(step.op_type, step.engine))
                     _run_built_in(memory, step, inputs, outputs[0])
-                for start, end in (output.span() for output in itertools.chain(*outputs)):
-                    queue.unsynchronised[start] = end, step.op_type
+                queue.queue(step.op_type, device_spans(inputs), device_spans(outputs))
         return shapes
 
     def _storage(self, fields: Mapping[str, Any], dtype: DType) -> Storage:

@@ -105,7 +105,8 @@ TILING(HandMadePlatform)
     uint64_t ub = 0;
     platform.GetCoreMemSize(platform_ascendc::CoreMemType::UB, ub);
     return Report(context, platform.GetCoreNumAiv(), ub, platform.GetLibApiWorkSpaceSize(), platform.GetCurNpuArch(),
-                  platform.CalcTschNumBlocks(40, 20, 40), platform.CalcTschNumBlocks(40, 0, 40));
+                  platform.CalcTschNumBlocks(40, 20, 40), platform.CalcTschNumBlocks(40, 0, 40),
+                  platform.CalcTschNumBlocks(41, 20, 40));
 }
 
 TILING(Arithmetic)

@@ -210,7 +210,9 @@ uint32_t PlatformAscendC::GetCoreNumVector() const
 uint32_t PlatformAscendC::CalcTschNumBlocks(uint32_t slices, uint32_t cubeCores, uint32_t vectorCores) const
 {
     const uint32_t group = cubeCores != 0 && vectorCores > cubeCores ? vectorCores / cubeCores : 1;
-    return slices / group + (slices % group != 0);
+    const uint32_t blocks = slices / group + (slices % group != 0);
+    // Where a cube core has two vector cores, more blocks than cube cores is a failure.
+    return group == 2 && blocks > cubeCores ? 0 : blocks;
 }
 
 uint32_t PlatformAscendC::CalcTschBlockDim(uint32_t slices, uint32_t cubeCores, uint32_t vectorCores) const
