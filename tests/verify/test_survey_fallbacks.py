@@ -33,6 +33,10 @@ def root(tmp_path_factory):
         (examples / architecture).mkdir()
     (examples / "test_aclnn_exp_custom.cpp").rename(examples / "arch22/test_aclnn_ours.cpp")
     (examples / "arch35/test_aclnn_theirs.cpp").write_text("not C++")
+    add_operator(root, "elsewhere", EXP)
+    (root / "math/elsewhere/examples/arch35").mkdir()
+    for example in (root / "math/elsewhere/examples").glob("*.cpp"):
+        example.rename(example.parent / "arch35" / example.name)
     add_operator(root, "bad_example")
     (root / "math/bad_example/examples/test_aclnn_bad_example.cpp").write_text("int main() { aclnnBadExample(); }")
     add_operator(root, "api_only")
@@ -50,6 +54,7 @@ def test_each_operator_is_judged_by_what_it_has_for_the_soc(root):
     done, _, verdicts = surveyed(root)
     assert {name: (each["stage"], each["outcome"], each["fallback"]) for name, each in verdicts.items()} == {
         "exp_custom": ("compared", "passed", None),
+        "elsewhere": ("clean", "not compared", "example for another chip"),
         "graph_only": ("compared", "passed", "graph example"),
         "listed": ("compared", "passed", "case files"),
         "listed_wrong": ("compared", "operator's fault", "case files"),
@@ -61,10 +66,10 @@ def test_each_operator_is_judged_by_what_it_has_for_the_soc(root):
     assert "judged by its graph example" in done.stderr
 
 
-def test_run_example_names_the_folder_of_another_socs_examples(root):
+def test_run_example_takes_another_socs_examples_if_there_are_no_others(root):
     done = opsrepo(root, "run_example", "listed", "eager")
-    assert done.returncode == 2
-    assert "for ascend910b, only in arch35" in done.stderr
+    assert done.returncode == 0
+    assert "for ascend910b, so those in arch35 are run" in done.stderr
 
 
 def test_a_survey_that_has_not_started_is_neither_complete_nor_a_pass():

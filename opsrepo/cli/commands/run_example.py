@@ -111,11 +111,9 @@ def _from_package(
 def _sources(operator: "Operator", soc: "Soc", options: argparse.Namespace) -> list[Path]:
     prefix = _PREFIXES[options.mode]
     sources = operator.examples_for(options.mode, soc)
-    if not sources and (others := operator.examples(options.mode)):
-        folders = ", ".join(dict.fromkeys(source.parent.name for source in others))
-        raise UsageError(
-            f"{operator.folder / 'examples'}: has no {prefix}*.cpp for {soc}, only in {folders}. See --soc."
-        )
+    if not sources and (sources := operator.examples(options.mode)):
+        folders = ", ".join(dict.fromkeys(source.parent.name for source in sources))
+        print(f"opsrepo: note: there is no {prefix}*.cpp for {soc}, so those in {folders} are run.", file=sys.stderr)
     if not sources:
         raise UsageError(f"{operator.folder / 'examples'}: holds no {prefix}*.cpp, so there is no example to run.")
     if options.example_name is None:

@@ -8,7 +8,7 @@ from opsrepo.verify.survey.verdict import Fallback
 
 
 def reason_to_skip(operator: Operator, mode: Mode, soc: Soc) -> str | None:
-    if mode == "graph" and not operator.examples_for(mode, soc):
+    if mode == "graph" and not operator.examples(mode):
         return "it has no graph example"
     if operator.problem:
         # Whatever its CMake files mean, they cannot select a file that is not there.
@@ -26,4 +26,6 @@ def fallback_for(operator: Operator, soc: Soc) -> Fallback | None:
         return None
     if operator.examples_for("graph", soc):
         return "graph example"
-    return "case files" if case_files(operator, soc) else None
+    if case_files(operator, soc):
+        return "case files"
+    return "example for another chip" if operator.examples("eager") else None

@@ -12,7 +12,7 @@ STAGES: tuple[Stage, ...] = get_args(Stage)
 Outcome = Literal["passed", "not compared", "operator's fault", "our gap", "undecided", "skipped"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 
-Fallback = Literal["graph example", "case files"]
+Fallback = Literal["graph example", "case files", "example for another chip"]
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from opsrepo.files import decode_text, stamp, write_file
 from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.model.soc import soc_named
+from opsrepo.project.examples import Mode
 from opsrepo.project.operator import Operator
 from opsrepo.project.repository import Repository
 from opsrepo.toolchain.compiler import Compiler
@@ -111,7 +112,8 @@ class Examination:
     ) -> Cause | None:
         context, job, operator = self._context, self._job, operators[0]
         is_graph = job.settings.mode == "graph" or self._verdict.fallback == "graph example"
-        if not (sources := operator.examples_for("graph" if is_graph else "eager", context.soc)):
+        mode: Mode = "graph" if is_graph else "eager"
+        if not (sources := operator.examples_for(mode, context.soc) or operator.examples(mode)):
             return Cause("not compared", "it has no example")
         self._reach("configured", "compiling an example")
         build = build_graph_examples if is_graph else build_eager_examples
