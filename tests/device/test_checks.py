@@ -514,7 +514,7 @@ KERNEL(makes_nan) {
     DataCopy(x, X, 72), ALL;  // <- brings
     Adds(x, x, -3.0f, 128);
     Sqrt(x, x, 128);  // <- makes_nan
-    Ln(x, x, 128);
+    Ln(x, x, 128);  // <- makes_infinity
     t.Out(b, x, 72);
 }
 """
@@ -671,7 +671,7 @@ def test_the_first_nan_is_traced_past_poisoned_padding(kernels):
     tracing = DeviceOptions(trace_nan=True)
     assert not launch(kernels, "makes_nan").findings
     made = launch(kernels, "makes_nan", options=tracing)
-    assert made.places == [("nan", kernels.line("makes_nan"))]
+    assert made.places == [("nan", kernels.line(mark)) for mark in ("makes_nan", "makes_infinity")]
     assert "Sqrt makes the first nan\n    in element 0, from -3" in str(made)
     brought = launch(kernels, "makes_nan", x=np.full(72, np.inf, np.float32), options=tracing)
     assert brought.places == [("nan", kernels.line("brings"))]

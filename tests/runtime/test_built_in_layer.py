@@ -22,6 +22,7 @@ from opsrepo.runtime.operand import row_major_strides
 from opsrepo.runtime.registry import OperatorRegistry
 from opsrepo.runtime.session import Session
 from opsrepo.runtime.status import CallError
+from opsrepo.runtime.stream_order import StreamOrder
 from opsrepo.runtime.streams import Stream
 
 M = np.array([[1, 2, 3], [4, 5, 6]], np.float32)
@@ -53,7 +54,7 @@ class Bench:
         return LEVEL0[name](self.recorder, *map(passed, arguments))
 
     def storage(self, tensor):
-        self.program.run(None, Stream())
+        self.program.run(None, Stream(StreamOrder(self.program.session)))
         count = int(np.prod(tensor.storage_shape))
         data = self.memory.view(tensor.storage.address, tensor.dtype.bytes_for(count))
         return data.view(stored_as(tensor.dtype)).reshape(tensor.storage_shape)
