@@ -1,4 +1,4 @@
-"""The race checkers against brute force. OPSREPO_TEST_PROGRAMS sets how many programs are tried."""
+"""The race checkers against brute force. RACE_PROGRAMS sets how many programs are tried."""
 
 import os
 import random
@@ -13,7 +13,7 @@ from tests.support import race_oracle
 from tests.support.kernels import inout
 from tests.support.race_oracle import encode, races, random_program
 
-PROGRAMS = int(os.environ.get("OPSREPO_TEST_PROGRAMS", "300"))
+PROGRAMS = int(os.environ.get("RACE_PROGRAMS", "300"))
 OPTIONS = DeviceOptions(checks=frozenset({"pipe-race", "core-overlap"}))
 
 
