@@ -42,8 +42,8 @@ class Access:
     """
 
     __slots__ = (
-        "_memory", "_origin", "alignment", "atomic", "bytewise", "count", "dense", "dtype", "end", "flow", "is_local",
-        "is_scalar", "layout", "lead", "reads", "site", "sources", "span", "start", "tensor",
+        "_memory", "_origin", "absorbing", "alignment", "atomic", "bytewise", "count", "dense", "dtype", "end",
+        "flow", "is_local", "is_scalar", "layout", "lead", "reads", "site", "sources", "span", "start", "tensor",
         "undefined", "view", "writes",
     )  # fmt: skip
 
@@ -87,6 +87,8 @@ class Access:
         """Maps the sources' marks (a uint8 for each element, 0 if it is defined) to those of the written elements."""
         self.bytewise = False
         """Whether each written byte depends only on the same byte of each source, as in bitwise logic."""
+        self.absorbing: int | None = None
+        """In bitwise logic, the byte that decides the result whatever the other source holds."""
         self.view: Array | None = None
         """The elements themselves, if they are in UB and not picked by an index."""
 

@@ -89,6 +89,13 @@ KERNEL(registers) {
     t.Out(b, y, 64);
 }
 
+KERNEL(masked_away) {
+    Bench t;
+    auto never_written = t.New<uint16_t>(16), mask = t.New<uint16_t>(16);
+    Duplicate(mask, uint16_t(WAY), 16), ALL;
+    Int(d, 1) ? Or(mask, never_written, mask, 16) : And(mask, never_written, mask, 16);  // <- masked
+    t.Out(b, mask, 16);
+}
 KERNEL(overflow_then_nan) {
     Bench t;
     auto x = t.In<float>(a, 64);
@@ -186,3 +193,9 @@ def test_reading_more_tiling_data_than_was_set(kernels):
 def test_the_first_nan_is_named_as_well_as_the_infinity_before_it(kernels):
     expected = [("warning", "nan", kernels.line(mark)) for mark in ("infinity", "nan")]
     assert found(kernels, "overflow_then_nan", options=DeviceOptions(trace_nan=True)) == expected
+
+
+@pytest.mark.parametrize(("is_or", "hides"), [(0, 0), (1, 0xFFFF)])
+def test_a_mask_that_decides_the_result_hides_never_written_data(kernels, is_or, hides):
+    assert found(kernels, "masked_away", hides, is_or) == []
+    assert found(kernels, "masked_away", hides ^ 1, is_or) == [("error", "uninitialised", kernels.line("masked"))]

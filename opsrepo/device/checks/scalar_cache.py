@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, repeat
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -44,6 +44,12 @@ class _Cache:
             table.pop(line, None)
 
     def use(self, masks: Masks, site: Site, writes: bool) -> None:
+        if len(masks) >= CACHE_LINES:
+            # A long loop evicts all else, and doing that line by line would take longer than the loop.
+            self.lines = {}
+            self.dirty, self.outdated = (
+                {line: marks[line] for line in masks.keys() & marks.keys()} for marks in (self.dirty, self.outdated)
+            )
         for line in masks.keys() & self.lines.keys():
             del self.lines[line]
         self.lines.update(dict.fromkeys(masks, site))
@@ -177,8 +183,9 @@ def _masks(access: Access, start: int) -> Masks:
 
 
 def _mark(marks: Marks, masks: Masks, site: Site) -> None:
-    for line, mask in masks.items():
-        marks[line] = (mask | marks[line][0] if line in marks else mask), site
+    joined = {line: (masks[line] | marks[line][0], site) for line in masks.keys() & marks.keys()}
+    marks.update(zip(masks, zip(masks.values(), repeat(site)), strict=True))
+    marks.update(joined)
 
 
 def _first_shared(masks: Masks, marks: Marks) -> int | None:

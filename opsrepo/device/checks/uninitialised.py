@@ -165,9 +165,18 @@ class Uninitialised(Checker):
                 self._spoil(plan, access)
                 continue
             result = _derive(access, reads if access.sources is None else access.sources, marks)
+            if result is not None and access.absorbing is not None:
+                result = self._unabsorbed(result, access.absorbing, marks)
             if access.atomic and (old := self._load(plan, access)) is not None:
                 result = old if result is None else np.maximum(result, old)
             self._store(access, result)
+
+    def _unabsorbed(self, result: Bytes, absorbing: int, marks: dict[Access, Marks]) -> Bytes:
+        """Kernels mask padding away with And."""
+        for source, its_marks in marks.items():
+            decides = gather(source, self.machine.ub[source.start :]) == absorbing
+            result = np.where(decides if its_marks is None else decides & (its_marks == 0), np.uint8(0), result)
+        return result
 
     def _load(self, plan: Plan, access: Access, trust_poison: bool = True) -> Marks:
         """Fresh bytes come back marked with this instruction, which is the first to read them."""

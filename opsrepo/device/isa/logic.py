@@ -21,6 +21,7 @@ def _bitwise(lanes: Lanes, function: Function, dst: LocalTensor, *sources: Local
     reads = [lanes.read(source) for source in sources]
     result = lanes.write(dst)
     result.bytewise = True
+    result.absorbing = 0 if function is np.bitwise_and else 0xFF if function is np.bitwise_or else None
     return lanes.map(function, result, reads)
 
 
