@@ -1,5 +1,6 @@
 """Where the device looks for installed packages, and whether its program has since asked for other places."""
 
+import os
 from collections.abc import Mapping
 
 from opsrepo.package import vendors
@@ -18,8 +19,10 @@ class SearchPath:
         self._considered: set[tuple[str, ...]] = set()
 
     def hear(self, values: list[str | None]) -> None:
-        pairs = zip(VARIABLES, values, strict=False)
-        self._changed = {name: now or "" for name, now in pairs if (now or "") != self._environ.get(name, "")}
+        # They are paths, so the locale says what their bytes mean, whereas messages are read as UTF-8.
+        paths = (os.fsdecode((value or "").encode("utf-8", "surrogateescape")) for value in values)
+        pairs = zip(VARIABLES, paths, strict=False)
+        self._changed = {name: now for name, now in pairs if now != self._environ.get(name, "")}
 
     def is_news_for(self, op_type: str) -> bool:
         """True once for each change and operator, so that later calls stay fast."""
