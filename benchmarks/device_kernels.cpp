@@ -92,20 +92,28 @@ void ScalarLoopInGlobalMemory(unsigned char** pointers)
     for (int64_t i = 0; i < given.length; ++i) given.z.SetValue(i, given.x.GetValue(i) + given.y.GetValue(i));
 }
 
+void PointerLoop(unsigned char** pointers)
+{
+    const int64_t length = reinterpret_cast<Numbers*>(pointers[3])->length;
+    const auto x = reinterpret_cast<__gm__ float*>(pointers[0]), y = reinterpret_cast<__gm__ float*>(pointers[1]);
+    const auto z = reinterpret_cast<__gm__ float*>(pointers[2]);
+    for (int64_t i = 0; i < length; ++i) z[i] = x[i] + y[i];
+}
+
 }  // namespace
 
 OPSREPO_KERNEL_TABLE({0, TiledAdd<float>}, {1, TiledAdd<half>}, {2, TiledAdd<bfloat16_t>}, {3, OneInstruction},
-                     {4, ScalarLoopInUb}, {5, ScalarLoopInGlobalMemory})
+                     {4, ScalarLoopInUb}, {5, ScalarLoopInGlobalMemory}, {6, PointerLoop})
 
-// The baselines, built with the same flags.
+// The baselines, built with the same flags, but with no access logged.
 #pragma GCC visibility push(default)
 
-extern "C" void CallBack(void (*callback)(), int64_t rounds)
+extern "C" __attribute__((no_sanitize_thread)) void CallBack(void (*callback)(), int64_t rounds)
 {
     for (int64_t round = 0; round < rounds; ++round) callback();
 }
 
-extern "C" void PlainLoop(const float* x, const float* y, float* z, int64_t length, int64_t rounds)
+extern "C" __attribute__((no_sanitize_thread)) void PlainLoop(const float* x, const float* y, float* z, int64_t length, int64_t rounds)
 {
     for (int64_t round = 0; round < rounds; ++round) {
         for (int64_t i = 0; i < length; ++i) z[i] = x[i] + y[i];

@@ -27,17 +27,17 @@ import numpy as np
 import opsrepo
 from opsrepo.device.device import Device, DeviceOptions, KernelArgument, Launch
 from opsrepo.device.launch import Role
-from opsrepo.device.memory import GlobalMemory
+from opsrepo.device.memory.global_memory import GlobalMemory
 from opsrepo.device.values import BFLOAT16, Array
 from opsrepo.model.soc import DEFAULT_SOC, KIB, MIB, Soc, soc_named
 from opsrepo.toolchain.compiler import Compiler
-from opsrepo.toolchain.kernel_sdk import KERNEL_LINK_FLAGS, harness_library, kernel_flags
+from opsrepo.toolchain.kernel_sdk import harness_library, kernel_flags, kernel_link_flags
 
 HERE = Path(__file__).resolve().parent
 ADD_CUSTOM = "ops/experimental/math/add_custom"
 ELEMENTS = 16 * MIB
 TILE_BYTES = 32 * KIB
-KERNELS = ("float32", "float16", "bfloat16", "instruction", "scalars in UB", "scalars in global memory")
+KERNELS = ("float32", "float16", "bfloat16", "instruction", "scalars in UB", "scalars in global memory", "pointers")
 """In the order of device_kernels.cpp's table."""
 GROWTH = "× a tenth of it"
 ABOUT_TENFOLD = 11
@@ -64,8 +64,9 @@ class Bench:
 
     @cached_property
     def library(self) -> Path:
-        flags = [*kernel_flags(self.compiler, DEFAULT_SOC), *KERNEL_LINK_FLAGS]
-        self.compiler.compile(HERE / "device_kernels.cpp", self.scratch / "kernels.so", flags)
+        flags = kernel_flags(self.compiler, DEFAULT_SOC)
+        link_flags = kernel_link_flags(self.compiler, DEFAULT_SOC)
+        self.compiler.compile(HERE / "device_kernels.cpp", self.scratch / "kernels.so", flags, None, link_flags)
         return self.scratch / "kernels.so"
 
     @cached_property
@@ -167,10 +168,11 @@ def one_instruction(bench: Bench) -> Iterator[Row]:
 
 def scalar_loop(bench: Bench) -> Iterator[Row]:
     total, tile = ELEMENTS // 4, TILE_BYTES // 4
-    for place, kernel, length in (
-        ("over a tile in UB", "scalars in UB", tile),
-        ("over global memory", "scalars in global memory", total),
-        ("with the copies and queues of 512 tiles", "scalars in UB", total),
+    for loop, kernel, length, target in (
+        ("`GetValue`/`SetValue` loop over a tile in UB", "scalars in UB", tile, 15),
+        ("`GetValue`/`SetValue` loop over global memory", "scalars in global memory", total, 15),
+        ("`GetValue`/`SetValue` loop with the copies and queues of 512 tiles", "scalars in UB", total, 15),
+        ("raw-pointer loop over global memory", "pointers", total, 25),
     ):
         # Arrays that lie alike in their pages can slow the plain loop threefold, which would flatter the ratio.
         x, y, z = (_values(length + skew)[skew:] for skew in (0, 272, 544))
@@ -179,7 +181,7 @@ def scalar_loop(bench: Bench) -> Iterator[Row]:
         plain = partial(ctypes.CDLL(os.fspath(bench.library)).PlainLoop, *pointers, *sizes)
         with bench.launcher(kernel, x, "all", tile=tile, rounds=total // length) as launch:
             times = bench.compare(launch, plain)
-        yield Row(f"A `GetValue`/`SetValue` loop {place}, checks all", *times, "× a plain loop", 15)
+        yield Row(f"A {loop}, checks all", *times, "× a plain loop", target)
 
 
 def growth_in_elements(bench: Bench) -> Iterator[Row]:

@@ -16,7 +16,7 @@ from opsrepo.files import stamp
 from opsrepo.package.manifest import PackagedOperator
 from opsrepo.project.cmake_syntax import consulted_paths
 from opsrepo.toolchain.header_search import ANYWHERE, forget_files
-from opsrepo.toolchain.kernel_sdk import KERNEL
+from opsrepo.toolchain.kernel_sdk import kernel_part
 
 
 class SourceTree:
@@ -31,7 +31,7 @@ class SourceTree:
         """By folder: its stamp, and what `headers_in` gave."""
         self._watch_folders(_shadowing_folders(build))
         self._kernels: set[Path] = set()
-        build.context.needs(KERNEL)
+        build.context.needs(kernel_part(build.context.soc))
         self._run([build.define_step()])
 
     @property

@@ -15,7 +15,7 @@ from opsrepo.package.manifest import KernelSources
 from opsrepo.toolchain.compiler import Compiled
 from opsrepo.toolchain.header_search import found_folders
 from opsrepo.toolchain.kernel import KernelBuild
-from opsrepo.toolchain.kernel_sdk import KERNEL
+from opsrepo.toolchain.kernel_sdk import kernel_part
 from opsrepo.toolchain.parts import PACKAGE
 
 _LISTING = "kernel_sources.json"
@@ -37,7 +37,11 @@ def scan_step(build: OperatorBuild) -> Step:
             kernel.plan(structs)
             # A dependency's header is reached through a link in the work folder.
             read |= {path.resolve() if path.is_relative_to(work_dir) else path for path in kernel.inputs}
-        read = {path for path in read if not any(map(path.is_relative_to, (PACKAGE, context.folder_of(KERNEL))))}
+        read = {
+            path
+            for path in read
+            if not any(map(path.is_relative_to, (PACKAGE, context.folder_of(kernel_part(context.soc)))))
+        }
         if outside := sorted(path for path in read if not path.is_relative_to(root)):
             raise UsageError(
                 f"{source} includes {outside[0]}, which lies outside the repository, so a --jit package cannot "
@@ -72,8 +76,8 @@ def scan_step(build: OperatorBuild) -> Step:
         scan,
         inputs=[build.definitions_file],
         outputs=[build.folder / _LISTING],
-        after=context.needs(KERNEL),
-        settings=context.settings(KERNEL, extra=extra),
+        after=context.needs(kernel_part(context.soc)),
+        settings=context.settings(kernel_part(context.soc), extra=extra),
     )
 
 

@@ -14,7 +14,7 @@ from opsrepo.model.definition import OperatorDefinition
 from opsrepo.project.binary_config import binary_configs, unlisted_columns
 from opsrepo.toolchain.compiler import Compiled
 from opsrepo.toolchain.kernel import build_kernel, operator_kernel_flags
-from opsrepo.toolchain.kernel_sdk import KERNEL
+from opsrepo.toolchain.kernel_sdk import kernel_part
 from opsrepo.toolchain.kernel_twins import Twins
 
 if TYPE_CHECKING:
@@ -80,9 +80,9 @@ class Kernels:
             subject,
             compile_all,
             inputs=[build.definitions_file, *configs],
-            after=context.needs(KERNEL),
+            after=context.needs(kernel_part(context.soc)),
             settings=context.settings(
-                KERNEL,
+                kernel_part(context.soc),
                 extra=[
                     kernel_folder,
                     build.header_names,

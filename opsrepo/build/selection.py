@@ -12,7 +12,7 @@ from opsrepo.build.runner import Progress
 from opsrepo.model.errors import UsageError
 from opsrepo.project.operator import Operator
 from opsrepo.toolchain.acl import ACL
-from opsrepo.toolchain.kernel_sdk import KERNEL
+from opsrepo.toolchain.kernel_sdk import kernel_part
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def select_builds(
     candidates = [each for each in asked if is_required or each.may_suit(context.soc, ai_cpu)]
     usable = [each for each in candidates if _is_readable(context, each, failed)]
     builds = [operator_build(context, each) for each in repository.with_dependencies(usable, experimental)]
-    context.needs(KERNEL, ACL)
+    context.needs(kernel_part(context.soc), ACL)
     failed.run({build.operator: [build.define_step()] for build in builds}, progress)
     if failed.errors and not failures:
         raise failed.error(len({*candidates, *(build.operator for build in builds)}), "")

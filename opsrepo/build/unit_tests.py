@@ -24,10 +24,11 @@ from opsrepo.project.unit_tests import (
     unit_test_folder,
 )
 from opsrepo.toolchain.compiler import Argument, Compiled, CompileError
+from opsrepo.toolchain.cube_branches import refuse_cube_branches
 from opsrepo.toolchain.host import HOST, describe_tiling_structs, repository_flags
 from opsrepo.toolchain.kernel_neighbours import lay_out_neighbours
-from opsrepo.toolchain.parts import Part
-from opsrepo.toolchain.program import PROGRAM, PROGRAM_PARTS, compile_program_source, type_code_flags
+from opsrepo.toolchain.parts import Part, own_files
+from opsrepo.toolchain.program import PROGRAM, compile_program_source, program_parts, type_code_flags
 from opsrepo.toolchain.unit_tests import TestKit, missing_package
 
 Kind = Literal["op_host", "op_kernel", "op_api"]
@@ -189,7 +190,7 @@ class UnitTestBuild:
             except CompileError as error:
                 raise self._helpers.explain(error) from None
 
-        parts = (*PROGRAM_PARTS, kit.host_part, kit.kernel_part)
+        parts = (*program_parts(context.soc), kit.host_part, kit.kernel_part(context.soc))
         step = self._step(
             folder.relative_to(self._folder).as_posix(), build, group.sources, library, host_code, parts, flags
         )
@@ -210,9 +211,10 @@ class UnitTestBuild:
             )
 
         def link() -> None:
-            self._kit.link_kernel_test([*objects.values(), *host_objects, self._helpers.archive], library)
+            self._kit.link_kernel_test(context.soc, [*objects.values(), *host_objects, self._helpers.archive], library)
 
         read = add(list(dict.fromkeys(group.sources)))
+        refuse_cube_branches(own_files({path for each in read for path in each.inputs}))
         try:
             link()
         except CompileError:

@@ -18,7 +18,7 @@ from opsrepo.build.step import Step
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.project.operator import Operator
 from opsrepo.toolchain.acl import ACL
-from opsrepo.toolchain.kernel_sdk import KERNEL
+from opsrepo.toolchain.kernel_sdk import kernel_part
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class BuiltExamples:
 def define(context: BuildContext, operators: Sequence[Operator], progress: Progress | None) -> list[OperatorBuild]:
     """The first half of any build: only the definitions tell which operators suit the SoC."""
     builds = [operator_build(context, operator) for operator in operators]
-    context.needs(KERNEL, ACL)
+    context.needs(kernel_part(context.soc), ACL)
     run_steps(context, [build.define_step() for build in builds], progress)
     return builds
 

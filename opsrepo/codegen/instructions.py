@@ -1,12 +1,13 @@
 """Writes the C++ overloads, enums and parameter structs that opsrepo/device/isa declares."""
 
+import functools
 import itertools
 from pathlib import Path
 
 from opsrepo.codegen.render import render
 from opsrepo.device.declarations import Enum, instruction_set
+from opsrepo.device.memory.spaces import CUBE_SPACES, SPACE_OF_POSITION
 from opsrepo.device.signatures import Parameter, Passing, Signature
-from opsrepo.files import write_file
 from opsrepo.model.cube_tiling import CUBE_TILING_FIELDS
 
 _PUT = {
@@ -23,13 +24,14 @@ _PUT = {
 }
 
 
-def write_headers(include_dir: Path, sdk_include: Path) -> None:
+@functools.cache
+def instruction_headers(sdk_include: Path) -> dict[str, str]:
+    """The text of each, by its name in an #include."""
     declarations = instruction_set().declarations
     enums = [item for item in declarations if isinstance(item, Enum)]
     others = [item for item in declarations if not isinstance(item, Enum)]
     groups = [(namespace, list(group)) for namespace, group in itertools.groupby(others, lambda item: item.namespace)]
-    folder = include_dir / "opsrepo" / "generated"
-    write_file(folder / "enums.h", render("instructions/enums.h.j2", enums=enums))
+    starts = {position: space.start for position, space in SPACE_OF_POSITION.items() if space in CUBE_SPACES}
     instructions = render(
         "instructions/instructions.h.j2",
         groups=groups,
@@ -40,7 +42,10 @@ def write_headers(include_dir: Path, sdk_include: Path) -> None:
         marshalling=_marshalling,
         api_headers=sorted(path.relative_to(sdk_include) for path in sdk_include.glob("opsrepo/api/*.h")),
     )
-    write_file(folder / "instructions.h", instructions)
+    return {
+        "opsrepo/generated/enums.h": render("instructions/enums.h.j2", enums=enums, space_starts=starts),
+        "opsrepo/generated/instructions.h": instructions,
+    }
 
 
 def _addressable() -> list[str]:

@@ -48,20 +48,23 @@ class KernelUnit:
         """Every instance, and the table of them."""
         return self._entries(plan, plan.instances, constant_key=False)
 
-    def for_keys(self, plan: KernelPlan, instances: Sequence[Instance]) -> str:
+    def for_keys(self, plan: KernelPlan, instances: Sequence[Instance], is_cube: bool = False) -> str:
         """Instances with one tiling struct; a lone one has TILING_KEY_VAR as a constant. `key_table` lists them."""
-        return self._entries(plan, tuple(instances), constant_key=True)
+        return self._entries(plan, tuple(instances), constant_key=True, is_cube=is_cube)
 
-    def _entries(self, plan: KernelPlan, instances: tuple[Instance, ...], constant_key: bool) -> str:
+    def _entries(
+        self, plan: KernelPlan, instances: tuple[Instance, ...], constant_key: bool, is_cube: bool = False
+    ) -> str:
         return render(
             "kernel/entry.cpp.j2",
             unit=self,
             plan=plan,
             instances=instances,
             constant_key=constant_key,
+            prefix="opsrepo_cube_entry_" if is_cube else "opsrepo_entry_",
             argument_names=argument_names(self.definition),
         )
 
 
-def key_table(plan: KernelPlan) -> str:
-    return render("kernel/table.cpp.j2", instances=plan.instances)
+def key_table(plan: KernelPlan, on_cubes: Sequence[Instance] = ()) -> str:
+    return render("kernel/table.cpp.j2", instances=plan.instances, on_cubes=on_cubes)

@@ -24,13 +24,17 @@ def support_table() -> str:
     for each in public:
         variants.setdefault((each.family, each.name), set()).add(_support(each))
     families: dict[str, dict[Support, dict[str, None]]] = {}
-    for each in sorted(public, key=lambda each: ("." in each.family, each.family)):
-        title = each.family.replace("highlevel.", "high-level: ").replace("_", " ").capitalize()
+    for each in sorted(public, key=lambda each: (_title(each).startswith("High-level"), _title(each))):
         label = each.name
         if len(variants[each.family, each.name]) > 1:
             label += f"({', '.join(parameter.name for parameter in each.signatures[0].parameters)})"
-        families.setdefault(title, {}).setdefault(_support(each), {})[label] = None
+        families.setdefault(_title(each), {}).setdefault(_support(each), {})[label] = None
     return render("instructions/support_table.md.j2", families=families, soc=DEFAULT_SOC, command=COMMAND)
+
+
+def _title(instruction: Instruction) -> str:
+    folder, _, name = instruction.family.rpartition(".")
+    return ("high-level: " * (folder == "highlevel") + name.replace("_", " ")).capitalize()
 
 
 def _support(instruction: Instruction) -> Support:

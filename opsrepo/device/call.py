@@ -1,24 +1,22 @@
 """What a planner is given: one call's arguments, and the means to say which bytes it touches."""
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, cast
+from typing import Any, NoReturn, TypeVar, cast
 
 import numpy as np
 
+from opsrepo.device.core import Core
 from opsrepo.device.findings import Fault
+from opsrepo.device.memory.spaces import CUBE_SPACES, DATA_REGISTERS, REGISTER_BYTES, Space
 from opsrepo.device.pipes import Pipe
-from opsrepo.device.plan import DATA_REGISTERS, REGISTER_BYTES, Access, Layout, Plan, Step
+from opsrepo.device.plan import Access, Layout, Plan, Step
 from opsrepo.device.values import Array, GlobalTensor, LocalTensor, Tensor
 from opsrepo.model.finding import Severity
 from opsrepo.model.soc import KIB
 
-if TYPE_CHECKING:
-    from opsrepo.device.core import Core
-
 Setting = TypeVar("Setting", bound=Hashable)
 
 SCRATCH_BYTES = 8 * KIB
-_CUBE_POSITIONS = frozenset({"A1", "A2", "B1", "B2", "C1", "C2", "CO1", "SPM", "TSCM", "C2PIPE2GM", "C2PIPE2LOCAL"})
 
 
 class Call:
@@ -28,12 +26,12 @@ class Call:
     on `register`; everything else belongs in the step that it returns, unless it calls `volatile`.
     """
 
-    def __init__(self, plan: Plan, core: "Core") -> None:
+    def __init__(self, plan: Plan, core: Core) -> None:
         self.__dict__.update(plan.arguments)
         self.plan = plan
         self.name = plan.name
-        self.machine = core.machine
-        self.soc = core.machine.soc
+        self.context = core.context
+        self.soc = core.context.soc
         self.is_volatile = False
         self.setup: list[Step] = []
         self.cleanup: list[Step] = []
@@ -54,14 +52,14 @@ class Call:
         """For an instruction whose pipe depends on its operands."""
         self.plan.pipe = pipe
 
-    def volatile(self) -> "Core":
+    def volatile(self) -> Core:
         """Has this call planned anew each time, so that the planner may look at the core and load data from UB."""
         self.is_volatile = True
         return self._core
 
     def register(self, name: str, default: Setting) -> Setting:
         """Reads one of the core's lasting settings. All readers of a register must agree on its default."""
-        self.machine.register_defaults[name] = default
+        self.context.register_defaults[name] = default
         value = self.plan.guard[name] = self._core.registers.setdefault(name, default)
         return cast(Setting, value)
 
@@ -100,8 +98,8 @@ class Call:
         access.sources, access.flow = sources, flow or (lambda *marks: max(each.max(initial=0) for each in marks))
 
     def _register_access(self, name: str, writes: bool) -> Access:
-        offset = self.soc.ub_bytes + DATA_REGISTERS.index(name) * REGISTER_BYTES
-        tensor = LocalTensor(f"{name} register", np.dtype(np.uint8), offset, REGISTER_BYTES, raw=True)
+        offset = Space.REGISTERS.start + DATA_REGISTERS.index(name) * REGISTER_BYTES
+        tensor = LocalTensor(f"{name} register", np.dtype(np.uint8), offset, REGISTER_BYTES, "REGISTERS", raw=True)
         access = Access(tensor, REGISTER_BYTES, self.plan.site, reads=not writes, writes=writes)
         self.plan.register_accesses.append(access)
         return access
@@ -114,7 +112,7 @@ class Call:
         """Declares a work buffer, or its first `nbytes`. It holds poison before the instruction's own step runs."""
         access = self.write(tensor.view(np.uint8), tensor.nbytes if nbytes is None else nbytes, sources=())
         access.undefined = True
-        self.setup.append(lambda core: access.store(core.machine.poison))
+        self.setup.append(lambda core: access.store(core.context.poison))
 
     def clobber_scratch(self, nbytes: int = SCRATCH_BYTES) -> None:
         """Declares use of the scratch space that the SoC keeps at a fixed place in UB, if it has any."""
@@ -135,32 +133,34 @@ class Call:
         raise Fault("unsupported", message, *details)
 
     def _access(self, access: Access, alignment: int | None) -> Access:
-        machine = self.machine
+        context = self.context
         if alignment is not None:
             access.alignment = alignment
         if isinstance(access.tensor, GlobalTensor):
-            access.attach(machine.memory.bytes, machine.memory.base)
-            self.setup.append(machine.tensors.placer(access, self.name))
+            access.attach(context.memory.bytes, context.memory.base)
+            self.setup.append(context.tensors.placer(access, self.name, self._core.addresses))
         else:
             if access.span:
-                self._check_inside_ub(access, access.tensor)
-            access.attach(machine.ub, 0)
+                self._check_inside(access, access.tensor)
+            access.attach(context.window, 0)
         if access.span:
             self.plan.accesses.append(access)
         return access
 
-    def _check_inside_ub(self, access: Access, tensor: LocalTensor) -> None:
+    def _check_inside(self, access: Access, tensor: LocalTensor) -> None:
+        subject, space = f"{self.name}'s {tensor.name}", access.space
         if tensor.position == "MAX":
-            raise no_memory(f"{self.name}'s {tensor.name}")
-        if tensor.position in _CUBE_POSITIONS:
-            subject = f"{self.name}'s {tensor.name} is at TPosition::{tensor.position}"
-            self.unsupported(f"{subject}, which is for the cube unit, and that is not emulated")
-        if access.span < 0 or access.start < 0 or access.end > self.soc.ub_bytes:
-            raise Fault(
-                "ub-bounds",
-                f"{self.name}'s {tensor.name} covers UB bytes {access.start:,} to {access.end:,}, "
-                f"but {self.soc.name} has {self.soc.ub_bytes:,}",
-            )
+            raise no_memory(subject)
+        if space in CUBE_SPACES:
+            raise cube_memory(subject if tensor.raw else f"{subject}, at TPosition::{tensor.position},", space)
+        start, end, size = access.start - space.start, access.end - space.start, space.size(self.soc)
+        if access.span < 0 or start < 0 or end > size:
+            message = f"{subject} covers {space} bytes {start:,} to {end:,}, but {self.soc.name} has {size:,}"
+            raise Fault("ub-bounds", message)
+
+
+def cube_memory(subject: str, space: Space) -> Fault:
+    return Fault("unsupported", f"{subject} is in {space}, which is for the cube unit, and that is not emulated")
 
 
 def no_memory(subject: str) -> Fault:

@@ -2,24 +2,23 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
+from typing import Any, Literal, Protocol, TypeVar
 
 import numpy as np
 
+from opsrepo.device.context import LaunchContext
+from opsrepo.device.memory.spaces import SPACE_OF_POSITION, Space
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Plan, Step
-from opsrepo.device.values import Array, Site
+from opsrepo.device.values import Site
 from opsrepo.model.finding import Severity
-
-if TYPE_CHECKING:
-    from opsrepo.device.machine import Machine
 
 Unit = TypeVar("Unit")
 
 
 @dataclass(eq=False, slots=True)
 class Buffer:
-    """A piece of UB that InitBuffer gave out."""
+    """A piece of local memory that InitBuffer gave out."""
 
     id: int
     start: int
@@ -38,6 +37,10 @@ class Buffer:
     event: str = ""
     event_bit: int = 0
     """The event id that its flag holds, from EnQue to DeQue and from FreeTensor to AllocTensor."""
+
+    @property
+    def space(self) -> Space:
+        return SPACE_OF_POSITION[self.position]
 
 
 class _UnitFinder(Protocol):
@@ -67,24 +70,28 @@ class Signal:
 
 
 class Core:
-    def __init__(self, machine: "Machine", index: int) -> None:
-        self.machine = machine
+    def __init__(self, context: LaunchContext, index: int, addresses: memoryview, result: memoryview) -> None:
+        self.context = context
         self.index = index
-        self.plan = Plan("the kernel", Pipe.S, machine.source)
+        self.place = context.topology.place(index)
+        self.plan = Plan("the kernel", Pipe.S, context.source)
         """The instruction that is running, or ran last."""
-        self.registers = dict(machine.register_defaults)
+        self.registers = dict(context.register_defaults)
         """Settings that outlast an instruction, such as the mask. Planners reach them through `Call`."""
         self.buffers: dict[int, Buffer] = {}
         self.layout = 0
         """A hash of where the buffers lie."""
-        self.addresses = machine.harness.addresses
-        self.result = machine.harness.result
+        self.addresses = addresses
+        self.result = result
         self.instructions = 0
-        self.fiber = 0
         self.suspension: Suspended | None = None
-        self.saved_ub: Array | None = None
         self.unit: _UnitFinder = _Units().__getitem__
         """Gives this core's one `kind()`, made on first use: where a family of instructions keeps its state."""
+
+    @property
+    def machine(self) -> LaunchContext:
+        """The first release's name for `context`."""
+        return self.context
 
     def reply(self, value: int | np.generic) -> None:
         """Sets the instruction's return value: an integer, or a NumPy scalar of the C++ type."""
@@ -95,14 +102,14 @@ class Core:
         self, kind: str, message: str, *details: str, severity: Severity = "error", about: Hashable = None
     ) -> None:
         """A finding at the running instruction. The kernel carries on; raise `Fault` to stop it."""
-        self.machine.findings.add(kind, self.plan.site, message, *details, severity=severity, about=about)
+        self.context.findings.add(kind, self.plan.site, message, *details, severity=severity, about=about)
 
     def signal(self, source: Pipe, target: Pipe, token: Hashable) -> None:
-        for listener in self.machine.on_signal:
+        for listener in self.context.listeners["signalled"]:
             listener(self, source, target, token)
 
     def wait(self, source: Pipe, target: Pipe, token: Hashable) -> None:
-        for listener in self.machine.on_wait:
+        for listener in self.context.listeners["awaited"]:
             listener(self, source, target, token)
 
     def order(self, source: Pipe, target: Pipe) -> None:
@@ -112,12 +119,12 @@ class Core:
 
     def signal_cores(self, signal: Signal, pipe: Pipe = Pipe.S) -> None:
         """It is sent when the pipe's earlier work is done."""
-        self.machine.notify("cores_signalled", self, pipe, signal)
+        self.context.notify("cores_signalled", self, pipe, signal)
 
     def wait_for_cores(self, signal: Signal) -> None:
         """Once all have sent it. Every pipe's later work waits."""
-        self.machine.notify("cores_awaited", self, signal)
+        self.context.notify("cores_awaited", self, signal)
 
     def drain(self, pipe: Pipe | None = None) -> None:
-        for listener in self.machine.on_drain:
+        for listener in self.context.listeners["drained"]:
             listener(self, pipe)

@@ -10,17 +10,15 @@ import pkgutil
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
+from opsrepo.device.call import Call
 from opsrepo.device.pipes import Pipe
+from opsrepo.device.plan import Step
 from opsrepo.device.signatures import Parameter, Signature, name_in, parse_descriptor, parse_parameter, parse_signature
 from opsrepo.model.soc import Soc
 
-if TYPE_CHECKING:
-    from opsrepo.device.call import Call
-    from opsrepo.device.plan import Step
-
-Planner = Callable[["Call"], "Step | None"]
+Planner = Callable[[Call], Step | None]
 """Looks at a call's arguments once, and returns what to do each time that the same call is made."""
 
 INTERNAL = "opsrepo::isa"
@@ -182,8 +180,12 @@ def instruction(
 
 
 def declared(name: str) -> Instruction:
-    """The first instruction of that name, for a family that builds on another, which it must import."""
-    return _SET.by_name[name][0]
+    """The first basic instruction of that name, for a family that builds on another, which it must import."""
+    return _basic(name)[0]
+
+
+def _basic(name: str) -> list[Instruction]:
+    return [each for each in _SET.by_name[name] if not each.family.startswith("highlevel.")]
 
 
 def raw_form(name: str, original: str, matching: str = "") -> None:
@@ -191,8 +193,7 @@ def raw_form(name: str, original: str, matching: str = "") -> None:
 
     It has those overloads of `original` in which the pattern `matching` is found.
     """
-    basic = (each for each in _SET.by_name[original] if not each.family.startswith("highlevel."))
-    for form in (" ".join(form.split()) for each in basic for form in each.forms):
+    for form in (" ".join(form.split()) for each in _basic(original) for form in each.forms):
         if re.search(matching, form):
             for kind, memory in (("Local", "__ubuf__"), ("Global", "__gm__")):
                 form = re.sub(rf"const {kind}Tensor<(\w+)>&", rf"{memory} \1*", form)

@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import TextIO
 
 from opsrepo.device.checks import checkers
-from opsrepo.device.harness import open_harness
+from opsrepo.device.engine.machine import Machine
+from opsrepo.device.engine.reruns import Reruns
 from opsrepo.device.launch import KernelArgument, Launch, LaunchResult
-from opsrepo.device.machine import Machine, ObserverFactory
-from opsrepo.device.memory import GlobalMemory
+from opsrepo.device.link.harness import open_harness
+from opsrepo.device.memory.global_memory import GlobalMemory
+from opsrepo.device.observer import ObserverFactory
 from opsrepo.device.options import DeviceOptions
-from opsrepo.device.rubbish_trial import RubbishTrial
+from opsrepo.device.topology import WrongKernelType
 from opsrepo.model.soc import Soc
 
 __all__ = ["Device", "DeviceOptions", "KernelArgument", "Launch", "LaunchResult"]
@@ -38,13 +40,16 @@ class Device:
 
     def launch(self, launch: Launch, observers: Iterable[ObserverFactory] = ()) -> LaunchResult:
         """Whatever the kernel does comes back as findings. Only a library that cannot be loaded raises."""
+        watching: list[ObserverFactory] = [*checkers(self.options), *observers]
         with self._harness.lock:
             # Plans are many and long-lived, and the collector would spend more time on them than planning does.
             # This way a launch's objects are also still young when they become garbage, and go at once.
             was_collecting = gc.isenabled()
             gc.disable()
             try:
-                return self._run(launch, [*checkers(self.options), *observers])
+                return self._run(launch, watching)
+            except WrongKernelType as said:
+                return self._run(replace(launch, kernel_type=said.kernel_type), watching)
             finally:
                 if was_collecting:
                     gc.enable()
@@ -53,10 +58,10 @@ class Device:
         machine = Machine(launch, self.memory, self._harness, self.options, watching, self._output or sys.stdout)
         if not self.options.wants("uninitialised"):
             return machine.run()
-        trial, result = RubbishTrial(machine), machine.run()
+        reruns, result = Reruns(machine.context), machine.run()
         if result.failed:
             return result
-        trial.judge(lambda poison: self._run_unwatched(launch, poison))
+        reruns.judge(lambda poison: self._run_unwatched(launch, poison))
         return machine.result(result.completed)
 
     def _run_unwatched(self, launch: Launch, poison: int) -> LaunchResult:

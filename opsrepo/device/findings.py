@@ -1,7 +1,7 @@
 """Collects a launch's findings, and merges those that repeat across cores and iterations."""
 
 import os
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 
 from opsrepo.device.launch import Launch
@@ -30,8 +30,14 @@ class _Merged:
     cores: set[int] = field(default_factory=set)
 
 
+def _plain(site: Site) -> Site:
+    """Several addresses in the code may be one line."""
+    return Site(site.file, site.line)
+
+
 class Findings:
-    def __init__(self, launch: Launch, options: DeviceOptions) -> None:
+    def __init__(self, launch: Launch, options: DeviceOptions, core_name: Callable[[int], str]) -> None:
+        self._core_name = core_name
         self._launch = launch
         self._options = options
         self._merged: dict[Hashable, _Merged] = {}
@@ -43,6 +49,7 @@ class Findings:
     ) -> None:
         """Findings of one kind, severity and line that are `about` the same thing are one; the first speaks for all."""
         if self._options.wants(kind):
+            site = _plain(site)
             self._merge((kind, site, severity, about), _Merged(site, severity, kind, message, details))
 
     def add_fault(self, fault: Fault, site: Site) -> None:
@@ -50,13 +57,14 @@ class Findings:
 
     def repeats(self, kind: str, site: Site, severity: Severity = "error", about: Hashable = None) -> bool:
         """Counts the running core in and returns True if this finding is known, which saves wording it again."""
-        merged = self._merged.get((kind, site, severity, about))
+        merged = self._merged.get((kind, _plain(site), severity, about))
         if merged is not None and self.core is not None:
             merged.cores.add(self.core)
         return merged is not None
 
     def promote(self, kind: str, site: Site, message: str, *details: str) -> None:
         """An error, which takes the place of the warning at its line if there is one."""
+        site = _plain(site)
         merged = self._merged.setdefault((kind, site, "warning", None), _Merged(site, "error", kind, message, details))
         merged.severity, merged.message, merged.details = "error", message, details
 
@@ -70,7 +78,7 @@ class Findings:
 
     def where(self, site: Site) -> str:
         """A site as users should see it."""
-        return f"{self.file_of(site)}:{site.line or 1}"
+        return f"{self.file_of(site)}:{site.line or self._launch.line}"
 
     def file_of(self, site: Site) -> str:
         root = self._launch.source_root
@@ -80,12 +88,12 @@ class Findings:
         kept = list(self._merged.values())
         if len(kept) > MAX_FINDINGS:
             kept = sorted(kept, key=lambda merged: merged.severity != "error")[:MAX_FINDINGS]
-        return [self._finding(merged) for merged in kept]
+        return list(dict.fromkeys(map(self._finding, kept)))
 
     def _finding(self, merged: _Merged) -> Finding:
         details = list(merged.details)
         if merged.cores:
             others = len(merged.cores) - 1
-            details.append(f"on core {min(merged.cores)}" + (f" and {others} more" if others else ""))
-        file, line = self.file_of(merged.site), merged.site.line or 1
+            details.append(f"on {self._core_name(min(merged.cores))}" + (f" and {others} more" if others else ""))
+        file, line = self.file_of(merged.site), merged.site.line or self._launch.line
         return Finding(file, line, merged.severity, merged.kind, merged.message, tuple(details))

@@ -38,6 +38,12 @@ class Launch:
     """The kernel's file, for findings that have no line."""
     schedule_mode: int | None = None
     """As tiling set it. None if there is no tiling."""
+    line: int = 1
+    """That of the kernel's entry function in `source`."""
+
+    @property
+    def tiling(self) -> KernelArgument | None:
+        return next((argument for argument in self.arguments if argument.role == "tiling"), None)
 
 
 @dataclass(frozen=True)

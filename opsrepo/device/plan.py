@@ -1,190 +1,18 @@
 """A plan is one call, decoded: the bytes that it touches, and the steps that execute it."""
 
-import functools
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-from numpy.typing import NDArray
-
+from opsrepo.device.memory.access import Access, Index, Layout, Rows
 from opsrepo.device.pipes import Pipe
-from opsrepo.device.values import BLOCK, Array, LocalTensor, Site, Tensor
+from opsrepo.device.values import Site
 
 if TYPE_CHECKING:
     from opsrepo.device.core import Core
 
+__all__ = ["Access", "Index", "Layout", "Plan", "Rows", "Step"]
+
 Step = Callable[["Core"], object]
-Index = NDArray[np.int64]
-
-DATA_REGISTERS = ("sum", "extreme", "compare", "count")
-"""Where instructions leave results for later ones. In an `Access`, they lie one after another past the end of UB."""
-REGISTER_BYTES = 16
-
-
-class Rows:
-    """`count` runs of `nbytes`, which start `pitch` bytes apart. Such an access has bytes for elements."""
-
-    __slots__ = ("count", "nbytes", "pitch")
-
-    def __init__(self, count: int, nbytes: int, pitch: int) -> None:
-        self.count, self.nbytes, self.pitch = count, nbytes, pitch
-
-
-Layout = int | Rows | Index
-"""Which elements of a tensor are meant: the first so many, rows, or those at the given indices, in that shape."""
-
-
-class Access:
-    """The elements that an instruction reads or writes through one operand: its footprint, and a way to the data.
-
-    `start` and `end` are offsets in UB, or addresses in global memory. A global access moves: its place is set anew
-    before each execution, so whoever wants to keep it must copy the numbers.
-    """
-
-    __slots__ = (
-        "_memory", "_origin", "absorbing", "alignment", "atomic", "bytewise", "count", "dense", "dtype", "end",
-        "flow", "is_local", "is_scalar", "layout", "lead", "reads", "site", "sources", "span", "start", "tensor",
-        "undefined", "view", "writes",
-    )  # fmt: skip
-
-    def __init__(self, tensor: Tensor, layout: Layout, site: Site, *, reads: bool, writes: bool) -> None:
-        self.tensor = tensor
-        self.site = site
-        self.reads = reads
-        self.writes = writes
-        """Both may be false: `tensor(i)` gives a reference, and what is done with it cannot be seen."""
-        self.is_local = isinstance(tensor, LocalTensor)
-        self.dtype: np.dtype[Any] = np.dtype(np.uint8) if isinstance(layout, Rows) else tensor.dtype
-        self.layout = layout
-        self.lead = 0
-        """Bytes between the tensor's start and the first byte touched."""
-        itemsize = self.dtype.itemsize
-        if isinstance(layout, Rows):
-            self.count = layout.count * layout.nbytes
-            self.span = (layout.count - 1) * layout.pitch + layout.nbytes if self.count else 0
-            self.dense = layout.count <= 1 or layout.pitch == layout.nbytes
-        elif isinstance(layout, np.ndarray):
-            self.count = layout.size
-            self.lead = int(layout.min()) * itemsize if layout.size else 0
-            self.span = (int(layout.max()) + 1) * itemsize - self.lead if layout.size else 0
-            self.dense = False
-        else:
-            self.count = int(layout)
-            self.span = self.count * itemsize
-            self.dense = True
-        self.start = tensor.offset + self.lead
-        self.end = self.start + self.span
-        self.alignment = BLOCK if self.is_local else 1
-        """What the tensor's own start must be a multiple of."""
-        self.atomic = ""
-        """The kind of atomic update, such as "SetAtomicAdd<float32>". Those of one kind may come in any order."""
-        self.is_scalar = False
-        self.undefined = False
-        """Whether what is written is rubbish, as in scratch space."""
-        self.sources: Sequence[Access] | None = None
-        """The reads that written values depend on; None for all of the plan's."""
-        self.flow: Callable[..., Array] | None = None
-        """Maps the sources' marks (a uint8 for each element, 0 if it is defined) to those of the written elements."""
-        self.bytewise = False
-        """Whether each written byte depends only on the same byte of each source, as in bitwise logic."""
-        self.absorbing: int | None = None
-        """In bitwise logic, the byte that decides the result whatever the other source holds."""
-        self.view: Array | None = None
-        """The elements themselves, if they are in UB and not picked by an index."""
-
-    def attach(self, memory: NDArray[np.uint8], origin: int) -> None:
-        """`origin` is the address of `memory[0]`."""
-        self._memory, self._origin = memory, origin
-        if self.is_local and not isinstance(self.layout, np.ndarray):
-            self.view = self._window()
-
-    def over(self, plane: NDArray[np.uint8]) -> "Access":
-        """The same elements of other memory, such as a shadow, whose first byte stands for `start`."""
-        twin = object.__new__(Access)
-        twin.layout, twin.dense, twin.count, twin.lead = self.layout, self.dense, self.count, self.lead
-        twin.dtype = _opaque(self.dtype.itemsize)
-        twin.start, twin.end, twin._origin, twin._memory, twin.view = 0, self.span, 0, plane, None
-        return twin
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        """Of what `load` returns."""
-        if isinstance(self.layout, Rows):
-            return self.layout.count, self.layout.nbytes
-        return self.layout.shape if isinstance(self.layout, np.ndarray) else (self.count,)
-
-    def _window(self) -> Array:
-        data = self._memory[self.start - self._origin : self.end - self._origin]
-        if isinstance(self.layout, Rows):
-            rows = self.layout
-            if self.dense or not self.count:
-                return data.reshape(rows.count, rows.nbytes)
-            return np.ndarray((rows.count, rows.nbytes), np.uint8, data, 0, (rows.pitch, 1))
-        return data.view(self.dtype)
-
-    def load(self) -> Array:
-        """The elements: a view unless an index picks them."""
-        if self.view is not None:
-            return self.view
-        if isinstance(self.layout, np.ndarray):
-            picked: Array = self._window()[self._from_start(self.layout)]
-            return picked
-        return self._window()
-
-    def store(self, values: Any) -> None:
-        if isinstance(self.layout, np.ndarray):
-            self._window()[self._from_start(self.layout)] = values
-        else:
-            self.load()[...] = values
-
-    def copier(self, source: "Access") -> Step:
-        """The step that copies `source` here. Copies are most of what kernels do, and memoryviews do them quickest."""
-        if not (self.dense and source.dense and (self.is_local or source.is_local)):
-            return lambda core: self.store(source.load())
-        here, there, to, start = self._memory.data, source._memory.data, self._origin, source._origin
-
-        local = here[self.start : self.end] if self.is_local else there[source.start : source.end]
-
-        def copy_in(core: "Core") -> None:
-            local[:] = there[source.start - start : source.end - start]
-
-        def copy_out(core: "Core") -> None:
-            here[self.start - to : self.end - to] = local
-
-        return (copy_in if self.is_local else copy_out) if self.span else lambda core: None
-
-    def indexed(self) -> tuple[Array, Index]:
-        """A view of the whole span, and the place of each element in it. Not for rows."""
-        if isinstance(self.layout, np.ndarray):
-            return self._window(), self._from_start(self.layout).ravel()
-        return self._window(), np.arange(self.count)
-
-    def _from_start(self, index: Index) -> Index:
-        return index - self.lead // self.dtype.itemsize if self.lead else index
-
-    def runs(self) -> tuple[Index, int]:
-        """The footprint as equal runs of bytes, in element order: where each starts after `start`, and their length."""
-        if self.dense:
-            return np.zeros(1, np.int64), self.span
-        if isinstance(self.layout, Rows):
-            return np.arange(self.layout.count) * self.layout.pitch, self.layout.nbytes
-        assert isinstance(self.layout, np.ndarray)
-        return self.layout.ravel() * self.dtype.itemsize - self.lead, self.dtype.itemsize
-
-    def byte_offsets(self) -> Index:
-        """Every byte's distance from `start`, in element order."""
-        starts, length = self.runs()
-        offsets: Index = (starts[:, None] + np.arange(length)).ravel()
-        return offsets
-
-    @property
-    def nbytes(self) -> int:
-        return self.count * self.dtype.itemsize
-
-
-@functools.cache
-def _opaque(itemsize: int) -> np.dtype[Any]:
-    return np.dtype(f"u{itemsize}" if itemsize in (1, 2, 4, 8) else f"V{itemsize}")
 
 
 class Plan:
@@ -212,7 +40,7 @@ class Plan:
         self.is_bookkeeping = False
         self.bookkeeping_steps: list[Step] = []
         self.data_steps: list[Step] = []
-        """These two share out `steps`. A core that retraces another runs only the second; see retrace.py."""
+        """These two share out `steps`. A core that retraces another runs only the second; see engine/retrace.py."""
 
     def add(self, step: Step | None, is_bookkeeping: bool = False) -> None:
         if step is not None:

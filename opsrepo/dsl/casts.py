@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from opsrepo.device.isa.rounding import convert
+from opsrepo.device.isa.vector.rounding import convert
 from opsrepo.dsl.elementwise import Operation
 from opsrepo.dsl.operands import converted, lanewise, require_dtype, require_tensor
 from opsrepo.dsl.tensor import DslError, Tensor, numpy_dtype, read_dtype

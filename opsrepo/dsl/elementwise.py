@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from opsrepo.device.isa.arithmetic import multiply_add
-from opsrepo.device.isa.elementwise import LANE_FUNCTIONS
+from opsrepo.device.isa.vector.arithmetic import multiply_add
+from opsrepo.device.isa.vector.elementwise import LANE_FUNCTIONS
 from opsrepo.dsl.operands import lanewise, require_tensor
 from opsrepo.dsl.tensor import DslError, Tensor, is_scalar, number_of
 

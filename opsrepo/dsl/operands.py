@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from opsrepo.device.isa.rounding import convert
+from opsrepo.device.isa.vector.rounding import convert
 from opsrepo.device.values import Array
 from opsrepo.dsl.support import dtypes_of
 from opsrepo.dsl.target import current

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from opsrepo.device.isa.reductions import tree_sum
+from opsrepo.device.isa.vector.reductions import tree_sum
 from opsrepo.device.values import Array
 from opsrepo.dsl.elementwise import Operation, check_mode
 from opsrepo.dsl.operands import converted, lanewise, require_dtype, require_tensor

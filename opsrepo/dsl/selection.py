@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from opsrepo.device.isa.compare import TESTS
 from opsrepo.device.isa.operands import pack_bits
+from opsrepo.device.isa.vector.compare import TESTS
 from opsrepo.device.values import Array
 from opsrepo.dsl.elementwise import Operation
 from opsrepo.dsl.operands import lanewise, require_tensor

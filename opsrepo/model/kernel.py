@@ -6,10 +6,17 @@ from typing import Any, NamedTuple
 
 from opsrepo.model.errors import UsageError
 from opsrepo.model.finding import Finding
+from opsrepo.model.soc import Soc
 from opsrepo.model.tiling_key import INVALID_KEY, KeyLayout
 
 KERNEL_INFO_FORMAT = 1
 _LISTED_KEYS = 16
+_CORES_PER_BLOCK = {"AIC_ONLY": (1, 0), "MIX_AIC_1_0": (1, 0), "MIX_AIC_1_1": (1, 1), "MIX_AIC_1_2": (1, 2)}
+
+
+def cores_per_block(soc: Soc, kernel_type: str | None) -> tuple[int, int]:
+    """How many cube cores and vector cores each block starts. A core with both units counts as a vector core."""
+    return (0, 1) if soc.unified_cores else _CORES_PER_BLOCK.get(kernel_type or "", (0, 1))
 
 
 class Place(NamedTuple):

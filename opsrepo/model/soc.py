@@ -44,6 +44,8 @@ class Soc:
     """Where some instructions keep 8 KiB of scratch in UB."""
     l0a_bytes: int = 64 * KIB
     l0b_bytes: int = 64 * KIB
+    bias_table_bytes: int = KIB
+    fixpipe_buffer_bytes: int = 2 * KIB
     aliases: tuple[str, ...] = ()
     has_ascend_c: bool = True
     """False for a chip that is older than Ascend C. It runs TBE DSL operators."""
@@ -133,6 +135,8 @@ SOCS = (
         l2_bytes=128 * MIB,
         memory_bytes=128 * GIB,
         system_workspace_bytes=16 * MIB,
+        bias_table_bytes=4 * KIB,
+        fixpipe_buffer_bytes=4 * KIB,
         aliases=("ascend910_95",),
     ),
     Soc(

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right, insort
 
-from opsrepo.device.memory import BadDeviceAddress, OutOfDeviceMemory
+from opsrepo.device.memory.global_memory import BadDeviceAddress, OutOfDeviceMemory
 from opsrepo.runtime.session import Session
 from opsrepo.runtime.status import CallError, Status
 from opsrepo.runtime.stream_order import Span

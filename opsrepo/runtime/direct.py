@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from opsrepo.device.machine import ObserverFactory
+from opsrepo.device.observer import ObserverFactory
 from opsrepo.model.finding import Finding
 from opsrepo.runtime import executor
 from opsrepo.runtime.direct_call import Answer, Call

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from opsrepo.device.memory import GlobalMemory
+from opsrepo.device.memory.global_memory import GlobalMemory
 from opsrepo.dsl.evaluation import evaluate
 from opsrepo.dsl.tensor import numpy_dtype
 from opsrepo.model.definition import OperatorDefinition

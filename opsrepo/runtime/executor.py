@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from opsrepo.device.launch import MAX_BLOCKS, Launch, LaunchResult
-from opsrepo.device.machine import ObserverFactory
+from opsrepo.device.observer import ObserverFactory
 from opsrepo.model.definition import OperatorDefinition, Parameter
 from opsrepo.model.finding import Finding
 from opsrepo.model.formats import PLAIN_FORMATS
@@ -184,6 +184,7 @@ def launch(
                 source_root=operator.package.source_root,
                 source=plan.kernel.source,
                 schedule_mode=tiling.schedule_mode,
+                line=plan.kernel.line,
             ),
             observers,
         )

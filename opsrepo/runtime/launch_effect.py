@@ -6,9 +6,9 @@ import sys
 import zlib
 
 from opsrepo.device.checks import each
+from opsrepo.device.context import LaunchContext
 from opsrepo.device.device import Device, Launch, LaunchResult
-from opsrepo.device.machine import Machine, ObserverFactory
-from opsrepo.device.observer import Observer
+from opsrepo.device.observer import Observer, ObserverFactory, Subject
 from opsrepo.device.plan import Access, Plan, Step
 
 
@@ -25,10 +25,10 @@ class _Echo(io.StringIO):
 
 
 class _Stores(Observer):
-    on_retrace = "skip"
+    subject = Subject.PROGRAM
 
-    def __init__(self, machine: Machine, seen: list[Plan]) -> None:
-        super().__init__(machine)
+    def __init__(self, context: LaunchContext, seen: list[Plan]) -> None:
+        super().__init__(context)
         self._seen = seen
 
     def before(self, plan: Plan) -> None:
@@ -37,10 +37,10 @@ class _Stores(Observer):
 
 
 class WrittenAllocations(Observer):
-    on_retrace = "run"
+    subject = Subject.DATA
 
-    def __init__(self, machine: Machine, addresses: set[int]) -> None:
-        super().__init__(machine)
+    def __init__(self, context: LaunchContext, addresses: set[int]) -> None:
+        super().__init__(context)
         self._addresses = addresses
 
     def before(self, plan: Plan) -> Step | None:
@@ -51,7 +51,7 @@ class WrittenAllocations(Observer):
 
         def note(core: object) -> None:
             nonlocal low, high
-            if not low <= access.start < high and (allocation := self.machine.memory.allocation_at(access.start)):
+            if not low <= access.start < high and (allocation := self.context.memory.allocation_at(access.start)):
                 low, high = allocation.address, allocation.end
                 self._addresses.add(low)
 
@@ -67,5 +67,5 @@ def launch_watched(device: Device, launch: Launch, observer: ObserverFactory) ->
     before = checksums()
     stores: list[Plan] = []
     with contextlib.redirect_stdout(_Echo()) as printed:
-        result = device.launch(launch, [observer, lambda machine: _Stores(machine, stores)])
+        result = device.launch(launch, [observer, lambda context: _Stores(context, stores)])
     return result, bool(stores or printed.tell()) or checksums() != before

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from opsrepo.device.memory import GlobalMemory
+from opsrepo.device.memory.global_memory import GlobalMemory
 from opsrepo.model.dtype import DType
 from opsrepo.model.tensor import TensorSpec
 from opsrepo.runtime.status import CallError, Status

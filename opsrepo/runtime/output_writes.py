@@ -1,8 +1,8 @@
 """Records which core wrote each part of global memory, for reports that draw tile and core borders."""
 
+from opsrepo.device.context import LaunchContext
 from opsrepo.device.core import Core
-from opsrepo.device.machine import Machine
-from opsrepo.device.observer import Observer
+from opsrepo.device.observer import Observer, Subject
 from opsrepo.device.plan import Plan, Step
 
 MAX_SPANS = 20_000
@@ -13,15 +13,15 @@ class OutputWrites:
         self.spans: list[tuple[int, int, int]] = []
         """The core, the first address and the end of each write, in the order they were made."""
 
-    def observer(self, machine: Machine) -> Observer:
-        return _Recorder(machine, self.spans)
+    def observer(self, context: LaunchContext) -> Observer:
+        return _Recorder(context, self.spans)
 
 
 class _Recorder(Observer):
-    on_retrace = "run"
+    subject = Subject.DATA
 
-    def __init__(self, machine: Machine, spans: list[tuple[int, int, int]]) -> None:
-        super().__init__(machine)
+    def __init__(self, context: LaunchContext, spans: list[tuple[int, int, int]]) -> None:
+        super().__init__(context)
         self._spans = spans
 
     def after(self, plan: Plan) -> Step | None:

@@ -5,11 +5,12 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
+from opsrepo.device.context import LaunchContext
 from opsrepo.device.device import Device
 from opsrepo.device.launch import Launch, LaunchResult
-from opsrepo.device.machine import Machine, ObserverFactory
-from opsrepo.device.memory import GlobalMemory
-from opsrepo.device.profiler import Profiler
+from opsrepo.device.memory.global_memory import GlobalMemory
+from opsrepo.device.observer import ObserverFactory
+from opsrepo.device.profiling.profiler import Profiler
 from opsrepo.files import write_file
 from opsrepo.model.soc import Soc
 
@@ -23,8 +24,8 @@ class ProfilingDevice(Device):
     def launch(self, launch: Launch, observers: Iterable[ObserverFactory] = ()) -> LaunchResult:
         profilers = []
 
-        def profiler(machine: Machine) -> Profiler:
-            profilers.append(Profiler(machine))
+        def profiler(context: LaunchContext) -> Profiler:
+            profilers.append(Profiler(context))
             return profilers[0]
 
         result = super().launch(launch, [*observers, profiler])

@@ -5,8 +5,8 @@ import os
 from collections.abc import Sequence
 
 from opsrepo.device.launch import KernelArgument, Launch, LaunchResult
-from opsrepo.device.machine import ObserverFactory
-from opsrepo.device.memory import BadDeviceAddress, OutOfDeviceMemory
+from opsrepo.device.memory.global_memory import BadDeviceAddress, OutOfDeviceMemory
+from opsrepo.device.observer import ObserverFactory
 from opsrepo.model.finding import Finding, Severity
 from opsrepo.runtime.journal import LaunchRecord
 from opsrepo.runtime.launch_effect import WrittenAllocations, launch_watched
@@ -70,7 +70,7 @@ class ProgramService:
         if not _any_error(findings):
             kernel_type = "MIX_AIC_1_2" if mode == "MIX" and not session.soc.unified_cores else None
             program, auto_sync = self._settings.program, self._settings.auto_sync
-            launch = Launch(program, key, blocks, arguments, kernel_type, auto_sync, root, file)
+            launch = Launch(program, key, blocks, arguments, kernel_type, auto_sync, root, file, line=line)
             session.journal.launch(LaunchRecord(kernel, "the program", key, blocks, ""))
             findings += self._run(launch, lambda machine: WrittenAllocations(machine, written)).findings
             session.journal.end_of_launch()

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from opsrepo.device.memory import GlobalMemory
+from opsrepo.device.memory.global_memory import GlobalMemory
 from opsrepo.files import write_file
 from opsrepo.runtime.direct_call import Call
 from opsrepo.runtime.operand import Operands, specs_of

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from opsrepo.device.device import Device
-from opsrepo.device.memory import GlobalMemory
+from opsrepo.device.memory.global_memory import GlobalMemory
 from opsrepo.model.finding import Finding
 from opsrepo.model.soc import Soc
 from opsrepo.runtime.environment import PROFILE_VARIABLE

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from opsrepo.device.memory import Allocation
+from opsrepo.device.memory.global_memory import Allocation
 from opsrepo.runtime.session import Session
 
 KIND = "stream-order"

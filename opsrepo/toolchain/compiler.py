@@ -9,7 +9,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -101,6 +101,10 @@ class Compiler:
     def is_clang(self) -> bool:
         return "clang" in os.path.basename(os.path.realpath(self.command[0]))
 
+    @property
+    def major_version(self) -> int:
+        return _major_version(tuple(self.command))
+
     def compile(
         self,
         source: Path,
@@ -143,14 +147,14 @@ class Compiler:
             arguments += _CLANG_FLAGS if self.is_clang else ()
             failure = f"cannot compile {source}"
             try:
-                if self.launcher and link_flags:
-                    # Launchers leave a command that also links to the local compiler.
+                if link_flags:
+                    # Launchers leave a command that also links to the local compiler, and it would link a sanitizer.
                     warnings = self.launch([*arguments, "-c", "-o", compiled], failure, cwd)
                     self.run([*self.command, compiled, *self.flags, *link_flags, "-o", temporary], failure, cwd)
                 elif ("-c" in flags or "-S" in flags) and output.suffix != ".gch":
                     warnings = self.launch([*arguments, "-o", temporary], failure, cwd)
                 else:
-                    warnings = self.run([*self.command, *arguments, *link_flags, "-o", temporary], failure, cwd)
+                    warnings = self.run([*self.command, *arguments, "-o", temporary], failure, cwd)
                 names = _prerequisites(os.fsdecode(depfile.read_bytes()))
             finally:
                 depfile.unlink(missing_ok=True)
@@ -210,6 +214,12 @@ class Compiler:
             raise
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+@cache
+def _major_version(command: tuple[str, ...]) -> int:
+    found = re.match(rb"\d+", run_tool([*command, "-dumpversion"], None, None)[1])
+    return int(found[0]) if found else 0
 
 
 def _refuse_ambiguous_maps(flags: Iterable[Argument]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from opsrepo.device.source_lines import source_frames
+from opsrepo.device.link.source_lines import source_frames
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.model.finding import Finding
 

@@ -17,7 +17,7 @@ from opsrepo.package.manifest import KernelSources
 from opsrepo.toolchain import part_folder
 from opsrepo.toolchain.compiler import Compiler
 from opsrepo.toolchain.kernel import build_kernel
-from opsrepo.toolchain.kernel_sdk import KERNEL
+from opsrepo.toolchain.kernel_sdk import kernel_part
 from opsrepo.toolchain.parts import fingerprint
 
 
@@ -44,7 +44,7 @@ def jit_kernel(sources: KernelSources, definition: OperatorDefinition, column: i
 
 def _key(compiler: Compiler, sources: KernelSources, definition: OperatorDefinition, column: int, soc: Soc) -> str:
     generator = fingerprint((Path(__file__).parent, TEMPLATES.parent))
-    settings = [VERSION, generator, KERNEL.folder(compiler).name, soc.name, definition.to_json(), column]
+    settings = [VERSION, generator, kernel_part(soc).folder(compiler).name, soc.name, definition.to_json(), column]
     digest = hashlib.sha256(json.dumps([*settings, sources.to_json(None)]).encode())
     for name in sources.files:
         digest.update(os.fsencode(name) + hashlib.sha256((sources.root / name).read_bytes()).digest())

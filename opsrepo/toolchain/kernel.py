@@ -12,19 +12,22 @@ from opsrepo.codegen.kernel_structs import struct_definitions
 from opsrepo.codegen.render import c_string
 from opsrepo.files import read_text, write_file
 from opsrepo.model.definition import OperatorDefinition
-from opsrepo.model.kernel import Instance, KernelInfo, KernelPlan, Place
+from opsrepo.model.kernel import Instance, KernelInfo, KernelPlan, Place, cores_per_block
 from opsrepo.model.soc import Soc
 from opsrepo.model.tiling import TilingStruct
 from opsrepo.toolchain.compiler import Argument, Compiled, CompileError, Compiler
 from opsrepo.toolchain.cpp_text import read_source, rewrite_launches
+from opsrepo.toolchain.cube_branches import first_cube_branch, untyped_warning
 from opsrepo.toolchain.kernel_leniency import compile_leniently
 from opsrepo.toolchain.kernel_neighbours import lay_out_neighbours
 from opsrepo.toolchain.kernel_plan import default_struct, host_structs, plan_kernel
 from opsrepo.toolchain.kernel_scan import Scan, plain_value, source_error, uses_key_as_constant
-from opsrepo.toolchain.kernel_sdk import KERNEL, KERNEL_LINK_FLAGS, kernel_flags
+from opsrepo.toolchain.kernel_sdk import cube_core_flags, kernel_flags, kernel_link_flags, kernel_part
 from opsrepo.toolchain.kernel_twins import Library, Twins
 from opsrepo.toolchain.missing_apis import explain
-from opsrepo.toolchain.parts import PACKAGE, SDK
+from opsrepo.toolchain.parts import SDK, own_files
+from opsrepo.toolchain.rewritten import compile_rewritten
+from opsrepo.toolchain.ub_arrays import declares_ub_arrays
 
 TilingStructs = Callable[[], Mapping[str, TilingStruct]]
 
@@ -53,7 +56,7 @@ def build_kernel(
     `neighbours` holds, by operator name, the op_kernel/ folders that the source may include from.
     Columns that are given the same `twins` share a compilation where their code is the same.
     """
-    KERNEL.ensure(compiler)
+    kernel_part(soc).ensure(compiler)
     build = KernelBuild(compiler, source, definition, column, soc, work_dir / output.stem, root, include_dirs)
     build.add_neighbours(neighbours or {})
     plan = build.plan(tiling_structs)
@@ -106,6 +109,7 @@ class KernelBuild:
         include_dirs: Sequence[Path],
     ) -> None:
         self._compiler = compiler
+        self._soc = soc
         self._root = root
         self._source = root / source
         self._folder = folder.absolute()
@@ -119,7 +123,8 @@ class KernelBuild:
         self.warnings: list[str] = []
         """Of `plan`."""
         self._scanned = b""
-        self._key_is_constant = self._host_names_keys = False
+        self._key_is_constant = self._host_names_keys = self._has_ub_arrays = False
+        self._cube_branch: Place | None = None
 
     def add_neighbours(self, kernel_folders: Mapping[str, Path]) -> None:
         self._flags += lay_out_neighbours(self._folder / "neighbours", kernel_folders, self._root)
@@ -129,11 +134,13 @@ class KernelBuild:
         structs = self._choose_structs(scan, tiling_structs)
         numbers = self._evaluate(scan, structs.get(None))
         plan = plan_kernel(scan, numbers, self._unit.definition, self._unit.column, self._source, structs)
-        toolkit = (f"{PACKAGE}/", f"{KERNEL.folder(self._compiler)}/")
-        own_files = (path for path in self.inputs if not str(path).startswith(toolkit))
+        own = own_files(self.inputs)
+        self._has_ub_arrays = declares_ub_arrays(own)
+        if not self._soc.unified_cores and any(each.kernel_type is None for each in plan.instances):
+            self._cube_branch = first_cube_branch(own)
         self._scanned = scan.digest
         self._host_names_keys = None in structs and any(each.key in structs for each in plan.instances)
-        self._key_is_constant = any(uses_key_as_constant(read_text(path)) for path in own_files)
+        self._key_is_constant = any(uses_key_as_constant(read_text(path)) for path in own)
         return replace(plan, needs_constant_key=True) if self._key_is_constant else plan
 
     def essence(self, plan: KernelPlan) -> Hashable:
@@ -160,28 +167,54 @@ class KernelBuild:
         ).rstrip()
 
     def _link(self, plan: KernelPlan, output: Path) -> str:
+        on_cubes = [each for each in plan.instances if cores_per_block(self._soc, each.kernel_type)[0]]
+        link_flags = kernel_link_flags(self._compiler, self._soc)
+        printed = [self._check_untyped(plan)]
         if not plan.instances:
-            return self._compile("table", key_table(plan), output, [], KERNEL_LINK_FLAGS)
-        if not plan.needs_constant_key:
-            return self._compile("entry", self._unit.for_library(plan), output, [], KERNEL_LINK_FLAGS)
+            printed += [self._compile("table", key_table(plan), output, [], link_flags)]
+        elif not (plan.needs_constant_key or on_cubes or self._has_ub_arrays):
+            printed += [self._compile("entry", self._unit.for_library(plan), output, [], link_flags)]
+        else:
+            objects, warnings = self._compile_apart(plan, on_cubes)
+            self._compiler.link([*objects, *link_flags, *self._compiler.flags], output)
+            printed += warnings
+        return "\n".join(dict.fromkeys(filter(None, printed)))
 
+    def _groups(self, plan: KernelPlan, instances: Sequence[Instance]) -> list[list[Instance]]:
+        """Those that can be compiled together."""
+        each_apart = plan.needs_constant_key and (self._key_is_constant or plan.conditional_structs)
+        groups: dict[Hashable, list[Instance]] = {}
+        for instance in instances:
+            groups.setdefault(instance.key if each_apart else instance.tiling_struct, []).append(instance)
+        return list(groups.values())
+
+    def _compile_apart(self, plan: KernelPlan, on_cubes: Sequence[Instance]) -> tuple[list[Path], list[str]]:
+        """An object for each group of keys and each kind of core, after that of their table. With the warnings."""
         table = self._folder / "table.o"
-        self._compile("table", key_table(plan), table, ["-c"])
+        self._compile("table", key_table(plan, on_cubes), table, ["-c"])
         shared = self._symbols(table, "--extern-only")
 
-        def compile_keys(instances: list[Instance]) -> tuple[Path, str]:
-            compiled = self._folder / f"key_{instances[0].key}.o"
-            warnings = self._compile(compiled.stem, self._unit.for_keys(plan, instances), compiled, ["-c"])
+        def compile_keys(job: tuple[list[Instance], bool]) -> tuple[Path, str]:
+            instances, is_cube = job
+            compiled = self._folder / f"{'cube_' * is_cube}key_{instances[0].key}.o"
+            flags = ["-c", *(cube_core_flags(self._soc) if is_cube else ())]
+            warnings = self._compile(compiled.stem, self._unit.for_keys(plan, instances, is_cube), compiled, flags)
             self._make_private(compiled, shared)
             return compiled, warnings
 
-        each_apart = self._key_is_constant or plan.conditional_structs
-        groups: dict[Hashable, list[Instance]] = {}
-        for instance in plan.instances:
-            groups.setdefault(instance.key if each_apart else instance.tiling_struct, []).append(instance)
-        objects, warnings = zip(*self._compiler.each(compile_keys, list(groups.values())), strict=True)
-        self._compiler.link([table, *objects, *KERNEL_LINK_FLAGS, *self._compiler.flags], output)
-        return "\n".join(dict.fromkeys(filter(None, warnings)))
+        sides = ((plan.instances, False), (on_cubes, True))
+        jobs = [(group, is_cube) for instances, is_cube in sides for group in self._groups(plan, instances)]
+        objects, warnings = zip(*self._compiler.each(compile_keys, jobs), strict=True)
+        return [table, *objects], list(warnings)
+
+    def _check_untyped(self, plan: KernelPlan) -> str:
+        """CANN makes a kernel with no type a mixed one if it has cube instructions. Here those fail by name."""
+        if self._cube_branch is None:
+            return ""
+        for group in self._groups(plan, [each for each in plan.instances if each.kernel_type is None]):
+            text = self._unit.for_keys(plan, group, is_cube=True)
+            self._translate("cube", text, ["-S", "-O0", "-g0", "-w", *cube_core_flags(self._soc)])
+        return untyped_warning(self._cube_branch)
 
     def info(self, plan: KernelPlan) -> KernelInfo:
         def relative(place: Place) -> Place:
@@ -267,9 +300,11 @@ class KernelBuild:
         write_file(unit, text)
 
         def compile_with(added: Sequence[str]) -> Compiled:
-            return self._compiler.compile(
-                unit, output.absolute(), [*self._flags, *flags, *added], self._root, link_flags
-            )
+            all_flags = [*self._flags, *flags, *added]
+            if self._has_ub_arrays and "-c" in flags:
+                all_flags.remove("-c")
+                return compile_rewritten(self._compiler, unit, output.absolute(), all_flags, self._root)
+            return self._compiler.compile(unit, output.absolute(), all_flags, self._root, link_flags)
 
         try:
             compiled = compile_leniently(compile_with, self._source)

@@ -1,63 +1,98 @@
 """What kernels are compiled against: the generated instruction headers, and the harness that runs them."""
 
+import contextlib
+import functools
+import hashlib
 import os
 from pathlib import Path
 
-from opsrepo.model.errors import UsageError
+from opsrepo.files import write_file
+from opsrepo.model.errors import OpsrepoError, UsageError
 from opsrepo.model.soc import DEFAULT_SOC, Soc
+from opsrepo.package.locations import cache_dir
 from opsrepo.toolchain.compiler import Compiler
 from opsrepo.toolchain.harness import built_harness
-from opsrepo.toolchain.parts import BASE_INCLUDE, PACKAGE, SDK, Part
+from opsrepo.toolchain.parts import BASE_INCLUDE, PACKAGE, SDK, Part, compile_sdk_sources, fingerprint
 
 KERNEL_INCLUDE = SDK / "kernel" / "include"
 
 
-def _build(compiler: Compiler, folder: Path) -> None:
-    from opsrepo.codegen.instructions import write_headers
+_SOURCES = [SDK / "kernel" / "src" / name for name in ("pointers.cpp", "atomics.cpp")]
+_ARCHIVE = "libopsrepo_kernel.a"
+_DECLARATIONS = (
+    PACKAGE / "device",
+    PACKAGE / "model",
+    PACKAGE / "codegen" / "instructions.py",
+    PACKAGE / "codegen" / "templates" / "instructions",
+    KERNEL_INCLUDE,
+)
+
+
+def _headers() -> dict[str, str]:
+    from opsrepo.codegen.instructions import instruction_headers
+
+    return instruction_headers(KERNEL_INCLUDE)
+
+
+@functools.cache
+def _declared() -> str:
+    """A hash of the generated headers, which most edits of the device leave alone. Making them is slow."""
+    kept = cache_dir() / "toolkit" / f"declarations-{fingerprint(_DECLARATIONS)[:16]}" / "digest"
+    with contextlib.suppress(OSError, ValueError):
+        if len(digest := bytes.fromhex(kept.read_text("ascii"))) == hashlib.sha256().digest_size:
+            return digest.hex()
+    text = hashlib.sha256(ascii(_headers()).encode()).hexdigest()
+    with contextlib.suppress(OSError, OpsrepoError):
+        write_file(kept, text)
+    return text
+
+
+def _build(soc: Soc, compiler: Compiler, folder: Path) -> None:
     from opsrepo.codegen.kernel_spellings import write_kernel_spellings
 
-    def write_instruction_headers() -> None:
-        write_headers(folder / "include", KERNEL_INCLUDE)
+    def write_headers() -> None:
+        for name, text in _headers().items():
+            write_file(folder / "include" / name, text)
         write_kernel_spellings(folder / "include")
-        # g++ takes the precompiled form when the flags agree, as they do for the default SoC, and else the copy.
+        # g++ takes the precompiled form when the flags agree, and else the copy. clang++ would never take it.
         header = folder / "include" / "kernel_operator.h"
         header.write_bytes((KERNEL_INCLUDE / header.name).read_bytes())
-        compiler.compile(header, header.with_suffix(".h.gch"), ["-c", *kernel_flags(compiler, DEFAULT_SOC)])
+        if soc.has_ascend_c and not compiler.is_clang:
+            compiler.compile(header, header.with_suffix(".h.gch"), ["-c", *kernel_flags(compiler, soc)])
 
-    compiler.each(lambda step: step(), [lambda: built_harness(compiler), write_instruction_headers])
+    def build_libraries() -> None:
+        built_harness(compiler)
+        flags = ["-O2", "-fvisibility=hidden", "-fno-exceptions", "-fcf-protection=none", f"-I{KERNEL_INCLUDE}"]
+        compiler.archive(compile_sdk_sources(compiler, _SOURCES, folder, flags), folder / _ARCHIVE)
+
+    compiler.each(lambda step: step(), [build_libraries, write_headers])
 
 
-KERNEL = Part(
-    "kernel",
-    (
+@functools.cache
+def kernel_part(soc: Soc) -> Part:
+    inputs = (
         Path(__file__),
         SDK / "kernel",
         BASE_INCLUDE,
         PACKAGE / "model" / "soc.py",
-        PACKAGE / "model" / "dtype.py",
-        PACKAGE / "device" / "isa",
-        PACKAGE / "device" / "declarations.py",
-        PACKAGE / "device" / "signatures.py",
         PACKAGE / "model" / "high_level.py",
-        PACKAGE / "model" / "cube_tiling.py",
         PACKAGE / "codegen" / "kernel_spellings.py",
-        PACKAGE / "codegen" / "instructions.py",
-        PACKAGE / "codegen" / "templates" / "instructions",
-    ),
-    _build,
-)
+    )
+    name = "kernel" if soc == DEFAULT_SOC else f"kernel-{soc.name}"
+    return Part(name, inputs, functools.partial(_build, soc), _declared)
 
 
-def harness_library(compiler: Compiler) -> Path:
+def harness_library(compiler: Compiler, soc: Soc = DEFAULT_SOC) -> Path:
     """What `Device` needs to run kernels. Builds it, and what kernels compile against, unless they are there."""
-    KERNEL.ensure(compiler)
+    kernel_part(soc).ensure(compiler)
     return built_harness(compiler)
 
 
 def kernel_flags(compiler: Compiler, soc: Soc) -> list[str]:
-    """How to compile kernel sources, once `KERNEL` is built."""
+    """How to compile kernel sources, once `kernel_part` is built."""
     if not soc.has_ascend_c:
         raise UsageError(f"{soc} is older than Ascend C, and runs only TBE DSL operators. Pass another --soc.")
+    part = kernel_part(soc)
     macros = {
         "__CCE_AICORE__": soc.cce_aicore,
         "__NPU_ARCH__": soc.npu_arch,
@@ -67,12 +102,12 @@ def kernel_flags(compiler: Compiler, soc: Soc) -> list[str]:
         **dict.fromkeys(_CORE_MACROS.get(soc.cce_aicore, ()), 1),
     }
     return [
-        f"-I{KERNEL.folder(compiler) / 'include'}",
+        f"-I{part.folder(compiler) / 'include'}",
         f"-I{KERNEL_INCLUDE}",
         f"-I{BASE_INCLUDE}",
-        f"-idirafter{KERNEL.folder(compiler) / 'include' / 'last'}",
+        f"-idirafter{part.folder(compiler) / 'include' / 'last'}",
         *(f"-D{name}={value}" for name, value in macros.items()),
-        *KERNEL.prefix_maps(compiler, "opsrepo/toolkit"),
+        *part.prefix_maps(compiler, "opsrepo/toolkit"),
         "-O1",
         # addr2line names the wrong file for some lines of version 5.
         "-gdwarf-4",
@@ -82,11 +117,31 @@ def kernel_flags(compiler: Compiler, soc: Soc) -> list[str]:
         "-fno-threadsafe-statics",
         # Integers wrap on the chip.
         "-fwrapv",
+        *_instrumentation(compiler),
         *(() if os.uname().machine == "x86_64" else _TRAP_ON_DIVISION),
         "-Wno-narrowing",
         "-Wno-attributes",
         "-Wno-unknown-pragmas",
         "-Wno-builtin-declaration-mismatch",
+    ]
+
+
+def _instrumentation(compiler: Compiler) -> list[str]:
+    """Has each access through a pointer call sdk/kernel/src/pointers.cpp."""
+    flags = ["-fsanitize=thread", "-U__SANITIZE_THREAD__", "-U_FORTIFY_SOURCE"]
+    if compiler.is_clang:
+        options = ("-tsan-instrument-func-entry-exit=0", "-tsan-instrument-read-before-write")
+        return [*flags, *(word for option in options for word in ("-mllvm", option))]
+    return [*flags, "-Wno-tsan", *["--param=tsan-instrument-func-entry-exit=0"] * (compiler.major_version >= 11)]
+
+
+def cube_core_flags(soc: Soc) -> list[str]:
+    """Added to `kernel_flags`, to compile a source for the cube cores."""
+    vector = [name for name in _CORE_MACROS[soc.cce_aicore] if "VEC" in name]
+    return [
+        "-DOPSREPO_CUBE_CORE",
+        *(f"-U{name}" for name in vector),
+        *(f"-D{name.replace('VEC', 'CUBE')}=1" for name in vector),
     ]
 
 
@@ -101,5 +156,12 @@ _CORE_MACROS = {
 }
 
 
-KERNEL_LINK_FLAGS = ("-shared", "-Wl,--as-needed", "-Wl,-z,defs", "-Wl,-Bsymbolic")
-"""With `kernel_flags`, these make one compiler call give a library that the device can load."""
+def kernel_libraries(compiler: Compiler, soc: Soc) -> list[str]:
+    """What a link needs, after any object that was compiled with `kernel_flags`."""
+    wrapped = ",".join(f"--wrap={name}" for name in ("memcpy", "memmove", "memset"))
+    return [f"-Wl,{wrapped},--undefined=opsrepo_logs_pointers", str(kernel_part(soc).folder(compiler) / _ARCHIVE)]
+
+
+def kernel_link_flags(compiler: Compiler, soc: Soc) -> list[str]:
+    """These make a library that the device can load."""
+    return ["-shared", "-Wl,--as-needed", "-Wl,-z,defs", "-Wl,-Bsymbolic", *kernel_libraries(compiler, soc)]

@@ -70,6 +70,8 @@ def explain(message: str, root: Path, areas: Iterable[str] = _NOT_EMULATED.keys(
 def _missing(text: str, areas: Iterable[str]) -> tuple[str, str] | None:
     if "explicit specialization in non-namespace scope" in text:
         return text, "g++ lacks explicit specialisations inside a class, which the chip's compiler has. Set CXX=clang++"
+    if lacking := re.search(r"opsrepo lacks: ([^\"]*)", text):
+        return text, f"opsrepo does not emulate {lacking[1]}"
     for pattern in (_MATMUL_SETTINGS, *_QUALIFIED, *_UNQUALIFIED):
         if match := re.search(pattern, text):
             name = match[1]

@@ -33,10 +33,13 @@ class Part:
     """Files and folders whose content decides the result. The module that holds `build` is one of them."""
     build: Callable[[Compiler, Path], None]
     """Fills the given empty folder."""
+    generated: Callable[[], str] = str
+    """A hash of what else decides the result."""
 
     def folder(self, compiler: Compiler) -> Path:
         """Where the part is, or will be. The name is its fingerprint."""
-        key = hashlib.sha256(os.fsencode(compiler.identity + fingerprint((*_BUILDERS, *self.inputs)))).hexdigest()
+        content = fingerprint((*_BUILDERS, *self.inputs)) + self.generated()
+        key = hashlib.sha256(os.fsencode(compiler.identity + content)).hexdigest()
         return cache_dir() / "toolkit" / f"{self.name}-{key[:16]}"
 
     def short_names(self, compiler: Compiler, own_name: str = "opsrepo") -> dict[Path, str]:
@@ -77,6 +80,12 @@ class Part:
                     self.build(compiler, folder)
                     part_folder.seal(folder)
         return folder
+
+
+def own_files(inputs: Iterable[Path]) -> list[Path]:
+    """Those of a compilation's inputs that are the user's, and not the toolkit's."""
+    toolkit = (f"{PACKAGE}/", f"{cache_dir() / 'toolkit'}/")
+    return [path for path in inputs if not str(path).startswith(toolkit)]
 
 
 @functools.cache

@@ -6,16 +6,18 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from opsrepo.codegen.render import c_string, header_name
-from opsrepo.files import replacing, write_file
+from opsrepo.files import write_file
 from opsrepo.model.soc import Soc
 from opsrepo.toolchain.acl import ACL, ACL_INCLUDE, acl_libraries
-from opsrepo.toolchain.compiler import COMMON_FLAGS, Argument, Compiled, CompileError, Compiler
+from opsrepo.toolchain.compiler import Argument, Compiled, CompileError, Compiler
 from opsrepo.toolchain.cpp_text import KernelLaunch, read_source, rewrite_launches
 from opsrepo.toolchain.host import HOST, HOST_INCLUDE_DIRS, host_archive
-from opsrepo.toolchain.kernel_sdk import KERNEL, KERNEL_INCLUDE, kernel_flags
+from opsrepo.toolchain.kernel_sdk import KERNEL_INCLUDE, kernel_flags, kernel_libraries, kernel_part
 from opsrepo.toolchain.missing_apis import explain
-from opsrepo.toolchain.parts import SDK, Part, compile_sdk_sources
+from opsrepo.toolchain.parts import SDK, Part, compile_sdk_sources, own_files
+from opsrepo.toolchain.rewritten import compile_rewritten
 from opsrepo.toolchain.run_path import run_path_flags
+from opsrepo.toolchain.ub_arrays import declares_ub_arrays
 
 PROGRAM_SOURCES = SDK / "program" / "src"
 ENTRY_POINT = "__wrap_main"
@@ -39,7 +41,10 @@ def _build(compiler: Compiler, folder: Path) -> None:
 PROGRAM = Part(
     "program", (Path(__file__), SDK / "program", SDK / "host", SDK / "base", SDK / "acl", SDK / "kernel"), _build
 )
-PROGRAM_PARTS = (HOST, KERNEL, ACL, PROGRAM)
+
+
+def program_parts(soc: Soc) -> tuple[Part, ...]:
+    return HOST, kernel_part(soc), ACL, PROGRAM
 
 
 def host_include_flags(compiler: Compiler) -> list[str]:
@@ -76,37 +81,22 @@ def compile_program_source(
         write_file(unit, os.fsencode(f"#include {header_name(source.name)}\n") + ending.encode())
         flags = [f"-iquote{source.parent}", *flags]
     try:
-        if "<<<" not in text:
+        if "<<<" not in text and not declares_ub_arrays([source]):
             try:
-                return compiler.compile(unit, output, ["-c", *flags], cwd)
+                compiled = compiler.compile(unit, output, ["-c", *flags], cwd)
+                if not declares_ub_arrays(own_files(compiled.inputs)):
+                    return compiled
             except CompileError as error:
                 if "<<<" not in str(error):
                     raise
-        return _compile_rewritten(compiler, unit, output, flags, cwd)
+        return compile_rewritten(compiler, unit, output, flags, cwd, _with_launch_calls)
     except CompileError as error:
         raise explain(str(error).replace(str(unit), str(source), 1), cwd) from None
 
 
-def _compile_rewritten(compiler: Compiler, unit: Path, output: Path, flags: Sequence[Argument], cwd: Path) -> Compiled:
-    """The preprocessor goes first, and its line markers keep every line where the user wrote it."""
-    expanded = output.with_suffix(".ii")
-    try:
-        read = compiler.compile(unit, expanded, ["-E", *flags], cwd)
-        pieces = _FILE_CHANGE.split(os.fsdecode(expanded.read_bytes()))
-        rewritten = (rewrite_launches(piece, _launch_call).replace("\\\n", "\n") for piece in pieces)
-        write_file(expanded, os.fsencode("".join(rewritten)))
-        with replacing(output) as temporary:
-            arguments: list[Argument] = [*COMMON_FLAGS, "-c", expanded, *_without_preprocessor(flags), "-o", temporary]
-            warnings = compiler.launch(arguments, f"cannot compile {unit}", cwd)
-    finally:
-        expanded.unlink(missing_ok=True)
-    return Compiled(read.inputs, "\n".join(filter(None, [read.warnings, warnings])))
-
-
-def _without_preprocessor(flags: Sequence[Argument]) -> list[str]:
-    words = list(map(str, flags))
-    pairs = zip(["", *words], words, strict=False)
-    return [word for before, word in pairs if before != "-include" and not word.startswith(("-I", "-D", "-U", "-i"))]
+def _with_launch_calls(preprocessed: str) -> str:
+    pieces = _FILE_CHANGE.split(preprocessed)
+    return "".join(rewrite_launches(piece, _launch_call).replace("\\\n", "\n") for piece in pieces)
 
 
 def _launch_call(launch: KernelLaunch) -> str:
@@ -128,13 +118,14 @@ def guarded_main(compiler: Compiler) -> list[Argument]:
     return [f"-Wl,--wrap=main,--undefined={ENTRY_POINT},--undefined=main", "-pthread", *archives]
 
 
-def link_program(compiler: Compiler, inputs: Iterable[Argument], output: Path) -> None:
+def link_program(compiler: Compiler, soc: Soc, inputs: Iterable[Argument], output: Path) -> None:
     libraries = acl_libraries(compiler)
     compiler.link(
         [
             *("-shared", "-Wl,-z,defs,-Bsymbolic,--as-needed,--undefined=opsrepo_find_kernel"),
             *inputs,
             *guarded_main(compiler),
+            *kernel_libraries(compiler, soc),
             *libraries,
             # RPATH, unlike RUNPATH, beats LD_LIBRARY_PATH, which may name a real CANN.
             *("-Wl,--disable-new-dtags", *run_path_flags(libraries[0].parent, output), "-ldl"),

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from opsrepo.model.errors import UsageError
-from opsrepo.model.soc import DEFAULT_SOC, Soc
+from opsrepo.model.soc import Soc
 from opsrepo.toolchain.compiler import Argument, CompileError, Compiler
 from opsrepo.toolchain.host import HOST
-from opsrepo.toolchain.kernel_sdk import KERNEL
+from opsrepo.toolchain.kernel_sdk import kernel_part
 from opsrepo.toolchain.parts import SDK, Part, compile_sdk_sources
 from opsrepo.toolchain.program import (
     CPU_STYLE_MACROS,
@@ -71,9 +71,9 @@ class TestKit:
         inputs = (Path(__file__), SDK / "testing", self.googletest, *PROGRAM.inputs, *HOST.inputs)
         return Part("host-tests", inputs, self._build_host_part)
 
-    @functools.cached_property
-    def kernel_part(self) -> Part:
-        return Part("kernel-tests", (*self.host_part.inputs, *KERNEL.inputs), self._build_kernel_part)
+    def kernel_part(self, soc: Soc) -> Part:
+        base, build = kernel_part(soc), functools.partial(self._build_kernel_part, soc)
+        return Part(f"{base.name}-tests", (*self.host_part.inputs, *base.inputs), build, base.generated)
 
     def host_flags(self) -> list[str]:
         return [*self._host_flags(), "-include", _HOST_HEADER]
@@ -84,8 +84,8 @@ class TestKit:
     def link_host_test(self, inputs: Iterable[Argument], output: Path) -> None:
         self.compiler.link([*self._link_line(inputs), *guarded_main(self.compiler), "-ldl"], output)
 
-    def link_kernel_test(self, inputs: Iterable[Argument], output: Path) -> None:
-        link_program(self.compiler, self._link_line(inputs), output)
+    def link_kernel_test(self, soc: Soc, inputs: Iterable[Argument], output: Path) -> None:
+        link_program(self.compiler, soc, self._link_line(inputs), output)
 
     def _link_line(self, inputs: Iterable[Argument]) -> list[Argument]:
         return [
@@ -110,9 +110,9 @@ class TestKit:
 
     def _kernel_flags(self, soc: Soc) -> list[str]:
         return [
-            f"-I{self.kernel_part.folder(self.compiler) / 'include'}",
+            f"-I{self.kernel_part(soc).folder(self.compiler) / 'include'}",
             *program_flags(self.compiler, soc),
-            *self.kernel_part.prefix_maps(self.compiler, "opsrepo/toolkit"),
+            *self.kernel_part(soc).prefix_maps(self.compiler, "opsrepo/toolkit"),
             *_INCLUDES,
             *CPU_STYLE_MACROS,
             *_TEST_FLAGS,
@@ -125,10 +125,10 @@ class TestKit:
         flags = [*self.host_flags(), "-g0", f"-I{PROGRAM_SOURCES}"]
         compiler.archive(compile_sdk_sources(compiler, sources, folder, flags), folder / _ARCHIVE)
 
-    def _build_kernel_part(self, compiler: Compiler, folder: Path) -> None:
+    def _build_kernel_part(self, soc: Soc, compiler: Compiler, folder: Path) -> None:
         HOST.ensure(compiler)
-        KERNEL.ensure(compiler)
-        self._precompile(_KERNEL_HEADER, folder, self._kernel_flags(DEFAULT_SOC))
+        kernel_part(soc).ensure(compiler)
+        self._precompile(_KERNEL_HEADER, folder, self._kernel_flags(soc))
 
     def _precompile(self, header: str, folder: Path, flags: Sequence[str]) -> None:
         try:

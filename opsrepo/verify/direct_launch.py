@@ -18,14 +18,16 @@ from opsrepo.package.installer.compatibility import SOC_VARIABLE
 from opsrepo.runtime.environment import WORKING_TREE_VARIABLE
 from opsrepo.runtime.journal import JOURNAL_VARIABLE
 from opsrepo.toolchain.compiler import Compiled, CompileError, Compiler
+from opsrepo.toolchain.cube_branches import refuse_cube_branches
 from opsrepo.toolchain.launch_headers import write_launch_headers
+from opsrepo.toolchain.parts import own_files
 from opsrepo.toolchain.program import (
     CPU_STYLE_MACROS,
-    PROGRAM_PARTS,
     SOURCE_SUFFIXES,
     compile_program_source,
     link_program,
     program_flags,
+    program_parts,
     type_code_flags,
 )
 from opsrepo.verify.launched_tiling import tiling_header
@@ -99,7 +101,7 @@ class DirectProgram:
 
     def build(self, compiler: Compiler, library: Path) -> None:
         """The objects go beside `library`."""
-        compiler.each(lambda part: part.ensure(compiler), PROGRAM_PARTS)
+        compiler.each(lambda part: part.ensure(compiler), program_parts(self.soc))
         flags = [
             f"-I{library.parent}",
             *self.flags,
@@ -121,12 +123,13 @@ class DirectProgram:
             return compile_program_source(compiler, source, output, [*flags, "-include", header], Path.cwd(), ending)
 
         compiled = compiler.each(compile_one, objects)
-        for warnings in filter(None, (each.warnings for each in compiled)):
+        read = own_files({path for each in compiled for path in each.inputs})
+        for warnings in filter(None, [*(each.warnings for each in compiled), refuse_cube_branches(read)]):
             print(warnings, file=sys.stderr)
         # A file that another includes is in the program already.
         included = {path for source, each in zip(objects, compiled, strict=True) for path in each.inputs - {source}}
         try:
-            link_program(compiler, [objects[source] for source in objects if source not in included], library)
+            link_program(compiler, self.soc, [objects[source] for source in objects if source not in included], library)
         except CompileError as error:
             raise CompileError(f"{error}\n{self._link_advice(str(error))}".rstrip()) from None
 

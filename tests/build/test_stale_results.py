@@ -18,7 +18,7 @@ from opsrepo.project.repository import Repository
 from opsrepo.toolchain.compiler import Compiler
 from opsrepo.toolchain.example_prelude import suits_prelude
 from opsrepo.toolchain.host import HOST, host_flags
-from opsrepo.toolchain.kernel_sdk import KERNEL, kernel_flags
+from opsrepo.toolchain.kernel_sdk import kernel_flags, kernel_part
 from tests.support import tiny
 from tests.support.cli import opsrepo, replace_once, succeeded
 
@@ -126,7 +126,10 @@ def test_precompiled_headers_serve_only_their_own_level(root, flags, is_used):
     if compiler.is_clang:
         pytest.skip("only g++ looks for them")
     write(root, {"host.cpp": "", "kernel.cpp": '#include "kernel_operator.h"'})
-    for part, given in ((HOST, host_flags(compiler, root, [])), (KERNEL, kernel_flags(compiler, DEFAULT_SOC) + flags)):
+    for part, given in (
+        (HOST, host_flags(compiler, root, [])),
+        (kernel_part(DEFAULT_SOC), kernel_flags(compiler, DEFAULT_SOC) + flags),
+    ):
         part.ensure(compiler)
         # -H marks a precompiled header that is used with "!".
         printed = compiler.compile(root / f"{part.name}.cpp", root / "out.o", ["-c", "-H", *given], root).warnings

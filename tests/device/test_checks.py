@@ -622,11 +622,11 @@ def test_auto_sync_supplies_these_orders(kernels, name):
     ("count", "failed", "words"),
     [
         (70, True, "[unwritten-output] no core writes 2 of the 72 elements of 'b'"),
-        (73, False, "[gm-bounds] a write through a raw pointer goes at least 4 bytes past the end of 'b'"),
-        (100, True, "[gm-bounds] a write through a raw pointer goes at least 112 bytes past the end of 'b'"),
+        (73, False, "[gm-bounds] a raw pointer writes up to 4 bytes past the end of 'b'"),
+        (100, True, "[gm-bounds] a raw pointer writes up to 112 bytes past the end of 'b'"),
     ],
 )
-def test_a_raw_pointer_loop_of_the_wrong_length_shows_by_what_it_leaves(kernels, count, failed, words):
+def test_a_raw_pointer_loop_of_the_wrong_length_is_found(kernels, count, failed, words):
     outcome = launch(kernels, "raw_loop", count)
     assert (len(outcome.findings), outcome.failed, words in str(outcome)) == (1, failed, True), str(outcome)
     assert str(launch(kernels, "raw_loop", 72)) == ""
@@ -727,6 +727,6 @@ def test_races_are_those_of_the_happens_before_graph(kernels, script):
     arguments = np.zeros(72, np.float32), out(72), None, words
     outcome = kernels.launch("scripted", *arguments, auto_sync=False, options=only_races)
     assert outcome.failed == has_race(script)
-    with mock.patch.multiple(pipe_race, WINDOW=0, _FOLD_EVERY=1):
+    with mock.patch.multiple(pipe_race, DEPTH=0, _FOLD_EVERY=1):
         folded = kernels.launch("scripted", *arguments, auto_sync=False, options=only_races)
     assert bool(folded.findings) == has_race(script)

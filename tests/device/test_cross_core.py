@@ -108,7 +108,7 @@ def test_a_flag_orders_the_two_vector_cores_of_a_block(kernels):
         (NO_SET, "deadlock", "wait", "which this core has not set"),
         (ONE_STAYS_AWAY, "deadlock", "wait", "only 3 of 4 cores set flag 5 for this wait; missing: 2"),
         (TOO_MANY, "event", "many", "is set 16 times"),
-        (CUBE, "unsupported", "cube", "for the cube unit"),
+        (CUBE, "unsupported", "cube", "is between cube and vector cores"),
     ],
 )
 def test_misuse_is_found_at_its_line(kernels, fault, kind, mark, words):

@@ -5,7 +5,7 @@ import pytest
 
 from opsrepo.device.declarations import instruction_set
 from opsrepo.device.device import Device, DeviceOptions, Launch
-from opsrepo.device.memory import GlobalMemory
+from opsrepo.device.memory.global_memory import GlobalMemory
 from opsrepo.device.observer import Observer
 from opsrepo.model.errors import OpsrepoError
 from tests.support.kernels import out

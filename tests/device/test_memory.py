@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opsrepo.device.bitmap import Bitmap
-from opsrepo.device.footprints import overlap
-from opsrepo.device.memory import GUARD, POISON, BadDeviceAddress, GlobalMemory, OutOfDeviceMemory
+from opsrepo.device.memory.bitmap import Bitmap
+from opsrepo.device.memory.footprints import overlap
+from opsrepo.device.memory.global_memory import GUARD, POISON, BadDeviceAddress, GlobalMemory, OutOfDeviceMemory
 from opsrepo.device.plan import Access, Rows
 from opsrepo.device.values import LocalTensor, Site
 from opsrepo.model.soc import DEFAULT_SOC
@@ -78,7 +78,7 @@ OPERATIONS = st.sampled_from(["set", "set", "set", "clear", "write", "runs", "ho
 @pytest.mark.parametrize("most_ranges", [1, 512])
 @given(st.lists(st.tuples(OPERATIONS, st.integers(0, 40), st.integers(0, 23) | st.integers(0, 3))))
 def test_a_bitmap_behaves_like_an_array_of_bools(most_ranges, operations):
-    with mock.patch("opsrepo.device.bitmap.MAX_RANGES", most_ranges):
+    with mock.patch("opsrepo.device.memory.bitmap.MAX_RANGES", most_ranges):
         compare_with_bools(operations)
 
 

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from opsrepo.device.profiler import Profiler
+from opsrepo.device.profiling.profiler import Profiler
 from opsrepo.model.errors import UsageError
 from opsrepo.model.profile import Profile
 from opsrepo.verify.profile.report import write_profile
@@ -103,7 +103,7 @@ def test_uneven_work_shows_and_a_barrier_makes_cores_wait(kernels):
 
 
 def test_a_long_launch_keeps_its_sums_when_its_timeline_stops(kernels, monkeypatch):
-    monkeypatch.setattr("opsrepo.device.profiler.MAX_SPANS", 4)
+    monkeypatch.setattr("opsrepo.device.profiling.profiler.MAX_SPANS", 4)
     (block,) = pipeline(kernels, 2).blocks
     assert (len(block.spans), block.truncated, block.bytes_in) == (4, True, TILES * TILE * 4)
 

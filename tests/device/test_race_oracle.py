@@ -40,7 +40,7 @@ def test_the_checkers_find_each_race_and_no_other(kernels, monkeypatch, is_cramp
     """Each program is cut down until it has no race. Then single accesses are put back, so that none hides another."""
     if is_cramped:
         # These short programs then go through what long loops do.
-        monkeypatch.setattr(pipe_race, "WINDOW", 1)
+        monkeypatch.setattr(pipe_race, "DEPTH", 1)
         monkeypatch.setattr(pipe_race, "_FOLD_EVERY", 2)
         monkeypatch.setattr(core_history, "_FEWEST_TO_TIDY", 1)
     verdicts = set()

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from opsrepo.device.observer import Observer
+from opsrepo.device.observer import Observer, Subject
 from tests.support.kernels import out
 
 KERNELS = """
@@ -46,28 +46,33 @@ def kernels(build_kernels):
     return build_kernels(KERNELS)
 
 
-def launch(kernels, change, on_retrace):
-    y, tracers = out(len(X)), []
+def launch(kernels, change, **says):
+    """With how many cores an observer of the program was not shown a Muls of."""
+    y, shown = out(len(X)), set()
 
-    def observer(machine):
-        tracers.append(lambda: machine.tracer)
-        return type("Bystander", (Observer,), {"on_retrace": on_retrace})(machine)
+    class Witness(Observer):
+        subject = Subject.PROGRAM
 
-    outcome = kernels.launch("doubled", X, y, -X, list(change), cores=CORES, observers=[observer])
-    return str(outcome), y.tobytes(), tracers[0]()
+        def before(self, plan):
+            return (lambda core: shown.add(core.index)) if plan.name == "Muls" else None
+
+    observers = [Witness, type("Bystander", (Observer,), says)]
+    outcome = kernels.launch("doubled", X, y, -X, list(change), cores=CORES, observers=observers)
+    return str(outcome), y.tobytes(), CORES - len(shown)
 
 
-def test_cores_that_are_alike_retrace_the_first(kernels):
-    findings, y, tracer = launch(kernels, (0, 0, 0), "run")
-    assert (findings, y, tracer.retraced_cores) == ("", (2 * X).tobytes(), CORES - 1)
+@pytest.mark.parametrize("says", [{"subject": Subject.DATA}, {"on_retrace": "run"}])
+def test_cores_that_are_alike_retrace_the_first(kernels, says):
+    assert launch(kernels, (0, 0, 0), **says) == ("", (2 * X).tobytes(), CORES - 1)
+    assert launch(kernels, (0, 0, 0))[2] == 0
 
 
 def test_a_core_that_differs_is_retraced_in_turn(kernels):
-    assert launch(kernels, (3, 2, 1), "run")[2].retraced_cores == CORES - 2
+    assert launch(kernels, (3, 2, 1), subject=Subject.DATA)[2] == CORES - 2
 
 
 def test_a_race_that_only_one_cores_addresses_make_is_found(kernels):
-    findings = launch(kernels, (CORES - 1, 10, 1), "run")[0]
+    findings = launch(kernels, (CORES - 1, 10, 1), subject=Subject.DATA)[0]
     assert "[pipe-race] DataCopy writes global memory" in findings and f"on core {CORES - 1}" in findings
 
 
@@ -75,6 +80,5 @@ def test_a_race_that_only_one_cores_addresses_make_is_found(kernels):
 @settings(max_examples=8)
 @given(core=st.integers(0, CORES - 1), tile=st.integers(0, 3))
 def test_findings_and_results_are_those_without_retracing(kernels, change, core, tile):
-    *alone, tracer = launch(kernels, (core, change, tile), None)
-    assert tracer is None
-    assert list(launch(kernels, (core, change, tile), "run")[:2]) == alone
+    alone = launch(kernels, (core, change, tile))
+    assert launch(kernels, (core, change, tile), subject=Subject.DATA)[:2] == alone[:2]

@@ -10,7 +10,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from opsrepo.device.device import Device, KernelArgument, Launch
-from opsrepo.device.memory import GlobalMemory
+from opsrepo.device.memory.global_memory import GlobalMemory
 from opsrepo.model.dtype import dtype_named
 from opsrepo.model.soc import DEFAULT_SOC
 from opsrepo.model.tensor import TensorSpec

@@ -32,10 +32,10 @@ import numpy as np
 import pytest
 
 from opsrepo.device.device import Device, DeviceOptions, KernelArgument, Launch
-from opsrepo.device.memory import GlobalMemory
+from opsrepo.device.memory.global_memory import GlobalMemory
 from opsrepo.model.dtype import DTYPE_BY_NAME
 from opsrepo.model.soc import DEFAULT_SOC, soc_named
-from opsrepo.toolchain.kernel_sdk import KERNEL_LINK_FLAGS, harness_library, kernel_flags
+from opsrepo.toolchain.kernel_sdk import harness_library, kernel_flags, kernel_link_flags
 
 PRELUDE = """
 #include "kernel_operator.h"
@@ -45,7 +45,7 @@ using namespace AscendC;
 #define KERNEL(name) static void kernel_##name(GM_ADDR a, GM_ADDR b, GM_ADDR c, GM_ADDR d)
 #define TYPED(name, ...) template <class T> KERNEL(name)
 
-inline int64_t Int(GM_ADDR values, int index = 0) { return reinterpret_cast<int64_t*>(values)[index]; }
+OPSREPO_OUTLINE int64_t Int(GM_ADDR values, int index = 0) { return reinterpret_cast<int64_t*>(values)[index]; }
 
 template <class T>
 GlobalTensor<T> Global(GM_ADDR address) { GlobalTensor<T> tensor; tensor.SetGlobalBuffer((T*)address); return tensor; }
@@ -132,15 +132,14 @@ class Kernels:
         )
         (folder / FILE).write_text(source)
         (folder / "bench.cpp").write_text(f'{PRELUDE}\n#include "{FILE}"\nOPSREPO_KERNEL_TABLE({entries})\n')
-        self.harness = harness_library(compiler)
+        self.harness = harness_library(compiler, soc)
         self.library = folder / "kernels.so"
         all_flags = [
             *kernel_flags(compiler, soc),
             f"-ffile-prefix-map={folder}=.",
             *flags,
-            *KERNEL_LINK_FLAGS,
         ]
-        compiler.compile(Path("bench.cpp"), self.library, all_flags, cwd=folder)
+        compiler.compile(Path("bench.cpp"), self.library, all_flags, folder, kernel_link_flags(compiler, soc))
         self._memories = {}
 
     def line(self, mark):

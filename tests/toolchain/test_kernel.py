@@ -9,7 +9,7 @@ import pytest
 from opsrepo.codegen.kernel_entry import KernelUnit
 from opsrepo.device.device import Device
 from opsrepo.device.launch import KernelArgument, Launch
-from opsrepo.device.memory import GlobalMemory
+from opsrepo.device.memory.global_memory import GlobalMemory
 from opsrepo.model.definition import OperatorDefinition, Parameter
 from opsrepo.model.dtype import dtype_named
 from opsrepo.model.errors import OpsrepoError
@@ -17,7 +17,7 @@ from opsrepo.model.kernel import KernelInfo
 from opsrepo.model.soc import DEFAULT_SOC
 from opsrepo.model.tiling import TilingField, TilingStruct
 from opsrepo.toolchain.kernel import KernelBuild, build_kernel
-from opsrepo.toolchain.kernel_sdk import KERNEL, harness_library
+from opsrepo.toolchain.kernel_sdk import harness_library, kernel_part
 from opsrepo.toolchain.kernel_twins import Twins
 
 DTYPES = tuple(map(dtype_named, ["float32", "float16"]))
@@ -46,7 +46,7 @@ def spelled_out(text):
 
 class Workshop:
     def __init__(self, compiler, root):
-        KERNEL.ensure(compiler)
+        kernel_part(DEFAULT_SOC).ensure(compiler)
         self.compiler, self.root = compiler, root
         self.source = root / "op_kernel" / "probe.cpp"
         self.library = root / "build" / "probe.o"

@@ -23,7 +23,7 @@ class Checker(Observer):
     def report(
         self, site: Site, message: str, *details: str, severity: Severity = "error", about: Hashable = None
     ) -> None:
-        self.machine.findings.add(self.kind, site, message, *details, severity=severity, about=about)
+        self.context.findings.add(self.kind, site, message, *details, severity=severity, about=about)
 
 
 def each(steps: Iterable[Step | None]) -> Step | None:

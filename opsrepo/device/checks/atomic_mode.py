@@ -7,12 +7,13 @@ from typing import cast
 
 from opsrepo.device.checks import Checker
 from opsrepo.device.core import Core
+from opsrepo.device.observer import Subject
 from opsrepo.device.values import Site
 
 
 class AtomicMode(Checker):
     kind = "event"
-    on_retrace = "skip"
+    subject = Subject.PROGRAM
 
     def core_finished(self, core: Core) -> None:
         if operation := core.registers.get("atomic_operation"):

@@ -1,22 +1,20 @@
 """Cores that use the same global memory, with nothing to order them."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from opsrepo.device.checks import Checker, each
+from opsrepo.device.context import LaunchContext
 from opsrepo.device.core import Core, Signal
-from opsrepo.device.footprints import actor, any_bit, first_address, gather, read_bits, set_bits, verb
+from opsrepo.device.memory.footprints import actor, any_bit, first_address, gather, read_bits, set_bits, verb
+from opsrepo.device.observer import Subject
 from opsrepo.device.order.core_clocks import CoreClocks
 from opsrepo.device.order.core_history import LINE, READ, WRITE, CoreHistory, Part, Use, use_of
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Plan, Step
 from opsrepo.device.values import CACHE_LINE, Array, GlobalTensor
 from opsrepo.model.finding import Severity
-
-if TYPE_CHECKING:
-    from opsrepo.device.machine import Machine
 
 _SMALL_WRITE = 256
 _MAX_REMEMBERED = 4096
@@ -29,12 +27,12 @@ def _conflict(use: Use, rival: Use) -> bool:
 
 class CoreOverlap(Checker):
     kind = "core-overlap"
-    on_retrace = "run"
+    subject = Subject.DATA
 
-    def __init__(self, machine: "Machine") -> None:
-        super().__init__(machine)
-        self._clocks = machine.shared(CoreClocks)
-        self._history = CoreHistory(self._clocks, machine.memory.new_bitmap)
+    def __init__(self, context: LaunchContext) -> None:
+        super().__init__(context)
+        self._clocks = context.shared(CoreClocks)
+        self._history = CoreHistory(self._clocks, context.memory.new_bitmap)
         self._rivals: dict[Use, list[Use]] = {}
         for use in (WRITE, READ, LINE):
             self._add_use(use)
@@ -49,7 +47,7 @@ class CoreOverlap(Checker):
             rivals.sort(key=lambda rival: rival == LINE)
 
     def before(self, plan: Plan) -> Step | None:
-        if self.machine.core_count == 1:
+        if self.context.core_count == 1:
             return None
         return each(self._watch(plan, access) for access in plan.accesses if not access.is_local)
 
@@ -69,7 +67,7 @@ class CoreOverlap(Checker):
         def check(core: Core) -> None:
             nonlocal low, high, matters
             if not low <= access.start < high:
-                low, high, matters = self.machine.tensors.changeable_around(access.start)
+                low, high, matters = self.context.tensors.changeable_around(access.start)
             if not matters and use is READ:
                 return
             clash, own = self._clash(core, plan, access, use), running[pipe]
@@ -114,7 +112,7 @@ class CoreOverlap(Checker):
         return found
 
     def _bytes(self, access: Access) -> Array:
-        return gather(access, self.machine.memory.view(access.start, access.span))
+        return gather(access, self.context.memory.view(access.start, access.span))
 
     def _compare_values(self, core: Core) -> None:
         """Cores that write equal values get the same result in any order."""
@@ -126,19 +124,19 @@ class CoreOverlap(Checker):
     def _report(
         self, plan: Plan, access: Access, use: Use, rival: Use, parts: list[Part], shared: Array, severity: Severity
     ) -> None:
-        findings = self.machine.findings
+        findings = self.context.findings
         if findings.repeats(self.kind, access.site, severity, (use, rival)):
             return
         address = first_address(access, shared)
         reaches = (reach for part in parts for reach in part.reaches.values())
         others = [reach for reach in reaches if reach.use == rival and reach.low <= address < reach.high]
         cores = {reach.core for reach in others}
-        other = f"core {min(cores)}" if len(cores) == 1 else "another core"
-        place, subject = self.machine.tensors.describe(address), f"{actor(plan.name, access)} {verb(access)}"
+        other = self.context.topology.name(min(cores)) if len(cores) == 1 else "another core"
+        place, subject = self.context.tensors.describe(address), f"{actor(plan.name, access)} {verb(access)}"
         if LINE in (use, rival):
             message = f"{subject} in the {CACHE_LINE}-byte cache line of {place}, which {other} writes in too"
             remedy = (
-                "SetValue writes whole lines back, and undoes the other's bytes: use DataCopyPad, or split by lines"
+                "scalar writes go back as whole lines, and undo the other's bytes: use DataCopyPad, or split by lines"
             )
         else:
             does = _DOES.get(rival, "updates atomically")

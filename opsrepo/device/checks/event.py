@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from opsrepo.device.checks import Checker
 from opsrepo.device.core import Buffer, Core
-from opsrepo.device.isa.event_ids import EVENT_IDS
+from opsrepo.device.isa.sync.event_ids import EVENT_IDS
+from opsrepo.device.observer import Subject
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.values import Site
 
@@ -19,8 +20,10 @@ class _Flags:
     raised: dict[Flag, Site] = field(default_factory=dict)
     awaited: dict[Flag, Site] = field(default_factory=dict)
     """A wait stalls only its own pipe, so its set may still follow."""
-    cross_core: dict[int, list[Site]] = field(default_factory=dict)
-    """Where each flag was set, as often as it has not been awaited."""
+
+
+class _Owed(dict[tuple[int, int], list[Site]]):
+    """By core and cross-core flag: where it was set, as often as that core has not yet waited for it."""
 
 
 def _name(flag: Flag) -> str:
@@ -29,7 +32,7 @@ def _name(flag: Flag) -> str:
 
 class Events(Checker):
     kind = "event"
-    on_retrace = "skip"
+    subject = Subject.PROGRAM
     hears_queues = False
 
     def signalled(self, core: Core, source: Pipe, target: Pipe, token: Hashable) -> None:
@@ -37,7 +40,7 @@ class Events(Checker):
             return
         flags, flag = core.unit(_Flags), (source, target, token)
         if flag in flags.raised:
-            earlier = f"it was set at {self.machine.findings.where(flags.raised[flag])}"
+            earlier = f"it was set at {self.context.findings.where(flags.raised[flag])}"
             self.report(core.plan.site, f"{_name(flag)} is set again with no WaitFlag between", earlier)
         if flags.awaited.pop(flag, None) is None:
             flags.raised[flag] = core.plan.site
@@ -56,8 +59,8 @@ class Events(Checker):
     def _report_wait(self, flag: Flag, site: Site) -> None:
         self.report(site, f"WaitFlag on {_name(flag)} has no SetFlag, and would wait for ever")
 
-    def cross_core_flag_set(self, core: Core, pipe: Pipe, flag: int) -> None:
-        sites = core.unit(_Flags).cross_core.setdefault(flag, [])
+    def cross_core_flag_owed(self, core: Core, flag: int, waiter: int) -> None:
+        sites = self.context.shared(_Owed).setdefault((waiter, flag), [])
         sites.append(core.plan.site)
         if len(sites) > _CROSS_CORE_COUNT:
             message = (
@@ -66,7 +69,7 @@ class Events(Checker):
             self.report(core.plan.site, message)
 
     def cross_core_flag_awaited(self, core: Core, flag: int) -> None:
-        del core.unit(_Flags).cross_core[flag][0]
+        del self.context.shared(_Owed)[core.index, flag][0]
 
     def buffer_added(self, core: Core, buffer: Buffer) -> None:
         if not buffer.queued or buffer.position == "VECCALC" or len(core.buffers) <= EVENT_IDS:
@@ -84,7 +87,11 @@ class Events(Checker):
         for flag, site in flags.raised.items():
             message = f"SetFlag on {_name(flag)} has no WaitFlag"
             self.report(site, message, "the flag stays set, and lets a wait in the next kernel through too early")
-        for number, sites in flags.cross_core.items():
+
+    def launch_finished(self) -> None:
+        for (waiter, flag), sites in self.context.shared(_Owed).items():
             if sites:
-                message = f"CrossCoreSetFlag on flag {number} has no CrossCoreWaitFlag on this core"
+                message = (
+                    f"CrossCoreSetFlag on flag {flag} has no CrossCoreWaitFlag on {self.context.topology.name(waiter)}"
+                )
                 self.report(sites[0], message, "the documentation leaves that undefined", severity="warning")

@@ -1,18 +1,14 @@
 """Traces the first NaN and the first infinity to the instruction that made each, or the input that brought it."""
 
-from typing import TYPE_CHECKING
-
 import ml_dtypes
 import numpy as np
 
 from opsrepo.device.checks import Checker
+from opsrepo.device.context import LaunchContext
 from opsrepo.device.core import Core
 from opsrepo.device.options import DeviceOptions
 from opsrepo.device.plan import Access, Plan, Step
 from opsrepo.device.values import Array
-
-if TYPE_CHECKING:
-    from opsrepo.device.machine import Machine
 
 _FLOATS = (np.dtype(np.float16), np.dtype(np.float32), np.dtype(ml_dtypes.bfloat16))
 
@@ -26,8 +22,8 @@ def _values(access: Access) -> Array:
 class FirstNan(Checker):
     kind = "nan"
 
-    def __init__(self, machine: "Machine") -> None:
-        super().__init__(machine)
+    def __init__(self, context: LaunchContext) -> None:
+        super().__init__(context)
         self._to_make: list[np.ufunc] = [np.isnan, np.isinf]
         """The tests for what has not been seen yet."""
         self._to_bring = self._to_make.copy()
@@ -49,7 +45,7 @@ class FirstNan(Checker):
         return remember if plan.accesses else None
 
     def _check_input(self, plan: Plan, access: Access) -> None:
-        region, values = self.machine.tensors.region_near(access.start, access.end), _values(access)
+        region, values = self.context.tensors.region_near(access.start, access.end), _values(access)
         if region is None or region.argument.role != "input":
             return
         # Beyond the tensor lies poison, which is NaN too.

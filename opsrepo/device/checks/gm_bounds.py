@@ -1,16 +1,13 @@
 """Accesses outside a tensor, or outside the workspace that tiling asked for."""
 
-from typing import TYPE_CHECKING
-
 from opsrepo.device.checks import Checker, each
+from opsrepo.device.context import LaunchContext
 from opsrepo.device.core import Core
-from opsrepo.device.footprints import actor, verb
+from opsrepo.device.memory.arguments import Region
+from opsrepo.device.memory.footprints import actor, verb
+from opsrepo.device.observer import Subject
 from opsrepo.device.plan import Access, Plan, Step
-from opsrepo.device.tensors import Region
 from opsrepo.model.finding import Severity
-
-if TYPE_CHECKING:
-    from opsrepo.device.machine import Machine
 
 _FRINGE = 1024
 """How many bytes after a tensor are compared across the launch."""
@@ -18,19 +15,21 @@ _FRINGE = 1024
 
 class GlobalBounds(Checker):
     kind = "gm-bounds"
-    on_retrace = "run"
+    subject = Subject.DATA
 
-    def __init__(self, machine: "Machine") -> None:
-        super().__init__(machine)
+    def __init__(self, context: LaunchContext) -> None:
+        super().__init__(context)
         self._fringes = {
             region: self._fringe(region)
-            for region in machine.tensors.regions
-            if region.argument.role in ("output", "inout", "workspace") and region.ends_its_allocation
+            for region in context.tensors.regions
+            if region.argument.role in ("output", "inout", "workspace")
+            and region.ends_its_allocation
+            and not context.sees_pointers
         }
-        """A write through a raw pointer has no footprint, so an overrun shows only as a change in these bytes."""
+        """Where raw pointers are not seen, an overrun shows only as a change in these bytes."""
 
     def _fringe(self, region: Region) -> bytes:
-        return self.machine.memory.view(region.end, _FRINGE).tobytes()
+        return self.context.memory.view(region.end, _FRINGE).tobytes()
 
     def launch_finished(self) -> None:
         for region, before in self._fringes.items():
@@ -40,7 +39,7 @@ class GlobalBounds(Checker):
             reach = 1 + max(at for at in range(_FRINGE) if after[at] != before[at])
             in_padding = region.end + reach <= region.padded_end
             self.report(
-                self.machine.source,
+                self.context.source,
                 f"a write through a raw pointer goes at least {reach:,} bytes past the end of {region}",
                 "its line is not known; a GlobalTensor's SetValue would show it",
                 severity="warning" if in_padding else "error",
@@ -56,7 +55,7 @@ class GlobalBounds(Checker):
         def check(core: Core) -> None:
             nonlocal low, high
             if access.start < low or access.end > high:
-                region = self.machine.tensors.region_near(access.start, access.end)
+                region = self.context.tensors.region_near(access.start, access.end)
                 if region is None:
                     self._report_stranger(plan, access)
                     return
@@ -71,8 +70,8 @@ class GlobalBounds(Checker):
 
     def _report_stranger(self, plan: Plan, access: Access) -> None:
         # A kernel may follow pointers that it finds in its arguments, but only to memory that was allocated.
-        allocation = self.machine.memory.allocation_at(access.start)
-        follows_pointers = any(region.argument.role in ("list", "inout") for region in self.machine.tensors.regions)
+        allocation = self.context.memory.allocation_at(access.start)
+        follows_pointers = any(region.argument.role in ("list", "inout") for region in self.context.tensors.regions)
         if not (follows_pointers and allocation and access.end <= allocation.padded_end):
             self.report(
                 access.site, f"{actor(plan.name, access)} {verb(access)} memory that is in none of the arguments"
@@ -83,7 +82,7 @@ class GlobalBounds(Checker):
             self._fringes = {each: old for each, old in self._fringes.items() if each.allocation != region.allocation}
         in_padding = access.start >= region.start and access.end <= _end_of_padding(region, access)
         severity: Severity = "warning" if in_padding else "error"
-        if self.machine.findings.repeats(self.kind, access.site, severity, region):
+        if self.context.findings.repeats(self.kind, access.site, severity, region):
             return
         size = region.end - region.start
         if access.start < region.start:
@@ -96,7 +95,7 @@ class GlobalBounds(Checker):
         if region.argument.role == "workspace":
             details.append(
                 f"tiling asked for {region.argument.nbytes:,} bytes; the first "
-                f"{self.machine.soc.system_workspace_bytes:,} (GetLibApiWorkSpaceSize) are the system's"
+                f"{self.context.soc.system_workspace_bytes:,} (GetLibApiWorkSpaceSize) are the system's"
             )
         message = f"{actor(plan.name, access)} {verb(access)} up to {where}"
         self.report(access.site, message, *details, severity=severity, about=region)

@@ -2,13 +2,14 @@
 
 from opsrepo.device.checks import Checker, each
 from opsrepo.device.core import Core
-from opsrepo.device.footprints import describe
+from opsrepo.device.memory.footprints import describe
+from opsrepo.device.observer import Subject
 from opsrepo.device.plan import Access, Plan, Step
 
 
 class Misaligned(Checker):
     kind = "misaligned"
-    on_retrace = "run"
+    subject = Subject.DATA
 
     def before(self, plan: Plan) -> Step | None:
         suspects = (a for a in plan.accesses if a.alignment > 1 and (not a.is_local or a.tensor.offset % a.alignment))
@@ -17,7 +18,7 @@ class Misaligned(Checker):
     def _watch(self, plan: Plan, access: Access) -> Step:
         def check(core: Core) -> None:
             excess, tensor = (access.start - access.lead) % access.alignment, access.tensor
-            if excess and not self.machine.findings.repeats(self.kind, access.site, about=tensor.name):
+            if excess and not self.context.findings.repeats(self.kind, access.site, about=tensor.name):
                 subject, unit = describe(plan.name, access), max(access.alignment // tensor.dtype.itemsize, 1)
                 self.report(
                     access.site,

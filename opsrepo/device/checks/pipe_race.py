@@ -1,61 +1,65 @@
 """Conflicting accesses by a core's pipes, with nothing to order them. Each pipe has a vector clock."""
 
 from collections.abc import Hashable
-from typing import TYPE_CHECKING
 
-from opsrepo.device.bitmap import Bitmap
 from opsrepo.device.checks import Checker
+from opsrepo.device.context import LaunchContext
 from opsrepo.device.core import Core, Signal
-from opsrepo.device.footprints import actor, any_bit, overlap, verb
+from opsrepo.device.memory.bitmap import Bitmap
+from opsrepo.device.memory.footprints import actor, any_bit, overlap, verb
+from opsrepo.device.memory.spaces import WINDOW_BYTES, Space
+from opsrepo.device.observer import Subject
 from opsrepo.device.options import DeviceOptions
 from opsrepo.device.order.core_clocks import CoreClocks
-from opsrepo.device.order.pipe_clocks import PIPES, PipeClocks, history_number, join
+from opsrepo.device.order.pipe_clocks import PipeClocks, history_number
 from opsrepo.device.order.pipe_history import History
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Plan, Step
+from opsrepo.device.routes import queue_pipes
 from opsrepo.device.values import LocalTensor
 from opsrepo.model.finding import Severity
 
-if TYPE_CHECKING:
-    from opsrepo.device.machine import Machine
-
-WINDOW = 128
+DEPTH = 128
 """A pipe is not expected to overlap two of its own instructions that are further apart than this."""
 
 _FOLD_EVERY = 64
 _QUEUES = {
-    frozenset((Pipe.MTE2, Pipe.V)): "TQue<VECIN>",
-    frozenset((Pipe.V, Pipe.MTE3)): "TQue<VECOUT>",
-    frozenset((Pipe.MTE2, Pipe.MTE3)): "TQueBind<VECIN, VECOUT>",
+    (target if source is Space.GM else source, frozenset(queue_pipes(source, target) or ())): name
+    for source, target, name in (
+        (Space.GM, Space.UB, "TQue<VECIN>"),
+        (Space.UB, Space.GM, "TQue<VECOUT>"),
+        (Space.UB, Space.UB, "TQueBind<VECIN, VECOUT>"),
+    )
 }
+"""The queue to suggest, by the memory and the two pipes."""
 _MAX_VERDICTS = 2**15
-_EMULATED = len(PIPES)
 
 
 class PipeRace(Checker):
     kind = "pipe-race"
-    on_retrace = "skip"
+    subject = Subject.PROGRAM
 
     @classmethod
     def is_wanted(cls, options: DeviceOptions) -> bool:
         """It keeps the clocks, which the order between cores rests on too."""
         return options.wants(cls.kind) or options.wants("core-overlap")
 
-    def __init__(self, machine: "Machine") -> None:
-        super().__init__(machine)
+    def __init__(self, context: LaunchContext) -> None:
+        super().__init__(context)
         self._clocks = PipeClocks()
         self._verdicts: dict[tuple[Access, Access, int], bool] = {}
-        self._automatic = machine.launch.auto_sync
+        self._automatic = context.launch.auto_sync
 
     def core_started(self, core: Core) -> None:
         self._clocks = core.unit(PipeClocks)
+        self._clocks.pipes = tuple(map(int, core.place.kind.pipes))
 
     def core_resumed(self, core: Core) -> None:
         self._clocks = core.unit(PipeClocks)
 
     def signalled(self, core: Core, source: Pipe, target: Pipe, token: Hashable) -> None:
-        if source < _EMULATED:
-            clocks = self._clocks
+        clocks = self._clocks
+        if source in clocks.pipes:
             clock = clocks.flags[source, target, token] = clocks.known[source].copy()
             clock[source] = clocks.issued[source]
             if clocks.early_waits and (source, target, token) in clocks.early_waits:
@@ -68,9 +72,9 @@ class PipeRace(Checker):
         if clock is None:
             if target and type(token) is int:
                 clocks.early_waits.add((source, target, token))
-        elif target < _EMULATED:
+        elif target in clocks.pipes:
             if target:
-                join(clocks.known[target], clock)
+                clocks.join(target, clock)
             else:
                 clocks.join_all(clock)
 
@@ -83,22 +87,22 @@ class PipeRace(Checker):
         clocks = self._clocks
         if pipe is None:
             clocks.join_all(clocks.issued)
-        elif pipe < _EMULATED:
+        else:
             clocks.known[pipe][pipe] = clocks.issued[pipe]
 
     def cores_signalled(self, core: Core, pipe: Pipe, signal: Signal) -> None:
-        self.machine.shared(CoreClocks).signal(core, pipe, signal)
+        self.context.shared(CoreClocks).signal(core, pipe, signal)
 
     def cores_awaited(self, core: Core, signal: Signal) -> None:
-        self.machine.shared(CoreClocks).wait(core, signal)
+        self.context.shared(CoreClocks).wait(core, signal)
 
     def cross_core_flag_set(self, core: Core, pipe: Pipe, flag: int) -> None:
         stores = self._clocks.histories[history_number(Pipe.MTE3, is_local=False, writes=True)].recent
-        if stores and pipe < _EMULATED and stores[0][0] > self._clocks.stamp(pipe)[Pipe.MTE3]:
+        if stores and pipe in self._clocks.pipes and stores[0][0] > self._clocks.stamp(pipe)[Pipe.MTE3]:
             self.report(
                 core.plan.site,
                 f"CrossCoreSetFlag on PIPE_{pipe.name} does not wait for an earlier copy to global memory",
-                f"that is at {self.machine.findings.where(stores[0][3].site)}; if another core reads it, use PIPE_MTE3",
+                f"that is at {self.context.findings.where(stores[0][3].site)}; if another core reads it, use PIPE_MTE3",
                 severity="warning",
             )
 
@@ -109,12 +113,12 @@ class PipeRace(Checker):
         return not first == second == Pipe.S
 
     def before(self, plan: Plan) -> Step | None:
-        if not plan.accesses or plan.pipe not in PIPES:
+        if not plan.accesses:
             return None
         pipe = int(plan.pipe)
         if pipe == Pipe.S and self._automatic:
             return self._synchronise_scalar(plan)
-        rivals = [(other, _threats(plan, other)) for other in range(_EMULATED) if self._can_race(pipe, other)]
+        rivals = [(other, _threats(plan, other)) for other in self._clocks.pipes if self._can_race(pipe, other)]
         own = [(access, history_number(pipe, access.is_local, access.writes)) for access in plan.accesses]
 
         def check(core: Core) -> None:
@@ -129,7 +133,7 @@ class PipeRace(Checker):
                         if number <= done:
                             break
                         if low < new.end and new.start < high and self._overlap(new, old, low):
-                            self._report(plan, new, earlier, old, issued[other] - number >= WINDOW)
+                            self._report(plan, new, earlier, old, issued[other] - number >= DEPTH)
                     else:
                         if histories[which].stretches:
                             self._search_past(plan, new, histories[which], done)
@@ -143,18 +147,15 @@ class PipeRace(Checker):
 
     def _fold(self, pipe: int) -> None:
         clocks = self._clocks
-        settled = min(clocks.known[other][pipe] for other in range(_EMULATED) if self._can_race(pipe, other))
+        settled = min(clocks.known[other][pipe] for other in clocks.pipes if self._can_race(pipe, other))
         standing = clocks.standing(pipe)
         # With auto-sync, the scalar unit waits for recent work even if every other pipe has done so.
-        up_to = clocks.issued[pipe] - WINDOW
-        for is_local, new_bitmap in ((False, self.machine.memory.new_bitmap), (True, self._new_ub_bitmap)):
+        up_to = clocks.issued[pipe] - DEPTH
+        for is_local, new_bitmap in ((False, self.context.memory.new_bitmap), (True, lambda: Bitmap(0, WINDOW_BYTES))):
             for writes in (False, True):
                 clocks.histories[history_number(pipe, is_local, writes)].fold(
                     up_to, min(settled, up_to), standing, new_bitmap
                 )
-
-    def _new_ub_bitmap(self) -> Bitmap:
-        return Bitmap(0, self.machine.soc.ub_bytes)
 
     def _search_past(self, plan: Plan, new: Access, history: History, done: int) -> None:
         for trail in history.trails_after(done):
@@ -172,26 +173,26 @@ class PipeRace(Checker):
         return self._verdicts[key]
 
     def _report(self, plan: Plan, new: Access, earlier: Plan, old: Access, is_distant: bool) -> None:
-        findings, about = self.machine.findings, (old.site, earlier.pipe)
+        findings, about = self.context.findings, (old.site, earlier.pipe)
         severity: Severity = "warning" if is_distant and earlier.pipe == plan.pipe else "error"
         if (old.atomic and old.atomic == new.atomic) or findings.repeats(self.kind, new.site, severity, about):
             return
         if severity == "warning" and findings.repeats(self.kind, new.site, "error", about):
             return
-        memory = "UB" if new.is_local else "global memory"
         if earlier.pipe == plan.pipe:
             remedy = f"PipeBarrier<PIPE_{plan.pipe.name}>()"
         else:
             remedy = f"SetFlag and WaitFlag on HardEvent::{earlier.pipe.name}_{plan.pipe.name}"
-            if new.is_local and (queue := _QUEUES.get(frozenset((earlier.pipe, plan.pipe)))):
+            if queue := _QUEUES.get((new.space, frozenset((earlier.pipe, plan.pipe)))):
                 remedy += f", or the tensor's passing through a {queue}"
+        other = actor(earlier.name, old).removeprefix("a ")
         self.report(
             new.site,
-            f"{actor(plan.name, new)} {verb(new)} {memory} that an earlier {actor(earlier.name, old)} "
+            f"{actor(plan.name, new)} {verb(new)} {new.space} that an earlier {other} "
             f"may still be {'writing' if old.writes else 'reading'}",
             f"this is on pipe {plan.pipe.name}; that is on {earlier.pipe.name}, at {findings.where(old.site)}",
             f"missing between them: {remedy}" + ("" if self._automatic else " (auto-sync is off)"),
-            *[f"that pipe has been given {WINDOW} or more instructions since, which may hide this"] * is_distant,
+            *[f"that pipe has been given {DEPTH} or more instructions since, which may hide this"] * is_distant,
             severity=severity,
             about=about,
         )
@@ -227,7 +228,7 @@ class PipeRace(Checker):
         def synchronise(core: Core) -> None:
             clocks = self._clocks
             known = clocks.known[0]
-            for pipe in range(1, _EMULATED):
+            for pipe in clocks.pipes[1:]:
                 if clocks.issued[pipe] > known[pipe] and conflicts(pipe, clocks):
                     clocks.join_all(clocks.stamp(pipe))
             for buffer in lasting:

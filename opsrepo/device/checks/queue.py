@@ -1,15 +1,16 @@
-"""Tensors used after FreeTensor, and tensors never freed. What a queue itself refuses, isa/queues.py reports."""
+"""Tensors used after FreeTensor, and tensors never freed. What a queue itself refuses, isa/sync/queues.py reports."""
 
 from opsrepo.device.checks import Checker
 from opsrepo.device.core import Buffer, Core
-from opsrepo.device.footprints import describe
+from opsrepo.device.memory.footprints import describe
+from opsrepo.device.observer import Subject
 from opsrepo.device.plan import Access, Plan, Step
 from opsrepo.device.values import LocalTensor
 
 
 class QueueUse(Checker):
     kind = "queue"
-    on_retrace = "skip"
+    subject = Subject.PROGRAM
 
     def before(self, plan: Plan) -> Step | None:
         users = {a.tensor.buffer: a for a in plan.accesses if isinstance(a.tensor, LocalTensor) and a.tensor.buffer}
@@ -23,7 +24,7 @@ class QueueUse(Checker):
         return check if users else None
 
     def _report_use(self, plan: Plan, access: Access, buffer: Buffer | None) -> None:
-        findings, subject = self.machine.findings, describe(plan.name, access)
+        findings, subject = self.context.findings, describe(plan.name, access)
         if findings.repeats(self.kind, access.site, about="freed"):
             return
         if buffer is None:

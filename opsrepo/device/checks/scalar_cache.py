@@ -1,28 +1,28 @@
 """Reads that miss a newer value, because scalar access to global memory goes through a cache that copies bypass."""
 
+import functools
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice, repeat
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from opsrepo.device.checks import Checker, each
+from opsrepo.device.context import LaunchContext
 from opsrepo.device.core import Core, Signal
-from opsrepo.device.footprints import actor, any_bit
+from opsrepo.device.memory.footprints import actor, any_bit
+from opsrepo.device.observer import Subject
 from opsrepo.device.options import DeviceOptions
 from opsrepo.device.order.core_clocks import CoreClocks
 from opsrepo.device.order.pipe_clocks import PipeClocks
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Plan, Step
-from opsrepo.device.values import CACHE_LINE, Site
-
-if TYPE_CHECKING:
-    from opsrepo.device.machine import Machine
+from opsrepo.device.values import CACHE_LINE, Site, round_up
 
 CACHE_LINES = 512
 """The lines that a core used before its last so many count as evicted."""
+_CACHE_BYTES = CACHE_LINES * CACHE_LINE
 _WHOLE_LINE = (1 << CACHE_LINE) - 1
 _REMEDY = "DataCacheCleanAndInvalid"
 
@@ -64,31 +64,42 @@ class _Cache:
 
 class ScalarCache(Checker):
     kind = "core-overlap"
-    on_retrace = "run"
+    subject = Subject.DATA
 
     @classmethod
     def is_wanted(cls, options: DeviceOptions) -> bool:
         return options.wants("core-overlap") or options.wants("pipe-race")
 
-    def __init__(self, machine: "Machine") -> None:
-        super().__init__(machine)
-        self._clocks = machine.shared(CoreClocks)
+    def __init__(self, context: LaunchContext) -> None:
+        super().__init__(context)
+        self._clocks = context.shared(CoreClocks)
+        self._long_runs: dict[int, Access] = {}
+        """By core: a run of new lines that has evicted all else. It is spelt out only if something may meet it."""
         self._caches: dict[int, _Cache] = {}
         """Of the cores that have used theirs and not ended. Ending writes a cache back."""
         self._dirty_at_signal: dict[int, list[tuple[int, Marks]]] = {}
         """For each core, by its scalar unit's count. A waiter cannot rely on what was cleaned after the signal."""
-        self._ever_cached, self._ever_dirty = machine.memory.new_bitmap(), machine.memory.new_bitmap()
+        self._ever_cached, self._ever_dirty = context.memory.new_bitmap(), context.memory.new_bitmap()
 
     def core_finished(self, core: Core) -> None:
         self._caches.pop(core.index, None)
+        self._long_runs.pop(core.index, None)
+
+    def _spell_out(self) -> None:
+        for index, access in self._long_runs.items():
+            self._caches[index] = _Cache()
+            self._caches[index].use(_last_masks(access), access.site, access.writes)
+        self._long_runs.clear()
 
     def cores_signalled(self, core: Core, pipe: Pipe, signal: Signal) -> None:
+        self._spell_out()
         if cache := self._caches.get(core.index):
             past = self._dirty_at_signal.setdefault(core.index, [(0, {})])
             if cache.dirty != past[-1][1]:
                 past.append((core.unit(PipeClocks).issued[Pipe.S], cache.dirty.copy()))
 
     def cache_cleaned(self, core: Core, address: int | None) -> None:
+        self._spell_out()
         if core.index not in self._caches:
             return
         if address is None:
@@ -100,21 +111,29 @@ class ScalarCache(Checker):
         return each(self._watch(plan, access) for access in plan.accesses if not access.is_local)
 
     def _watch(self, plan: Plan, access: Access) -> Step:
-        cached = access.is_scalar and (access.writes or self.machine.tensors.changeable_around(access.start)[2])
+        cached = access.is_scalar and (access.writes or self.context.tensors.changeable_around(access.start)[2])
         # A scalar access does not move.
-        masks = _masks(access, max(access.start, access.end - CACHE_LINES * CACHE_LINE)) if cached else {}
-        start, end = (min(masks) * CACHE_LINE, (max(masks) + 1) * CACHE_LINE) if masks else (0, 0)
+        start, end = max(access.start, access.end - _CACHE_BYTES) & -CACHE_LINE, round_up(access.end, CACHE_LINE)
+        is_long = cached and access.dense and access.span >= _CACHE_BYTES
+        masks = functools.cache(lambda: _last_masks(access)) if cached else dict
 
         def check(core: Core) -> None:
+            if self._long_runs and any_bit(self._ever_cached, access):
+                self._spell_out()
             if self._caches or self._dirty_at_signal:
                 if access.reads:
                     self._check_read(core, plan, access)
                 elif access.writes and any_bit(self._ever_cached, access):
                     self._outdate(core, access)
-            if masks:
-                if core.index not in self._caches:
-                    self._caches[core.index] = _Cache()
-                self._caches[core.index].use(masks, access.site, access.writes)
+            if cached:
+                if is_long and not self._ever_cached.any(start, end):
+                    self._long_runs[core.index] = access
+                    self._caches.pop(core.index, None)
+                else:
+                    self._spell_out()
+                    if core.index not in self._caches:
+                        self._caches[core.index] = _Cache()
+                    self._caches[core.index].use(masks(), access.site, access.writes)
                 self._ever_cached.set(start, end)
                 if access.writes:
                     self._ever_dirty.set(start, end)
@@ -135,7 +154,7 @@ class ScalarCache(Checker):
                 yield past[bisect_right(past, seen[other, Pipe.S], key=lambda each: each[0]) - 1][1]
 
     def _check_read(self, core: Core, plan: Plan, access: Access) -> None:
-        findings, cache = self.machine.findings, self._caches.get(core.index)
+        findings, cache = self.context.findings, self._caches.get(core.index)
         dirty: list[tuple[str, str, Marks]] = []
         if any_bit(self._ever_dirty, access):
             dirty += [("core-overlap", "another", marks) for marks in self._unflushed(core) if marks]
@@ -151,7 +170,7 @@ class ScalarCache(Checker):
                     kind,
                     access.site,
                     f"{reader} reads global memory whose new value may still be in {whose} core's scalar cache",
-                    f"SetValue wrote it at {findings.where(marks[line][1])}; call {_REMEDY} after that",
+                    f"scalar code wrote it at {findings.where(marks[line][1])}; call {_REMEDY} after that",
                     about=_REMEDY,
                 )
         if cache and (line := _first_shared(masks, outdated)) is not None:
@@ -164,6 +183,10 @@ class ScalarCache(Checker):
                 f"call {_REMEDY} before reading it again",
                 severity="warning",
             )
+
+
+def _last_masks(access: Access) -> Masks:
+    return _masks(access, max(access.start, access.end - _CACHE_BYTES))
 
 
 def _masks(access: Access, start: int) -> Masks:

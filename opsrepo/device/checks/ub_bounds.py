@@ -1,18 +1,19 @@
 """Operands that run past their buffer, and buffers that lie in an instruction's scratch space.
 
-Forbidden overlap of operands depends on their lanes, so isa/lanes.py reports it.
+Forbidden overlap of operands depends on their lanes, so isa/vector/lanes.py reports it.
 """
 
 from opsrepo.device.checks import Checker, each
 from opsrepo.device.core import Core
-from opsrepo.device.footprints import describe
+from opsrepo.device.memory.footprints import describe
+from opsrepo.device.observer import Subject
 from opsrepo.device.plan import Access, Plan, Step
 from opsrepo.device.values import LocalTensor
 
 
 class UbBounds(Checker):
     kind = "ub-bounds"
-    on_retrace = "skip"
+    subject = Subject.PROGRAM
 
     def before(self, plan: Plan) -> Step | None:
         return each(self._watch(plan, access) for access in plan.accesses)
@@ -21,14 +22,14 @@ class UbBounds(Checker):
         tensor = access.tensor
         if not isinstance(tensor, LocalTensor):
             return None
-        if access.undefined and tensor.raw and tensor.offset == self.machine.soc.scratch_offset:
+        if access.undefined and tensor.raw and tensor.offset == self.context.soc.scratch_offset:
             return lambda core: self._check_scratch(core, plan, access)
         if tensor.raw or (tensor.buffer_start <= access.start and access.end <= tensor.buffer_end):
             return None
         return lambda core: self._report(core, plan, access, tensor)
 
     def _report(self, core: Core, plan: Plan, access: Access, tensor: LocalTensor) -> None:
-        findings = self.machine.findings
+        findings = self.context.findings
         if findings.repeats(self.kind, access.site, about=tensor.name):
             return
         start, end = access.start - tensor.buffer_start, access.end - tensor.buffer_start
@@ -44,13 +45,13 @@ class UbBounds(Checker):
 
     def _check_scratch(self, core: Core, plan: Plan, access: Access) -> None:
         """Only a warning: if data is really lost and missed, the `uninitialised` checker makes it an error."""
-        findings = self.machine.findings
+        findings, where = self.context.findings, f"{access.start:,} to {access.end:,}"
         for buffer in core.buffers.values():
             if max(buffer.start, access.start) < min(buffer.end, access.end):
                 if not findings.repeats(self.kind, access.site, "warning", "scratch"):
                     self.report(
                         access.site,
-                        f"{plan.name} uses UB bytes {access.start:,} to {access.end:,} as scratch, over a buffer",
+                        f"{plan.name} uses {access.space} bytes {where} as scratch, over a buffer",
                         f"the buffer is declared at {findings.where(buffer.site)}",
                         f"keep buffers below {access.start:,} bytes",
                         severity="warning",

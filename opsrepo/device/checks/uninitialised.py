@@ -1,6 +1,6 @@
 """Never-written data that reaches an output.
 
-Each byte of UB has a mark: 0 if it is defined, FRESH if nothing wrote it, or else the number of the instruction that
+Each local byte has a mark: 0 if it is defined, FRESH if nothing wrote it, or else the number of the instruction that
 first read the never-written data that it derives from. Marks travel with the data, lane by lane, and only those that
 are in an output when the launch ends are reported. So padding that is computed and dropped is no finding.
 """
@@ -9,13 +9,13 @@ import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from opsrepo.device.checks import Checker
+from opsrepo.device.context import LaunchContext
 from opsrepo.device.core import Core
-from opsrepo.device.footprints import (
+from opsrepo.device.memory.footprints import (
     Bytes,
     actor,
     all_bits,
@@ -23,20 +23,20 @@ from opsrepo.device.footprints import (
     describe,
     gather,
     read_bits,
+    scalar_name,
     scatter,
     set_bits,
     share_bytes,
     write_bits,
 )
-from opsrepo.device.memory import POISON
+from opsrepo.device.memory.global_memory import POISON
+from opsrepo.device.memory.spaces import Space
+from opsrepo.device.observer import Subject
 from opsrepo.device.options import DeviceOptions
 from opsrepo.device.pipes import Pipe
-from opsrepo.device.plan import DATA_REGISTERS, REGISTER_BYTES, Access, Plan, Step
-from opsrepo.device.rubbish_trial import Suspect, suspect
+from opsrepo.device.plan import Access, Plan, Step
+from opsrepo.device.undefined_uses import UndefinedUse, note_undefined_use
 from opsrepo.device.values import Array, Site
-
-if TYPE_CHECKING:
-    from opsrepo.device.machine import Machine
 
 FRESH = 255
 
@@ -61,38 +61,41 @@ class _Spill:
 
 @dataclass
 class _SavedMarks:
-    marks: bytes = b""
+    marks: Sequence[Bytes] = ()
 
 
 class Uninitialised(Checker):
     kind = "uninitialised"
-    on_retrace = "run"
+    subject = Subject.DATA
 
     @classmethod
     def is_wanted(cls, options: DeviceOptions) -> bool:
         return options.wants(cls.kind) or options.wants("ub-bounds")
 
-    def __init__(self, machine: "Machine") -> None:
-        super().__init__(machine)
+    def __init__(self, context: LaunchContext) -> None:
+        super().__init__(context)
+        self._spaces = {kind: [each.in_window(context.soc) for each in kind.spaces] for kind in context.topology.kinds}
         # Compared as a bytearray, which is quickest; edited through NumPy.
-        self._shadow = bytearray(machine.soc.ub_bytes + len(DATA_REGISTERS) * REGISTER_BYTES)
+        self._shadow = bytearray(size := max(part.stop for parts in self._spaces.values() for part in parts))
         self._marks = np.frombuffer(self._shadow, np.uint8)
-        self._zeros = memoryview(bytes(machine.soc.ub_bytes))
-        self._tainted = machine.memory.new_bitmap()
+        self._zeros = memoryview(bytes(size))
+        self._tainted = context.memory.new_bitmap()
         self._spills: dict[tuple[int, Site, int], _Spill] = {}
         self._origins: dict[_Origin, int] = {}
         self._era = 0
-        """Goes up whenever a mark in UB may have been raised. Until it does, what was clean still is."""
+        """Goes up whenever a local mark may have been raised. Until it does, what was clean still is."""
 
     def core_started(self, core: Core) -> None:
-        self._marks[:] = FRESH
+        for part in self._spaces[core.place.kind]:
+            self._marks[part] = FRESH
         self._era += 1
 
     def core_suspended(self, core: Core) -> None:
-        core.unit(_SavedMarks).marks = bytes(self._shadow)
+        core.unit(_SavedMarks).marks = [self._marks[part].copy() for part in self._spaces[core.place.kind]]
 
     def core_resumed(self, core: Core) -> None:
-        self._shadow[:] = core.unit(_SavedMarks).marks
+        for part, marks in zip(self._spaces[core.place.kind], core.unit(_SavedMarks).marks, strict=True):
+            self._marks[part] = marks
         self._era += 1
 
     def before(self, plan: Plan) -> Step | None:
@@ -118,7 +121,7 @@ class Uninitialised(Checker):
                 if access.start < low or access.end > high or self._spills:
                     if not self._is_defined(access):
                         return self._follow(plan, reads, writes)
-                    low, high = self.machine.memory.written.range_around(access.start)
+                    low, high = self.context.memory.written.range_around(access.start)
             if clean_in != era and not all(self._shadow.startswith(zeros, start) for zeros, start in local_reads):
                 return self._follow(plan, reads, writes)
             for access in global_writes if clean_in == era else writes:
@@ -131,11 +134,11 @@ class Uninitialised(Checker):
         return follow
 
     def _is_defined(self, access: Access) -> bool:
-        return all_bits(self.machine.memory.written, access) and not (self._spills and any_bit(self._tainted, access))
+        return all_bits(self.context.memory.written, access) and not (self._spills and any_bit(self._tainted, access))
 
     def _define(self, access: Access) -> None:
         if not access.is_local:
-            set_bits(self.machine.memory.written, access)
+            set_bits(self.context.memory.written, access)
             if self._spills and any_bit(self._tainted, access):
                 write_bits(self._tainted, access, np.zeros(access.nbytes, np.bool_))
         elif not self._shadow.startswith(self._zeros[: access.span], access.start):
@@ -159,7 +162,7 @@ class Uninitialised(Checker):
         for access in plan.returned:
             if (returned := marks.get(access)) is not None:
                 # An instruction that also fills a tensor gives its count whether or not the kernel wants it.
-                self._suspect(plan.name, access, int(returned.max()), warns=not writes)
+                self._note_use(plan.name, access, int(returned.max()), warns=not writes)
         for access in writes:
             if access.undefined:
                 self._spoil(plan, access)
@@ -174,7 +177,7 @@ class Uninitialised(Checker):
     def _unabsorbed(self, result: Bytes, absorbing: int, marks: dict[Access, Marks]) -> Bytes:
         """Kernels mask padding away with And."""
         for source, its_marks in marks.items():
-            decides = gather(source, self.machine.ub[source.start :]) == absorbing
+            decides = gather(source, self.context.window[source.start :]) == absorbing
             result = np.where(decides if its_marks is None else decides & (its_marks == 0), np.uint8(0), result)
         return result
 
@@ -190,8 +193,8 @@ class Uninitialised(Checker):
         if highest != FRESH:
             return marks if highest else None
         fresh = marks == FRESH
-        is_register = access.is_local and access.start >= self.machine.soc.ub_bytes
-        if trust_poison and not is_register and self._was_written_unseen(access, fresh):
+        is_register = access.space is Space.REGISTERS
+        if trust_poison and not (is_register or self.context.sees_pointers) and self._was_written_unseen(access, fresh):
             marks = np.where(fresh, np.uint8(0), marks)
             return marks if marks.any() else None
         if access.atomic:
@@ -199,22 +202,22 @@ class Uninitialised(Checker):
         elif is_register:
             what = f"{plan.name} reads the {access.tensor.name}, which no instruction has set"
         elif access.is_local:
-            what = f"{describe(plan.name, access)} reads UB that was never written"
+            what = f"{describe(plan.name, access)} reads {access.space} that was never written"
         else:
             what = f"{actor(plan.name, access)} reads global memory that was never written"
         return np.where(fresh, np.uint8(self._number(_Origin(access.site, self.kind, what))), marks)
 
     def _was_written_unseen(self, access: Access, fresh: Array) -> bool:
-        """A write through a raw pointer leaves no footprint, but it does not leave the poison either."""
+        """Where raw pointers are not seen, a write leaves no footprint. But it does not leave the poison either."""
         if access.is_local:
-            return bool((gather(access, self.machine.ub[access.start :])[fresh] != POISON).any())
-        allocation = self.machine.memory.allocation_at(access.start)
+            return bool((gather(access, self.context.window[access.start :])[fresh] != POISON).any())
+        allocation = self.context.memory.allocation_at(access.start)
         if allocation is None or access.end > allocation.padded_end:
             return False
-        return bool((gather(access, self.machine.memory.view(access.start, access.span))[fresh] != POISON).any())
+        return bool((gather(access, self.context.memory.view(access.start, access.span))[fresh] != POISON).any())
 
     def _load_global(self, access: Access) -> Bytes:
-        marks: Bytes = np.where(read_bits(self.machine.memory.written, access), np.uint8(0), np.uint8(FRESH))
+        marks: Bytes = np.where(read_bits(self.context.memory.written, access), np.uint8(0), np.uint8(FRESH))
         for (number, _, _), spill in self._spills.items():
             if spill.low < access.end and access.start < spill.high:
                 marks[read_bits(self._tainted, access)] = number
@@ -228,9 +231,9 @@ class Uninitialised(Checker):
             self._era += 1
             scatter(access, self._marks[access.start :], marks)
         else:
-            set_bits(self.machine.memory.written, access)
+            set_bits(self.context.memory.written, access)
             write_bits(self._tainted, access, marks != 0)
-            allocation = self.machine.tensors.changeable_around(access.start)[0]
+            allocation = self.context.tensors.changeable_around(access.start)[0]
             for number in np.flatnonzero(np.bincount(marks)[1:]).tolist():
                 places = np.flatnonzero(marks == number + 1)
                 places = places if access.dense else access.byte_offsets()[places]
@@ -254,8 +257,8 @@ class Uninitialised(Checker):
             elements = _by_element(access, marks)
             for other in later:
                 derived[other] = np.maximum(derived.get(other, 0), np.repeat(elements, other.dtype.itemsize))
-            # The writes may have nothing to do with it, so it stays a suspect.
-            self._suspect("GetValue", access, int(elements.max()), warns=not later)
+            # The writes may have nothing to do with it, so it is still noted.
+            self._note_use(scalar_name(access), access, int(elements.max()), warns=not later)
         for access in writes:
             self._store(access, derived.get(access))
 
@@ -268,23 +271,25 @@ class Uninitialised(Checker):
                 self._define(write)
         return self._load(plan, read, trust_poison=not updates_in_place)
 
-    def _suspect(self, reader: str, access: Access, number: int, warns: bool) -> None:
+    def _note_use(self, reader: str, access: Access, number: int, warns: bool) -> None:
         origin = self._origin(number)
-        suspect(self.machine, Suspect(origin.kind, origin.site, origin.what, reader, access.site), warns)
+        note_undefined_use(
+            self.context, UndefinedUse(origin.kind, origin.site, origin.what, reader, access.site), warns
+        )
 
     def _origin(self, number: int) -> _Origin:
         return next(islice(self._origins, number - 1, None))
 
     def launch_finished(self) -> None:
-        findings = self.machine.findings
-        results = [r for r in self.machine.tensors.regions if r.argument.role in ("output", "inout")]
+        findings = self.context.findings
+        results = [r for r in self.context.tensors.regions if r.argument.role in ("output", "inout")]
         for (number, site, _), spill in self._spills.items():
             for region in results:
                 low, high = max(spill.low, region.start), min(spill.high, region.end)
                 if low < high and self._tainted.any(low, high):
                     origin = self._origin(number)
                     address = low + int(np.argmax(self._tainted.read(low, high)))
-                    detail = f"it is stored at {findings.where(site)}, from {self.machine.tensors.describe(address)}"
+                    detail = f"it is stored at {findings.where(site)}, from {self.context.tensors.describe(address)}"
                     findings.add(origin.kind, origin.site, f"{origin.what}, and it reaches {region}", detail)
 
 

@@ -1,20 +1,17 @@
 """Output bytes that no core wrote. The caller gets whatever was in that memory before."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from opsrepo.device.checks import Checker, each
+from opsrepo.device.context import LaunchContext
 from opsrepo.device.core import Core
-from opsrepo.device.footprints import set_bits
-from opsrepo.device.memory import POISON
+from opsrepo.device.memory.arguments import Region
+from opsrepo.device.memory.footprints import set_bits
+from opsrepo.device.memory.global_memory import POISON
+from opsrepo.device.observer import Subject
 from opsrepo.device.plan import Access, Plan, Step
-from opsrepo.device.tensors import Region
 from opsrepo.device.values import Array, Site
 from opsrepo.model.soc import MIB
-
-if TYPE_CHECKING:
-    from opsrepo.device.machine import Machine
 
 _LARGEST_SNAPSHOT = 32 * MIB
 _CHUNK = 4 * MIB
@@ -22,18 +19,20 @@ _CHUNK = 4 * MIB
 
 class UnwrittenOutput(Checker):
     kind = "unwritten-output"
-    on_retrace = "run"
+    subject = Subject.DATA
 
-    def __init__(self, machine: "Machine") -> None:
-        super().__init__(machine)
-        self._written = machine.memory.new_bitmap()
+    def __init__(self, context: LaunchContext) -> None:
+        super().__init__(context)
+        self._written = context.memory.new_bitmap()
         self._sites: dict[int, Site] = {}
         """A line that writes to each allocation."""
-        self._before = {region: self._snapshot(region) for region in _outputs_to_fill(machine.tensors.regions)}
+        self._before = {region: self._snapshot(region) for region in _outputs_to_fill(context.tensors.regions)}
 
     def _snapshot(self, region: Region) -> Array | int | None:
-        """Writes through raw pointers show only as changed values. None if it costs too much to know them."""
-        memory = self.machine.memory
+        """Where raw pointers are not seen, their writes show only as changed values. None if those are not needed."""
+        memory = self.context.memory
+        if self.context.sees_pointers:
+            return None
         if not memory.written.any(region.start, region.end):
             return POISON
         size = region.end - region.start
@@ -49,7 +48,7 @@ class UnwrittenOutput(Checker):
             nonlocal low, high
             set_bits(self._written, access)
             if not low <= access.start < high:
-                low, high, _ = self.machine.tensors.changeable_around(access.start)
+                low, high, _ = self.context.tensors.changeable_around(access.start)
                 self._sites[low] = access.site
 
         return note
@@ -70,7 +69,7 @@ class UnwrittenOutput(Checker):
             gaps = ~self._written.read(region.start + offset, region.start + offset + length)
             old = before[offset : offset + length] if isinstance(before, np.ndarray) else before
             if old is not None:
-                changed = gaps & (self.machine.memory.view(region.start + offset, length) != old)
+                changed = gaps & (self.context.memory.view(region.start + offset, length) != old)
                 if changed.any():
                     if not poison_is_telling:
                         return
@@ -80,7 +79,7 @@ class UnwrittenOutput(Checker):
             missing += int(np.count_nonzero(gaps))
         if not missing:
             return
-        site = self._sites.get(self.machine.tensors.changeable_around(region.start)[0], self.machine.source)
+        site = self._sites.get(self.context.tensors.changeable_around(region.start)[0], self.context.source)
         self.report(
             site,
             f"no core writes {-(-missing // unit):,} of the {size // unit:,} {noun}s of {region}",

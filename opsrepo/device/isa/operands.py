@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from opsrepo.device.call import Call
-from opsrepo.device.footprints import share_bytes
+from opsrepo.device.memory.footprints import share_bytes
 from opsrepo.device.plan import Access
 from opsrepo.device.values import Array, LocalTensor
 
@@ -37,7 +37,7 @@ def work_buffer(call: Call, tensor: LocalTensor, nbytes: int) -> Callable[[], No
     """Like `Call.clobber`, for a buffer that may also be an input: the step spoils it once it has read the inputs."""
     access = call.write(tensor.view(np.uint8), nbytes, sources=())
     access.undefined = True
-    poison = call.machine.poison
+    poison = call.context.poison
     return lambda: access.store(poison)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from opsrepo.device.core import Core, Signal
-from opsrepo.device.order.pipe_clocks import PIPES, PipeClocks
+from opsrepo.device.order.pipe_clocks import PipeClocks
 from opsrepo.device.pipes import Pipe
 
 Clock = NDArray[np.int64]
@@ -28,8 +28,9 @@ class CoreClocks:
             np.maximum(clock, self.seen[core.index], out=clock)
         # A pipe that this kind of core lacks has done nothing, and knows what the scalar unit does.
         pipes = core.unit(PipeClocks)
-        own = pipes.stamp(pipe if pipe in PIPES else Pipe.S)
+        own = pipes.stamp(pipe if pipe in pipes.pipes else Pipe.S)
         own[Pipe.S] = pipes.issued[Pipe.S]
+        pipes.sent.append(own)
         np.maximum(clock[core.index], own, out=clock[core.index])
 
     def wait(self, core: Core, signal: Signal) -> None:
@@ -43,4 +44,4 @@ class CoreClocks:
 
 
 def _nothing(core: Core) -> Clock:
-    return np.zeros((core.machine.core_count, len(PIPES)), np.int64)
+    return np.zeros((core.context.core_count, len(Pipe)), np.int64)

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from opsrepo.device.bitmap import Bitmap
 from opsrepo.device.core import Core
-from opsrepo.device.footprints import set_bits
+from opsrepo.device.memory.bitmap import Bitmap
+from opsrepo.device.memory.footprints import set_bits
 from opsrepo.device.order.core_clocks import CoreClocks
-from opsrepo.device.order.pipe_clocks import PIPES, PipeClocks, history_number
+from opsrepo.device.order.pipe_clocks import PipeClocks, history_number
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access
 from opsrepo.device.values import Site
@@ -77,7 +77,7 @@ class CoreHistory:
     def __init__(self, clocks: CoreClocks, new_bitmap: Callable[[], Bitmap]) -> None:
         self._clocks = clocks
         self._new_bitmap = new_bitmap
-        self.running = [Part(new_bitmap) for _ in PIPES]
+        self.running = [Part(new_bitmap) for _ in Pipe]
         """What each pipe of the running core has done since `close`."""
         self.ended = Part(new_bitmap)
         """What cores did after their last signal, which nothing can order."""
@@ -136,7 +136,7 @@ class CoreHistory:
                 if number > counts[0]:
                     part = parts[bisect_left(counts, number) - 1]
                     set_bits(part.bitmap(use_of(access)), access, low)
-                    allocation = core.machine.tensors.changeable_around(low)[0]
+                    allocation = core.context.tensors.changeable_around(low)[0]
                     part.extend(use_of(access), access.site, core.index, allocation, low, high)
             for stretch in history.stretches:
                 for trail in stretch.trails.values() if stretch.last > counts[0] else ():
@@ -147,7 +147,7 @@ class CoreHistory:
 
     def _forget_known(self, core: Core) -> None:
         seen = self._clocks.seen
-        if not seen or len(seen) + self._finished < core.machine.core_count:
+        if not seen or len(seen) + self._finished < core.context.core_count:
             return
         clocks = np.stack(list(seen.values()))
         # A core is ordered after its own past, as far as other cores are concerned.

@@ -9,8 +9,8 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from opsrepo.device.bitmap import Bitmap
-from opsrepo.device.footprints import set_bits
+from opsrepo.device.memory.bitmap import Bitmap
+from opsrepo.device.memory.footprints import set_bits
 from opsrepo.device.plan import Access, Plan
 
 Issued = tuple[int, int, int, Access, Plan]

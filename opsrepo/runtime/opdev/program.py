@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from opsrepo.device.memory import GlobalMemory
+from opsrepo.device.memory.global_memory import GlobalMemory
 from opsrepo.model.dtype import DType
 from opsrepo.runtime.aclnn_arguments import Call, decode_tensor, flat_index
 from opsrepo.runtime.executor import Plan

@@ -20,7 +20,7 @@ from opsrepo.project.operator import Operator
 from opsrepo.toolchain.acl import ACL
 from opsrepo.toolchain.graph import GRAPH
 from opsrepo.toolchain.host import HOST
-from opsrepo.toolchain.kernel_sdk import KERNEL
+from opsrepo.toolchain.kernel_sdk import kernel_part
 from opsrepo.toolchain.opdev import OPDEV
 from opsrepo.toolchain.parts import PACKAGE
 from opsrepo.verify.survey.evidence import fallback_for, reason_to_skip
@@ -56,7 +56,7 @@ class Pool:
         if not (operators := [each for each in operators if not reasons[each]]):
             return
         # First, so that it counts against no operator's time.
-        context.needs(HOST, KERNEL, ACL)
+        context.needs(HOST, kernel_part(context.soc), ACL)
         if mode == "graph" or any(fallback_for(each, context.soc) == "graph example" for each in operators):
             context.needs(GRAPH)
         if mode == "eager" and any(not each.problem and each.api_sources for each in operators):

@@ -10,9 +10,9 @@ from opsrepo.device.call import Call, no_memory
 from opsrepo.device.core import Core
 from opsrepo.device.declarations import INTERNAL, instruction
 from opsrepo.device.findings import Fault
-from opsrepo.device.footprints import share_bytes
-from opsrepo.device.isa.masks import FULL_MASK
 from opsrepo.device.isa.operands import free_ub
+from opsrepo.device.isa.vector.masks import FULL_MASK
+from opsrepo.device.memory.footprints import share_bytes
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Index, Layout, Step
 from opsrepo.device.values import BLOCK, REPEAT, Array, LocalTensor, round_up
@@ -147,7 +147,7 @@ class Composite:
         def run(core: Core) -> None:
             results = function(*(np.array(source.load(), None if exact else np.float64) for source in reads))
             for access in spoilt:
-                access.store(np.iinfo(access.dtype).max // 0xFF * core.machine.poison)
+                access.store(np.iinfo(access.dtype).max // 0xFF * core.context.poison)
             for result, values in zip(writes, _as_tuple(results), strict=False):
                 result.store(values)
             if is_sequence:

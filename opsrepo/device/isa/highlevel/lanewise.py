@@ -9,10 +9,10 @@ import numpy as np
 from opsrepo.device.call import Call
 from opsrepo.device.core import Core
 from opsrepo.device.declarations import DTypes, Planner, instruction
-from opsrepo.device.isa.elementwise import in_double
 from opsrepo.device.isa.highlevel.composite import Composite, Function, Operand
 from opsrepo.device.isa.highlevel.forms import FLOATS, REUSE, TMP, forms
-from opsrepo.device.isa.tables import Tabulated
+from opsrepo.device.isa.vector.elementwise import in_double
+from opsrepo.device.isa.vector.tables import Tabulated
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
 from opsrepo.device.values import Array, LocalTensor

@@ -10,7 +10,7 @@ from opsrepo.device.declarations import enum, instruction, struct
 from opsrepo.device.isa.highlevel.composite import Composite, padded, refuse
 from opsrepo.device.isa.highlevel.forms import FLOATS, REUSE, TMP, config, forms, supported
 from opsrepo.device.isa.highlevel.lanewise import highest
-from opsrepo.device.isa.rounding import convert
+from opsrepo.device.isa.vector.rounding import convert
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
 from opsrepo.device.values import BLOCK, INT4, Array, LocalTensor

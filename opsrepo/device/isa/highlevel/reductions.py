@@ -10,7 +10,7 @@ from opsrepo.device.declarations import Planner, instruction, struct, verbatim
 from opsrepo.device.isa.highlevel.composite import Composite, padded, refuse
 from opsrepo.device.isa.highlevel.forms import FLOATS, FROM_A2, REUSE, TMP, forms, supported
 from opsrepo.device.isa.highlevel.lanewise import DST_SRC, GIVEN_COUNT
-from opsrepo.device.isa.reductions import tree_sum
+from opsrepo.device.isa.vector.reductions import tree_sum
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
 from opsrepo.device.values import Array

@@ -2,7 +2,6 @@
 
 from opsrepo.device.call import Call
 from opsrepo.device.declarations import instruction
-from opsrepo.device.isa import transposes  # noqa: F401  (declares TransposeType)
 from opsrepo.device.isa.highlevel.composite import Composite, refuse
 from opsrepo.device.isa.highlevel.forms import TMP, forms
 from opsrepo.device.isa.highlevel.lanewise import DST_SRC

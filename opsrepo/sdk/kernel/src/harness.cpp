@@ -1,4 +1,4 @@
-// Runs each core's kernel on a fiber of its own. opsrepo/device/harness.py is the other side.
+// Runs each core's kernel on a fiber of its own. opsrepo/device/link/harness.py is the other side.
 //
 // A kernel never calls Python. It writes a record and switches back to whoever resumed it, so a core is suspended by
 // not resuming it, and a failed or crashed one by dropping its stack.
@@ -37,7 +37,8 @@ enum Stop { FINISHED = 0, CRASHED = 1, LOG_FULL = 2, STRAY_SCALAR = 3 };
 
 constexpr size_t STACK_BYTES = 16 << 20;
 constexpr size_t STACK_GUARD_BYTES = 16 << 20;
-constexpr size_t UB_WINDOW_BYTES = 512 << 10;
+constexpr size_t WINDOW_BYTES = 2 << 20;
+constexpr uint64_t WINDOW_HINT = 0x12B000000000;  // beside global memory, and below the stacks: see address_limit
 constexpr uint64_t RUN_BYTES = 128 << 10;  // below the 256 KiB at which Touch changes slots
 constexpr int LOG_RUNS = 1 << 15;
 constexpr int SLOT_BITS = 12;
@@ -54,8 +55,8 @@ struct Fiber {
     bool started;
 };
 
-// What a core that retraces another is expected to issue next. opsrepo/device/retrace.py writes these.
-struct Cue {
+// What a core that retraces another is expected to issue next. opsrepo/device/engine/retrace.py writes these.
+struct Expected {
     const void* record;
     uint64_t bytes, is_silent;
     uint64_t result[4];
@@ -64,8 +65,8 @@ struct Cue {
 // Mirrored in Python.
 struct State {
     OpsrepoLink link;
-    uint64_t ub_bytes, global_start, global_end;
-    const Cue* cue;
+    uint64_t ub_bytes;
+    const Expected* expected;
     uint64_t stop, slot, is_familiar, run_count;
     uint64_t signal, fault_address, in_stack_guard, frame_count;
     void* frames[FRAMES];
@@ -112,13 +113,13 @@ void RunFiber()
     Leave(FINISHED);
 }
 
-// Gives the cue's reply and moves on, if the stop is the one expected.
-bool TakeCue(uint64_t stop)
+// Gives the recorded reply and moves on, if the stop is the one expected.
+bool TakeExpected(uint64_t stop)
 {
-    const Cue& cue = *state.cue;
-    if (state.run_count || stop != cue.bytes || (stop && memcmp(cue.record, state.link.record, stop))) return false;
-    memcpy(state.link.result, cue.result, sizeof(cue.result));
-    ++state.cue;
+    const Expected& expected = *state.expected;
+    if (state.run_count || stop != expected.bytes || (stop && memcmp(expected.record, state.link.record, stop))) return false;
+    memcpy(state.link.result, expected.result, sizeof(expected.result));
+    ++state.expected;
     return true;
 }
 
@@ -126,23 +127,40 @@ void Issue(const uint64_t* end)
 {
     idle_ticks = 0;
     const int bytes = static_cast<int>(8 * (end - state.link.record));
-    if (!(state.cue && state.cue->is_silent && TakeCue(bytes))) Yield(bytes);
+    if (!(state.expected && state.expected->is_silent && TakeExpected(bytes))) Yield(bytes);
+}
+
+void OpenRun(uint32_t slot, uint64_t address, uint64_t size, uint64_t tag, const char* file)
+{
+    OpsrepoLink& link = state.link;
+    OpsrepoRun* run = link.open_runs[slot];
+    // A long run is shown to the device before it can cross the guard behind an allocation.
+    if (state.run_count == LOG_RUNS || (run->tag == tag && run->file == file && run->end == address)) Yield(LOG_FULL);
+
+    const bool global = tag >> 8 & OPSREPO_IN_GLOBAL;
+    const uint64_t low = global ? link.global_start : reinterpret_cast<uint64_t>(link.ub);
+    const uint64_t high = low + (global ? link.global_bytes : state.ub_bytes) - size + 1;
+    run = link.open_runs[slot] = &state.runs[state.run_count++];
+    *run = {address, address + size, address + RUN_BYTES < high ? address + RUN_BYTES : high, tag, file};
+    if (address < low || address >= high || size > RUN_BYTES) Yield(size > RUN_BYTES ? LOG_FULL : STRAY_SCALAR);
 }
 
 void LogScalar(uint32_t slot, uint64_t address, uint64_t tag, const char* file)
 {
     const uint64_t size = tag & 0xFF;
-    OpsrepoRun* run = state.link.open_runs[slot];
-    if (run->tag == tag && run->start <= address && address + size <= run->end) return;
-    // A long run is shown to the device before it can cross the guard behind an allocation.
-    if (state.run_count == LOG_RUNS || (run->tag == tag && run->end == address)) Yield(LOG_FULL);
+    const OpsrepoRun* run = state.link.open_runs[slot];
+    if (run->tag != tag || address < run->start || address + size > run->end) OpenRun(slot, address, size, tag, file);
+}
 
-    const bool global = tag >> 8 & OPSREPO_IN_GLOBAL;
-    const uint64_t low = global ? state.global_start : reinterpret_cast<uint64_t>(state.link.ub);
-    const uint64_t high = (global ? state.global_end : low + state.ub_bytes) - size + 1;
-    run = state.link.open_runs[slot] = &state.runs[state.run_count++];
-    *run = {address, address + size, address + RUN_BYTES < high ? address + RUN_BYTES : high, tag, file};
-    if (address < low || address >= high) Yield(STRAY_SCALAR);
+void LogPointer(uint32_t slot, uint64_t address, uint64_t size, uint64_t flags, const char* caller)
+{
+    // A program's host code is compiled as its kernels are, and may use the same memory.
+    const uint64_t frame = reinterpret_cast<uint64_t>(__builtin_frame_address(0));
+    if (!in_kernel || frame - reinterpret_cast<uint64_t>(current->mapping) >= STACK_GUARD_BYTES + STACK_BYTES) return;
+    const uint8_t* start = reinterpret_cast<const uint8_t*>(address);
+    if (flags & OPSREPO_READS && start >= state.link.tiling && start + size <= state.link.tiling_end) return;
+    // A copy may have any length, so its elements are bytes.
+    OpenRun(slot, address, size, flags << 8 | (size <= 16 && !(size & (size - 1)) ? size : 1), caller);
 }
 
 void ClearLog()
@@ -188,9 +206,9 @@ void* Resume(void*, void*)
 {
     if (state.run_count) ClearLog();
     Switch();
-    if (state.cue) {
+    if (state.expected) {
         state.slot = state.is_familiar = 0;
-        return make_python_int(TakeCue(state.stop));
+        return make_python_int(TakeExpected(state.stop));
     }
     Remember();
     return make_python_int(state.is_familiar && !state.run_count ? state.slot : 0);
@@ -228,9 +246,9 @@ void OnSignal(int signal, siginfo_t* info, void* context)
     Leave(CRASHED);
 }
 
-char* Reserve(size_t bytes)
+char* Reserve(size_t bytes, uint64_t wanted = 0)
 {
-    void* mapping = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void* mapping = mmap(reinterpret_cast<void*>(wanted), bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     return mapping == MAP_FAILED ? nullptr : static_cast<char*>(mapping);
 }
 
@@ -243,13 +261,14 @@ State* opsrepo_open()
     if (state.link.ub) return &state;
     // UB starts at a multiple of 4 GiB, and no 32-bit offset from there reaches anything else.
     constexpr uint64_t span = 1ull << 32;
-    char* reserved = Reserve(2 * span + UB_WINDOW_BYTES);
+    char* reserved = Reserve(2 * span + WINDOW_BYTES, WINDOW_HINT);
     if (!reserved) return nullptr;
     char* ub = reserved + (span - reinterpret_cast<uint64_t>(reserved) % span);
-    if (mprotect(ub, UB_WINDOW_BYTES, PROT_READ | PROT_WRITE)) return nullptr;
+    if (mprotect(ub, WINDOW_BYTES, PROT_READ | PROT_WRITE)) return nullptr;
     state.link.ub = reinterpret_cast<uint8_t*>(ub);
     state.link.issue = Issue;
     state.link.log_scalar = LogScalar;
+    state.link.log_pointer = LogPointer;
     // The first backtrace loads a library, which a signal handler must not do.
     backtrace(state.frames, 1);
     return &state;
@@ -261,7 +280,7 @@ size_t opsrepo_state_bytes() { return sizeof(State); }
 void opsrepo_begin(double budget_seconds)
 {
     ClearLog();
-    state.signal = 0;
+    state.signal = state.link.pointed_at = 0;
     kernel_thread = syscall(SYS_gettid);
     stack_t stack = {};
     stack.ss_sp = signal_stack;
@@ -288,6 +307,8 @@ void opsrepo_begin(double budget_seconds)
 
 void opsrepo_end()
 {
+    ClearLog();
+    state.link.global_bytes = 0;
     if (has_timer) timer_delete(timer);
     for (int signal : SIGNALS) sigaction(signal, &previous_actions[signal], nullptr);
     sigaltstack(&previous_signal_stack, nullptr);

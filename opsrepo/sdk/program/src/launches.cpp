@@ -22,7 +22,7 @@ extern "C" __attribute__((visibility("default"))) const uint32_t opsrepo_link_ve
 
 extern "C" __attribute__((visibility("default"))) OpsrepoEntry opsrepo_find_kernel(OpsrepoLink* link, uint64_t)
 {
-    opsrepo::device = link;
+    opsrepo::Attach(link);
     return [](unsigned char**) { pendingCall(pendingClosure); };
 }
 

@@ -16,7 +16,9 @@
 #define __host_aicore__
 #define __vector__
 #define __gm__
+#ifndef __ubuf__
 #define __ubuf__
+#endif
 #define __cbuf__
 #define __ca__
 #define __cb__
@@ -38,11 +40,11 @@
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #endif
 
-// Only vector cores are emulated.
-#define ASCEND_IS_AIV constexpr(true)
-#define ASCEND_IS_AIC constexpr(false)
-#define ASCEND_IS_NOT_AIV constexpr(false)
-#define ASCEND_IS_NOT_AIC constexpr(true)
+// A mixed kernel is compiled once for each kind of core.
+#define ASCEND_IS_AIV constexpr(::AscendC::g_coreType == ::AscendC::AIV)
+#define ASCEND_IS_AIC constexpr(::AscendC::g_coreType == ::AscendC::AIC)
+#define ASCEND_IS_NOT_AIV ASCEND_IS_AIC
+#define ASCEND_IS_NOT_AIC ASCEND_IS_AIV
 
 #ifndef TILING_KEY_VAR
 #define TILING_KEY_VAR (::opsrepo::device->tiling_key)
@@ -51,8 +53,15 @@
 #ifndef OPSREPO_SCAN
 #define TILING_KEY_IS(key) (TILING_KEY_VAR == static_cast<uint64_t>(key))
 #define TILING_KEY_LIST(...) (::opsrepo::IsAnyOf(TILING_KEY_VAR, __VA_ARGS__))
-// These speak to the build, which reads them in a pass of its own.
+// These speak to the build, which reads them in a pass of its own. A program has no such pass, and tells the device.
+#if defined(OPSREPO_PROGRAM) && !defined(ASCENDC_CPU_DEBUG)
+#define OPSREPO_PASTE(first, second) first##second
+#define OPSREPO_TYPED(number, type) \
+    [[maybe_unused]] const bool OPSREPO_PASTE(opsrepoTyped, number) = ::opsrepo::device && ::opsrepo::isa::DeclareKernelType(#type)
+#define KERNEL_TASK_TYPE_DEFAULT(type) OPSREPO_TYPED(__COUNTER__, type)
+#else
 #define KERNEL_TASK_TYPE_DEFAULT(type)
+#endif
 #define KERNEL_TASK_TYPE(key, type)
 #define REGISTER_TILING_DEFAULT(type) using OpsrepoTilingData [[maybe_unused]] = type
 #define REGISTER_TILING_FOR_TILINGKEY(expression, type)
@@ -71,7 +80,7 @@
     ::opsrepo::CopyTiling(&name, source, offsetof(type, member), sizeof(name))
 #define GET_TILING_DATA_PTR_WITH_STRUCT(type, name, source) const type* name = (const type*)(source)
 #define COPY_TILING_WITH_STRUCT(type, source, name) \
-    const type name##OpsrepoCopy = *(const type*)(source); \
+    GET_TILING_DATA_WITH_STRUCT(type, name##OpsrepoCopy, (const void*)(source)); \
     const type* name = &name##OpsrepoCopy
 #define COPY_TILING_WITH_ARRAY(type, count, source, name) const type(*name)[count] = (const type(*)[count])(source)
 
@@ -95,7 +104,11 @@ float sqrt(float value) { return __builtin_sqrtf(value); }
 namespace AscendC {
 
 constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
+#ifdef OPSREPO_CUBE_CORE
+constexpr int32_t g_coreType = AIC;
+#else
 constexpr int32_t g_coreType = AIV;
+#endif
 
 constexpr uint16_t ONE_BLK_SIZE = 32;
 constexpr int32_t ONE_REPEAT_BYTE_SIZE = 256;

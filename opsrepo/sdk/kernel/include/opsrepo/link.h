@@ -9,7 +9,7 @@
 enum { OPSREPO_RECORD_WORDS = 3072, OPSREPO_ADDRESSES = 32, OPSREPO_OPEN_RUNS = 128 };
 
 // A record is three words (signature, file, line), then three words for each value. The low byte of a value's first
-// word is its kind, the next its dtype code, and the top 16 bits the dtype's width. opsrepo/device/records.py reads it.
+// word is its kind, the next its dtype code, and the top 16 bits the dtype's width. opsrepo/device/link/records.py reads it.
 enum OpsrepoValueKind {
     OPSREPO_NUMBER = 0,
     OPSREPO_TYPE = 1,
@@ -24,13 +24,13 @@ enum OpsrepoValueKind {
     OPSREPO_LIVE_NUMBER = 10,
 };
 
-enum OpsrepoScalarFlags { OPSREPO_READS = 1, OPSREPO_WRITES = 2, OPSREPO_IN_GLOBAL = 4 };
+enum OpsrepoScalarFlags { OPSREPO_READS = 1, OPSREPO_WRITES = 2, OPSREPO_IN_GLOBAL = 4, OPSREPO_THROUGH_POINTER = 8 };
 
 // Scalar accesses from one line to consecutive elements.
 struct OpsrepoRun {
     uint64_t start, end, limit;
     uint64_t tag;  // line << 32 | buffer << 16 | flags << 8 | element size
-    const char* file;
+    const char* file;  // for a raw pointer, the return address of the call that logged it
 };
 
 struct OpsrepoLink {
@@ -49,6 +49,10 @@ struct OpsrepoLink {
     void (*log_scalar)(uint32_t slot, uint64_t address, uint64_t tag, const char* file);
     // The bytes that tiling set, or null.
     const uint8_t *tiling, *tiling_end;
+    uint64_t global_start, global_bytes, address_limit;
+    void (*log_pointer)(uint32_t slot, uint64_t address, uint64_t size, uint64_t flags, const char* caller);
+    // A bit for each buffer, by its id modulo 64, that a kernel has taken a pointer into.
+    uint64_t pointed_at;
 };
 
 typedef void (*OpsrepoEntry)(unsigned char** arguments);
@@ -56,3 +60,7 @@ typedef void (*OpsrepoEntry)(unsigned char** arguments);
 // A kernel library exports:
 //   const uint32_t opsrepo_link_version;
 //   OpsrepoEntry opsrepo_find_kernel(struct OpsrepoLink* link, uint64_t key);
+// And, if it has code for cube cores:
+//   OpsrepoEntry opsrepo_find_cube_kernel(uint64_t key);
+// And, if it logs what is done through raw pointers:
+//   const uint32_t opsrepo_logs_pointers;

@@ -1,16 +1,27 @@
 // Writes one instruction's arguments where the device reads them.
 #pragma once
 
+#include <stddef.h>
+
 #include "opsrepo/link.h"
 #include "opsrepo/numbers.h"
 
 #define OPSREPO_INLINE inline __attribute__((always_inline))
-// One copy of each instruction's marshalling keeps compiles short.
-#define OPSREPO_OUTLINE inline __attribute__((noinline))
+// One copy of each instruction's marshalling keeps compiles short. What it does to memory is not the kernel's doing,
+// and is not logged.
+#define OPSREPO_OUTLINE inline __attribute__((noinline, no_sanitize_thread))
+
+// These are in src/pointers.cpp.
+extern "C" __attribute__((visibility("hidden"))) void opsrepo_note_read(const volatile void*, size_t, const void* caller);
+extern "C" __attribute__((visibility("hidden"))) void opsrepo_copy_unlogged(void* to, const void* from, size_t);
 
 namespace opsrepo {
 
 inline __attribute__((visibility("hidden"))) OpsrepoLink* device = nullptr;
+// No device memory lies at or above this. Most accesses are to the stack, and one comparison rules them out.
+inline __attribute__((visibility("hidden"))) uint64_t deviceLimit = 0;
+
+inline __attribute__((no_sanitize_thread)) void Attach(OpsrepoLink* link) { device = link, deviceLimit = link->address_limit; }
 
 // The caller's line. A struct, so that a surplus argument cannot pass for one.
 struct Site {
@@ -142,6 +153,8 @@ public:
     template <class T>
     OPSREPO_INLINE void PutLive(const T& value)
     {
+        // The reference may be to an element in device memory.
+        opsrepo_note_read(&value, sizeof(T), __builtin_return_address(0));
         void* bits = nullptr;
         __builtin_memcpy(&bits, &value, sizeof(T) < 8 ? sizeof(T) : 8);
         Address(OPSREPO_LIVE_NUMBER | dtypeOf<T>, bits);
@@ -165,23 +178,5 @@ private:
     uint64_t* next;
     uint64_t addresses = 0;
 };
-
-// Notes a scalar access, and returns only if it stays inside its memory. The common cases extend a run, or lie in one.
-template <class T, uint32_t Flags>
-OPSREPO_INLINE T* Touch(const void* element, uint32_t buffer, Site site)
-{
-    const uint64_t address = reinterpret_cast<uint64_t>(element);
-    const uint64_t tag = static_cast<uint64_t>(site.line) << 32 | buffer << 16 | Flags << 8 | (sizeof(T) & 0xFF);
-    const uint32_t stream = Flags & OPSREPO_IN_GLOBAL ? address >> 18 : buffer;
-    const uint32_t slot = (site.line * 14 + Flags + stream * 4) % OPSREPO_OPEN_RUNS;
-    OpsrepoRun* run = device->open_runs[slot];
-    const bool is_open = __builtin_expect(run->tag == tag, 1);
-    if (is_open && __builtin_expect(run->end == address && address < run->limit, 1)) {
-        run->end = address + sizeof(T);
-    } else if (!is_open || __builtin_expect(address < run->start || address > run->end - sizeof(T), 0)) {
-        device->log_scalar(slot, address, tag, site.file);
-    }
-    return reinterpret_cast<T*>(address);
-}
 
 }  // namespace opsrepo

@@ -1,6 +1,7 @@
 // LocalTensor and GlobalTensor: views of UB and of global memory. Scalar access stays in C++, and is logged.
 #pragma once
 
+#include "opsrepo/scalar_access.h"
 #include "opsrepo/shape_info.h"
 
 namespace opsrepo {
@@ -66,21 +67,21 @@ public:
 
     LocalTensor() = default;
     LocalTensor(TPosition position, uint32_t address, uint32_t count)
-        : LocalTensor(opsrepo::Buffer{address, Bytes(count), 0, position}) {}
+        : LocalTensor(opsrepo::Buffer{opsrepo::SpaceStart(position) + address, Bytes(count), 0, position}) {}
     OPSREPO_INLINE explicit LocalTensor(const opsrepo::Buffer& whole)
         : address_{whole.bytes, whole.start, static_cast<uint8_t>(whole.position)}, buffer(whole) {}
 
-    OPSREPO_INLINE T GetValue(uint32_t index, opsrepo::Site site = opsrepo::Site()) const
+    OPSREPO_SCALAR_ACCESS T GetValue(uint32_t index, opsrepo::Site site = opsrepo::Site()) const
     {
-        return *Element<OPSREPO_READS>(index, site);
+        return opsrepo::Load(*Element<OPSREPO_READS>(index, site));
     }
     template <class Value>
-    OPSREPO_INLINE void SetValue(uint32_t index, Value value, opsrepo::Site site = opsrepo::Site()) const
+    OPSREPO_SCALAR_ACCESS void SetValue(uint32_t index, Value value, opsrepo::Site site = opsrepo::Site()) const
     {
-        *Element<OPSREPO_WRITES>(index, site) = static_cast<T>(value);
+        opsrepo::Store(*Element<OPSREPO_WRITES>(index, site), static_cast<T>(value));
     }
-    // Whether the reference is read or written cannot be seen, so neither flag is set.
-    OPSREPO_INLINE T& operator()(uint32_t index, opsrepo::Site site = opsrepo::Site()) const
+    // Neither flag is set. What is done with the reference is logged as with any pointer.
+    OPSREPO_SCALAR_ACCESS T& operator()(uint32_t index, opsrepo::Site site = opsrepo::Site()) const
     {
         return *Element<0>(index, site);
     }
@@ -118,8 +119,9 @@ public:
     }
     uint8_t* GetBufferHandle() const { return opsrepo::HandleOf(buffer); }
 
-    uint64_t GetPhyAddr(uint32_t index = 0) const
+    OPSREPO_OUTLINE uint64_t GetPhyAddr(uint32_t index = 0) const
     {
+        opsrepo::device->pointed_at |= 1ull << buffer.id % 64;
         return reinterpret_cast<uint64_t>(opsrepo::device->ub) + static_cast<uint32_t>(address_.bufferAddr + Bytes(index));
     }
     uint32_t GetSize() const { return static_cast<uint64_t>(address_.dataLen) * 8 / opsrepo::bitsOf<T>; }
@@ -170,7 +172,10 @@ private:
     template <uint32_t Flags>
     OPSREPO_INLINE T* Element(uint32_t index, opsrepo::Site site) const
     {
-        return opsrepo::Touch<T, Flags>(opsrepo::device->ub + static_cast<uint32_t>(address_.bufferAddr + Bytes(index)), buffer.id, site);
+        using opsrepo::Load;
+        const OpsrepoLink* link = Load(opsrepo::device);
+        const uint32_t offset = Load(address_.bufferAddr) + Bytes(index);
+        return opsrepo::Touch<T, Flags>(link, reinterpret_cast<uint64_t>(Load(link->ub)) + offset, Load(buffer.id), site);
     }
 
     opsrepo::Buffer buffer;
@@ -185,17 +190,17 @@ public:
 
     OPSREPO_INLINE void SetGlobalBuffer(T* buffer, uint64_t bufferSize = 0) { address_ = buffer, bufferSize_ = bufferSize; }
 
-    OPSREPO_INLINE T GetValue(uint64_t index, opsrepo::Site site = opsrepo::Site()) const
+    OPSREPO_SCALAR_ACCESS T GetValue(uint64_t index, opsrepo::Site site = opsrepo::Site()) const
     {
-        return *opsrepo::Touch<T, OPSREPO_IN_GLOBAL | OPSREPO_READS>(At(index), 0, site);
+        return opsrepo::Load(*Element<OPSREPO_READS>(index, site));
     }
-    OPSREPO_INLINE void SetValue(uint64_t index, T value, opsrepo::Site site = opsrepo::Site()) const
+    OPSREPO_SCALAR_ACCESS void SetValue(uint64_t index, T value, opsrepo::Site site = opsrepo::Site()) const
     {
-        *opsrepo::Touch<T, OPSREPO_IN_GLOBAL | OPSREPO_WRITES>(At(index), 0, site) = value;
+        opsrepo::Store(*Element<OPSREPO_WRITES>(index, site), value);
     }
-    OPSREPO_INLINE T& operator()(uint64_t index, opsrepo::Site site = opsrepo::Site()) const
+    OPSREPO_SCALAR_ACCESS T& operator()(uint64_t index, opsrepo::Site site = opsrepo::Site()) const
     {
-        return *opsrepo::Touch<T, OPSREPO_IN_GLOBAL>(At(index), 0, site);
+        return *Element<0>(index, site);
     }
 
     OPSREPO_INLINE GlobalTensor operator[](uint64_t index) const
@@ -233,7 +238,14 @@ private:
     OPSREPO_INLINE T* At(uint64_t index) const
     {
         const uint64_t bytes = opsrepo::bitsOf<T> < 8 ? index / 2 : index * sizeof(T);
-        return reinterpret_cast<T*>(reinterpret_cast<uint64_t>(address_) + bytes);
+        return reinterpret_cast<T*>(reinterpret_cast<uint64_t>(opsrepo::Load(address_)) + bytes);
+    }
+
+    template <uint32_t Flags>
+    OPSREPO_INLINE T* Element(uint64_t index, opsrepo::Site site) const
+    {
+        const uint64_t address = reinterpret_cast<uint64_t>(At(index));
+        return opsrepo::Touch<T, OPSREPO_IN_GLOBAL | Flags>(opsrepo::Load(opsrepo::device), address, 0, site);
     }
 
     const ShapeInfo* shape = nullptr;

@@ -1,4 +1,4 @@
-// Printing and assertions. The device does the formatting (opsrepo/device/isa/debugging.py).
+// Printing and assertions. The device does the formatting (opsrepo/device/isa/scalar/debugging.py).
 #pragma once
 
 namespace AscendC {

@@ -1,4 +1,4 @@
-// TPipe, TQue and TBuf. They hold only handles: the state is the device's (opsrepo/device/isa/queues.py).
+// TPipe, TQue and TBuf. They hold only handles: the state is the device's (opsrepo/device/isa/sync/queues.py).
 #pragma once
 
 #define OPSREPO_SITE ::opsrepo::Site site = ::opsrepo::Site()

@@ -27,11 +27,10 @@ constexpr uint64_t RESERVED_WORKSPACE = OPSREPO_SYSTEM_WORKSPACE_BYTES;
 
 enum class EngineType { AIC, AIV };
 
-// Every emulated core is a vector core.
 template <EngineType Engine, auto Function, class... Arguments>
 void Async(Arguments... arguments)
 {
-    if constexpr (Engine == EngineType::AIV) Function(arguments...);
+    if constexpr ((Engine == EngineType::AIC) == (g_coreType == AIC)) Function(arguments...);
 }
 
 // These take effect only among kernels that were fused into one, and none is fused here.

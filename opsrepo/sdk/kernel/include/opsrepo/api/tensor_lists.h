@@ -34,7 +34,7 @@ public:
     ListTensorDesc(const void* data, uint32_t = ~0u, uint32_t = ~0u) { Init(data); }
     void Init(const void* data, uint32_t = ~0u, uint32_t = ~0u) { table = static_cast<const uint64_t*>(data); }
 
-    uint32_t GetSize() const
+    OPSREPO_OUTLINE uint32_t GetSize() const
     {
         uint32_t count = 0;
         for (const uint64_t* entry = table + 1; entry < Pointers(); entry = Next(entry)) ++count;
@@ -42,7 +42,7 @@ public:
     }
 
     template <class T>
-    T* GetDataPtr(uint32_t index, opsrepo::Site site = opsrepo::Site()) const
+    OPSREPO_OUTLINE T* GetDataPtr(uint32_t index, opsrepo::Site site = opsrepo::Site()) const
     {
         // A table that a program made by hand may hold pointers and no shapes.
         if (Pointers() > table + 1 && index >= GetSize()) {
@@ -52,7 +52,7 @@ public:
     }
 
     template <class T>
-    void GetDesc(TensorDesc<T>& desc, uint32_t index, opsrepo::Site site = opsrepo::Site()) const
+    OPSREPO_OUTLINE void GetDesc(TensorDesc<T>& desc, uint32_t index, opsrepo::Site site = opsrepo::Site()) const
     {
         if (!desc.shape) opsrepo::FailAssertion(site, true, "SetShapeAddr was called before GetDesc");
         desc.data = GetDataPtr<T>(index, site);
@@ -63,10 +63,10 @@ public:
     }
 
 private:
-    static uint32_t Rank(const uint64_t* entry) { return static_cast<uint32_t>(*entry); }
+    static OPSREPO_INLINE uint32_t Rank(const uint64_t* entry) { return static_cast<uint32_t>(*entry); }
     // A scalar's entry has one unused extent.
-    static const uint64_t* Next(const uint64_t* entry) { return entry + 1 + (Rank(entry) ? Rank(entry) : 1); }
-    const uint64_t* Pointers() const { return table + table[0] / sizeof(uint64_t); }
+    static OPSREPO_INLINE const uint64_t* Next(const uint64_t* entry) { return entry + 1 + (Rank(entry) ? Rank(entry) : 1); }
+    OPSREPO_INLINE const uint64_t* Pointers() const { return table + table[0] / sizeof(uint64_t); }
 
     const uint64_t* table = nullptr;
 };

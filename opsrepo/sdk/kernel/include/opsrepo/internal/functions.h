@@ -1,4 +1,4 @@
-// Undocumented functions that are a documented one under another name. opsrepo/device/isa/raw_forms.py has more.
+// Undocumented functions that are a documented one under another name. opsrepo/device/isa/internal/raw_forms.py has more.
 #pragma once
 
 namespace AscendC {

@@ -1,4 +1,4 @@
-// The compiler's intrinsics that are an API under another name. opsrepo/device/isa/intrinsics.py has the others.
+// The compiler's intrinsics that are an API under another name. opsrepo/device/isa/internal/intrinsics.py has the others.
 #pragma once
 
 enum cache_line_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };

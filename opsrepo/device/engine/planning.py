@@ -1,0 +1,147 @@
+"""Turns a launch's records into plans, with the observers' steps among their own, and keeps them for equal calls."""
+
+import functools
+import gc
+from collections.abc import Hashable
+from typing import Any, cast
+
+import numpy as np
+
+from opsrepo.device.call import Call
+from opsrepo.device.context import LaunchContext
+from opsrepo.device.core import Core
+from opsrepo.device.declarations import Instruction, instruction_set
+from opsrepo.device.engine.retrace import subject_of
+from opsrepo.device.findings import Fault
+from opsrepo.device.link.harness import SLOTS
+from opsrepo.device.link.records import Decoder
+from opsrepo.device.link.scalars import plan_scalars
+from opsrepo.device.memory.access import space_of
+from opsrepo.device.memory.spaces import Space
+from opsrepo.device.observer import Subject
+from opsrepo.device.pipes import Pipe
+from opsrepo.device.plan import Index, Plan
+from opsrepo.device.values import LocalTensor
+from opsrepo.model.soc import KIB, MIB, Soc
+
+_PLAN_BYTES = 6 * KIB
+"""Roughly, without its index arrays."""
+_MAX_PLAN_BYTES = 64 * MIB
+_MAX_CACHED_RUNS = 8
+
+
+class Plans:
+    def __init__(self, context: LaunchContext, decoder: Decoder) -> None:
+        self.slots: list[Plan | None] = [None] * SLOTS
+        """The plan of the record that the harness remembers in each slot."""
+        self._context = context
+        self._decoder = decoder
+        self._plans: dict[Hashable, Plan] = {}
+        self._plan_bytes = 0
+
+    def for_record(self, core: Core, record: bytes) -> tuple[Plan, bool]:
+        """With whether the plan serves every equal record, while its guard holds."""
+        key: Hashable = (record, core.place.kind)
+        plan = self._plans.get(key)
+        if plan is not None and not plan.guard.items() <= core.registers.items():
+            key = (key, *(core.registers.get(name) for name in plan.guard))
+            plan = self._plans.get(key)
+        if plan is not None and plan.guard.items() <= core.registers.items():
+            return plan, True
+        plan, volatile = self._make_plan(core, record)
+        self._keep(None if volatile else key, plan)
+        return plan, not volatile
+
+    def for_scalars(self, core: Core, runs: Index) -> Plan:
+        # Buffers with equal ids may lie differently on different cores, so the key holds the core's layout.
+        key = (runs.tobytes(), core.layout, core.place.kind) if len(runs) <= _MAX_CACHED_RUNS else None
+        plan = self._plans.get(key)
+        if plan is None:
+            plan = core.plan = plan_scalars(core, self._decoder, runs)
+            self._watch("before", plan)
+            self._watch("after", plan)
+            self._keep(key, plan)
+        return plan
+
+    def _keep(self, key: Hashable, plan: Plan) -> None:
+        """With no key the plan is used once, but it still counts, because it is garbage until the next collection."""
+        self._plan_bytes += _PLAN_BYTES + sum(
+            a.layout.nbytes for a in plan.accesses if isinstance(a.layout, np.ndarray)
+        )
+        if self._plan_bytes > _MAX_PLAN_BYTES:
+            self.forget()
+            gc.collect(1)
+        if key is not None:
+            self._plans[key] = plan
+
+    def forget(self) -> None:
+        self._plan_bytes = 0
+        self._plans.clear()
+        self.empty_slots()
+
+    def empty_slots(self) -> None:
+        self.slots[:] = [None] * SLOTS
+
+    def _make_plan(self, core: Core, record: bytes) -> tuple[Plan, bool]:
+        decoded = self._decoder.decode(record)
+        instruction = instruction_set().find(decoded.descriptor)
+        if instruction is None:
+            message = f"this release of opsrepo lacks {decoded.descriptor}"
+            raise Fault("unsupported", message, "upgrade opsrepo, or build the operator again", site=decoded.site)
+        plan = core.plan = Plan(instruction.name, instruction.pipe, decoded.site, decoded.arguments)
+        _check_support(instruction, plan, self._context.soc)
+        lacks_ub = Space.UB not in core.place.kind.spaces
+        if lacks_ub and _is_for_the_vector_unit(instruction, plan):
+            return self._left_out(plan), False
+        call = Call(plan, core)
+        for name, meant in decoded.overflows:
+            message = f"{plan.name}'s {name} is {meant:,}, but the parameter has eight bits, so {meant % 256} is used"
+            call.complain("truncated-count", message)
+        own = instruction.planner(call)
+        if lacks_ub and any(access.space is Space.UB for access in plan.accesses):
+            return self._left_out(plan), False
+        plan.record, plan.is_bookkeeping = b"" if call.is_volatile else record, instruction.bookkeeping
+        for step in call.setup:
+            plan.add(step)
+        self._watch("before", plan)
+        plan.add(own, is_bookkeeping=instruction.bookkeeping)
+        for step in call.cleanup:
+            plan.add(step)
+        if registers := call.new_registers:
+            plan.add(lambda core: core.registers.update(registers), is_bookkeeping=True)
+        self._watch("after", plan)
+        return plan, call.is_volatile
+
+    def _left_out(self, plan: Plan) -> Plan:
+        """The toolkit's vector APIs do nothing on a cube core, so that one source can serve both kinds."""
+        empty = Plan(plan.name, Pipe.S, plan.site)
+        empty.add(lambda core: core.reply(0))
+        self._watch("after", empty)
+        return empty
+
+    def _watch(self, when: str, plan: Plan) -> None:
+        for listener in self._context.listeners[when]:
+            plan.add(listener(plan), is_bookkeeping=subject_of(cast(Any, listener).__self__) is Subject.PROGRAM)
+
+
+def _is_for_the_vector_unit(instruction: Instruction, plan: Plan) -> bool:
+    spaces = {space_of(value) for value in plan.arguments.values() if isinstance(value, LocalTensor)}
+    return not instruction.bookkeeping and (spaces == {Space.UB} if spaces else instruction.pipe is Pipe.V)
+
+
+def _check_support(instruction: Instruction, plan: Plan, soc: Soc) -> None:
+    allowed = instruction.dtypes.on(soc)
+    if not allowed:
+        raise Fault("unsupported", f"{soc.name} has no {plan.name}")
+    if allowed != ["*"] and all(name in plan.arguments for name in instruction.dtypes.of):
+        values = (plan.arguments[name] for name in instruction.dtypes.of)
+        given = ":".join(_name_of(value if isinstance(value, np.dtype) else value.dtype) for value in values)
+        if given not in allowed:
+            message = f"{plan.name} does not take {given} on {soc.name}"
+            raise Fault("unsupported", message, f"it takes {', '.join(allowed)}")
+
+
+@functools.cache
+def _name_of(dtype: np.dtype[Any]) -> str:
+    """NumPy works a dtype's name out anew each time, slowly."""
+    return dtype.name

@@ -1,0 +1,1 @@
+"""The layers below the documented interface, which take raw pointers."""

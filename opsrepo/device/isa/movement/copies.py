@@ -1,0 +1,167 @@
+"""DataCopy and DataCopyPad, between global memory and UB and within UB."""
+
+import numpy as np
+
+from opsrepo.device.call import Call
+from opsrepo.device.core import Core
+from opsrepo.device.declarations import DTypes, instruction, struct
+from opsrepo.device.isa.movement.atomics import atomic_mode
+from opsrepo.device.pipes import Pipe
+from opsrepo.device.plan import Access, Rows, Step
+from opsrepo.device.routes import ROUTES
+from opsrepo.device.values import BLOCK, INT4, GlobalTensor, LocalTensor, Tensor, round_up
+
+MAX_BLOCK_COUNT = 4095
+MAX_PADDED_BLOCK_BYTES = 2**21 - 1
+
+_PADDING = "bool isPad; uint8_t leftPadding; uint8_t rightPadding; {} paddingValue"
+
+struct(
+    "DataCopyParams",
+    "uint16_t blockCount = 1; uint16_t blockLen; uint16_t srcStride|srcGap; uint16_t dstStride|dstGap",
+)
+struct(
+    "DataCopyExtParams",
+    "uint16_t blockCount = 1; uint32_t blockLen; uint32_t srcStride; uint32_t dstStride; uint32_t rsv",
+)
+struct("DataCopyPadParams", _PADDING.format("uint64_t"))
+struct("DataCopyPadExtParams", _PADDING.format("T"), template="template <typename T>")
+
+_IN = "const LocalTensor<T>& dst, const GlobalTensor<T>& src"
+_OUT = "const GlobalTensor<T>& dst, const LocalTensor<T>& src"
+_WITHIN = "const LocalTensor<T>& dst, const LocalTensor<T>& src"
+
+
+def copy_rows(call: Call, dst: Tensor, src: Tensor, rows: int, nbytes: int, dst_pitch: int, src_pitch: int) -> Step:
+    """Plans any copy of equal rows: picks the pipe, and honours the atomic mode on the way out."""
+    source = call.read(src, Rows(rows, nbytes, src_pitch))
+    target = call.write(dst, Rows(rows, nbytes, dst_pitch), sources=[source])
+    call.runs_on(ROUTES.get((source.space, target.space), Pipe.S))
+    for access in (source, target):
+        if not access.is_local and call.name == "DataCopy":
+            access.alignment = access.tensor.dtype.itemsize
+    atomic = atomic_mode(call, target)
+    if atomic is None:
+        return target.copier(source)
+    combine, dtype = atomic
+    whole = nbytes - nbytes % dtype.itemsize
+
+    def run(core: object) -> None:
+        there = target.load()[:, :whole].view(dtype)
+        there[...] = combine(there, source.load()[:, :whole].view(dtype))
+
+    return run
+
+
+@instruction(
+    *(
+        f"template <typename T> void DataCopy({operands}, {amount})"
+        for operands in (_IN, _OUT, _WITHIN)
+        for amount in ("uint32_t count", "const DataCopyParams& repeatParams")
+    ),
+    pipe=Pipe.MTE2,
+)
+def data_copy(call: Call) -> Step:
+    if call.has("count"):
+        nbytes = _whole_blocks(call)
+        return copy_rows(call, call.dst, call.src, 1, nbytes, nbytes, nbytes)
+    blocks = call.repeatParams
+    call.check_range("blockCount", blocks.blockCount, 0, MAX_BLOCK_COUNT)
+    dst_pitch, src_pitch = ((blocks.blockLen + gap) * BLOCK for gap in (blocks.dstStride, blocks.srcStride))
+    rows = blocks.blockCount & MAX_BLOCK_COUNT
+    return copy_rows(call, call.dst, call.src, rows, blocks.blockLen * BLOCK, dst_pitch, src_pitch)
+
+
+def _whole_blocks(call: Call) -> int:
+    per_block: int = 2 * BLOCK if call.T == INT4 else BLOCK // call.T.itemsize
+    count: int = call.count
+    if count % per_block:
+        call.complain(
+            "truncated-count",
+            f"DataCopy of {count:,} {call.T} elements moves only {count - count % per_block:,}, "
+            f"because the chip rounds down to whole {BLOCK}-byte blocks",
+            f"round the count up to a multiple of {per_block}, or use DataCopyPad",
+        )
+    return count // per_block * BLOCK
+
+
+_EXT = "const DataCopyExtParams& dataCopyParams"
+_PLAIN = "const DataCopyParams& dataCopyParams"
+
+
+@instruction(
+    f"template <typename T> void DataCopyPad({_IN}, {_EXT}, const DataCopyPadExtParams<T>& padParams)",
+    f"template <typename T> void DataCopyPad({_IN}, {_PLAIN}, const DataCopyPadParams& padParams)",
+    f"template <typename T> void DataCopyPad({_OUT}, {_EXT})",
+    f"template <typename T> void DataCopyPad({_OUT}, {_PLAIN})",
+    pipe=Pipe.MTE2,
+    dtypes=DTypes("*", ascend310p=""),
+)
+def data_copy_pad(call: Call) -> Step:
+    blocks = call.dataCopyParams
+    call.check_range("blockCount", blocks.blockCount, 0, MAX_BLOCK_COUNT)
+    call.check_range("blockLen", blocks.blockLen, 0, MAX_PADDED_BLOCK_BYTES)
+    rows, nbytes = blocks.blockCount & MAX_BLOCK_COUNT, blocks.blockLen & MAX_PADDED_BLOCK_BYTES
+    itemsize = call.T.itemsize
+    if nbytes % itemsize:
+        message = f"DataCopyPad's blockLen of {nbytes:,} bytes is not whole {call.T} elements"
+        call.complain("truncated-count", message, severity="warning" if isinstance(call.dst, GlobalTensor) else "error")
+    if isinstance(call.dst, GlobalTensor):
+        src_pitch = round_up(nbytes) + blocks.srcStride * BLOCK
+        return copy_rows(call, call.dst, call.src, rows, nbytes, nbytes + blocks.dstStride, src_pitch)
+    pad = call.padParams
+    call.check_range("leftPadding", pad.leftPadding, 0, BLOCK // itemsize)
+    call.check_range("rightPadding", pad.rightPadding, 0, BLOCK // itemsize)
+    value = _bytes_of(pad.paddingValue, itemsize) if pad.isPad else call.register("pad_value", None)
+    if pad.isPad and itemsize == 8 and any(value or b""):
+        call.complain("truncated-count", "DataCopyPad can pad 64-bit elements only with 0")
+    left, right = pad.leftPadding * itemsize, pad.rightPadding * itemsize
+    return copy_padded(call, call.dst, call.src, rows, nbytes, blocks.dstStride, blocks.srcStride, left, right, value)
+
+
+def copy_padded(
+    call: Call,
+    dst: LocalTensor,
+    src: GlobalTensor,
+    rows: int,
+    nbytes: int,
+    dst_gap: int,
+    src_gap: int,
+    left: int,
+    right: int,
+    value: bytes | None,
+) -> Step:
+    """Plans a copy into rows of whole blocks. `dst_gap` is in blocks and the rest in bytes; no `value` is rubbish."""
+    row = round_up(left + nbytes + right) if nbytes else 0
+    pitch = row + dst_gap * BLOCK
+    copy = copy_rows(call, dst.skip(left), src, rows, nbytes, pitch, nbytes + src_gap)
+    if row == nbytes or not rows:
+        return copy
+    data = call.plan.accesses[-1]
+    data.alignment = 1 if left else BLOCK
+    pads: list[Access] = []
+    for skip, length in ((0, left), (left + nbytes, row - left - nbytes)):
+        if length:
+            pads.append(
+                call.write(dst.skip(skip), Rows(rows, length, pitch), alignment=1 if skip else BLOCK, sources=())
+            )
+            pads[-1].undefined = value is None and bool(left or right)
+    pattern = np.frombuffer(value or bytes([call.context.poison]), np.uint8)[: dst.dtype.itemsize]
+
+    def run(core: Core) -> None:
+        copy(core)
+        # With no padding asked for, the rest of the block repeats the row's first element.
+        element = pattern if left or right else data.load()[:, : dst.dtype.itemsize]
+        for pad in pads:
+            pad.store(element[..., np.arange(pad.count // rows) % element.shape[-1]])
+
+    return run
+
+
+@instruction("template <typename T, TPosition pos = TPosition::MAX> void SetPadValue(T paddingValue)", pipe=Pipe.S)
+def set_pad_value(call: Call) -> None:
+    call.set_registers(pad_value=_bytes_of(call.paddingValue, call.T.itemsize))
+
+
+def _bytes_of(value: int | np.generic, itemsize: int) -> bytes:
+    return value.tobytes() if isinstance(value, np.generic) else (value % 2**64).to_bytes(8, "little")[:itemsize]

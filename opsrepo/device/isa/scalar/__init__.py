@@ -1,0 +1,1 @@
+"""What the scalar unit does, and the state of the core."""

@@ -1,0 +1,1 @@
+"""Queues, flags and barriers, within a core and between cores."""

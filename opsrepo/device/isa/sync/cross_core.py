@@ -1,0 +1,126 @@
+"""Flags between cores. Each core counts each flag, which goes up when all the senders of a group have set it."""
+
+from collections import Counter, defaultdict, deque
+from dataclasses import dataclass, field
+
+from opsrepo.device.call import Call
+from opsrepo.device.core import Core, Signal, Suspended
+from opsrepo.device.declarations import DTypes, instruction
+from opsrepo.device.isa.sync.synchronisation import check_cores_can_meet, one_pipe
+from opsrepo.device.pipes import Pipe
+from opsrepo.device.plan import Step
+
+FLAG_IDS = 16
+
+_ALL_ALIKE, _SIBLINGS, _OTHER_KIND = range(3)
+_FROM_A2 = DTypes("*", ascend310b="", ascend310p="")
+
+
+@dataclass(eq=False)
+class _Round:
+    """One rise of one flag."""
+
+    senders: range
+    receivers: range
+    sent_on: dict[int, Pipe] = field(default_factory=dict)
+    """For each core that has set it."""
+    signal: Signal = field(default_factory=Signal)
+
+
+@dataclass
+class _Flags:
+    sets: Counter[tuple[int, int, range, range]] = field(default_factory=Counter)
+    """By core, flag, senders and receivers."""
+    open: dict[tuple[int, range, range, int], _Round] = field(default_factory=dict)
+    """By flag, senders, receivers and number, until all have set it."""
+    risen: defaultdict[tuple[int, int], deque[_Round]] = field(default_factory=lambda: defaultdict(deque))
+    """By the core that may wait, and flag."""
+
+
+def _groups(call: Call, core: Core) -> tuple[range, range]:
+    """The senders and the receivers."""
+    topology, mode = call.context.topology, call.modeId
+    vectors, cubes = topology.vector_cores_of(core.place.block), topology.cube_cores_of(core.place.block)
+    if mode == _ALL_ALIKE:
+        return topology.alike(core.index), topology.alike(core.index)
+    if mode == _SIBLINGS and len(vectors) > 1 and core.index in vectors:
+        return vectors, vectors
+    if mode == _OTHER_KIND and vectors and cubes:
+        return (cubes, vectors) if core.index in cubes else (vectors, cubes)
+    needs = {
+        _SIBLINGS: "is emulated only on the vector cores of KERNEL_TYPE_MIX_AIC_1_2",
+        _OTHER_KIND: "is between cube and vector cores, and this launch does not have both",
+    }
+    call.unsupported(f"CrossCoreSetFlag's mode {mode} {needs.get(mode, 'is not emulated')}")
+
+
+@instruction(
+    "template <uint8_t modeId, pipe_t pipe> void CrossCoreSetFlag(uint16_t flagId)", pipe=Pipe.S, dtypes=_FROM_A2
+)
+def set_flag(call: Call) -> Step:
+    context, flag = call.context, call.flagId % FLAG_IDS
+    senders, receivers = _groups(call, call.volatile())
+    call.check_range("flagId", call.flagId, 0, FLAG_IDS - 1)
+    pipe = one_pipe(call, call.pipe)
+    if pipe is Pipe.S:
+        call.complain("event", "CrossCoreSetFlag cannot be issued on PIPE_S")
+    if call.modeId == _ALL_ALIKE:
+        check_cores_can_meet(call, len(senders), in_hardware=True)
+
+    def run(core: Core) -> None:
+        flags = context.shared(_Flags)
+        flags.sets[core.index, flag, senders, receivers] += 1
+        key = (flag, senders, receivers, flags.sets[core.index, flag, senders, receivers])
+        this = flags.open.setdefault(key, _Round(senders, receivers))
+        this.sent_on[core.index] = pipe
+        if core.index in receivers:
+            core.signal(pipe, Pipe.S, this)
+            context.notify("cross_core_flag_owed", core, flag, core.index)
+        core.signal_cores(this.signal, pipe)
+        context.notify("cross_core_flag_set", core, pipe, flag)
+        if len(this.sent_on) == len(senders):
+            del flags.open[key]
+            for receiver in receivers:
+                flags.risen[receiver, flag].append(this)
+                if receiver not in senders:
+                    context.notify("cross_core_flag_owed", core, flag, receiver)
+
+    return run
+
+
+@instruction(
+    "template <uint8_t modeId = 0, pipe_t pipe = PIPE_S> void CrossCoreWaitFlag(uint16_t flagId)",
+    pipe=Pipe.S,
+    dtypes=_FROM_A2,
+)
+def wait_flag(call: Call) -> Step:
+    """Holds up every pipe, as on Atlas A2."""
+    context, flag = call.context, call.flagId % FLAG_IDS
+    index, flags = call.volatile().index, context.shared(_Flags)
+    call.check_range("flagId", call.flagId, 0, FLAG_IDS - 1)
+    risen = flags.risen[index, flag]
+
+    def absent() -> str:
+        this = next((each for key, each in flags.open.items() if key[0] == flag and index in each.receivers), None)
+        if this is None or (index in this.senders and index not in this.sent_on):
+            who = "no core has set for it" if context.topology.cube_cores else "this core has not set itself"
+            return f"CrossCoreWaitFlag waits for flag {flag}, which {who}"
+        missing = context.topology.spell([each for each in this.senders if each not in this.sent_on])
+        return (
+            f"only {len(this.sent_on)} of {len(this.senders)} cores set flag {flag} for this wait; missing: {missing}"
+        )
+
+    def go_on(core: Core) -> None:
+        this = risen.popleft()
+        context.notify("cross_core_flag_awaited", core, flag)
+        if index in this.sent_on:
+            core.wait(this.sent_on[index], Pipe.S, this)
+        core.wait_for_cores(this.signal)
+        context.notify("cores_met", [core])
+
+    def run(core: Core) -> None:
+        if not risen:
+            raise Suspended(lambda: bool(risen), absent, go_on)
+        go_on(core)
+
+    return run

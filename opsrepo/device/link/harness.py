@@ -1,0 +1,113 @@
+"""The Python side of sdk/kernel/src/harness.cpp, which runs kernels on fibers."""
+
+import ctypes
+import functools
+import os
+import threading
+from collections.abc import Callable
+from ctypes import c_double, c_int64, c_size_t, c_uint64, c_void_p
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from opsrepo.device.memory.spaces import WINDOW_BYTES
+from opsrepo.model.errors import OpsrepoError
+
+FINISHED, CRASHED, LOG_FULL, STRAY_SCALAR = range(4)
+"""Why a kernel stopped. Any larger number is the length of a record."""
+SLOTS = 4096
+"""How many records the harness remembers. Slot 0 holds none."""
+
+_RUN_WORDS = 5
+
+
+class _State(ctypes.Structure):
+    _fields_ = (
+        ("tiling_key", c_uint64),
+        ("block_index", c_int64),
+        ("block_count", c_int64),
+        ("sub_block_index", c_int64),
+        ("sub_block_count", c_int64),
+        ("ub", c_uint64),
+        ("system_workspace", c_uint64),
+        ("user_workspace", c_uint64),
+        ("arguments", c_uint64),
+        ("result", c_uint64 * 4),
+        ("addresses", c_uint64 * 32),
+        ("record", c_uint64 * 3072),
+        ("open_runs", c_uint64 * 128),
+        ("issue", c_uint64),
+        ("log_scalar", c_uint64),
+        ("tiling", c_uint64),
+        ("tiling_end", c_uint64),
+        ("global_start", c_uint64),
+        ("global_bytes", c_uint64),
+        ("address_limit", c_uint64),
+        ("log_pointer", c_uint64),
+        ("pointed_at", c_uint64),
+        ("ub_bytes", c_uint64),
+        ("expected", c_uint64),
+        ("stop", c_uint64),
+        ("slot", c_uint64),
+        ("is_familiar", c_uint64),
+        ("run_count", c_uint64),
+        ("signal", c_uint64),
+        ("fault_address", c_uint64),
+        ("in_stack_guard", c_uint64),
+        ("frame_count", c_uint64),
+        ("frames", c_uint64 * 64),
+        ("runs", c_uint64 * (_RUN_WORDS << 15)),
+    )
+
+
+class Harness:
+    """There is one window of local memory and one set of signal handlers, so one launch holds `lock` at a time."""
+
+    def __init__(self, library: Path) -> None:
+        # PyDLL keeps the interpreter's lock across a call, which is the cheapest way in and out.
+        self._library = ctypes.PyDLL(os.fspath(library))
+        self._library.opsrepo_open.restype = self._library.opsrepo_new_fiber.restype = c_void_p
+        self._library.opsrepo_state_bytes.restype = c_size_t
+        self._library.opsrepo_select.argtypes = (c_void_p, c_void_p)
+        self._library.opsrepo_begin.argtypes = (c_double,)
+        address = self._library.opsrepo_open()
+        if not address:
+            raise OpsrepoError("cannot reserve addresses for the device's UB. Raise the limit that `ulimit -v` shows.")
+        assert self._library.opsrepo_state_bytes() == ctypes.sizeof(_State)
+        self.state = _State.from_address(address)
+        self.lock = threading.Lock()
+        self.resume = self._resume_as_built_in()
+        """Runs the selected fiber. Returns the slot of a familiar record, or 0 if `last_stop` must be read."""
+        self.last_stop = memoryview(self.state).cast("B")[_State.stop.offset : _State.signal.offset].cast("Q")
+        self.select: Callable[[int, int | None], None] = self._library.opsrepo_select
+        self.begin: Callable[[float], None] = self._library.opsrepo_begin
+        self.end: Callable[[], None] = self._library.opsrepo_end
+        self.record: Any = (ctypes.c_char * _State.record.size).from_buffer(self.state.record)
+        self.result = memoryview(self.state.result).cast("B").cast("Q")
+        self.addresses = memoryview(self.state.addresses).cast("B").cast("Q")
+        self.exchange = memoryview(self.state).cast("B")[_State.result.offset : _State.open_runs.offset]
+        """The record and its reply. A core may be suspended while it still needs them."""
+        self.runs = np.frombuffer(self.state.runs, np.int64).reshape(-1, _RUN_WORDS)
+        self.window = np.frombuffer(memoryview((ctypes.c_uint8 * WINDOW_BYTES).from_address(self.state.ub)), np.uint8)
+        self.idle_fibers: list[int] = []
+
+    def _resume_as_built_in(self) -> Callable[[], int]:
+        """A call through ctypes would cost as much as a queue's instruction. Both functions are of the stable ABI."""
+        describe = ctypes.PYFUNCTYPE(c_void_p, c_void_p)(("opsrepo_resume_method", self._library))
+        make = ctypes.PYFUNCTYPE(ctypes.py_object, c_void_p, c_void_p, c_void_p)(
+            ("PyCFunction_NewEx", ctypes.pythonapi)
+        )
+        built_in: Callable[[], int] = make(describe(ctypes.pythonapi.PyLong_FromLong), None, None)
+        return built_in
+
+    def take_fiber(self) -> int:
+        fiber: int | None = self.idle_fibers.pop() if self.idle_fibers else self._library.opsrepo_new_fiber()
+        if not fiber:
+            raise OpsrepoError("cannot reserve a stack for a core. Raise the limit that `ulimit -v` shows.")
+        return fiber
+
+
+@functools.cache
+def open_harness(library: Path) -> Harness:
+    return Harness(library)

@@ -1,0 +1,198 @@
+"""Global memory: one sparse shared mapping, which kernels, NumPy and the user's program all see."""
+
+import bisect
+import ctypes
+import mmap
+import os
+import weakref
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from opsrepo.device.memory.bitmap import Bitmap
+from opsrepo.device.values import round_up
+from opsrepo.model.errors import OpsrepoError
+from opsrepo.model.soc import GIB, KIB, MIB, Soc
+
+POISON = 0xFF
+"""What fresh memory holds: NaN in every floating type, -1 in the signed integers."""
+
+GUARD = 256 * KIB
+"""Unused room on each side of an allocation. An overrun of up to a whole UB lands there and harms no other tensor."""
+
+_QUARANTINE = 512 * MIB
+"""Addresses that are handed out before a freed one is used again, so that a stale pointer points at nothing.
+
+Any address that was ever touched costs page tables, in the user's program too.
+"""
+
+_PREFERRED_BASES = (0x12C0_0000_0000, 0x10_0000_0000)
+"""Free in any fresh process, so that the user's program can keep the same addresses clear. The second suits 39 bits."""
+
+_MFD_CLOEXEC = 1
+_LIBC = ctypes.CDLL(None, use_errno=True)
+_LIBC.mmap.restype = ctypes.c_ssize_t
+_LIBC.mmap.argtypes = (ctypes.c_size_t, ctypes.c_size_t, ctypes.c_int, ctypes.c_int, ctypes.c_int, ctypes.c_long)
+_LIBC.munmap.argtypes = (ctypes.c_size_t, ctypes.c_size_t)
+
+
+class OutOfDeviceMemory(OpsrepoError):
+    pass
+
+
+class BadDeviceAddress(OpsrepoError):
+    pass
+
+
+@dataclass(frozen=True)
+class Allocation:
+    address: int
+    size: int
+    capacity: int
+    """The size with the allocator's padding."""
+
+    @property
+    def end(self) -> int:
+        return self.address + self.size
+
+    @property
+    def padded_end(self) -> int:
+        return self.address + self.capacity
+
+    @property
+    def with_guards(self) -> tuple[int, int]:
+        return self.address - GUARD, self.padded_end + GUARD
+
+
+class GlobalMemory:
+    def __init__(self, soc: Soc) -> None:
+        self.soc = soc
+        self.size = (soc.memory_bytes // GIB + 32) * GIB
+        self.fd = _memory_file("opsrepo-global-memory")
+        weakref.finalize(self, os.close, self.fd)
+        os.ftruncate(self.fd, self.size)
+        self.bytes = _map(self.fd, self.size)
+        self.base: int = self.bytes.ctypes.data
+        self.written = self.new_bitmap()
+        """The bytes that hold a value which somebody meant."""
+        self.used = 0
+        self._starts: list[int] = []
+        self._allocations: dict[int, Allocation] = {}
+        self._reserved: dict[int, int] = {}
+        """The capacity that each allocation began with, and may return to."""
+        self._next = self.base
+
+    def new_bitmap(self) -> Bitmap:
+        return Bitmap(self.base, self.size)
+
+    def allocate(self, nbytes: int, padded: bool = True) -> int:
+        """Rounds the size up to 32 bytes, and adds 32 more if `padded`, as aclrtMalloc does."""
+        capacity = round_up(nbytes, 32) + (32 if padded else 0)
+        # Poisoning touches every page, so the host must really have them.
+        limit = min(self.soc.memory_bytes, os.sysconf("SC_PHYS_PAGES") * mmap.PAGESIZE)
+        if nbytes < 0 or self.used + capacity > limit:
+            owner = self.soc.name if limit == self.soc.memory_bytes else "this computer"
+            raise OutOfDeviceMemory(
+                f"cannot allocate {nbytes:,} bytes of device memory: {owner} has {limit:,}, "
+                f"of which {self.used:,} are in use."
+            )
+        address = self._find_room(_extent(capacity)) + GUARD
+        bisect.insort(self._starts, address)
+        self._allocations[address] = Allocation(address, nbytes, capacity)
+        self._reserved[address] = capacity
+        self.used += capacity
+        self.view(address, round_up(capacity, mmap.PAGESIZE))[:] = POISON
+        return address
+
+    def reuse(self, address: int, nbytes: int) -> None:
+        """Makes a padded allocation a fresh one of `nbytes`, at most its first size: poisoned and unwritten."""
+        capacity = round_up(nbytes, 32) + 32
+        if capacity > self._reserved.get(address, 0):
+            raise BadDeviceAddress(f"cannot reuse {address:#x}: no allocation of {nbytes:,} bytes starts there.")
+        self.written.clear(*self._allocations[address].with_guards)
+        self._allocations[address] = Allocation(address, nbytes, capacity)
+        self.view(address, round_up(capacity, mmap.PAGESIZE))[:] = POISON
+
+    def _find_room(self, extent: int) -> int:
+        """Goes round a window well above what is in use."""
+        window = min(2 * (self.used + 3 * GUARD * len(self._starts) + extent) + _QUARANTINE, self.size)
+        for start, limit in ((self._next, window), (self.base, self.size)):
+            at = bisect.bisect_left(self._starts, start)
+            while at < len(self._starts) and self._starts[at] - GUARD < start + extent:
+                start = self._starts[at] - GUARD + _extent(self._reserved[self._starts[at]])
+                at += 1
+            if start + extent <= self.base + limit:
+                self._next = start + extent
+                return start
+        raise OutOfDeviceMemory(f"cannot allocate device memory: {len(self._starts):,} allocations are not freed.")
+
+    def free(self, address: int) -> None:
+        allocation = self._allocations.pop(address, None)
+        if allocation is None:
+            raise BadDeviceAddress(f"cannot free {address:#x}: no allocation starts there, or it was freed already.")
+        del self._starts[bisect.bisect_left(self._starts, address)]
+        reserved = self._reserved.pop(address)
+        self.used -= reserved
+        start, extent = address - GUARD, _extent(reserved)
+        _LIBC.madvise(ctypes.c_void_p(start), ctypes.c_size_t(extent), mmap.MADV_REMOVE)
+        self.written.clear(start, start + extent)
+
+    def allocations(self) -> list[Allocation]:
+        return [self._allocations[start] for start in self._starts]
+
+    def allocation_at(self, address: int) -> Allocation | None:
+        near = self.allocation_near(address)
+        return near if near and near.address <= address < near.address + max(near.capacity, 1) else None
+
+    def allocation_near(self, address: int) -> Allocation | None:
+        """The allocation that holds `address`, or whose guard does."""
+        index = bisect.bisect_right(self._starts, address + GUARD) - 1
+        if index < 0:
+            return None
+        allocation = self._allocations[self._starts[index]]
+        return allocation if address < allocation.padded_end + GUARD else None
+
+    def view(self, address: int, nbytes: int) -> NDArray[np.uint8]:
+        offset = address - self.base
+        if nbytes and not 0 <= offset <= offset + nbytes <= self.size:
+            raise BadDeviceAddress(f"the {nbytes:,} bytes at {address:#x} are not device memory.")
+        return self.bytes[offset : offset + nbytes]
+
+    def mark_written(self, address: int, nbytes: int) -> None:
+        if len(self.view(address, nbytes)):
+            self.written.set(address, address + nbytes)
+
+    def copy(self, destination: int, source: int, nbytes: int) -> None:
+        self.view(destination, nbytes)[:] = self.view(source, nbytes)
+        if nbytes:
+            self.written.copy(destination, source, nbytes)
+
+
+def _memory_file(name: str) -> int:
+    """conda's Pythons are built for an old glibc, and have no os.memfd_create."""
+    descriptor: int = _LIBC.memfd_create(name.encode(), _MFD_CLOEXEC)
+    if descriptor < 0:
+        raise OutOfDeviceMemory(f"cannot make the device's memory: {os.strerror(ctypes.get_errno())}.")
+    return descriptor
+
+
+def _map(fd: int, size: int) -> NDArray[np.uint8]:
+    for wanted in (*_PREFERRED_BASES, 0):
+        address = _LIBC.mmap(wanted, size, mmap.PROT_READ | mmap.PROT_WRITE, mmap.MAP_SHARED, fd, 0)
+        if address == -1:
+            raise OpsrepoError(
+                f"cannot reserve {size // GIB} GiB of addresses for device memory: "
+                f"{os.strerror(ctypes.get_errno())}. Raise the limit that `ulimit -v` shows."
+            )
+        if address == wanted or not wanted:
+            break
+        _LIBC.munmap(address, size)
+    mapping = (ctypes.c_uint8 * size).from_address(address)
+    # Views keep `mapping` alive, so none outlives the memory under it.
+    weakref.finalize(mapping, _LIBC.munmap, address, size).atexit = False
+    return np.frombuffer(memoryview(mapping), np.uint8)
+
+
+def _extent(capacity: int) -> int:
+    return round_up(capacity, GUARD) + 2 * GUARD

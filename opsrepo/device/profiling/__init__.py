@@ -1,0 +1,1 @@
+"""Counts and estimated times of a launch."""

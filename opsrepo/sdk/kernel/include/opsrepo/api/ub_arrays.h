@@ -1,0 +1,17 @@
+// What a declaration of a __ubuf__ array is rewritten to (opsrepo/toolchain/ub_arrays.py).
+#pragma once
+
+namespace opsrepo {
+
+// An extern array has no size. It takes the rest of UB.
+template <class Array, int Number>
+OPSREPO_OUTLINE Array& UbArray(Site site = Site())
+{
+    static const char identity = 0;
+    uint32_t bytes = 0;
+    if constexpr (std::extent<Array>::value > 0) bytes = sizeof(Array);
+    const AscendC::LocalTensor<uint8_t> whole(isa::PlaceUbArray(reinterpret_cast<uint64_t>(&identity), bytes, site));
+    return *reinterpret_cast<Array*>(whole.GetPhyAddr());
+}
+
+}  // namespace opsrepo

@@ -1,0 +1,84 @@
+// Logs what kernels do through raw pointers. They are compiled with -fsanitize=thread, which calls these before each
+// access to memory. The sanitizer's own library is never linked.
+#include "opsrepo/record.h"
+
+using opsrepo::device;
+
+namespace {
+
+template <uint32_t Flags>
+OPSREPO_INLINE void Note(const volatile void* pointer, uint64_t size, const void* caller)
+{
+    const uint64_t address = reinterpret_cast<uint64_t>(pointer);
+    if (__builtin_expect(address >= opsrepo::deviceLimit, 1)) return;
+    const OpsrepoLink* link = device;
+    const bool global = address - link->global_start < link->global_bytes;
+    // No 32-bit offset from the start of the core's window reaches anything else.
+    if (!global && (address - reinterpret_cast<uint64_t>(link->ub)) >> 32) return;
+
+    const uint32_t slot = (reinterpret_cast<uint64_t>(caller) + (address >> 18) * 4) % OPSREPO_OPEN_RUNS;
+    OpsrepoRun* run = link->open_runs[slot];
+    if (__builtin_expect(run->file == caller, 1)) {
+        if (__builtin_expect(run->end == address && address < run->limit, 1)) {
+            run->end = address + size;
+            return;
+        }
+        if (run->start <= address && address + size <= run->end) return;
+    }
+    const uint64_t flags = Flags | OPSREPO_THROUGH_POINTER | (global ? OPSREPO_IN_GLOBAL : 0);
+    link->log_pointer(slot, address, size, flags, static_cast<const char*>(caller));
+}
+
+}  // namespace
+
+#define CALLER __builtin_return_address(0)
+
+extern "C" {
+
+extern __attribute__((visibility("default"))) const uint32_t opsrepo_logs_pointers = 1;
+
+void opsrepo_note_read(const volatile void* address, size_t size, const void* caller)
+{
+    Note<OPSREPO_READS>(address, size, caller);
+}
+
+#define SIZED(size)                                                                                     \
+    void __tsan_read##size(void* address) { Note<OPSREPO_READS>(address, size, CALLER); }               \
+    void __tsan_write##size(void* address) { Note<OPSREPO_WRITES>(address, size, CALLER); }             \
+    void __tsan_unaligned_read##size(void*) __attribute__((alias("__tsan_read" #size)));                \
+    void __tsan_unaligned_write##size(void*) __attribute__((alias("__tsan_write" #size)));
+SIZED(1) SIZED(2) SIZED(4) SIZED(8) SIZED(16)
+
+void __tsan_read_range(void* address, size_t size) { if (size) Note<OPSREPO_READS>(address, size, CALLER); }
+void __tsan_write_range(void* address, size_t size) { if (size) Note<OPSREPO_WRITES>(address, size, CALLER); }
+
+// The linker sends calls here, because the compiler leaves these three to the sanitizer's library.
+void* __real_memmove(void*, const void*, size_t);
+void* __real_memset(void*, int, size_t);
+
+void* __wrap_memmove(void* to, const void* from, size_t size)
+{
+    // The two runs need keys of their own. Both addresses lie in the call.
+    if (size) Note<OPSREPO_READS>(from, size, CALLER), Note<OPSREPO_WRITES>(to, size, static_cast<char*>(CALLER) - 1);
+    return __real_memmove(to, from, size);
+}
+void* __wrap_memset(void* to, int byte, size_t size)
+{
+    if (size) Note<OPSREPO_WRITES>(to, size, CALLER);
+    return __real_memset(to, byte, size);
+}
+void* __wrap_memcpy(void*, const void*, size_t) __attribute__((alias("__wrap_memmove")));
+void* __tsan_memcpy(void*, const void*, size_t) __attribute__((alias("__wrap_memmove")));
+void* __tsan_memmove(void*, const void*, size_t) __attribute__((alias("__wrap_memmove")));
+void* __tsan_memset(void*, int, size_t) __attribute__((alias("__wrap_memset")));
+
+void opsrepo_copy_unlogged(void* to, const void* from, size_t size) { __real_memmove(to, from, size); }
+
+// These serve only the sanitizer's own bookkeeping.
+void __tsan_init() {}
+void __tsan_func_entry(void*) {}
+void __tsan_func_exit() {}
+void __tsan_vptr_read(void**) {}
+void __tsan_vptr_update(void**, void*) {}
+
+}  // extern "C"

@@ -1,0 +1,75 @@
+"""Gives `__ubuf__` arrays a place in UB. The qualifier means nothing to the host's compiler, so they are rewritten."""
+
+import itertools
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from opsrepo.files import read_text
+from opsrepo.toolchain.cpp_text import code_only, join_template_arguments, split_arguments
+
+KEEP_QUALIFIER = "-D__ubuf__=__ubuf__"
+"""For the preprocessor."""
+
+_TYPE = r"(?:(?!__ubuf__)[\w:]+(?:\s*<[^;{}]*?>)?\s+)+?"
+_FIRST_ARRAY = rf"__ubuf__\s+(?P<type>{_TYPE})(?=\w+\s*\[)"
+_DECLARATION = re.compile(
+    rf"(?P<before>(?:\b(?:extern|static|volatile)\s+)*)(?:\b(?P<early>[\w:]+)\s+__ubuf__\s+(?=\w+\s*\[)|{_FIRST_ARRAY})"
+    r"(?P<arrays>[^;{}=]*(?:\]|\)\)));"
+)
+_ARRAY = re.compile(r"(\w+)\s*(\[.*\])", re.DOTALL)
+_OUTSIDE_A_FUNCTION = re.compile(r"(?:\b(?:namespace|extern|struct|class|union)\b[^()]*)$")
+
+
+def declares_ub_arrays(files: Iterable[Path]) -> bool:
+    texts = (text for text in map(read_text, files) if "__ubuf__" in text)
+    return any(
+        re.search(r"__ubuf__\s[\w\s:<>,#]*\[[^;{}()]*\]\s*(?:[;,\\\n]|__attr)", code_only(text)) for text in texts
+    )
+
+
+def rewrite_ub_arrays(preprocessed: str) -> str:
+    """Each stays on its line. The qualifier is dropped everywhere else."""
+    if "__ubuf__" not in preprocessed:
+        return preprocessed
+    code, numbers = code_only(preprocessed), itertools.count()
+    pieces, done = [], 0
+    for mention in re.finditer(r"\b__ubuf__\b", code):
+        if mention.start() < done:
+            continue
+        statement = max(done, *(code.rfind(stop, 0, mention.start()) + 1 for stop in ";{}"))
+        end = code.find(";", mention.end()) + 1
+        # g++ breaks the line around a macro of a system header, with a marker.
+        text = re.sub(r"(?m)^#.*", lambda marker: " " * len(marker[0]), code[statement:end])
+        found = _DECLARATION.search(text)
+        if (
+            found
+            and found.start() <= mention.start() - statement
+            and text.count("(", 0, found.start()) == text.count(")", 0, found.start())
+        ):
+            start = statement + found.start()
+            lines = re.sub(r"(?m)^(?!#).*", "", preprocessed[start:end])
+            pieces += [preprocessed[done:start], _references(found, numbers, _is_in_function(code, start)), lines]
+            done = end
+        else:
+            pieces.append(preprocessed[done : mention.start()])
+            done = mention.end()
+    return "".join([*pieces, preprocessed[done:]])
+
+
+def _references(found: re.Match[str], numbers: "itertools.count[int]", is_in_function: bool) -> str:
+    if not is_in_function:
+        return 'static_assert(false, "opsrepo lacks: a __ubuf__ array outside a function");'
+    element = " ".join([*["volatile"] * ("volatile" in found["before"]), found["early"] or found["type"]])
+    declarators = join_template_arguments(split_arguments(f"{found['arrays']})", 0)[0])
+    arrays = (match.groups() for each in declarators if (match := _ARRAY.match(each)))
+    text = (f"auto& {name} = ::opsrepo::UbArray<{element} {extents}, {next(numbers)}>();" for name, extents in arrays)
+    return " ".join(" ".join(text).split())
+
+
+def _is_in_function(code: str, offset: int) -> bool:
+    depth = 0
+    while depth >= 0 and (offset := max(code.rfind("{", 0, offset), code.rfind("}", 0, offset))) >= 0:
+        depth += 1 if code[offset] == "}" else -1
+    head = code[max(code.rfind(stop, 0, offset) for stop in ";{}") + 1 : offset]
+    return offset >= 0 and not _OUTSIDE_A_FUNCTION.search(head)
