@@ -38,7 +38,10 @@ class LaunchContext:
     core_kind: CoreKind
     """That of the running core. Each kind has plans of its own."""
     sees_pointers: bool
-    """Whether accesses through raw pointers are among the scalar ones. Not in kernels that the first release built."""
+    """Whether accesses through raw pointers are among the scalar ones: never in kernels that the first release built.
+
+    Even so, g++ leaves out a struct that goes straight into a call, or comes straight out of one.
+    """
     register_defaults: dict[str, Hashable] = field(default_factory=dict)
     """Those read so far. Later cores start with them, and so can use the plans that depend on them."""
     listeners: dict[str, list[Listener]] = field(default_factory=dict)

@@ -57,12 +57,20 @@ class Suspended(Exception):
     """Raised by an instruction to stop its core until `ready()`. The kernel then goes on after that instruction."""
 
     def __init__(
-        self, ready: Callable[[], bool], waiting_for: Callable[[], str], on_resume: Step | None = None
+        self,
+        ready: Callable[[], bool],
+        waiting_for: Callable[[], str],
+        on_resume: Step | None = None,
+        may_end_by_itself: Callable[[], bool] | None = None,
+        site: Site | None = None,
     ) -> None:
         self.ready = ready
         self.on_resume = on_resume
         self.waiting_for = waiting_for
         """Words the deadlock, should there be one."""
+        self.may_end_by_itself = may_end_by_itself
+        """For a polling loop: whether to let it go on, when no core is ready."""
+        self.site = site
 
 
 class Signal:

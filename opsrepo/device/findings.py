@@ -30,11 +30,6 @@ class _Merged:
     cores: set[int] = field(default_factory=set)
 
 
-def _plain(site: Site) -> Site:
-    """Several addresses in the code may be one line."""
-    return Site(site.file, site.line)
-
-
 class Findings:
     def __init__(self, launch: Launch, options: DeviceOptions, core_name: Callable[[int], str]) -> None:
         self._core_name = core_name
@@ -49,23 +44,29 @@ class Findings:
     ) -> None:
         """Findings of one kind, severity and line that are `about` the same thing are one; the first speaks for all."""
         if self._options.wants(kind):
-            site = _plain(site)
-            self._merge((kind, site, severity, about), _Merged(site, severity, kind, message, details))
+            self._merge(self.key(kind, site, severity, about), _Merged(site, severity, kind, message, details))
+
+    def key(self, kind: str, site: Site, severity: Severity, about: Hashable) -> Hashable:
+        # Several addresses in the code may be one line.
+        return kind, site.file, site.line, severity, about
+
+    def withdraw(self, key: Hashable) -> None:
+        self._merged.pop(key, None)
 
     def add_fault(self, fault: Fault, site: Site) -> None:
         self._merge(fault, _Merged(fault.site or site, "error", fault.kind, fault.message, fault.details))
 
     def repeats(self, kind: str, site: Site, severity: Severity = "error", about: Hashable = None) -> bool:
         """Counts the running core in and returns True if this finding is known, which saves wording it again."""
-        merged = self._merged.get((kind, _plain(site), severity, about))
+        merged = self._merged.get(self.key(kind, site, severity, about))
         if merged is not None and self.core is not None:
             merged.cores.add(self.core)
         return merged is not None
 
     def promote(self, kind: str, site: Site, message: str, *details: str) -> None:
         """An error, which takes the place of the warning at its line if there is one."""
-        site = _plain(site)
-        merged = self._merged.setdefault((kind, site, "warning", None), _Merged(site, "error", kind, message, details))
+        key = self.key(kind, site, "warning", None)
+        merged = self._merged.setdefault(key, _Merged(site, "error", kind, message, details))
         merged.severity, merged.message, merged.details = "error", message, details
 
     def concern(self, core: int) -> bool:

@@ -1,6 +1,6 @@
 """A plan is one call, decoded: the bytes that it touches, and the steps that execute it."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from opsrepo.device.memory.access import Access, Index, Layout, Rows
@@ -10,9 +10,17 @@ from opsrepo.device.values import Site
 if TYPE_CHECKING:
     from opsrepo.device.core import Core
 
-__all__ = ["Access", "Index", "Layout", "Plan", "Rows", "Step"]
+__all__ = ["Access", "Index", "Layout", "Plan", "Rows", "Step", "each"]
 
 Step = Callable[["Core"], object]
+
+
+def each(steps: Iterable[Step | None]) -> Step | None:
+    """One step that runs these."""
+    present = [step for step in steps if step is not None]
+    if len(present) <= 1:
+        return present[0] if present else None
+    return lambda core: [step(core) for step in present]
 
 
 class Plan:

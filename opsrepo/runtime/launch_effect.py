@@ -5,11 +5,10 @@ import io
 import sys
 import zlib
 
-from opsrepo.device.checks import each
 from opsrepo.device.context import LaunchContext
 from opsrepo.device.device import Device, Launch, LaunchResult
 from opsrepo.device.observer import Observer, ObserverFactory, Subject
-from opsrepo.device.plan import Access, Plan, Step
+from opsrepo.device.plan import Access, Plan, Step, each
 
 
 class _Echo(io.StringIO):

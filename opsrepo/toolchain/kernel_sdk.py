@@ -128,7 +128,8 @@ def kernel_flags(compiler: Compiler, soc: Soc) -> list[str]:
 
 def _instrumentation(compiler: Compiler) -> list[str]:
     """Has each access through a pointer call sdk/kernel/src/pointers.cpp."""
-    flags = ["-fsanitize=thread", "-U__SANITIZE_THREAD__", "-U_FORTIFY_SOURCE"]
+    # A tail call of memcpy would lose its line.
+    flags = ["-fsanitize=thread", "-fno-optimize-sibling-calls", "-U__SANITIZE_THREAD__", "-U_FORTIFY_SOURCE"]
     if compiler.is_clang:
         options = ("-tsan-instrument-func-entry-exit=0", "-tsan-instrument-read-before-write")
         return [*flags, *(word for option in options for word in ("-mllvm", option))]

@@ -35,7 +35,7 @@ from opsrepo.device.device import Device, DeviceOptions, KernelArgument, Launch
 from opsrepo.device.memory.global_memory import GlobalMemory
 from opsrepo.model.dtype import DTYPE_BY_NAME
 from opsrepo.model.soc import DEFAULT_SOC, soc_named
-from opsrepo.toolchain.kernel_sdk import harness_library, kernel_flags, kernel_link_flags
+from opsrepo.toolchain.kernel_sdk import cube_core_flags, harness_library, kernel_flags, kernel_link_flags
 
 PRELUDE = """
 #include "kernel_operator.h"
@@ -121,7 +121,7 @@ class Outcome:
 
 
 class Kernels:
-    def __init__(self, compiler, folder, source, soc=DEFAULT_SOC, flags=("-O0",)):
+    def __init__(self, compiler, folder, source, soc=DEFAULT_SOC, flags=("-O0",), is_mixed=False):
         self.source, self.soc = source, soc
         self.names = re.findall(r"\bKERNEL\((\w+)\)", source)
         for name, types in re.findall(r"\bTYPED\((\w+),([^)]*)\)", source):
@@ -139,7 +139,13 @@ class Kernels:
             f"-ffile-prefix-map={folder}=.",
             *flags,
         ]
-        compiler.compile(Path("bench.cpp"), self.library, all_flags, folder, kernel_link_flags(compiler, soc))
+        cube = []
+        if is_mixed:
+            cube = [folder / "cube.o"]
+            text = f'{PRELUDE}\nnamespace {{\n#include "{FILE}"\n}}\nOPSREPO_CUBE_KERNEL_TABLE({entries})\n'
+            (folder / "cube.cpp").write_text(text)
+            compiler.compile(Path("cube.cpp"), cube[0], ["-c", *all_flags, *cube_core_flags(soc)], folder)
+        compiler.compile(Path("bench.cpp"), self.library, all_flags, folder, [*cube, *kernel_link_flags(compiler, soc)])
         self._memories = {}
 
     def line(self, mark):

@@ -3,14 +3,16 @@
 import functools
 import importlib
 import pkgutil
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from typing import ClassVar
 
 from opsrepo.device.observer import Observer
 from opsrepo.device.options import DeviceOptions
-from opsrepo.device.plan import Step
+from opsrepo.device.plan import each
 from opsrepo.device.values import Site
 from opsrepo.model.finding import Severity
+
+__all__ = ["Checker", "checkers", "each"]
 
 
 class Checker(Observer):
@@ -24,14 +26,6 @@ class Checker(Observer):
         self, site: Site, message: str, *details: str, severity: Severity = "error", about: Hashable = None
     ) -> None:
         self.context.findings.add(self.kind, site, message, *details, severity=severity, about=about)
-
-
-def each(steps: Iterable[Step | None]) -> Step | None:
-    """One step that runs these."""
-    present = [step for step in steps if step is not None]
-    if len(present) <= 1:
-        return present[0] if present else None
-    return lambda core: [step(core) for step in present]
 
 
 @functools.cache

@@ -11,6 +11,7 @@ from opsrepo.device.memory.footprints import actor, any_bit, first_address, gath
 from opsrepo.device.observer import Subject
 from opsrepo.device.order.core_clocks import CoreClocks
 from opsrepo.device.order.core_history import LINE, READ, WRITE, CoreHistory, Part, Use, use_of
+from opsrepo.device.order.polled_reads import PolledReads
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Plan, Step
 from opsrepo.device.values import CACHE_LINE, Array, GlobalTensor
@@ -124,12 +125,19 @@ class CoreOverlap(Checker):
     def _report(
         self, plan: Plan, access: Access, use: Use, rival: Use, parts: list[Part], shared: Array, severity: Severity
     ) -> None:
-        findings = self.context.findings
-        if findings.repeats(self.kind, access.site, severity, (use, rival)):
+        findings, polled = self.context.findings, self.context.shared(PolledReads)
+        key = findings.key(self.kind, access.site, severity, (use, rival))
+        may_be_poll = READ in (use, rival) and polled.may_explain(key)
+        if not may_be_poll and findings.repeats(self.kind, access.site, severity, (use, rival)):
             return
         address = first_address(access, shared)
         reaches = (reach for part in parts for reach in part.reaches.values())
         others = [reach for reach in reaches if reach.use == rival and reach.low <= address < reach.high]
+        if may_be_poll:
+            reads = [(access.site, address)] if use is READ else [(reach.site, address) for reach in others]
+            if polled.explain(reads):
+                return
+            polled.note_finding(key, reads)
         cores = {reach.core for reach in others}
         other = self.context.topology.name(min(cores)) if len(cores) == 1 else "another core"
         place, subject = self.context.tensors.describe(address), f"{actor(plan.name, access)} {verb(access)}"

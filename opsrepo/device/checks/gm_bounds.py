@@ -22,11 +22,9 @@ class GlobalBounds(Checker):
         self._fringes = {
             region: self._fringe(region)
             for region in context.tensors.regions
-            if region.argument.role in ("output", "inout", "workspace")
-            and region.ends_its_allocation
-            and not context.sees_pointers
+            if region.argument.role in ("output", "inout", "workspace") and region.ends_its_allocation
         }
-        """Where raw pointers are not seen, an overrun shows only as a change in these bytes."""
+        """Where a write through a raw pointer is not seen, an overrun shows only as a change in these bytes."""
 
     def _fringe(self, region: Region) -> bytes:
         return self.context.memory.view(region.end, _FRINGE).tobytes()

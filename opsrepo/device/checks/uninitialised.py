@@ -194,7 +194,7 @@ class Uninitialised(Checker):
             return marks if highest else None
         fresh = marks == FRESH
         is_register = access.space is Space.REGISTERS
-        if trust_poison and not (is_register or self.context.sees_pointers) and self._was_written_unseen(access, fresh):
+        if trust_poison and not is_register and self._was_written_unseen(access, fresh):
             marks = np.where(fresh, np.uint8(0), marks)
             return marks if marks.any() else None
         if access.atomic:
@@ -208,7 +208,7 @@ class Uninitialised(Checker):
         return np.where(fresh, np.uint8(self._number(_Origin(access.site, self.kind, what))), marks)
 
     def _was_written_unseen(self, access: Access, fresh: Array) -> bool:
-        """Where raw pointers are not seen, a write leaves no footprint. But it does not leave the poison either."""
+        """A write through a raw pointer that is not seen leaves no footprint, but does not leave the poison either."""
         if access.is_local:
             return bool((gather(access, self.context.window[access.start :])[fresh] != POISON).any())
         allocation = self.context.memory.allocation_at(access.start)

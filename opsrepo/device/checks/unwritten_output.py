@@ -29,10 +29,8 @@ class UnwrittenOutput(Checker):
         self._before = {region: self._snapshot(region) for region in _outputs_to_fill(context.tensors.regions)}
 
     def _snapshot(self, region: Region) -> Array | int | None:
-        """Where raw pointers are not seen, their writes show only as changed values. None if those are not needed."""
+        """A write through a raw pointer that is not seen shows as a changed value. None if that costs too much."""
         memory = self.context.memory
-        if self.context.sees_pointers:
-            return None
         if not memory.written.any(region.start, region.end):
             return POISON
         size = region.end - region.start
@@ -63,7 +61,8 @@ class UnwrittenOutput(Checker):
         dtype = region.argument.dtype
         unit, noun = (dtype.bits // 8, "element") if dtype and dtype.bits >= 8 else (1, "byte")
         # The poison is a NaN that no arithmetic makes, whereas in an integer it is an ordinary value.
-        poison_is_telling = isinstance(before, int) and dtype is not None and "float" in dtype.name and size % unit == 0
+        poison_is_telling = isinstance(before, int) and dtype is not None and "float" in dtype.name
+        can_tell = (poison_is_telling or self.context.sees_pointers) and size % unit == 0
         for offset in range(0, size, _CHUNK):
             length = min(_CHUNK, size - offset)
             gaps = ~self._written.read(region.start + offset, region.start + offset + length)
@@ -71,7 +70,7 @@ class UnwrittenOutput(Checker):
             if old is not None:
                 changed = gaps & (self.context.memory.view(region.start + offset, length) != old)
                 if changed.any():
-                    if not poison_is_telling:
+                    if not can_tell:
                         return
                     gaps &= ~np.repeat(changed.reshape(-1, unit).any(axis=1), unit)
             if first is None and gaps.any():

@@ -11,6 +11,8 @@ import numpy as np
 from opsrepo.device.context import LaunchContext, Listener
 from opsrepo.device.core import Core, Suspended
 from opsrepo.device.engine.executor import Executor
+from opsrepo.device.engine.flag_writes import FlagWrites
+from opsrepo.device.engine.polls import Polls
 from opsrepo.device.engine.retrace import Tracer, can_retrace
 from opsrepo.device.findings import Fault, Findings
 from opsrepo.device.launch import MAX_BLOCKS, Launch, LaunchResult
@@ -56,8 +58,11 @@ class Machine:
             topology.kinds[0],
             library.logs_pointers,
         )
-        self._executor = Executor(context, harness, library)
         watching = [make(context) for make in observers]
+        flags = FlagWrites(context, harness) if context.core_count > 1 and options.wants("core-overlap") else None
+        self._executor = Executor(context, harness, library, flags)
+        # Polls come last, because their steps may suspend the core.
+        watching += [*filter(None, [flags]), Polls(context, harness, flags)]
         self._tracer = Tracer(context, harness) if can_retrace(context, watching) else None
         context.listeners = _listeners([*watching, *filter(None, [self._tracer])])
         # Every kind has UB in the window, since the vector unit's queues are kept on cube cores too.
@@ -144,9 +149,13 @@ class Machine:
         for core, suspension in suspensions:
             if suspension.ready():
                 return core
-        self._core, suspension = suspensions[0]
+        polling = [(core, suspension) for core, suspension in suspensions if suspension.may_end_by_itself]
+        for core, suspension in polling:
+            if suspension.may_end_by_itself and suspension.may_end_by_itself():
+                return core
+        self._core, suspension = min(polling, key=lambda each: each[0].index) if polling else suspensions[0]
         self.context.findings.core = self._core.index
-        raise Fault("deadlock", suspension.waiting_for())
+        raise Fault("deadlock", suspension.waiting_for(), site=suspension.site)
 
     def _new_core(self, index: int) -> Core:
         return Core(self.context, index, self._harness.addresses, self._harness.result)

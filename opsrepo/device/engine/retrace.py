@@ -12,7 +12,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 from opsrepo.device.context import LaunchContext
-from opsrepo.device.core import Core
+from opsrepo.device.core import Core, Signal
 from opsrepo.device.link.harness import Harness
 from opsrepo.device.observer import Observer, Subject
 from opsrepo.device.pipes import Pipe
@@ -185,6 +185,9 @@ class Tracer(Observer):
         self._issued = None
 
     def core_suspended(self, core: Core) -> None:
+        self._leave_no_trace(core)
+
+    def cores_signalled(self, core: Core, pipe: Pipe, signal: Signal) -> None:
         self._leave_no_trace(core)
 
     def signalled(self, core: Core, source: Pipe, target: Pipe, token: Hashable) -> None:

@@ -10,16 +10,20 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from opsrepo.device.memory.spaces import WINDOW_BYTES
 from opsrepo.model.errors import OpsrepoError
 
-FINISHED, CRASHED, LOG_FULL, STRAY_SCALAR = range(4)
+FINISHED, CRASHED, LOG_FULL, IDLE, WATCHED, STRAY_SCALAR = range(6)
 """Why a kernel stopped. Any larger number is the length of a record."""
 SLOTS = 4096
 """How many records the harness remembers. Slot 0 holds none."""
 
 _RUN_WORDS = 5
+_LOG_RUNS = 1 << 15
+_WATCHED_LINES = 4096
+_WRITES = 2
 
 
 class _State(ctypes.Structure):
@@ -52,12 +56,18 @@ class _State(ctypes.Structure):
         ("slot", c_uint64),
         ("is_familiar", c_uint64),
         ("run_count", c_uint64),
+        ("read_start", c_uint64),
+        ("read_end", c_uint64),
         ("signal", c_uint64),
         ("fault_address", c_uint64),
         ("in_stack_guard", c_uint64),
         ("frame_count", c_uint64),
         ("frames", c_uint64 * 64),
-        ("runs", c_uint64 * (_RUN_WORDS << 15)),
+        ("stack_top", c_uint64),
+        ("stack_bottom", c_uint64),
+        ("watched", ctypes.c_uint8 * _WATCHED_LINES),
+        ("runs", c_uint64 * (_RUN_WORDS * _LOG_RUNS)),
+        ("overwritten", c_uint64 * _LOG_RUNS),
     )
 
 
@@ -90,6 +100,8 @@ class Harness:
         """The record and its reply. A core may be suspended while it still needs them."""
         self.runs = np.frombuffer(self.state.runs, np.int64).reshape(-1, _RUN_WORDS)
         self.window = np.frombuffer(memoryview((ctypes.c_uint8 * WINDOW_BYTES).from_address(self.state.ub)), np.uint8)
+        self._watched: dict[int, set[int]] = {}
+        """The lines that share each entry of the harness's table."""
         self.idle_fibers: list[int] = []
 
     def _resume_as_built_in(self) -> Callable[[], int]:
@@ -100,6 +112,28 @@ class Harness:
         )
         built_in: Callable[[], int] = make(describe(ctypes.pythonapi.PyLong_FromLong), None, None)
         return built_in
+
+    def stack(self) -> bytes:
+        """That of the core which has just stopped, with its registers."""
+        return ctypes.string_at(self.state.stack_top, self.state.stack_bottom - self.state.stack_top)
+
+    def overwritten(self, address: int, nbytes: int) -> bytes:
+        """What was there before the logged write that began at this address."""
+        runs = self.runs[: self.state.run_count]
+        found = np.flatnonzero((runs[:, 0] == address) & (runs[:, 3] >> 8 & _WRITES != 0))
+        return int(self.state.overwritten[found[0]]).to_bytes(8, "little")[:nbytes] if len(found) else b""
+
+    def watch(self, lines: NDArray[np.int64]) -> None:
+        """Has the kernel stop before scalar code uses one of these cache lines."""
+        np.frombuffer(self.state.watched, np.uint8)[lines % _WATCHED_LINES] = 1
+        self._watched = {}
+        for line in lines.tolist():
+            self._watched.setdefault(line % _WATCHED_LINES, set()).add(line)
+
+    def unwatch(self, line: int) -> None:
+        sharing = self._watched.get(line % _WATCHED_LINES, set())
+        sharing.discard(line)
+        self.state.watched[line % _WATCHED_LINES] = bool(sharing)
 
     def take_fiber(self) -> int:
         fiber: int | None = self.idle_fibers.pop() if self.idle_fibers else self._library.opsrepo_new_fiber()

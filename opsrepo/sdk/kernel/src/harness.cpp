@@ -33,7 +33,7 @@ using Context = jmp_buf;
 #endif
 
 // Why a fiber came back. Any larger number is the length of a record.
-enum Stop { FINISHED = 0, CRASHED = 1, LOG_FULL = 2, STRAY_SCALAR = 3 };
+enum Stop { FINISHED, CRASHED, LOG_FULL, IDLE, WATCHED, STRAY_SCALAR };
 
 constexpr size_t STACK_BYTES = 16 << 20;
 constexpr size_t STACK_GUARD_BYTES = 16 << 20;
@@ -44,7 +44,8 @@ constexpr int LOG_RUNS = 1 << 15;
 constexpr int SLOT_BITS = 12;
 constexpr size_t SLOT_WORDS = 95;
 constexpr int FRAMES = 64;
-constexpr int TICKS = 4;
+constexpr int WATCHED_LINES = 4096;
+constexpr long TICK_NANOSECONDS = 5000000;
 constexpr int WATCHDOG = SIGVTALRM;
 constexpr int SIGNALS[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, WATCHDOG};
 
@@ -68,9 +69,13 @@ struct State {
     uint64_t ub_bytes;
     const Expected* expected;
     uint64_t stop, slot, is_familiar, run_count;
+    uint64_t read_start, read_end;  // what a WATCHED stop comes before; empty for a write
     uint64_t signal, fault_address, in_stack_guard, frame_count;
     void* frames[FRAMES];
+    const void *stack_top, *stack_bottom;
+    uint8_t watched[WATCHED_LINES];  // by cache line
     OpsrepoRun runs[LOG_RUNS];
+    uint64_t overwritten[LOG_RUNS];  // by the first element of a run that writes to global memory
 };
 
 // A loop issues the same few records again and again. Python finds their plans by slot, without reading them.
@@ -85,7 +90,10 @@ void* (*make_python_int)(long);
 OpsrepoRun no_run;
 Context scheduler;
 Fiber* current;
-volatile sig_atomic_t in_kernel, idle_ticks;
+volatile sig_atomic_t in_kernel, is_idle;
+volatile int64_t idle_ticks;
+int64_t budget_ticks;
+uint64_t log_at_last_tick;
 long kernel_thread;
 timer_t timer;
 bool has_timer;
@@ -93,10 +101,11 @@ struct sigaction previous_actions[NSIG];
 stack_t previous_signal_stack;
 char signal_stack[256 << 10];
 
-[[noreturn]] void Leave(int why)
+[[noreturn]] __attribute__((noinline)) void Leave(int why)
 {
     in_kernel = false;
     state.stop = why;
+    state.stack_top = __builtin_frame_address(0), state.stack_bottom = current + 1;
     Jump(scheduler);
 }
 
@@ -136,13 +145,24 @@ void OpenRun(uint32_t slot, uint64_t address, uint64_t size, uint64_t tag, const
     OpsrepoRun* run = link.open_runs[slot];
     // A long run is shown to the device before it can cross the guard behind an allocation.
     if (state.run_count == LOG_RUNS || (run->tag == tag && run->file == file && run->end == address)) Yield(LOG_FULL);
+    if (is_idle) is_idle = false, Yield(IDLE);
 
     const bool global = tag >> 8 & OPSREPO_IN_GLOBAL;
+    const bool is_watched = global && size <= 8 && state.watched[address / 64 % WATCHED_LINES];
+    if (is_watched) {
+        state.read_start = address, state.read_end = tag >> 8 & OPSREPO_READS ? address + size : address;
+        Yield(WATCHED);
+    }
     const uint64_t low = global ? link.global_start : reinterpret_cast<uint64_t>(link.ub);
     const uint64_t high = low + (global ? link.global_bytes : state.ub_bytes) - size + 1;
     run = link.open_runs[slot] = &state.runs[state.run_count++];
     *run = {address, address + size, address + RUN_BYTES < high ? address + RUN_BYTES : high, tag, file};
-    if (address < low || address >= high || size > RUN_BYTES) Yield(size > RUN_BYTES ? LOG_FULL : STRAY_SCALAR);
+    if (is_watched) link.open_runs[slot] = &no_run;
+    if (address < low || address >= high || size > RUN_BYTES) {
+        Yield(size > RUN_BYTES ? LOG_FULL : STRAY_SCALAR);
+    } else if (global && tag >> 8 & OPSREPO_WRITES && size <= 8) {
+        memcpy(&state.overwritten[state.run_count - 1], reinterpret_cast<const void*>(address), size);
+    }
 }
 
 void LogScalar(uint32_t slot, uint64_t address, uint64_t tag, const char* file)
@@ -163,10 +183,24 @@ void LogPointer(uint32_t slot, uint64_t address, uint64_t size, uint64_t flags, 
     OpenRun(slot, address, size, flags << 8 | (size <= 16 && !(size & (size - 1)) ? size : 1), caller);
 }
 
+void CloseRuns()
+{
+    for (OpsrepoRun*& run : state.link.open_runs) run = &no_run;
+}
+
 void ClearLog()
 {
-    state.run_count = 0;
-    for (OpsrepoRun*& run : state.link.open_runs) run = &no_run;
+    state.run_count = is_idle = log_at_last_tick = 0;
+    CloseRuns();
+}
+
+// A loop that issues nothing and adds nothing to the log may be a poll. Its next access then stops the kernel.
+void NoticeIdleLoop()
+{
+    uint64_t log = state.run_count;
+    for (uint64_t index = 0; index < state.run_count && index < OPSREPO_OPEN_RUNS; ++index) log += state.runs[index].end;
+    if (log && log == log_at_last_tick) is_idle = true, CloseRuns();
+    log_at_last_tick = log;
 }
 
 // Puts the record in the slot of its hash, unless it is there already. One that is too long has slot 0.
@@ -227,8 +261,9 @@ void OnSignal(int signal, siginfo_t* info, void* context)
 {
     const bool ours = in_kernel && syscall(SYS_gettid) == kernel_thread;
     if (signal == WATCHDOG) {
-        idle_ticks = idle_ticks + 1;
-        if (!ours || idle_ticks <= TICKS) return;
+        idle_ticks = idle_ticks + 1 + info->si_overrun;
+        if (ours) NoticeIdleLoop();
+        if (!ours || idle_ticks <= budget_ticks) return;
     } else if (!ours) {
         sigaction(signal, &previous_actions[signal], nullptr);
         raise(signal);
@@ -281,6 +316,7 @@ void opsrepo_begin(double budget_seconds)
 {
     ClearLog();
     state.signal = state.link.pointed_at = 0;
+    memset(state.watched, 0, sizeof(state.watched));
     kernel_thread = syscall(SYS_gettid);
     stack_t stack = {};
     stack.ss_sp = signal_stack;
@@ -298,8 +334,8 @@ void opsrepo_begin(double budget_seconds)
     event._sigev_un._tid = static_cast<pid_t>(kernel_thread);
     has_timer = budget_seconds > 0 && timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) == 0;
     if (has_timer) {
-        const long long nanoseconds = static_cast<long long>(budget_seconds * 1e9 / TICKS) + 1;
-        const timespec tick = {nanoseconds / 1000000000, nanoseconds % 1000000000};
+        budget_ticks = static_cast<int64_t>((budget_seconds < 1e9 ? budget_seconds : 1e9) * 1e9 / TICK_NANOSECONDS) + 1;
+        const timespec tick = {0, TICK_NANOSECONDS};
         const itimerspec schedule = {tick, tick};
         timer_settime(timer, 0, &schedule, nullptr);
     }
@@ -326,8 +362,8 @@ Fiber* opsrepo_new_fiber()
 // Chooses the fiber that Resume runs. With an entry it starts afresh.
 void opsrepo_select(Fiber* fiber, OpsrepoEntry entry)
 {
+    if (fiber != current || entry) idle_ticks = 0;
     current = fiber;
-    idle_ticks = 0;
     if (entry) fiber->entry = entry, fiber->started = false;
 }
 

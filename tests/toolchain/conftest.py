@@ -1,0 +1,1 @@
+from tests.support.workshop import shop  # noqa: F401

@@ -1,0 +1,103 @@
+"""Kernels that are compiled for cube cores too, and kernels with arrays in UB."""
+
+import pytest
+
+from opsrepo.toolchain.missing_apis import MissingApi
+from opsrepo.toolchain.ub_arrays import rewrite_ub_arrays
+
+MIXED = """
+__aicore__ inline int Kind()
+{
+#ifdef __DAV_C220_CUBE__
+    return 100;
+#else
+    return 1;
+#endif
+}
+ENTRY
+{
+    KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
+    if (TILING_KEY_IS(1)) {
+        Answer(y, Kind());
+    } else if (TILING_KEY_IS(2)) {
+        KERNEL_TASK_TYPE(2, KERNEL_TYPE_MIX_AIC_1_1);
+        auto result = reinterpret_cast<__gm__ int64_t*>(y);
+        if ASCEND_IS_AIC {
+            AscendC::WriteGmByPassDCache<int64_t>(result, Kind());
+            AscendC::CrossCoreSetFlag<2, PIPE_FIX>(0);
+        } else {
+            AscendC::CrossCoreWaitFlag(0);
+            Answer(y, AscendC::ReadGmByPassDCache(result) + Kind());
+        }
+    }
+}"""
+UNTYPED = """template <class T> __aicore__ void Work(GM_ADDR y, T tensor) {{
+    if ASCEND_IS_AIC {{ {} }}
+    Answer(y, 3);
+}}
+ENTRY {{ Work(y, AscendC::LocalTensor<half>()); }}"""
+
+
+def test_a_mixed_kernel_is_compiled_for_each_kind_of_core(shop):
+    assert shop.build(MIXED).warnings == ""
+    assert shop.answers() == {1: 1, 2: 101}
+
+
+def test_a_cube_branch_in_a_kernel_with_no_type_is_never_dropped_in_silence(shop):
+    assert shop.build(UNTYPED.format("return;")).warnings == ""
+    assert "probe.cpp:3: warning: this branch for cube cores" in shop.build(UNTYPED.format("Answer(y, 4);")).warnings
+    assert shop.answers() == {0: 3}
+    with pytest.raises(MissingApi, match=r"probe.cpp:3: error: \[unsupported\] Mmad is for the cube unit"):
+        shop.build(UNTYPED.format("Mmad(tensor, tensor, tensor, {});"))
+
+
+ARRAYS = """template <class T, int Count> __aicore__ T Last()
+{{
+    __ubuf__ T values[Count], grid[2]
+        [Count];
+    for (int i = 0; i < Count; ++i) values[i] = i, grid[1][i] = 10 * i;
+    vadd(grid[0], values, grid[1], 1, 1, 1, 1, 8, 8, 8);
+    return grid[0][Count - 1] + sizeof(grid);
+}}
+ENTRY
+{{
+    __ubuf__ int32_t kept[{}];
+    kept[0] = 1000;
+    AscendC::TPipe pipe;
+    AscendC::TBuf<> buffer;
+    pipe.InitBuffer(buffer, 256);
+    AscendC::Duplicate(buffer.Get<int32_t>(), 0, 64);
+    extern __ubuf__ int32_t rest[];
+    {}
+}}"""
+
+
+def test_arrays_live_in_ub_beside_a_pipes_buffers(shop):
+    shop.build(
+        ARRAYS.replace("    extern __ubuf__ int32_t rest[];\n", "").format(
+            8, "Answer(y, Last<int32_t, 64>() + kept[0]);"
+        )
+    )
+    assert shop.answers() == {0: 693 + 512 + 1000}
+    shop.build(ARRAYS.format(8, "rest[0] = 5, Answer(y, rest[0] + kept[0] + (rest - kept));"))
+    assert shop.answers() == {0: 1005 + 8 + 64}
+
+
+def test_arrays_that_do_not_fit(shop):
+    shop.build(ARRAYS.format(50_000, "Answer(y, 0);"))
+    first = shop.launch()[0][0]
+    assert (first.kind, first.line) == ("ub-overflow", 12)
+
+
+def test_an_array_outside_a_function_fails_by_name(shop):
+    with pytest.raises(MissingApi, match=r"probe.cpp:2: error: \[unsupported\] .* __ubuf__ array outside a function"):
+        shop.build("namespace own { __ubuf__ float shared[8]; }\nENTRY { Answer(y, 0); }")
+
+
+@pytest.mark.parametrize(
+    "code",
+    ["void f(__ubuf__ float a[8]);", "void f() { __ubuf__ float* a[2]; }", "void f() { x = ((__ubuf__ int*)p)[1]; }",
+     "void f() { g(sizeof(__ubuf__ unsigned int[2])); }"],
+)  # fmt: skip
+def test_other_uses_of_the_qualifier_only_lose_it(code):
+    assert rewrite_ub_arrays(code) == code.replace("__ubuf__", "")
