@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import sys
 import threading
 from collections.abc import Iterator
@@ -36,6 +37,13 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
             return decode_text(data)
     except OSError as error:
         raise UsageError(f"{path}: cannot be read: {error.strerror}.") from None
+
+
+def line_matching(path: Path, pattern: str) -> int:
+    """The first line on which a regular expression matches. 1 if there is none, or the file is not here."""
+    text = read_text(path) if path.is_file() else ""
+    found = re.search(pattern, text)
+    return text.count("\n", 0, found.start() if found else 0) + 1
 
 
 def stamp(path: str | Path) -> list[int] | None:

@@ -18,7 +18,7 @@ from opsrepo.model.finding import Finding
 from opsrepo.model.kernel import KernelInfo
 from opsrepo.model.tensor import TensorSpec
 from opsrepo.model.tiling import Tiling, TilingStruct
-from opsrepo.runtime.direct_call import Answer, Call
+from opsrepo.runtime.direct_call import Answer, OperatorCall
 
 Arrays = Sequence[Sequence[Array]]
 """One list for each parameter of a definition."""
@@ -96,14 +96,14 @@ class BuiltOperator:
         layout = tiling_fields.struct_of(tiling, self.definition.type, self._structs)
         return tiling_fields.decode(layout, tiling.data) if layout else None
 
-    def with_values(self, call: Call, inputs: Arrays) -> Call:
+    def with_values(self, call: OperatorCall, inputs: Arrays) -> OperatorCall:
         def valued(index: int, spec: TensorSpec, array: Array) -> TensorSpec:
             return replace(spec, value=array.tobytes()) if index in self.value_inputs else spec
 
         pairs = enumerate(zip(call.inputs, inputs, strict=True))
         return replace(call, inputs=[[valued(i, *pair) for pair in zip(s, a, strict=True)] for i, (s, a) in pairs])
 
-    def infer_dtypes(self, call: Call) -> list[list[DType]] | None:
+    def infer_dtypes(self, call: OperatorCall) -> list[list[DType]] | None:
         if not self._host["infers_dtypes"]:
             return None
         reply = self.device.call("direct.infer_dtypes", operator=self._handle, call=call.to_json())
@@ -111,7 +111,9 @@ class BuiltOperator:
             raise FindingsError([Finding.from_json(reply["crash"])])
         return [[DTYPE_BY_NAME[name] for name in members] for members in reply["dtypes"]]
 
-    def probe(self, calls: Sequence[Call], *, infer: bool, tile: bool = True, checked: bool = False) -> list[Answer]:
+    def probe(
+        self, calls: Sequence[OperatorCall], *, infer: bool, tile: bool = True, checked: bool = False
+    ) -> list[Answer]:
         """Host code alone, so shapes may have any size. `infer` replaces the outputs' shapes where it can."""
         library = str(self.tree.checked.library) if checked and not self.source.is_dsl else None
         options = {"infer": infer and self.infers_shapes, "tile": tile, "library": library}
@@ -126,7 +128,7 @@ class BuiltOperator:
             return [Answer(calls[0], findings=(self._death(death, calls[0].column, "host-fault", "in its host code"),))]
         return [Answer.from_json(call, reply) for call, reply in zip(calls, replies, strict=True)]
 
-    def run(self, call: Call, inputs: Arrays, method: str = "direct.run", **options: Any) -> Run:
+    def run(self, call: OperatorCall, inputs: Arrays, method: str = "direct.run", **options: Any) -> Run:
         """Outputs start poisoned. `method` and `options` name a service that watches the launch."""
         call, device = self.with_values(call, inputs), self.device
         with device.lock:
@@ -141,7 +143,7 @@ class BuiltOperator:
                 device.stop()
             return replace(run, printed=device.take_printed())
 
-    def _run(self, call: Call, inputs: Arrays, method: str, options: dict[str, Any]) -> Run:
+    def _run(self, call: OperatorCall, inputs: Arrays, method: str, options: dict[str, Any]) -> Run:
         definition, device = self.definition, self.device
         specs = [*call.inputs, *call.outputs]
         tensors = [
@@ -164,7 +166,7 @@ class BuiltOperator:
         written = addresses[sum(map(len, call.inputs)) :]
         return Run(**vars(answer), launched=reply["launched"], outputs=outputs, output_addresses=written, reply=reply)
 
-    def _changed(self, call: Call, inputs: Arrays, addresses: Sequence[int]) -> Iterator[Finding]:
+    def _changed(self, call: OperatorCall, inputs: Arrays, addresses: Sequence[int]) -> Iterator[Finding]:
         """Here the kernel gets copies, which would hide that a program's own tensors are spoiled."""
         places, kernel = iter(addresses), self.kernel(call.column)
         for parameter, members, arrays in zip(self.definition.inputs, call.inputs, inputs, strict=True):

@@ -13,7 +13,7 @@ from opsrepo.api.built import Arrays, BuiltOperator
 from opsrepo.api.errors import FindingsError, FindingWarning, Refused
 from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.errors import UsageError
-from opsrepo.runtime.direct_call import Answer, Call
+from opsrepo.runtime.direct_call import Answer, OperatorCall
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def raise_for(answer: Answer, outputs: Any = None) -> None:
 
 def _prepare(
     built: BuiltOperator, positional: Sequence[Any], named: Mapping[str, Any], out: Any
-) -> tuple[Call, list[list[Given]], list[list[Given]]]:
+) -> tuple[OperatorCall, list[list[Given]], list[list[Given]]]:
     definition = built.definition
     values, attributes = arguments.bind(definition, positional, named)
     inputs = [arguments.given_input(*pair) for pair in zip(definition.inputs, values, strict=True)]
@@ -115,10 +115,10 @@ def _prepare(
         if parameter.name in by_name and [m.shape for m in members] != [m.shape for m in by_name[parameter.name]]:
             raise UsageError(f"'{parameter.name}' is updated in place, so out= must give it the input's shape.")
 
-    def call_in(column: int) -> Call:
+    def call_in(column: int) -> OperatorCall:
         tensors = zip(definition.parameters, [*inputs, *(outputs or blank)], strict=True)
         specs = [[each.spec(parameter, column) for each in members] for parameter, members in tensors]
-        call = Call(column, specs[: len(inputs)], specs[len(inputs) :], attributes)
+        call = OperatorCall(column, specs[: len(inputs)], specs[len(inputs) :], attributes)
         known = [index in built.value_inputs and _has_elements(each) for index, each in enumerate(inputs)]
         arrays = _arrays(call, [members if wanted else [] for members, wanted in zip(inputs, known, strict=True)])
         valued = [
@@ -135,7 +135,7 @@ def _prepare(
     return call, inputs, outputs
 
 
-def _with_output_dtypes(built: BuiltOperator, calls: Sequence[Call]) -> Call:
+def _with_output_dtypes(built: BuiltOperator, calls: Sequence[OperatorCall]) -> OperatorCall:
     """Where the inputs leave a choice, as with a cast, dtype inference decides."""
     by_dtypes = {tuple(spec.dtype for members in call.outputs for spec in members): call for call in reversed(calls)}
     if len(by_dtypes) == 1:
@@ -149,7 +149,7 @@ def _with_output_dtypes(built: BuiltOperator, calls: Sequence[Call]) -> Call:
     return by_dtypes[inferred]
 
 
-def _with_output_shapes(built: BuiltOperator, call: Call) -> Call:
+def _with_output_shapes(built: BuiltOperator, call: OperatorCall) -> OperatorCall:
     op_type, advice = built.definition.type, "Pass out=, with an array, a Spec or a shape for each output."
     if built.inference_failure:
         raise built.inference_failure
@@ -162,7 +162,7 @@ def _with_output_shapes(built: BuiltOperator, call: Call) -> Call:
     return answer.call
 
 
-def _arrays(call: Call, given: Sequence[Sequence[Given]]) -> Arrays:
+def _arrays(call: OperatorCall, given: Sequence[Sequence[Given]]) -> Arrays:
     return [
         [
             each.array.astype(array_type(spec.dtype), copy=False)

@@ -9,7 +9,7 @@ from pathlib import Path
 from opsrepo.build.borrowing import Borrowed, api_index
 from opsrepo.build.common import common_steps, included_common_steps
 from opsrepo.build.operator import OperatorBuild
-from opsrepo.build.step import Made, Step
+from opsrepo.build.step import Step, StepResult
 from opsrepo.codegen.aclnn import AclnnApi
 from opsrepo.files import write_file
 from opsrepo.toolchain.acl import ACL, ACL_INCLUDE
@@ -167,7 +167,7 @@ class AclnnBuild:
         return Step(
             "aclnn",
             f"{build.subject}/{os.path.relpath(source, build.operator.folder)}",
-            lambda: Made.of([compile_api_source(place.compiler, source, output, context.root, folders)]),
+            lambda: StepResult.of([compile_api_source(place.compiler, source, output, context.root, folders)]),
             inputs=[source],
             outputs=[output],
             after=[*context.needs(OPDEV), *(f"aclnn:{api.build.subject}" for api in wrapped)],
@@ -188,7 +188,7 @@ class AclnnBuild:
             settings=self.build.context.settings(ACL),
         )
 
-    def _generate(self) -> Made:
+    def _generate(self) -> StepResult:
         apis = self.apis()
         headers: dict[str, str | bytes] = {
             header.name: header.read_bytes() for header in self.build.operator.api_headers
@@ -205,7 +205,7 @@ class AclnnBuild:
             write_file(path, text)
         flags = ["-c", "-O1", "-fvisibility=hidden", f"-I{self.include_dir}", f"-I{ACL_INCLUDE}"]
         self.build.context.compiler.compile(source, self.generated_object, flags)
-        return Made(outputs=frozenset(files))
+        return StepResult(outputs=frozenset(files))
 
 
 def _weak(original: Path) -> Path:

@@ -11,7 +11,7 @@ from opsrepo.build.borrowing import api_index
 from opsrepo.build.common import common_steps
 from opsrepo.build.context import BuildContext, header_names
 from opsrepo.build.operator import OperatorBuild
-from opsrepo.build.step import Made, Step
+from opsrepo.build.step import Step, StepResult
 from opsrepo.build.unit_tests import UnitPackage, UnitProgram
 from opsrepo.files import read_text
 from opsrepo.model.errors import UsageError
@@ -78,9 +78,9 @@ class ApiTestBuild:
         flags = self._kit.flags(place.compiler, context.root, helpers.stub_dir, folders)
         names = [owner.header_names, *header_names(unit_test_folder(owner.operator))] if owner else []
 
-        def build() -> Made:
+        def build() -> StepResult:
             try:
-                return Made.of([place.compiler.compile(source, output, ["-c", *flags], context.root)])
+                return StepResult.of([place.compiler.compile(source, output, ["-c", *flags], context.root)])
             except CompileError as error:
                 if advice := missing_package(str(error)):
                     raise UsageError(f"{error}\n{advice}") from None

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from opsrepo.build.operator import OperatorBuild
-from opsrepo.build.step import Made, Step
+from opsrepo.build.step import Step, StepResult
 from opsrepo.files import write_file
 from opsrepo.model.tiling import TilingStruct
 from opsrepo.toolchain.compiler import Compiled
@@ -49,7 +49,7 @@ class CheckedTiling:
             settings=context.settings(HOST, extra=[build.header_names, build.place("host").key]),
         )
 
-    def _make(self) -> Made:
+    def _make(self) -> StepResult:
         build, context = self._build, self._build.context
         compiler, sources = build.place("host").compiler, build.sources_with_tiling()
         objects = {source: self._folder / f"{index}.o" for index, source in enumerate(sources)}
@@ -66,4 +66,4 @@ class CheckedTiling:
         ]
         write_file(self._facts, json.dumps({"structs": [(n, asdict(s)) for n, s in structs], "narrowing": own}))
         # The ordinary build shows the ordinary warnings.
-        return Made.of([Compiled(each.inputs) for each in compiled])
+        return StepResult.of([Compiled(each.inputs) for each in compiled])

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from opsrepo.build.context import BuildContext, Place
-from opsrepo.build.step import Made, Step
+from opsrepo.build.step import Step, StepResult
 from opsrepo.project.recipe import matching
 from opsrepo.toolchain.compiler import Compiled, CompileError
 from opsrepo.toolchain.host import HOST, compile_host_source
@@ -48,7 +48,7 @@ def included_common_steps(context: BuildContext, headers: Collection[str]) -> li
         return Step(
             "aclnn",
             str(source.relative_to(context.root)),
-            lambda: Made.of([compile_api_source(place.compiler, source, output, *place.root_and_includes)]),
+            lambda: StepResult.of([compile_api_source(place.compiler, source, output, *place.root_and_includes)]),
             inputs=[source],
             outputs=[output],
             after=context.needs(OPDEV),
@@ -61,7 +61,7 @@ def included_common_steps(context: BuildContext, headers: Collection[str]) -> li
     return [step(source) for source in sources if f"{source.stem}.h" in headers]
 
 
-def _build(context: BuildContext, place: Place, sources: Sequence[Path], output: Path, for_api: bool) -> Made:
+def _build(context: BuildContext, place: Place, sources: Sequence[Path], output: Path, for_api: bool) -> StepResult:
     """A source that does not compile is left out, so that it fails only the operators that call it."""
     compiler, compile_source = place.compiler, compile_api_source if for_api else compile_host_source
     objects = {source: output.parent / "objects" / f"{source.relative_to(context.root)}.o" for source in sources}
@@ -74,7 +74,7 @@ def _build(context: BuildContext, place: Place, sources: Sequence[Path], output:
             cause = next((line for line in str(error).splitlines() if "error" in line), str(error))
             return Compiled(frozenset(), f"opsrepo: warning: {source} is left out, as it does not compile:\n{cause}")
 
-    made = Made.of(compiler.each(attempt, sources))
+    made = StepResult.of(compiler.each(attempt, sources))
     if for_api:
         compiler.link(["-r", "-nostdlib", *objects.values(), "-x", "c++", "/dev/null"], output)
     else:

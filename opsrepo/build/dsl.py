@@ -10,9 +10,9 @@ from pathlib import Path
 from opsrepo.build.context import BuildContext
 from opsrepo.build.kernels import Column, Kernels
 from opsrepo.build.operator import OperatorBuild
-from opsrepo.build.step import Made, Step
+from opsrepo.build.step import Step, StepResult
 from opsrepo.dsl.kernel_file import KernelFile
-from opsrepo.files import read_text, write_file
+from opsrepo.files import line_matching, read_text, write_file
 from opsrepo.model.errors import OpsrepoError, UsageError, did_you_mean
 from opsrepo.model.finding import Finding
 from opsrepo.model.kernel import KernelInfo
@@ -27,6 +27,7 @@ from opsrepo.toolchain.graph import GRAPH_CORE
 from opsrepo.toolchain.host import HOST
 from opsrepo.toolchain.plugins import describe_plugin
 
+_PROTOBUF_INCLUDE = r'#\s*include\s*["<][^">]*\.pb\.h'
 MAPPINGS_FORMAT = 1
 
 
@@ -55,11 +56,11 @@ class DslBuild(OperatorBuild):
             )
 
     def define_step(self) -> Step:
-        def define() -> Made:
+        def define() -> StepResult:
             definition = self.operator.definition(self.context.soc)
             entries = [{"definition": definition.to_json(), "aclnn": "aclnn_exclude"}] if definition else []
             write_file(self.definitions_file, json.dumps(entries))
-            return Made(frozenset(inputs))
+            return StepResult(frozenset(inputs))
 
         inputs = self.operator.defining_files
         settings = self.context.settings(extra=inputs)
@@ -87,18 +88,21 @@ class DslBuild(OperatorBuild):
         files = {f"{home}/{name}": folder / name for name in names}
         return {**files, f"framework/{self.operator.name}_mappings.json": self.mappings_file}
 
-    def _record_mappings(self) -> Made:
+    def _record_mappings(self) -> StepResult:
         context, mappings, compiled = self.context, [], []
         for source in self.operator.plugins:
-            if re.search(r'#\s*include\s*["<][^">]*\.pb\.h', read_text(source)):
+            if re.search(_PROTOBUF_INCLUDE, read_text(source)):
                 message = "this plugin needs generated protobuf headers, so its mapping is not recorded"
-                compiled.append(Compiled(frozenset(), str(Finding(str(source), 1, "warning", "unsupported", message))))
+                finding = Finding(
+                    str(source), line_matching(source, _PROTOBUF_INCLUDE), "warning", "unsupported", message
+                )
+                compiled.append(Compiled(frozenset(), str(finding)))
                 continue
             found, read = describe_plugin(context.compiler, source, self.folder / "plugin", *context.root_and_includes)
             mappings += [asdict(each) for each in found if each.op_type == self.operator.type]
             compiled.append(read)
         write_file(self.mappings_file, json.dumps({"format": MAPPINGS_FORMAT, "mappings": mappings}, indent=1) + "\n")
-        return Made.of(compiled)
+        return StepResult.of(compiled)
 
 
 class DslKernels(Kernels):
@@ -113,7 +117,7 @@ class DslKernels(Kernels):
     def column_steps(self, columns: Iterable[Column]) -> list[Step]:
         return [self.whole_step()] if list(columns) else []
 
-    def _write(self, available: list[Path]) -> Made:
+    def _write(self, available: list[Path]) -> StepResult:
         read, outputs, warnings = [], [], []
         for column in self.columns():
             definition, folder = column.definition, self.build.operator.folder / IMPLEMENTATIONS
@@ -133,7 +137,7 @@ class DslKernels(Kernels):
                 warnings.append(
                     f"{entry}:{line}: warning: [unsupported] TIK is not emulated, so calls to {function} fail"
                 )
-        return Made(frozenset(read), frozenset(outputs), "\n".join(warnings))
+        return StepResult(frozenset(read), frozenset(outputs), "\n".join(warnings))
 
 
 def _reached(entry: Path, available: list[Path]) -> dict[Path, str]:

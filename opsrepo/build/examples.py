@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from opsrepo.build.operator import OperatorBuild
-from opsrepo.build.step import Made, Step
+from opsrepo.build.step import Step, StepResult
 from opsrepo.files import read_text
 from opsrepo.toolchain.acl import ACL, ACL_INCLUDE, acl_libraries
 from opsrepo.toolchain.compiler import Argument
@@ -56,7 +56,7 @@ def example_step(build: OperatorBuild, source: Path, linkage: Linkage) -> Step:
     return Step(
         "example",
         f"{build.subject}/{executable.relative_to(build.folder / 'examples')}",
-        lambda: Made.of([context.compiler.compile(source, executable, compile_flags, context.root, link_flags)]),
+        lambda: StepResult.of([context.compiler.compile(source, executable, compile_flags, context.root, link_flags)]),
         inputs=[source, *(each for each in linkage.libraries if each.parent.parent not in toolkit)],
         outputs=[executable],
         after=[*context.needs(*parts), *linkage.after],

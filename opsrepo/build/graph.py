@@ -9,7 +9,7 @@ from pathlib import Path
 
 from opsrepo.build.graph_checks import OperatorFacts, disagreements, own_sources, unbuilt_sources
 from opsrepo.build.operator import OperatorBuild
-from opsrepo.build.step import Made, Step
+from opsrepo.build.step import Step, StepResult
 from opsrepo.codegen.prototype import prototype_header
 from opsrepo.files import write_file
 from opsrepo.model.errors import UsageError
@@ -109,7 +109,7 @@ class GraphBuild:
     def _generated_header(self, op_type: str) -> Path:
         return self._generated_dir / f"{snake_case(op_type)}_proto.h"
 
-    def _gather_facts(self) -> Made:
+    def _gather_facts(self) -> StepResult:
         build, operator = self.build, self.build.operator
         compiled: list[Compiled] = []
         warnings: list[object] = []
@@ -132,7 +132,7 @@ class GraphBuild:
         if not warnings:
             warnings += disagreements(OperatorFacts(build, definitions, kernels, found, frozenset(every_type)))
         warnings += unbuilt_sources(operator)
-        made = Made.of(compiled, list(generated))
+        made = StepResult.of(compiled, list(generated))
         return replace(made, warnings="\n".join(filter(None, [made.warnings, *map(str, warnings)])))
 
     def _prototype_objects(self, compiled: list[Compiled], warnings: list[object]) -> list[Path]:
@@ -196,7 +196,7 @@ class GraphBuild:
         return Step(
             "aicpu",
             f"{self.build.subject}/{os.path.relpath(source, self.build.operator.folder)}",
-            lambda: Made.of(
+            lambda: StepResult.of(
                 [ai_cpu.compile_ai_cpu_source(context.compiler, source, output, context.root, include_dirs)]
             ),
             inputs=[source],

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from opsrepo.build.kernel_context import HostStructs, kernel_folders
 from opsrepo.build.operator import OperatorBuild
-from opsrepo.build.step import Made, Step
+from opsrepo.build.step import Step, StepResult
 from opsrepo.files import write_file
 from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.errors import UsageError
@@ -49,7 +49,7 @@ def scan_step(build: OperatorBuild) -> Step:
             )
         return read
 
-    def scan() -> Made:
+    def scan() -> StepResult:
         listing, read = {}, set()
         for definition in (each.definition for each in build.definitions()):
             source = operator.kernel_source(definition.kernel_file, soc)
@@ -66,7 +66,7 @@ def scan_step(build: OperatorBuild) -> Step:
                 tiling_structs={name: asdict(each) for name, each in structs().items()} if structs.compiled else {},
             ).to_json(".")
         write_file(build.folder / _LISTING, json.dumps(listing))
-        return Made.of([Compiled(frozenset(read)), *structs.compiled])
+        return StepResult.of([Compiled(frozenset(read)), *structs.compiled])
 
     extra = [operator.kernel_source("", soc), build.header_names, structs.key, *neighbours.values()]
     extra += map(str, operator.given_kernel_options(soc))

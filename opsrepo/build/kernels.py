@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from opsrepo.build.context import header_names
 from opsrepo.build.kernel_context import HostStructs, kernel_folders
-from opsrepo.build.step import Made, Step
+from opsrepo.build.step import Step, StepResult
 from opsrepo.codegen.kernel_entry import KernelUnit
 from opsrepo.model.definition import OperatorDefinition
 from opsrepo.project.binary_config import binary_configs, unlisted_columns
@@ -66,13 +66,13 @@ class Kernels:
             where = (column.library, work_dir, context.root, self.include_dirs(definition))
             return build_kernel(context.compiler, *what, *where, structs, neighbours, twins)
 
-        def compile_all() -> Made:
+        def compile_all() -> StepResult:
             wanted = columns or self.columns()
             outputs = [each.library.with_suffix(suffix) for each in wanted for suffix in (".o", ".json")]
             kernels = context.compiler.each(partial(compile_column, twins=Twins()), wanted)
             gaps = (unlisted_columns(config, each.definition) for config in configs for each in build.definitions())
             noticed = [Compiled(frozenset(), str(gap)) for gap in gaps if gap]
-            return Made.of([*kernels, *structs.compiled, *noticed], outputs)
+            return StepResult.of([*kernels, *structs.compiled, *noticed], outputs)
 
         kernel_folder = build.operator.kernel_source("", context.soc)
         return Step(

@@ -12,7 +12,7 @@ from typing import Literal
 from opsrepo.build.common import common_steps
 from opsrepo.build.context import BuildContext, Place, header_names
 from opsrepo.build.kernels import Kernels
-from opsrepo.build.step import Made, Step
+from opsrepo.build.step import Step, StepResult
 from opsrepo.files import read_text, write_file
 from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.errors import UsageError, did_you_mean
@@ -140,7 +140,7 @@ class OperatorBuild:
         context, sources = self.context, self.operator.definitions
         place, given = context.place("host", [self.operator]), self.operator.given_kernel_options(context.soc)
 
-        def define() -> Made:
+        def define() -> StepResult:
             entries, compiled = [], []
             for source, aclnn in sources:
                 definitions, read = describe_operators(
@@ -153,7 +153,7 @@ class OperatorBuild:
                 entries += [{"definition": definition.to_json(), "aclnn": aclnn} for definition in definitions]
                 compiled.append(read)
             write_file(self.definitions_file, json.dumps(entries))
-            return Made.of([*compiled, Compiled(frozenset(), self._option_warnings())])
+            return StepResult.of([*compiled, Compiled(frozenset(), self._option_warnings())])
 
         table = self.operator.system.kernel_config.path
         return Step(
@@ -240,7 +240,7 @@ class OperatorBuild:
         return Step(
             kind,
             f"{self.subject}/{os.path.relpath(source, self.operator.folder)}",
-            lambda: Made.of([compile_host_source(place.compiler, source, output, *place.root_and_includes)]),
+            lambda: StepResult.of([compile_host_source(place.compiler, source, output, *place.root_and_includes)]),
             inputs=[source],
             outputs=[output],
             after=context.needs(HOST),

@@ -18,7 +18,7 @@ from opsrepo.build.runner import BuildFailed, Progress, run_steps
 from opsrepo.build.standalone import PROTOTYPES, all_prototypes
 from opsrepo.build.state import TaskFiles
 from opsrepo.build.static_library import write_static_package
-from opsrepo.build.step import Made, Step
+from opsrepo.build.step import Step, StepResult
 from opsrepo.build.tiling_registration import registration_step
 from opsrepo.model.errors import UsageError
 from opsrepo.package.layout import Identity
@@ -169,7 +169,7 @@ class PackageBuild:
             tree.add_operator(build.operator.name, entries, kernels, jit)
         return tree
 
-    def _write_run_file(self, remembered: Remembered) -> Made:
+    def _write_run_file(self, remembered: Remembered) -> StepResult:
         compiler, root, apis = self._context.compiler, self._context.root, self._configured()
         tree = self._tree_of(apis)
         for api in apis:
@@ -188,7 +188,7 @@ class PackageBuild:
         tree.contents.add_json(PROVENANCE_NAME, hashes)
         write_run_file(self.run_file, self._identity, tree.contents)
         sources = {root / name for each in hashes.values() for name in each}
-        return Made(frozenset({*sources, *self._packed(tree.contents)}))
+        return StepResult(frozenset({*sources, *self._packed(tree.contents)}))
 
     def _single_trees(self) -> dict[AclnnBuild, PackageTree]:
         trees = {api: self._tree_of([api], for_graphs=False) for api in self._apis if api.build.definitions()}
@@ -196,14 +196,14 @@ class PackageBuild:
             raise UsageError("a static package serves only eager calls, and none of these operators has a definition.")
         return trees
 
-    def _write_library(self) -> Made:
+    def _write_library(self) -> StepResult:
         trees, folder = self._single_trees(), self.outputs[0].parent.parent
         work_dir = self._work_dir / "library"
         written = write_project_library(self._context.compiler, self._identity.vendor, trees, work_dir, folder)
         packed = frozenset(path for tree in trees.values() for path in self._packed(tree.contents))
-        return Made(packed, outputs=frozenset(written))
+        return StepResult(packed, outputs=frozenset(written))
 
-    def _write_static_file(self) -> Made:
+    def _write_static_file(self) -> StepResult:
         trees = self._single_trees()
         write_static_package(
             self._context.compiler,
@@ -213,7 +213,7 @@ class PackageBuild:
             self.static_file,
             self.failures.causes(),
         )
-        return Made(frozenset(path for tree in trees.values() for path in self._packed(tree.contents)))
+        return StepResult(frozenset(path for tree in trees.values() for path in self._packed(tree.contents)))
 
     def _packed(self, contents: Contents) -> Iterator[Path]:
         paths = (content for content in contents.files.values() if isinstance(content, Path))

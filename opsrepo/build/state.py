@@ -18,13 +18,13 @@ _SEAL_BYTES = 11
 HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".inc", ".inl", ".tpp")
 
 
-class Seen(str):
+class StampedPath(str):
     """The path of an input, with the stamp that it had when its step was found to be done."""
 
     stamp: list[int] | None
 
     @classmethod
-    def now(cls, path: str) -> "Seen":
+    def now(cls, path: str) -> "StampedPath":
         seen = cls(path)
         seen.stamp = stamp(path)
         return seen
@@ -64,7 +64,7 @@ class ContentChecker(FileChangedChecker):  # type: ignore[misc]
     def get_state(self, dep: str, current_state: list[Any] | None) -> list[Any]:
         """doit asks some time after the step. An edit in between must not pass for what the step read."""
         content, current = digest(dep), stamp(dep)
-        return [None, None] if isinstance(dep, Seen) and dep.stamp != current else [current, content]
+        return [None, None] if isinstance(dep, StampedPath) and dep.stamp != current else [current, content]
 
 
 class TaskFiles:

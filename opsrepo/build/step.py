@@ -13,8 +13,8 @@ from typing import Any
 from doit.exceptions import TaskFailed
 from doit.task import Task
 
-from opsrepo.build.state import HEADER_SUFFIXES, Seen, headers_in, state_name
-from opsrepo.build.step_cache import Kept, StepCache
+from opsrepo.build.state import HEADER_SUFFIXES, StampedPath, headers_in, state_name
+from opsrepo.build.step_cache import StepCache, StepRecord
 from opsrepo.files import stamp
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.package.locations import cache_dir, explained
@@ -25,7 +25,7 @@ from opsrepo.toolchain.parts import PACKAGE
 
 
 @dataclass(frozen=True)
-class Made:
+class StepResult:
     """What a step learned by running."""
 
     inputs: frozenset[Path] = frozenset()
@@ -35,7 +35,7 @@ class Made:
     """Folders in which a new header could take the place of one that was read."""
 
     @classmethod
-    def of(cls, compiled: Sequence[Compiled], outputs: Sequence[Path] = ()) -> "Made":
+    def of(cls, compiled: Sequence[Compiled], outputs: Sequence[Path] = ()) -> "StepResult":
         inputs = frozenset(path for each in compiled for path in each.inputs)
         warnings = "\n".join(dict.fromkeys(filter(None, (each.warnings for each in compiled))))
         return cls(inputs, frozenset(outputs), warnings, frozenset(path.parent for path in inputs))
@@ -46,7 +46,7 @@ class Step:
     kind: str
     """Steps of one kind are the subtasks of one doit task."""
     subject: str
-    action: Callable[[], Made | None]
+    action: Callable[[], StepResult | None]
     inputs: Sequence[Path] = ()
     outputs: Sequence[Path] = ()
     after: Sequence[str] = ()
@@ -144,7 +144,7 @@ class StepTask:
         include_searches(made.searched)
         return Compiled(frozenset([*self._step.inputs, *map(Path, made.inputs)]))
 
-    def _make(self) -> tuple[Kept, set[Seen], bool]:
+    def _make(self) -> tuple[StepRecord, set[StampedPath], bool]:
         """Also tells whether the inputs stayed as they were. If not, the result serves this build and no other."""
         step, started = self._step, time.time_ns()
         before = [*map(stamp, step.inputs)]
@@ -155,7 +155,7 @@ class StepTask:
         sources = [path for path in made.inputs if not path.startswith(f"{self._build_dir}/")]
         made = replace(made, inputs=[*filter(os.path.exists, made.inputs)])
         entry = cache.pack(made) if key and not restored else None
-        seen = {*map(Seen.now, {*map(str, step.inputs), *made.inputs})}
+        seen = {*map(StampedPath.now, {*map(str, step.inputs), *made.inputs})}
         edited = any((stamp(path) or [started])[0] >= started for path in sources)
         # A build writes into the root, so a folder's time tells too little: that of its newest header counts.
         changed = (folder for folder in made.searched if (stamp(folder) or [0])[0] >= started)
@@ -165,9 +165,9 @@ class StepTask:
             cache.store(key, *entry)
         return made, seen, is_settled
 
-    def _act(self) -> Kept:
+    def _act(self) -> StepRecord:
         with recording() as searches:
-            made = self._step.action() or Made()
+            made = self._step.action() or StepResult()
         outputs = dict.fromkeys(map(str, (*self._step.outputs, *sorted(made.outputs))))
         # Our own headers are part of `settings`, as one fingerprint: listing them would slow every build.
         ours = (f"{PACKAGE}/", f"{cache_dir() / 'toolkit'}/")
@@ -177,7 +177,7 @@ class StepTask:
             each for each in {*map(str, made.searched), *searches.folders} if not f"{each}/".startswith(generated)
         )
         warnings = "\n".join(filter(None, [*sorted(searches.notes), made.warnings]))
-        return Kept(inputs, {folder: headers_in(folder) for folder in sorted(folders)}, [*outputs], warnings)
+        return StepRecord(inputs, {folder: headers_in(folder) for folder in sorted(folders)}, [*outputs], warnings)
 
     @contextlib.contextmanager
     def _locked(self) -> Iterator[None]:

@@ -22,7 +22,7 @@ _ROOT = "\0root\0"
 
 
 @dataclass(frozen=True)
-class Kept:
+class StepRecord:
     inputs: Sequence[str]
     searched: Mapping[str, str]
     """By folder, what `headers_in` gave."""
@@ -42,7 +42,7 @@ class StepCache:
         facts = [name, self._build_dir.name, self._portable(settings), self._digests(map(str, inputs))]
         return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:32]
 
-    def restore(self, key: str) -> Kept | None:
+    def restore(self, key: str) -> StepRecord | None:
         """Writes the outputs, if an entry suits the files as they are now."""
         known: dict[str, str] = {}
         for entry in _newest_first(steps_folder() / key):
@@ -59,7 +59,7 @@ class StepCache:
                 return kept
         return None
 
-    def pack(self, kept: Kept) -> tuple[str, bytes]:
+    def pack(self, kept: StepRecord) -> tuple[str, bytes]:
         """An entry's name and content. It is made apart from `store`, so that edits can be ruled out in between."""
         contents = [Path(path).read_bytes() for path in kept.outputs]
         # An example's executable names its checkout, and "../x.h" is another file in another checkout.
@@ -82,7 +82,7 @@ class StepCache:
             for entry in _newest_first(folder)[_MAX_ENTRIES_PER_KEY:]:
                 entry.unlink()
 
-    def _read(self, entry: Path, known: dict[str, str]) -> tuple[Kept, list[tuple[bytes, bool]]] | None:
+    def _read(self, entry: Path, known: dict[str, str]) -> tuple[StepRecord, list[tuple[bytes, bool]]] | None:
         with entry.open("rb") as file:
             checksum, line = file.readline().rstrip(), file.readline()
             header = json.loads(line)
@@ -101,7 +101,7 @@ class StepCache:
         outputs = [os.path.normpath(self._build_dir / name) for name, *_ in header["outputs"]]
         if not all(path.startswith(f"{self._build_dir}/") for path in outputs):
             return None
-        return Kept(list(inputs), searched, outputs, self._local(header["warnings"])), contents
+        return StepRecord(list(inputs), searched, outputs, self._local(header["warnings"])), contents
 
     def _digests(self, paths: Iterable[str]) -> dict[str, str]:
         return {self._portable(path): digest(path) for path in paths}

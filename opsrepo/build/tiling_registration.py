@@ -2,7 +2,8 @@
 
 from opsrepo.build.graph_checks import registrations
 from opsrepo.build.operator import OperatorBuild
-from opsrepo.build.step import Made, Step
+from opsrepo.build.step import Step, StepResult
+from opsrepo.files import line_matching
 from opsrepo.model.errors import OpsrepoError, did_you_mean
 from opsrepo.model.finding import Finding
 
@@ -17,7 +18,7 @@ def registration_step(build: OperatorBuild) -> Step:
     )
 
 
-def _examine(build: OperatorBuild) -> Made:
+def _examine(build: OperatorBuild) -> StepResult:
     """A wrong name is an error. No tiling at all is a warning, since a repository may have none yet for some SoC."""
     places = {
         op_type: (str(source), line)
@@ -34,9 +35,10 @@ def _examine(build: OperatorBuild) -> Made:
             message = f"IMPL_OP_OPTILING names {op_type}, so {lacking[0]} has no tiling function, and cannot run."
             advice = did_you_mean(op_type, lacking) or f" Write IMPL_OP_OPTILING({lacking[0]})."
             raise OpsrepoError(str(Finding(*place, "error", "no-tiling", message + advice)))
-    source, soc = str(build.operator.definitions[0].source), build.context.soc
+    source, soc = build.operator.definitions[0].source, build.context.soc
+    place = str(source), line_matching(source, r"\bOP_ADD\s*\(")
     messages = (f"{op_type} has no tiling function for {soc}, so its AI Core kernel cannot run" for op_type in lacking)
-    return Made(warnings="\n".join(str(Finding(source, 1, "warning", "no-tiling", each)) for each in messages))
+    return StepResult(warnings="\n".join(str(Finding(*place, "warning", "no-tiling", each)) for each in messages))
 
 
 def _without_tiling(build: OperatorBuild, suspects: list[str]) -> list[str]:

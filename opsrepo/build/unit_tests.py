@@ -10,7 +10,7 @@ from opsrepo.build.common import common_steps
 from opsrepo.build.context import BuildContext
 from opsrepo.build.kernel_context import kernel_folders
 from opsrepo.build.operator import OperatorBuild
-from opsrepo.build.step import Made, Step
+from opsrepo.build.step import Step, StepResult
 from opsrepo.codegen.kernel_structs import structs_with_default
 from opsrepo.files import read_text, write_file
 from opsrepo.model.errors import OpsrepoError, UsageError
@@ -89,7 +89,7 @@ class Helpers:
                     raise UsageError(f"{source}: {advice}") from None
                 return error
 
-        def build() -> Made:
+        def build() -> StepResult:
             # A helper that does not compile fails only the tests that need it.
             results = dict(zip(objects, context.compiler.each(compile_one, objects), strict=True))
             compiled = {objects[source]: each for source, each in results.items() if isinstance(each, Compiled)}
@@ -98,7 +98,7 @@ class Helpers:
             write_file(self._errors, errors)
             # The compiler names no headers when it fails, so any of the helpers' own may be the cure.
             headers = (path for folder in helper_include_dirs(context.repository) for path in folder.glob("*.h"))
-            return Made.of([*compiled.values(), Compiled(frozenset(headers))])
+            return StepResult.of([*compiled.values(), Compiled(frozenset(headers))])
 
         return Step(
             "helpers",
@@ -152,7 +152,7 @@ class UnitTestBuild:
         compiled = executable.with_name(f"{executable.name}.o")
         flags = [*self._helpers.repository_flags(), *kit.host_flags(), *context.compiler.flags]
 
-        def build() -> Made:
+        def build() -> StepResult:
             try:
                 read = context.compiler.compile(source, compiled, ["-c", *flags], context.root)
                 kit.link_host_test([compiled, *_objects(host_code), self._helpers.archive], executable)
@@ -160,7 +160,7 @@ class UnitTestBuild:
                 raise self._helpers.explain(error) from None
             finally:
                 compiled.unlink(missing_ok=True)
-            return Made.of([read])
+            return StepResult.of([read])
 
         step = self._step(name, build, [source], executable, host_code, (HOST, PROGRAM, kit.host_part), flags)
         return UnitProgram(self._operator, "op_host", name, [source], executable, [*host_code, step])
@@ -180,13 +180,13 @@ class UnitTestBuild:
             *context.compiler.flags,
         ]
 
-        def build() -> Made:
+        def build() -> StepResult:
             extra = lay_out_neighbours(folder / "neighbours", kernel_folders(context, self._operator), context.root)
             if "-include" not in group.flags:
                 write_file(structs, self._tiling_structs(_objects(host_code), folder))
                 extra += ["-include", str(structs)]
             try:
-                return Made.of(self._link_kernel_test(group, [*flags, *extra], _objects(host_code), library))
+                return StepResult.of(self._link_kernel_test(group, [*flags, *extra], _objects(host_code), library))
             except CompileError as error:
                 raise self._helpers.explain(error) from None
 
@@ -236,7 +236,7 @@ class UnitTestBuild:
     def _step(
         self,
         name: str,
-        action: Callable[[], Made],
+        action: Callable[[], StepResult],
         sources: Sequence[Path],
         output: Path,
         host_code: Sequence[Step],

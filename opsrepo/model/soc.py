@@ -46,6 +46,8 @@ class Soc:
     l0b_bytes: int = 64 * KIB
     bias_table_bytes: int = KIB
     fixpipe_buffer_bytes: int = 2 * KIB
+    malloc_padding_bytes: int = 32
+    """What `aclrtMalloc` adds, after it has rounded a size up to 32 bytes."""
     aliases: tuple[str, ...] = ()
     has_ascend_c: bool = True
     """False for a chip that is older than Ascend C. It runs TBE DSL operators."""
@@ -135,6 +137,7 @@ SOCS = (
         l2_bytes=128 * MIB,
         memory_bytes=128 * GIB,
         system_workspace_bytes=16 * MIB,
+        malloc_padding_bytes=0,
         bias_table_bytes=4 * KIB,
         fixpipe_buffer_bytes=4 * KIB,
         aliases=("ascend910_95",),

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from opsrepo.files import read_text
+from opsrepo.files import line_matching, read_text
 from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.dtype import DTYPE_BY_NAME
 from opsrepo.model.finding import Finding
@@ -29,7 +29,9 @@ def unlisted_columns(config: Path, definition: OperatorDefinition) -> Finding | 
             return None
         binaries = [_dtypes_of(binary, definition) for binary in listed]
     except _MALFORMED as error:
-        return _warning(config, f"expected a JSON object with op_type and op_list ({error})")
+        return _warning(
+            config, f"expected a JSON object with op_type and op_list ({error})", line=getattr(error, "lineno", 0)
+        )
     columns = dict.fromkeys(map(definition.binary_column, range(definition.column_count)))
     missing = [column for column in columns if not any(_serves(each, definition, column) for each in binaries)]
     if not missing:
@@ -80,5 +82,7 @@ def _serves(binary: _Dtypes, definition: OperatorDefinition, column: int) -> boo
     return all(each.dtypes[column].name == binary[place] for place, each in parameters if place in binary)
 
 
-def _warning(config: Path, message: str, *details: str) -> Finding:
-    return Finding(str(config), 1, "warning", "binary-config", message, details)
+def _warning(config: Path, message: str, *details: str, line: int = 0) -> Finding:
+    return Finding(
+        str(config), line or line_matching(config, '"op_list"'), "warning", "binary-config", message, details
+    )

@@ -26,7 +26,7 @@ MAX_VALUE_LENGTH = 1024 * 1024
 
 _NOT_BUILT = {"tests", "examples", "docs"}
 PASSED_OVER = "(passed over)"
-"""The name of a Call that stands for a command which skimming could not evaluate. Its one value is that command's."""
+"""The name of a call that stands for a command which skimming could not evaluate. Its one value is that command's."""
 
 _BLOCKS = {"if", "foreach", "while", "function", "macro"}
 _REFERENCE = re.compile(r"(?<!\\)\$(ENV)?\{([^${}]*)\}")
@@ -37,12 +37,12 @@ _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 
 
 @dataclass(frozen=True)
-class Call:
+class CommandCall:
     name: str
     values: tuple[str, ...]
     directory: Path
     where: str
-    inner: tuple["Call", ...] = ()
+    inner: tuple["CommandCall", ...] = ()
     """The calls that it makes in turn, if the repository's build system defines it."""
 
     @property
@@ -69,7 +69,7 @@ class Call:
                 current.append(word)
         return given
 
-    def known(self) -> "Call":
+    def known(self) -> "CommandCall":
         """Without the arguments that are unknown."""
         return replace(self, values=tuple(value for value in self.values if UNKNOWN not in value))
 
@@ -83,11 +83,11 @@ class Function:
 
 @dataclass(frozen=True)
 class Skimmed:
-    calls: Sequence[Call] = ()
+    calls: Sequence[CommandCall] = ()
     variables: Mapping[str, str] = field(default_factory=dict)
     functions: Mapping[str, Function] = field(default_factory=dict)
 
-    def calls_of(self, name: str, arguments: Sequence[str] = ()) -> list[Call]:
+    def calls_of(self, name: str, arguments: Sequence[str] = ()) -> list[CommandCall]:
         """What one of its functions calls, from a folder that holds nothing."""
         variables = {**self.variables, "CMAKE_CURRENT_SOURCE_DIR": os.devnull}
         return _Reader(self.functions, skims=True).calls_of(name, [*arguments], variables)
@@ -104,7 +104,9 @@ class _TooLong(UsageError):
     pass
 
 
-def evaluate(path: Path, variables: Mapping[str, str], provided: Mapping[str, Function] | None = None) -> list[Call]:
+def evaluate(
+    path: Path, variables: Mapping[str, str], provided: Mapping[str, Function] | None = None
+) -> list[CommandCall]:
     """The calls that the file, and the subdirectories it adds, make to commands other than CMake's own logic.
 
     `provided` holds the functions of the repository's build system.
@@ -132,7 +134,7 @@ class _Reader:
     def __init__(
         self, provided: Mapping[str, Function], skims: bool = False, enters: Callable[[Path], bool] = lambda _: False
     ) -> None:
-        self.calls: list[Call] = []
+        self.calls: list[CommandCall] = []
         self.defined: dict[str, Function] = dict(provided) if skims else {}
         self.expands = True
         self._provided = provided
@@ -146,7 +148,7 @@ class _Reader:
         variables["CMAKE_CURRENT_LIST_DIR"] = str(path.parent)
         self._run_body(read_commands(path), variables)
 
-    def calls_of(self, name: str, words: list[str], variables: Mapping[str, str]) -> list[Call]:
+    def calls_of(self, name: str, words: list[str], variables: Mapping[str, str]) -> list[CommandCall]:
         with contextlib.suppress(UsageError, RecursionError, _Jump):
             self._call(self.defined[name], words, dict(variables))
         return self.calls
@@ -174,7 +176,7 @@ class _Reader:
                 if not self._skims:
                     raise UsageError(f"{command.where}: {command.name}(): {error}.") from None
                 for each in commands[start:index]:
-                    self.calls.append(Call(PASSED_OVER, (each.name,), each.file.parent, each.where))
+                    self.calls.append(CommandCall(PASSED_OVER, (each.name,), each.file.parent, each.where))
             except UsageError as error:
                 if not self._skims or isinstance(error, _TooLong):
                     raise
@@ -247,14 +249,14 @@ class _Reader:
                 assign(command.name, assigned, here, self._parents[-1] if self._parents else {})
             case [name, *_] if name in self.defined and self.expands:
                 # Reported as well: a project may carry its own copy of a macro that opsrepo knows by name.
-                self.calls.append(Call(name, tuple(words), here, command.where))
+                self.calls.append(CommandCall(name, tuple(words), here, command.where))
                 self._call(self.defined[name], words, variables)
             case [name, *_] if not assign(name, words, here, variables):
                 self._targets.update(words[:1] if name.endswith("_library") else ())
                 inner_calls = self._inner_calls(name, words, variables)
-                self.calls.append(Call(name, tuple(words), here, command.where, inner_calls))
+                self.calls.append(CommandCall(name, tuple(words), here, command.where, inner_calls))
 
-    def _inner_calls(self, name: str, words: list[str], variables: Mapping[str, str]) -> tuple[Call, ...]:
+    def _inner_calls(self, name: str, words: list[str], variables: Mapping[str, str]) -> tuple[CommandCall, ...]:
         if self._skims or name not in self._provided:
             return ()
         return tuple(_Reader(self._provided, skims=True).calls_of(name, words, variables))

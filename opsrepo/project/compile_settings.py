@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from opsrepo.project.cmake import Call
+from opsrepo.project.cmake import CommandCall
 from opsrepo.project.cmake_condition import is_false
 from opsrepo.project.cmake_variables import items
 
@@ -37,7 +37,7 @@ class CompileSettings:
             self.include_dirs[role] += other.include_dirs[role]
             self.flags[role] += other.flags[role]
 
-    def add_folders(self, calls: Iterable[Call], root: Path) -> None:
+    def add_folders(self, calls: Iterable[CommandCall], root: Path) -> None:
         """Those outside the repository are the toolkit's, or a download's."""
         for call in calls:
             if call.name in INCLUDE_CALLS:
@@ -46,7 +46,7 @@ class CompileSettings:
                 for role in roles:
                     self.include_dirs[role] += [each for each in folders if each.is_relative_to(root)]
 
-    def add_flags(self, calls: Iterable[Call], root: Path) -> None:
+    def add_flags(self, calls: Iterable[CommandCall], root: Path) -> None:
         for call in calls:
             if call.name in (*_MACRO_CALLS, *_OPTION_CALLS):
                 roles, words = _roles_and_words(call)
@@ -54,7 +54,7 @@ class CompileSettings:
                 for role in roles:
                     self.flags[role] += _meaningful(words, root)
 
-    def add_shared_macros(self, calls: Iterable[Call], root: Path) -> None:
+    def add_shared_macros(self, calls: Iterable[CommandCall], root: Path) -> None:
         """Of the targets that hold all operators. Tiling and inference share a role, so the first value wins."""
         for call in calls:
             if call.name == "target_compile_definitions" and len((given := _roles_and_words(call))[0]) == 1:
@@ -76,11 +76,11 @@ def _meaningful(words: list[str], root: Path) -> list[str]:
     return chosen
 
 
-def _roles_and_words(call: Call) -> tuple[tuple[Role, ...], list[str]]:
+def _roles_and_words(call: CommandCall) -> tuple[tuple[Role, ...], list[str]]:
     roles, values = ROLES, call.values
     if call.name.startswith("target_"):
         roles, values = _roles_of("".join(values[:1]).lower()), values[1:]
-    known = Call(call.name, values, call.directory, call.where).known().values
+    known = CommandCall(call.name, values, call.directory, call.where).known().values
     words = (word for value in known for word in items(_generated(value)))
     return roles, [word for word in words if word not in _KEYWORDS and "$<" not in word]
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from opsrepo.model.soc import Soc, find_soc
-from opsrepo.project.cmake import PASSED_OVER, Call
+from opsrepo.project.cmake import PASSED_OVER, CommandCall
 
 EVERY_TYPE = "ALL"
 OPTION_CALLS = {"add_ops_compile_options": 0, "npu_op_kernel_options": 1, "add_ops_tiling_keys": 0}
@@ -30,7 +30,7 @@ class GivenOptions:
     directory: Path
 
     @classmethod
-    def of(cls, call: Call, soc: Soc) -> "GivenOptions | None":
+    def of(cls, call: CommandCall, soc: Soc) -> "GivenOptions | None":
         """For one of OPTION_CALLS. None if it is for other SoCs."""
         given = call.by_keyword(("OP_NAME", "OP_TYPE", "COMPUTE_UNIT", "OPTIONS", "TILING_KEYS"))
         if not suits(given["COMPUTE_UNIT"], soc):
@@ -40,7 +40,7 @@ class GivenOptions:
         return cls("".join(named[:1]), (*given["OPTIONS"], *keys), call.where, call.directory)
 
 
-def options_among(calls: Iterable[Call], soc: Soc) -> list[GivenOptions]:
+def options_among(calls: Iterable[CommandCall], soc: Soc) -> list[GivenOptions]:
     """For calls that were skimmed. One that could not be evaluated becomes an option that is warned of."""
     found = []
     for call in calls:

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple, cast, get_args
 from opsrepo.model.errors import UsageError, did_you_mean
 from opsrepo.model.soc import Soc
 from opsrepo.project.build_system import BuildSystem, Inherited
-from opsrepo.project.cmake import CMAKE_LISTS, Call, evaluate
+from opsrepo.project.cmake import CMAKE_LISTS, CommandCall, evaluate
 from opsrepo.project.cmake_variables import items
 from opsrepo.project.compile_settings import CompileSettings
 from opsrepo.project.kernel_options import EVERY_TYPE, OPTION_CALLS, GivenOptions, options_among
@@ -128,7 +128,7 @@ def _is_own_code(path: Path, folder: Path) -> bool:
     return path.is_relative_to(folder) and "fallback" not in path.stem.split("_") and path.is_file()
 
 
-def _add_sources(recipe: Recipe, call: Call, wanted: Callable[[Path], bool]) -> None:
+def _add_sources(recipe: Recipe, call: CommandCall, wanted: Callable[[Path], bool]) -> None:
     target = "".join(call.values[:1])
     for ending, kind in _DEFINITION_TARGETS.items():
         if target.endswith(ending):
@@ -148,7 +148,7 @@ def matching(folder: Path, *patterns: str) -> list[Path]:
     return sorted({path for pattern in patterns for path in folder.glob(pattern) if not path.name.startswith(".")})
 
 
-def _add_modules(recipe: Recipe, call: Call, soc: Soc, root: Path, inherited: Inherited) -> None:
+def _add_modules(recipe: Recipe, call: CommandCall, soc: Soc, root: Path, inherited: Inherited) -> None:
     given = call.by_keyword(_MODULE_KEYWORDS)
     folder = Path(os.path.normpath(call.directory / given["DIR"][0])) if given["DIR"] else call.directory
     whole_operator = call.name == "add_all_modules_sources" or (folder / "op_host").is_dir()
@@ -172,7 +172,9 @@ def _add_modules(recipe: Recipe, call: Call, soc: Soc, root: Path, inherited: In
             break
 
 
-def _definitions(call: Call, host: Path, given: dict[str, list[str]], named: set[Path]) -> list[DefinitionSource]:
+def _definitions(
+    call: CommandCall, host: Path, given: dict[str, list[str]], named: set[Path]
+) -> list[DefinitionSource]:
     """`named` holds those that an earlier call has added."""
     present = [path for path in matching(host, "*_def*.cpp") if not path.name.endswith("_aicpu_def.cpp")]
     if given["ACLNNTYPE"] and not given["OPTYPE"] and (present or len(given["ACLNNTYPE"]) == 1):
@@ -202,7 +204,7 @@ def _definitions(call: Call, host: Path, given: dict[str, list[str]], named: set
     return found
 
 
-def _add_kernel(recipe: Recipe, call: Call, soc: Soc) -> None:
+def _add_kernel(recipe: Recipe, call: CommandCall, soc: Soc) -> None:
     given = call.by_keyword(_KERNEL_KEYWORDS)
     if given["COMPUTE_UNITS"] and not any(_names_soc(unit, soc) for unit in given["COMPUTE_UNITS"]):
         return
@@ -222,12 +224,12 @@ def list_items(arguments: Sequence[str]) -> list[str]:
     return items(";".join(arguments))
 
 
-def _sources(call: Call) -> list[Path]:
+def _sources(call: CommandCall) -> list[Path]:
     names = [name for name in list_items(call.arguments) if name.endswith((".cpp", ".cc"))]
     return [Path(os.path.normpath(call.directory / name)) for name in names]
 
 
-def _paired(call: Call, given: dict[str, list[str]], first: str, second: str) -> list[tuple[str, str]]:
+def _paired(call: CommandCall, given: dict[str, list[str]], first: str, second: str) -> list[tuple[str, str]]:
     if len(given[first]) != len(given[second]):
         raise _Incomplete(
             f"{call.where}: {first} ({' '.join(given[first])}) and {second} ({' '.join(given[second])}) "

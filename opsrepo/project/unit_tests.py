@@ -7,7 +7,7 @@ from pathlib import Path
 
 from opsrepo.model.errors import UsageError
 from opsrepo.model.soc import Soc, find_soc
-from opsrepo.project.cmake import CMAKE_LISTS, Call, evaluate
+from opsrepo.project.cmake import CMAKE_LISTS, CommandCall, evaluate
 from opsrepo.project.operator import Operator
 from opsrepo.project.recipe import list_items, matching
 from opsrepo.project.repository import Repository
@@ -87,7 +87,7 @@ def kernel_tests(operator: Operator, soc: Soc) -> KernelTests:
     return tests
 
 
-def _calls(folder: Path, root: Path, soc: Soc) -> list[Call]:
+def _calls(folder: Path, root: Path, soc: Soc) -> list[CommandCall]:
     variables = {
         "ASCEND_COMPUTE_UNIT": soc.name,
         "CMAKE_BINARY_DIR": str(root / "build"),
@@ -98,7 +98,7 @@ def _calls(folder: Path, root: Path, soc: Soc) -> list[Call]:
     return evaluate(folder / CMAKE_LISTS, variables) if has_tests else []
 
 
-def _declare(tests: KernelTests, call: Call, soc: Soc) -> None:
+def _declare(tests: KernelTests, call: CommandCall, soc: Soc) -> None:
     given: dict[str, list[str]] = {keyword: [] for keyword in _KEYWORDS}
     if call.name == "addoptestcase":
         given.update(
@@ -124,7 +124,7 @@ def _declare(tests: KernelTests, call: Call, soc: Soc) -> None:
         tests.groups.append(KernelTestGroup(name, sources, flags, soc.name in list_items(given["SOC_VERSION"])))
 
 
-def _extend(tests: KernelTests, call: Call, soc: Soc) -> None:
+def _extend(tests: KernelTests, call: CommandCall, soc: Soc) -> None:
     """AddOpTestCase makes a target that the rest of the file may add to."""
     for group in tests.groups:
         if call.values[:1] == (f"{group.name}_{soc.chip}_cases_obj",):
@@ -138,7 +138,7 @@ def _extend(tests: KernelTests, call: Call, soc: Soc) -> None:
                 group.flags += [prefix + word.removeprefix(prefix) for word in words]
 
 
-def _copies(call: Call, root: Path) -> list[tuple[Path, Path]]:
+def _copies(call: CommandCall, root: Path) -> list[tuple[Path, Path]]:
     """Of a custom command, only `cmake -E copy` into the build folder is followed."""
     found = []
     words = list(call.values)
@@ -151,7 +151,7 @@ def _copies(call: Call, root: Path) -> list[tuple[Path, Path]]:
     return found
 
 
-def _split(call: Call, options: str) -> list[str]:
+def _split(call: CommandCall, options: str) -> list[str]:
     try:
         # Quotes stay, since they belong to a macro's value.
         return shlex.split(options, posix=False)
@@ -159,5 +159,5 @@ def _split(call: Call, options: str) -> list[str]:
         raise UsageError(f"{call.where}: the compile options cannot be read: {error}.") from None
 
 
-def _paths(call: Call, words: list[str]) -> list[Path]:
+def _paths(call: CommandCall, words: list[str]) -> list[Path]:
     return [Path(os.path.normpath(call.directory / name)) for name in list_items(words)]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, cast
 
 from opsrepo.runtime import executor
-from opsrepo.runtime.aclnn_arguments import Call, Encoded, decode_call, decode_dtype, encode_shapes, flat_index
+from opsrepo.runtime.aclnn_arguments import AclnnCall, Encoded, decode_call, decode_dtype, encode_shapes, flat_index
 from opsrepo.runtime.operand import device_spans, specs_of
 from opsrepo.runtime.session import Session
 from opsrepo.runtime.status import CallError, Status
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 @dataclass
 class Prepared:
-    call: Call
-    plan: executor.Plan | None
+    call: AclnnCall
+    plan: executor.PreparedLaunch | None
     """None when every output is empty."""
     output_handles: list[int]
     """The program's aclTensor for each output, which is told a shape that the kernel decides."""
@@ -127,7 +127,9 @@ class AclnnService:
         shapes = program.run(lambda plan, call, own: self._launch(plan, call, own or workspace, queue), queue)
         return encode_shapes(shapes)
 
-    def _launch(self, plan: executor.Plan, call: Call, workspace: int, queue: Stream) -> dict[int, tuple[int, ...]]:
+    def _launch(
+        self, plan: executor.PreparedLaunch, call: AclnnCall, workspace: int, queue: Stream
+    ) -> dict[int, tuple[int, ...]]:
         op_type = plan.operator.definition.type
         outcome = executor.launch(self._session, plan, call.inputs, call.outputs, workspace)
         written = [*device_spans(call.outputs), (workspace, workspace + plan.workspace_size)]

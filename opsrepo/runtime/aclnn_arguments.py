@@ -41,14 +41,14 @@ _ARRAY_DTYPES = {Kind.LIST_INT: "int64", Kind.LIST_FLOAT: "float32", Kind.LIST_B
 
 
 @dataclass(frozen=True)
-class Call:
+class AclnnCall:
     column: int
     inputs: list[list[Operand]]
     outputs: list[list[Operand]]
     attributes: list[Any]
 
 
-def decode_call(definition: OperatorDefinition, inputs: Encoded, outputs: Encoded, attributes: Encoded) -> Call:
+def decode_call(definition: OperatorDefinition, inputs: Encoded, outputs: Encoded, attributes: Encoded) -> AclnnCall:
     parameters = definition.parameters
     encoded = [*_padded(definition, "inputs", inputs), *_padded(definition, "outputs", outputs)]
     operands = [
@@ -66,7 +66,7 @@ def decode_call(definition: OperatorDefinition, inputs: Encoded, outputs: Encode
         _convert(operands[position], parameters[position].dtypes[column])
     given = zip(definition.attributes, _padded(definition, "attributes", attributes), strict=True)
     values = [_attribute(attribute, Kind(kind), value) for attribute, (kind, value) in given]
-    return Call(column, operands[: len(definition.inputs)], operands[len(definition.inputs) :], values)
+    return AclnnCall(column, operands[: len(definition.inputs)], operands[len(definition.inputs) :], values)
 
 
 def _padded(definition: OperatorDefinition, role: str, given: Encoded) -> Encoded:

@@ -3,11 +3,13 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
+from opsrepo.files import line_matching
 from opsrepo.model.finding import Finding
 from opsrepo.model.prototype import AiCpuInfo, Prototype
 from opsrepo.model.tensor import Specs, TensorSpec
@@ -136,7 +138,8 @@ class _Launch:
 
     def _fail(self, kind: str, message: str, *details: str) -> NoReturn:
         message = f"the AI CPU kernel of {self._prototype.type} {message}"
-        raise HostError.of(Finding(self._source, 1, "error", kind, message, details))
+        line = line_matching(Path(self._source), r"::Compute\s*\(|\bREGISTER_CPU_KERNEL")
+        raise HostError.of(Finding(self._source, line, "error", kind, message, details))
 
 
 def launch(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from opsrepo.device.observer import ObserverFactory
 from opsrepo.model.finding import Finding
 from opsrepo.runtime import executor
-from opsrepo.runtime.direct_call import Answer, Call
+from opsrepo.runtime.direct_call import Answer, OperatorCall
 from opsrepo.runtime.host_library import HostLibrary
 from opsrepo.runtime.operand import Operand
 from opsrepo.runtime.output_writes import OutputWrites
@@ -43,7 +43,7 @@ class DirectService:
         }
 
     def infer_dtypes(self, operator: Sequence[Any], call: Any) -> dict[str, Any]:
-        asked, library = Call.from_json(call), self._inference(operator)
+        asked, library = OperatorCall.from_json(call), self._inference(operator)
         assert library is not None
         definition = self._find(operator).definition
         try:
@@ -63,7 +63,7 @@ class DirectService:
             self._libraries[library] = HostLibrary(Path(library), self._session.soc, loaded.package.source_root)
         tiling = self._libraries[library] if library else loaded.tiling_library
         answers = []
-        for call in map(Call.from_json, calls):
+        for call in map(OperatorCall.from_json, calls):
             answer = Answer(call)
             try:
                 if infer:
@@ -102,7 +102,7 @@ class DirectService:
         self, operator: Sequence[Any], call: Any, addresses: Sequence[int], observers: Iterable[ObserverFactory]
     ) -> dict[str, Any]:
         """`addresses` has one entry for each input tensor, then for each output. For services that watch a launch."""
-        loaded, asked, session = self._find(operator), Call.from_json(call), self._session
+        loaded, asked, session = self._find(operator), OperatorCall.from_json(call), self._session
         answer, launched = Answer(asked), False
         if executor.has_no_work(loaded.definition, asked.outputs):
             return {**answer.to_json(), "launched": False}
@@ -136,7 +136,7 @@ class DirectService:
         finally:
             self.free(addresses)
 
-    def _inferred(self, operator: Sequence[Any], call: Call) -> Answer:
+    def _inferred(self, operator: Sequence[Any], call: OperatorCall) -> Answer:
         """An output with an unknown extent keeps the shape that it came with."""
         loaded = self._find(operator)
         library = self._inference(operator) or loaded.tiling_library

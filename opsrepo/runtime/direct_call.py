@@ -11,7 +11,7 @@ from opsrepo.model.tiling import Tiling
 
 
 @dataclass(frozen=True)
-class Call:
+class OperatorCall:
     """One call of an operator, without the tensors' elements."""
 
     column: int
@@ -24,7 +24,7 @@ class Call:
     def nbytes(self) -> int:
         return sum(spec.nbytes for members in (*self.inputs, *self.outputs) for spec in members)
 
-    def with_output_shapes(self, shapes: Sequence[Sequence[Sequence[int]]]) -> "Call":
+    def with_output_shapes(self, shapes: Sequence[Sequence[Sequence[int]]]) -> "OperatorCall":
         outputs = [
             [replace(spec, shape=tuple(shape)) for spec, shape in zip(members, wanted, strict=True)]
             for members, wanted in zip(self.outputs, shapes, strict=True)
@@ -35,7 +35,7 @@ class Call:
         return [self.column, _specs_to_json(self.inputs), _specs_to_json(self.outputs), list(self.attributes)]
 
     @classmethod
-    def from_json(cls, data: Sequence[Any]) -> "Call":
+    def from_json(cls, data: Sequence[Any]) -> "OperatorCall":
         column, inputs, outputs, attributes = data
         return cls(column, _specs_from_json(inputs), _specs_from_json(outputs), attributes)
 
@@ -44,7 +44,7 @@ class Call:
 class Answer:
     """What the operator's host code, and then perhaps its kernel, made of a call."""
 
-    call: Call
+    call: OperatorCall
     """With the outputs' shapes as they turned out."""
     tiling: Tiling | None = None
     refusal: str | None = None
@@ -66,7 +66,7 @@ class Answer:
         }
 
     @classmethod
-    def from_json(cls, call: Call, data: Mapping[str, Any]) -> "Answer":
+    def from_json(cls, call: OperatorCall, data: Mapping[str, Any]) -> "Answer":
         if tiling := data["tiling"]:
             fields = {"data": bytes.fromhex(tiling["data"]), "workspace_sizes": tuple(tiling["workspace_sizes"])}
             tiling = Tiling(**{**tiling, **fields})

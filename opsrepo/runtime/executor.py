@@ -33,7 +33,7 @@ class TilingRefused(CallError):
 
 
 @dataclass(frozen=True)
-class Plan:
+class PreparedLaunch:
     """Everything about a launch but its addresses, so it can be launched again."""
 
     operator: LoadedOperator
@@ -97,17 +97,17 @@ def has_no_work(definition: OperatorDefinition, outputs: Specs) -> bool:
 
 def prepare(
     session: Session, operator: LoadedOperator, column: int, inputs: Specs, outputs: Specs, attributes: Sequence[Any]
-) -> Plan:
+) -> PreparedLaunch:
     if dsl := operator.dsl:
         with _reporting(session, _listed(inputs, outputs)):
             compiled = dsl.compile(inputs, outputs, attributes)
-        return Plan(operator, column, dsl.TILING, *operator.kernel(column), attributes, compiled)
+        return PreparedLaunch(operator, column, dsl.TILING, *operator.kernel(column), attributes, compiled)
     tiling = _tile(session, operator, inputs, outputs, attributes)
     library, kernel = operator.kernel(column)
     if tiling.key not in kernel.keys:
         session.report([_rooted(kernel.missing_key_finding(tiling.key), operator.package.source_root)])
         raise CallError(Status.FIND_KERNEL_ERROR, f"{operator.definition.type} has no kernel for key {tiling.key}.")
-    return Plan(operator, column, tiling, library, kernel, attributes)
+    return PreparedLaunch(operator, column, tiling, library, kernel, attributes)
 
 
 def _tile(
@@ -153,7 +153,7 @@ def _rooted(finding: Finding, source_root: Path | None) -> Finding:
 
 def launch(
     session: Session,
-    plan: Plan,
+    plan: PreparedLaunch,
     inputs: Operands,
     outputs: Operands,
     workspace: int,
@@ -197,7 +197,9 @@ def launch(
         return Outcome(result, shapes or {})
 
 
-def _launch_dsl(session: Session, plan: Plan, compiled: "Compiled", inputs: Operands, outputs: Operands) -> Outcome:
+def _launch_dsl(
+    session: Session, plan: PreparedLaunch, compiled: "Compiled", inputs: Operands, outputs: Operands
+) -> Outcome:
     from opsrepo.runtime import dsl_operator
 
     definition, package = plan.operator.definition, plan.operator.package

@@ -3,11 +3,10 @@
 import contextlib
 import io
 import sys
-import zlib
 
 from opsrepo.device.context import LaunchContext
 from opsrepo.device.device import Device, Launch, LaunchResult
-from opsrepo.device.observer import Observer, ObserverFactory, Subject
+from opsrepo.device.observer import Observer, Subject
 from opsrepo.device.plan import Access, Plan, Step, each
 
 
@@ -21,18 +20,6 @@ class _Echo(io.StringIO):
     def write(self, text: str) -> int:
         print(text, end="", file=self._stdout, flush=True)
         return super().write(text)
-
-
-class _Stores(Observer):
-    subject = Subject.PROGRAM
-
-    def __init__(self, context: LaunchContext, seen: list[Plan]) -> None:
-        super().__init__(context)
-        self._seen = seen
-
-    def before(self, plan: Plan) -> None:
-        if any(not access.is_local and access.writes and access.count for access in plan.accesses):
-            self._seen.append(plan)
 
 
 class WrittenAllocations(Observer):
@@ -57,14 +44,8 @@ class WrittenAllocations(Observer):
         return note
 
 
-def launch_watched(device: Device, launch: Launch, observer: ObserverFactory) -> tuple[LaunchResult, bool]:
-    """With whether the kernel stored or printed anything. A store through a raw pointer shows only in the bytes."""
-
-    def checksums() -> list[int]:
-        return [zlib.crc32(device.memory.view(one.address, one.nbytes).data) for one in launch.arguments]
-
-    before = checksums()
-    stores: list[Plan] = []
+def launch_watched(device: Device, launch: Launch, written: set[int]) -> tuple[LaunchResult, bool]:
+    """Adds the allocations that the kernel stored to. Returns also whether it stored or printed anything."""
     with contextlib.redirect_stdout(_Echo()) as printed:
-        result = device.launch(launch, [observer, lambda context: _Stores(context, stores)])
-    return result, bool(stores or printed.tell()) or checksums() != before
+        result = device.launch(launch, [lambda context: WrittenAllocations(context, written)])
+    return result, bool(written or printed.tell())

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 
 from opsrepo.device.launch import KernelArgument, Launch, LaunchResult
 from opsrepo.device.memory.global_memory import BadDeviceAddress, OutOfDeviceMemory
-from opsrepo.device.observer import ObserverFactory
 from opsrepo.model.finding import Finding, Severity
 from opsrepo.runtime.journal import LaunchRecord
-from opsrepo.runtime.launch_effect import WrittenAllocations, launch_watched
+from opsrepo.runtime.launch_effect import launch_watched
 from opsrepo.runtime.session import Session
 from opsrepo.runtime.status import CallError, Status
 from opsrepo.runtime.streams import Stream, Streams
@@ -72,17 +71,17 @@ class ProgramService:
             program, auto_sync = self._settings.program, self._settings.auto_sync
             launch = Launch(program, key, blocks, arguments, kernel_type, auto_sync, root, file, line=line)
             session.journal.launch(LaunchRecord(kernel, "the program", key, blocks, ""))
-            findings += self._run(launch, lambda machine: WrittenAllocations(machine, written)).findings
+            findings += self._run(launch, written).findings
             session.journal.end_of_launch()
         self._report(findings)
         if queue is not None:
             self._leave_on(queue, kernel, arguments, written, _any_error(findings))
 
-    def _run(self, launch: Launch, observer: ObserverFactory) -> LaunchResult:
-        if self._has_worked or not launch.arguments:
-            return self._session.device.launch(launch, [observer])
-        result, self._has_worked = launch_watched(self._session.device, launch, observer)
-        self._session.journal.effect_of_launch(self._has_worked)
+    def _run(self, launch: Launch, written: set[int]) -> LaunchResult:
+        result, has_worked = launch_watched(self._session.device, launch, written)
+        if launch.arguments and not self._has_worked:
+            self._has_worked = has_worked
+            self._session.journal.effect_of_launch(has_worked)
         return result
 
     def _arguments(
@@ -116,8 +115,7 @@ class ProgramService:
     ) -> None:
         if self._settings.mode == "npu":
             spans = [(each.address, each.address + each.nbytes) for each in arguments]
-            # With no store in sight, it may have written any of them through a raw pointer.
-            queue.queue(kernel, spans, [span for span in spans if span[0] in written or not written])
+            queue.queue(kernel, spans, [span for span in spans if span[0] in written])
         if failed:
             queue.fail(self._session.soc, kernel)
 

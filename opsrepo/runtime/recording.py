@@ -10,7 +10,7 @@ from typing import Any
 
 from opsrepo.device.memory.global_memory import GlobalMemory
 from opsrepo.files import write_file
-from opsrepo.runtime.direct_call import Call
+from opsrepo.runtime.direct_call import OperatorCall
 from opsrepo.runtime.operand import Operands, specs_of
 
 RECORD_VARIABLE = "OPSREPO_RECORD"
@@ -25,7 +25,7 @@ Contents = list[list[bytes]]
 @dataclass(frozen=True)
 class Recording:
     op_type: str
-    call: Call
+    call: OperatorCall
     """With the outputs' shapes as they turned out."""
     completed: bool
     data: Path | None
@@ -43,7 +43,7 @@ def read_recordings(folder: Path) -> Iterator[Recording]:
     for path in sorted(folder.glob("[0-9]*.json")):
         op_type, call, completed = json.loads(path.read_bytes())
         data = path.with_suffix(".bin")
-        yield Recording(op_type, Call.from_json(call), completed, data if data.exists() else None)
+        yield Recording(op_type, OperatorCall.from_json(call), completed, data if data.exists() else None)
 
 
 class Recorder:
@@ -86,7 +86,7 @@ class Recorder:
         path = self._folder / f"{time.monotonic_ns():020}.json"
         if self._inputs is not None and shapes is not None:
             write_file(path.with_suffix(".bin"), b"".join(self._inputs + self._copies(outputs)))
-        call = Call(column, specs_of(inputs), specs_of(outputs), attributes)
+        call = OperatorCall(column, specs_of(inputs), specs_of(outputs), attributes)
         write_file(path, json.dumps([op_type, call.to_json(), shapes is not None]))
 
     def _copies(self, operands: Operands) -> list[bytes]:

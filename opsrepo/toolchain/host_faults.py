@@ -14,7 +14,7 @@ TIME_LIMIT_SECONDS = 10.0
 
 _NULL_PAGE_BYTES = 4096
 _MAX_CALLERS = 4
-_TOOLKIT_FILE = re.compile(r"(\./)?opsrepo/sdk/|.*/include/c\+\+/|/usr/include/")
+_TOOLKIT_FILE = re.compile(r"(.*/)?opsrepo/sdk/|.*/include/c\+\+/|/usr/include/")
 
 _CAUSES = {
     "division": "division by zero in {activity}",

@@ -10,7 +10,7 @@ from opsrepo.build.context import BuildContext
 from opsrepo.build.receipt import Receipt
 from opsrepo.build.runner import run_steps
 from opsrepo.build.state import ContentChecker
-from opsrepo.build.step import Made, Step
+from opsrepo.build.step import Step, StepResult
 from opsrepo.build.working_tree import define
 from opsrepo.files import stamp, write_file
 from opsrepo.model.soc import DEFAULT_SOC
@@ -40,7 +40,7 @@ def preprocessed(root):
     flags = ["-E", "-P", *(f"-I{folder}" for folder in context.repository.include_dirs)]
 
     def action():
-        return Made.of([context.compiler.compile(source, output, flags, root)])
+        return StepResult.of([context.compiler.compile(source, output, flags, root)])
 
     run_steps(context, [Step("test", str(root), action, [source], [output], settings=context.settings(), cached=True)])
     return output.read_text().strip()

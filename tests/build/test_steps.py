@@ -7,7 +7,7 @@ import pytest
 
 from opsrepo.build.context import BuildContext
 from opsrepo.build.runner import BuildFailed, run_steps
-from opsrepo.build.step import Made, Step
+from opsrepo.build.step import Step, StepResult
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.model.soc import DEFAULT_SOC
 from opsrepo.project.repository import Repository
@@ -32,7 +32,7 @@ class Chain:
         header = self.source.with_name(self.source.read_text())
         self.object.write_text(header.read_text().partition("#")[0])
         self.while_compiling()
-        return Made(frozenset([header]))
+        return StepResult(frozenset([header]))
 
     def link(self):
         self.library.write_text(self.object.read_text())

@@ -10,7 +10,7 @@ from opsrepo.device.memory.footprints import overlap
 from opsrepo.device.memory.global_memory import GUARD, POISON, BadDeviceAddress, GlobalMemory, OutOfDeviceMemory
 from opsrepo.device.plan import Access, Rows
 from opsrepo.device.values import LocalTensor, Site
-from opsrepo.model.soc import DEFAULT_SOC
+from opsrepo.model.soc import DEFAULT_SOC, soc_named
 
 
 @pytest.fixture
@@ -120,3 +120,9 @@ def test_strided_footprints_overlap_when_they_share_a_byte(first, second):
         covered.append({start + row * pitch + byte for row in range(count) for byte in range(nbytes)})
     a, b = accesses
     assert (a.start < b.end and b.start < a.end and overlap(a, a.start, b, b.start)) == bool(covered[0] & covered[1])
+
+
+@pytest.mark.parametrize(("soc", "capacity"), [("ascend910b", 96), ("ascend950", 64)])
+def test_the_documented_padding(soc, capacity):
+    memory = GlobalMemory(soc_named(soc))
+    assert memory.allocation_at(memory.allocate(33)).capacity == capacity

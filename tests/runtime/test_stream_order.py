@@ -33,8 +33,10 @@ def test_ordered_programs_hear_nothing(run, capfd, scenario):
     ],
 )
 def test_memory_is_used_too_early(run, capfd, scenario, words):
-    run(scenario)
+    finding = run(scenario).findings[0]
     assert f"warning: [stream-order] {words}" in capfd.readouterr().err
+    line = Path(finding.file).read_text().splitlines()[finding.line - 1]
+    assert finding.file.endswith("stream_order.asc") and words.split()[0] in line
 
 
 def test_the_documented_statuses(run, capfd):

@@ -7,6 +7,7 @@ import pytest
 
 from opsrepo.cli.main import main
 from opsrepo.model.soc import DEFAULT_SOC
+from opsrepo.toolchain.missing_apis import MissingApi
 from opsrepo.verify.direct_launch import DirectProgram
 from tests.support.cli import ROOT, succeeded
 from tests.support.shell import commands_of, shell
@@ -123,3 +124,39 @@ int main() { ICPU_RUN_KF(twice, 1, (uint8_t*)AscendC::GmAlloc(256)); }
     assert main(["launch", str(source)]) == 0
     assert main(["launch", str(source), "--auto-sync", "off"]) == 1
     assert f"{source}:7: error: [pipe-race]" in capfd.readouterr().err
+
+
+KINDS = """#include "kernel_operator.h"
+#include "acl/acl.h"
+#include <cstdio>
+#include <memory>
+__global__ __aicore__ void numbered(GM_ADDR y)
+{
+    KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2);
+    if ASCEND_IS_AIC { BRANCH; }
+    __ubuf__ int32_t numbers[8];
+    for (int i = 0; i < 8; ++i) numbers[i] = AscendC::GetBlockIdx();
+    copy_ubuf_to_gm((__gm__ int32_t*)y + 8 * AscendC::GetBlockIdx(), numbers, 0, 1, 1, 0, 0);
+}
+int main()
+{
+    void* y;
+    auto host = std::shared_ptr<int32_t[]>(new int32_t[32]), other = host;
+    aclInit(nullptr), aclrtSetDevice(0), aclrtMalloc(&y, 128, ACL_MEM_MALLOC_HUGE_FIRST);
+    numbered<<<2, nullptr, nullptr>>>((uint8_t*)y);
+    aclrtSynchronizeStream(nullptr), aclrtMemcpy(host.get(), 128, y, 128, ACL_MEMCPY_DEVICE_TO_HOST);
+    std::printf("%d %d\\n", other[8], other[31]);
+}
+"""
+
+
+def test_a_kernel_says_its_type_and_has_an_array_in_ub_and_its_cube_branch_fails_by_name(compiler, tmp_path, capfd):
+    source, library = tmp_path / "kinds.asc", tmp_path / "program.so"
+    source.write_text(KINDS.replace("BRANCH", "return"))
+    program = DirectProgram([source], "npu", DEFAULT_SOC)
+    program.build(compiler, library)
+    assert program.run(library, [], {}).problem is None
+    assert capfd.readouterr().out == "1 3\n"
+    source.write_text(KINDS.replace("BRANCH", "*y = 1"))
+    with pytest.raises(MissingApi, match=r"kinds.asc:8: error: \[unsupported\] this branch is for cube cores"):
+        program.build(compiler, library)

@@ -13,7 +13,7 @@ from opsrepo.model.definition import Attribute, OperatorDefinition, Parameter
 from opsrepo.model.dtype import dtype_named
 from opsrepo.model.errors import UsageError
 from opsrepo.model.tensor import TensorSpec
-from opsrepo.runtime.direct_call import Call
+from opsrepo.runtime.direct_call import OperatorCall
 from opsrepo.verify.cases.reference import ReferenceFault, find_reference, matching_formula
 from opsrepo.verify.formulas.table import FORMULAS
 
@@ -38,7 +38,7 @@ def computed(op_type, inputs, like, **attributes):
     operator = definition(op_type, len(inputs), attributes, len(like), lists)
     arrays = [[np.asarray(member) for member in (each if isinstance(each, tuple) else [each])] for each in inputs]
     outputs = [[TensorSpec(dtype_named(each.dtype.name), each.shape)] for each in like]
-    call = Call(0, [], outputs, list(attributes.values()))
+    call = OperatorCall(0, [], outputs, list(attributes.values()))
     return [
         array for (array,) in matching_formula(operator).expected(SimpleNamespace(definition=operator), call, arrays)
     ]
@@ -172,7 +172,7 @@ def test_gradients_are_the_slopes_of_their_functions(name, x):
 
 def test_an_attribute_beyond_the_definition_gives_cross_its_axis():
     operator, x, y = definition("Cross", 2), np.eye(3), np.array([[0.0, 1, 0]] * 3)
-    call = Call(0, [], [[TensorSpec(dtype_named("float64"), (3, 3))]], [1])
+    call = OperatorCall(0, [], [[TensorSpec(dtype_named("float64"), (3, 3))]], [1])
     [[product]] = matching_formula(operator).expected(SimpleNamespace(definition=operator), call, [[x], [y]])
     assert product.tolist() == [[0, 0, 1], [0, 0, 0], [-1, 0, 0]]
 

@@ -10,7 +10,7 @@ from opsrepo.device.core import Core, Signal
 from opsrepo.device.memory.footprints import actor, any_bit, first_address, gather, read_bits, set_bits, verb
 from opsrepo.device.observer import Subject
 from opsrepo.device.order.core_clocks import CoreClocks
-from opsrepo.device.order.core_history import LINE, READ, WRITE, CoreHistory, Part, Use, use_of
+from opsrepo.device.order.core_history import LINE, READ, WRITE, AccessSet, CoreHistory, Use, use_of
 from opsrepo.device.order.polled_reads import PolledReads
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Plan, Step
@@ -38,7 +38,7 @@ class CoreOverlap(Checker):
         for use in (WRITE, READ, LINE):
             self._add_use(use)
         self._scalar_values: dict[tuple[int, int], bytes] = {}
-        self._comparisons: list[tuple[Plan, Access, list[Part], Array, Array]] = []
+        self._comparisons: list[tuple[Plan, Access, list[AccessSet], Array, Array]] = []
 
     def _add_use(self, use: Use) -> None:
         self._rivals[use] = []
@@ -90,7 +90,7 @@ class CoreOverlap(Checker):
         history, found = self._history, False
         ended, closed = history.ended.bits, history.closed.bits
         for rival in self._rivals[use]:
-            candidates: Iterable[Part]
+            candidates: Iterable[AccessSet]
             if rival in closed and any_bit(closed[rival], access):
                 candidates = (history.ended, *history.unordered_with(core))
             elif rival in ended and any_bit(ended[rival], access):
@@ -123,7 +123,14 @@ class CoreOverlap(Checker):
         self._comparisons.clear()
 
     def _report(
-        self, plan: Plan, access: Access, use: Use, rival: Use, parts: list[Part], shared: Array, severity: Severity
+        self,
+        plan: Plan,
+        access: Access,
+        use: Use,
+        rival: Use,
+        parts: list[AccessSet],
+        shared: Array,
+        severity: Severity,
     ) -> None:
         findings, polled = self.context.findings, self.context.shared(PolledReads)
         key = findings.key(self.kind, access.site, severity, (use, rival))
@@ -131,14 +138,14 @@ class CoreOverlap(Checker):
         if not may_be_poll and findings.repeats(self.kind, access.site, severity, (use, rival)):
             return
         address = first_address(access, shared)
-        reaches = (reach for part in parts for reach in part.reaches.values())
-        others = [reach for reach in reaches if reach.use == rival and reach.low <= address < reach.high]
+        extents = (extent for part in parts for extent in part.extents.values())
+        others = [extent for extent in extents if extent.use == rival and extent.low <= address < extent.high]
         if may_be_poll:
-            reads = [(access.site, address)] if use is READ else [(reach.site, address) for reach in others]
+            reads = [(access.site, address)] if use is READ else [(extent.site, address) for extent in others]
             if polled.explain(reads):
                 return
             polled.note_finding(key, reads)
-        cores = {reach.core for reach in others}
+        cores = {extent.core for extent in others}
         other = self.context.topology.name(min(cores)) if len(cores) == 1 else "another core"
         place, subject = self.context.tensors.describe(address), f"{actor(plan.name, access)} {verb(access)}"
         if LINE in (use, rival):
@@ -155,7 +162,7 @@ class CoreOverlap(Checker):
                 remedy = f"this is under {use} and that under {rival}, so the result depends on which comes first"
         if severity == "warning":
             remedy = "both write the same values here, so the result does not depend on which comes last"
-        sites = dict.fromkeys(findings.where(reach.site) for reach in others)
+        sites = dict.fromkeys(findings.where(extent.site) for extent in others)
         details = [f"the other access is at {' or '.join(list(sites)[:3])}", remedy]
         self.report(access.site, message, *details, severity=severity, about=(use, rival))
 

@@ -135,7 +135,7 @@ class PipeRace(Checker):
                         if low < new.end and new.start < high and self._overlap(new, old, low):
                             self._report(plan, new, earlier, old, issued[other] - number >= DEPTH)
                     else:
-                        if histories[which].stretches:
+                        if histories[which].periods:
                             self._search_past(plan, new, histories[which], done)
             number = issued[pipe] = issued[pipe] + 1
             for new, which in own:
@@ -148,7 +148,7 @@ class PipeRace(Checker):
     def _fold(self, pipe: int) -> None:
         clocks = self._clocks
         settled = min(clocks.known[other][pipe] for other in clocks.pipes if self._can_race(pipe, other))
-        standing = clocks.standing(pipe)
+        standing = clocks.held_counts(pipe)
         # With auto-sync, the scalar unit waits for recent work even if every other pipe has done so.
         up_to = clocks.issued[pipe] - DEPTH
         for is_local, new_bitmap in ((False, self.context.memory.new_bitmap), (True, lambda: Bitmap(0, WINDOW_BYTES))):
@@ -158,9 +158,9 @@ class PipeRace(Checker):
                 )
 
     def _search_past(self, plan: Plan, new: Access, history: History, done: int) -> None:
-        for trail in history.trails_after(done):
-            if trail.low < new.end and new.start < trail.high and any_bit(trail.bytes, new):
-                self._report(plan, new, trail.plan, trail.access, is_distant=True)
+        for covered in history.lines_after(done):
+            if covered.low < new.end and new.start < covered.high and any_bit(covered.bytes, new):
+                self._report(plan, new, covered.plan, covered.access, is_distant=True)
 
     def _overlap(self, new: Access, old: Access, low: int) -> bool:
         if new.dense and old.dense:
@@ -218,9 +218,9 @@ class PipeRace(Checker):
                             break
                         if start < high and low < end:
                             return True
-                    if history.stretches and any(
-                        start < trail.high and trail.low < end and trail.bytes.any(start, end)
-                        for trail in history.trails_after(done)
+                    if history.periods and any(
+                        start < covered.high and covered.low < end and covered.bytes.any(start, end)
+                        for covered in history.lines_after(done)
                     ):
                         return True
             return False

@@ -52,7 +52,7 @@ class _Origin:
 
 
 @dataclass
-class _Spill:
+class _Stored:
     """Where in one allocation a line has stored data from one origin."""
 
     low: int
@@ -80,15 +80,15 @@ class Uninitialised(Checker):
         self._marks = np.frombuffer(self._shadow, np.uint8)
         self._zeros = memoryview(bytes(size))
         self._tainted = context.memory.new_bitmap()
-        self._spills: dict[tuple[int, Site, int], _Spill] = {}
+        self._stored: dict[tuple[int, Site, int], _Stored] = {}
         self._origins: dict[_Origin, int] = {}
-        self._era = 0
+        self._version = 0
         """Goes up whenever a local mark may have been raised. Until it does, what was clean still is."""
 
     def core_started(self, core: Core) -> None:
         for part in self._spaces[core.place.kind]:
             self._marks[part] = FRESH
-        self._era += 1
+        self._version += 1
 
     def core_suspended(self, core: Core) -> None:
         core.unit(_SavedMarks).marks = [self._marks[part].copy() for part in self._spaces[core.place.kind]]
@@ -96,7 +96,7 @@ class Uninitialised(Checker):
     def core_resumed(self, core: Core) -> None:
         for part, marks in zip(self._spaces[core.place.kind], core.unit(_SavedMarks).marks, strict=True):
             self._marks[part] = marks
-        self._era += 1
+        self._version += 1
 
     def before(self, plan: Plan) -> Step | None:
         if plan.is_scalar:
@@ -116,30 +116,30 @@ class Uninitialised(Checker):
 
         def follow(core: Core) -> None:
             nonlocal clean_in, low, high
-            era = self._era
+            version = self._version
             for access in global_reads:
-                if access.start < low or access.end > high or self._spills:
+                if access.start < low or access.end > high or self._stored:
                     if not self._is_defined(access):
                         return self._follow(plan, reads, writes)
                     low, high = self.context.memory.written.range_around(access.start)
-            if clean_in != era and not all(self._shadow.startswith(zeros, start) for zeros, start in local_reads):
+            if clean_in != version and not all(self._shadow.startswith(zeros, start) for zeros, start in local_reads):
                 return self._follow(plan, reads, writes)
-            for access in global_writes if clean_in == era else writes:
+            for access in global_writes if clean_in == version else writes:
                 if access.undefined:
                     self._spoil(plan, access)
                 else:
                     self._define(access)
-            clean_in = era
+            clean_in = version
 
         return follow
 
     def _is_defined(self, access: Access) -> bool:
-        return all_bits(self.context.memory.written, access) and not (self._spills and any_bit(self._tainted, access))
+        return all_bits(self.context.memory.written, access) and not (self._stored and any_bit(self._tainted, access))
 
     def _define(self, access: Access) -> None:
         if not access.is_local:
             set_bits(self.context.memory.written, access)
-            if self._spills and any_bit(self._tainted, access):
+            if self._stored and any_bit(self._tainted, access):
                 write_bits(self._tainted, access, np.zeros(access.nbytes, np.bool_))
         elif not self._shadow.startswith(self._zeros[: access.span], access.start):
             if access.dense:
@@ -151,7 +151,7 @@ class Uninitialised(Checker):
         if plan.pipe is Pipe.MTE2:
             origin = _Origin(access.site, self.kind, f"{plan.name} pads with arbitrary values")
         else:
-            origin = _Origin(access.site, "ub-bounds", f"{plan.name} leaves rubbish in its {access.tensor.name}")
+            origin = _Origin(access.site, "ub-bounds", f"{plan.name} leaves undefined data in its {access.tensor.name}")
         self._store(access, np.full(access.nbytes, self._number(origin), np.uint8))
 
     def _number(self, origin: _Origin) -> int:
@@ -218,8 +218,8 @@ class Uninitialised(Checker):
 
     def _load_global(self, access: Access) -> Bytes:
         marks: Bytes = np.where(read_bits(self.context.memory.written, access), np.uint8(0), np.uint8(FRESH))
-        for (number, _, _), spill in self._spills.items():
-            if spill.low < access.end and access.start < spill.high:
+        for (number, _, _), stored in self._stored.items():
+            if stored.low < access.end and access.start < stored.high:
                 marks[read_bits(self._tainted, access)] = number
                 break
         return marks
@@ -228,7 +228,7 @@ class Uninitialised(Checker):
         if marks is None or not marks.any():
             self._define(access)
         elif access.is_local:
-            self._era += 1
+            self._version += 1
             scatter(access, self._marks[access.start :], marks)
         else:
             set_bits(self.context.memory.written, access)
@@ -238,8 +238,8 @@ class Uninitialised(Checker):
                 places = np.flatnonzero(marks == number + 1)
                 places = places if access.dense else access.byte_offsets()[places]
                 low, high = access.start + int(places.min()), access.start + int(places.max()) + 1
-                spill = self._spills.setdefault((number + 1, access.site, allocation), _Spill(low, high))
-                spill.low, spill.high = min(spill.low, low), max(spill.high, high)
+                stored = self._stored.setdefault((number + 1, access.site, allocation), _Stored(low, high))
+                stored.low, stored.high = min(stored.low, low), max(stored.high, high)
 
     def _follow_scalars(self, plan: Plan) -> None:
         """What C++ does with a value cannot be seen. A loop that writes as many as it reads is taken to map them."""
@@ -283,9 +283,9 @@ class Uninitialised(Checker):
     def launch_finished(self) -> None:
         findings = self.context.findings
         results = [r for r in self.context.tensors.regions if r.argument.role in ("output", "inout")]
-        for (number, site, _), spill in self._spills.items():
+        for (number, site, _), stored in self._stored.items():
             for region in results:
-                low, high = max(spill.low, region.start), min(spill.high, region.end)
+                low, high = max(stored.low, region.start), min(stored.high, region.end)
                 if low < high and self._tainted.any(low, high):
                     origin = self._origin(number)
                     address = low + int(np.argmax(self._tainted.read(low, high)))

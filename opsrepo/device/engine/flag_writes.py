@@ -100,7 +100,7 @@ class FlagWrites(Observer):
         return hide if access.span <= MAX_POLL_BYTES else self._checker(plan, access)
 
     def _checker(self, plan: Plan, access: Access) -> Step:
-        return lambda core: self._overtaken and self._check_overtaken(core, plan, access)
+        return lambda core: self._check_overtaken(core, plan, access) if self._overtaken else None
 
     def _after_access(self, plan: Plan, access: Access) -> Step | None:
         if not access.writes:
@@ -171,7 +171,7 @@ class FlagWrites(Observer):
 
     def _unseen(self, core: Core, start: int, end: int) -> list[_Write]:
         """From the first write that the core is not ordered after, oldest first."""
-        seen, found = self._clocks.seen.get(core.index), {}
+        seen, found = self._clocks.seen.get(core.index), dict[_Write, None]()
         for line in _lines(start, end):
             has_begun = False
             for write in self._writes.get(line, ()):

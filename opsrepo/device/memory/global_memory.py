@@ -87,8 +87,8 @@ class GlobalMemory:
         return Bitmap(self.base, self.size)
 
     def allocate(self, nbytes: int, padded: bool = True) -> int:
-        """Rounds the size up to 32 bytes, and adds 32 more if `padded`, as aclrtMalloc does."""
-        capacity = round_up(nbytes, 32) + (32 if padded else 0)
+        """Rounds the size up to 32 bytes, and adds the SoC's padding if `padded`, as aclrtMalloc does."""
+        capacity = round_up(nbytes, 32) + (self.soc.malloc_padding_bytes if padded else 0)
         # Poisoning touches every page, so the host must really have them.
         limit = min(self.soc.memory_bytes, os.sysconf("SC_PHYS_PAGES") * mmap.PAGESIZE)
         if nbytes < 0 or self.used + capacity > limit:
@@ -107,7 +107,7 @@ class GlobalMemory:
 
     def reuse(self, address: int, nbytes: int) -> None:
         """Makes a padded allocation a fresh one of `nbytes`, at most its first size: poisoned and unwritten."""
-        capacity = round_up(nbytes, 32) + 32
+        capacity = round_up(nbytes, 32) + self.soc.malloc_padding_bytes
         if capacity > self._reserved.get(address, 0):
             raise BadDeviceAddress(f"cannot reuse {address:#x}: no allocation of {nbytes:,} bytes starts there.")
         self.written.clear(*self._allocations[address].with_guards)

@@ -38,7 +38,7 @@ class CoreClocks:
         np.maximum(seen, self._carried[signal], out=seen)
         core.unit(PipeClocks).join_all(seen[core.index].tolist())
 
-    def standing(self, core: Core) -> Clock:
+    def held_counts(self, core: Core) -> Clock:
         """Every clock that a core holds or may yet join, stacked."""
         return np.stack([_nothing(core), *self.seen.values(), *self._carried.values()])
 

@@ -33,7 +33,7 @@ def use_of(access: Access) -> Use:
 
 
 @dataclass(slots=True)
-class Reach:
+class LineExtent:
     """How far one line of one core went in one allocation. It bounds the work on bitmaps, and names the other side."""
 
     use: Use
@@ -43,13 +43,13 @@ class Reach:
     high: int
 
 
-class Part:
+class AccessSet:
     """Some accesses. If they are one pipe's, they are done when its count is `last`."""
 
     def __init__(self, new_bitmap: Callable[[], Bitmap], last: int = 0) -> None:
         self.last = last
         self.bits: dict[Use, Bitmap] = {}
-        self.reaches: dict[tuple[Use, Site, int, int], Reach] = {}
+        self.extents: dict[tuple[Use, Site, int, int], LineExtent] = {}
         self._new_bitmap = new_bitmap
 
     def bitmap(self, use: Use) -> Bitmap:
@@ -58,39 +58,39 @@ class Part:
         return self.bits[use]
 
     def extend(self, use: Use, site: Site, core: int, allocation: int, low: int, high: int) -> None:
-        reach = self.reaches.get(key := (use, site, core, allocation))
-        if reach is None:
-            self.reaches[key] = Reach(use, site, core, low, high)
+        extent = self.extents.get(key := (use, site, core, allocation))
+        if extent is None:
+            self.extents[key] = LineExtent(use, site, core, low, high)
             return
-        if low < reach.low:
-            reach.low = low
-        if high > reach.high:
-            reach.high = high
+        if low < extent.low:
+            extent.low = low
+        if high > extent.high:
+            extent.high = high
 
-    def add(self, other: "Part") -> None:
-        for (use, site, core, allocation), reach in other.reaches.items():
-            self.bitmap(use).add(other.bits[use], reach.low, reach.high)
-            self.extend(use, site, core, allocation, reach.low, reach.high)
+    def add(self, other: "AccessSet") -> None:
+        for (use, site, core, allocation), extent in other.extents.items():
+            self.bitmap(use).add(other.bits[use], extent.low, extent.high)
+            self.extend(use, site, core, allocation, extent.low, extent.high)
 
 
 class CoreHistory:
     def __init__(self, clocks: CoreClocks, new_bitmap: Callable[[], Bitmap]) -> None:
         self._clocks = clocks
         self._new_bitmap = new_bitmap
-        self.running = [Part(new_bitmap) for _ in Pipe]
+        self.running = [AccessSet(new_bitmap) for _ in Pipe]
         """What each pipe of the running core has done since `close`."""
-        self.ended = Part(new_bitmap)
+        self.ended = AccessSet(new_bitmap)
         """What cores did after their last signal, which nothing can order."""
-        self.closed = Part(new_bitmap)
+        self.closed = AccessSet(new_bitmap)
         """All of `_parts` and perhaps more, to rule most accesses out at once."""
-        self._parts: dict[tuple[int, int], list[Part]] = {}
+        self._parts: dict[tuple[int, int], list[AccessSet]] = {}
         """By core and pipe, oldest first."""
         self._closed_at: dict[tuple[int, int], int] = {}
         self._own_clocks: dict[int, PipeClocks] = {}
         self._finished = 0
         self._closings_until_tidy = _FEWEST_TO_TIDY
 
-    def unordered_with(self, core: Core) -> Iterator[Part]:
+    def unordered_with(self, core: Core) -> Iterator[AccessSet]:
         """The closed parts of other cores that are not known to be done."""
         seen = self._clocks.seen.get(core.index)
         for (other, pipe), parts in self._parts.items():
@@ -100,9 +100,9 @@ class CoreHistory:
 
     def finish(self, core: Core) -> None:
         for pipe, part in enumerate(self.running):
-            if part.reaches:
+            if part.extents:
                 self.ended.add(part)
-                self.running[pipe] = Part(self._new_bitmap)
+                self.running[pipe] = AccessSet(self._new_bitmap)
         self._finished += 1
         self._own_clocks.pop(core.index, None)
         self._clocks.seen.pop(core.index, None)
@@ -116,10 +116,10 @@ class CoreHistory:
         own.issued[Pipe.S] += 1
         for pipe, part in enumerate(self.running):
             key, issued = (core.index, pipe), own.issued[pipe]
-            if part.reaches:
-                self.running[pipe] = Part(self._new_bitmap)
+            if part.extents:
+                self.running[pipe] = AccessSet(self._new_bitmap)
                 self.closed.add(part)
-                standing = own.standing(pipe) if pipe != Pipe.S else ()
+                standing = own.held_counts(pipe) if pipe != Pipe.S else ()
                 counts = [*(count for count in standing if self._closed_at.get(key, 0) < count < issued), issued]
                 # The first part holds them all. That is harmless, since those that end later are in a later part too.
                 part.last = counts[0]
@@ -127,9 +127,9 @@ class CoreHistory:
                 self._closings_until_tidy -= 1
             self._closed_at[key] = issued
 
-    def _in_flight(self, core: Core, pipe: int, counts: list[int]) -> list[Part]:
+    def _in_flight(self, core: Core, pipe: int, counts: list[int]) -> list[AccessSet]:
         """For each count but the first, the accesses since the one before."""
-        parts = [Part(self._new_bitmap, count) for count in counts[1:]]
+        parts = [AccessSet(self._new_bitmap, count) for count in counts[1:]]
         for writes in (False, True) if parts else ():
             history = core.unit(PipeClocks).histories[history_number(pipe, is_local=False, writes=writes)]
             for number, low, high, access, _ in history.recent:
@@ -138,12 +138,12 @@ class CoreHistory:
                     set_bits(part.bitmap(use_of(access)), access, low)
                     allocation = core.context.tensors.changeable_around(low)[0]
                     part.extend(use_of(access), access.site, core.index, allocation, low, high)
-            for stretch in history.stretches:
-                for trail in stretch.trails.values() if stretch.last > counts[0] else ():
-                    part, use = parts[bisect_left(counts, stretch.last) - 1], use_of(trail.access)
-                    part.bitmap(use).add(trail.bytes, trail.low, trail.high)
-                    part.extend(use, trail.access.site, core.index, trail.low, trail.low, trail.high)
-        return [part for part in parts if part.reaches]
+            for period in history.periods:
+                for covered in period.lines.values() if period.last > counts[0] else ():
+                    part, use = parts[bisect_left(counts, period.last) - 1], use_of(covered.access)
+                    part.bitmap(use).add(covered.bytes, covered.low, covered.high)
+                    part.extend(use, covered.access.site, core.index, covered.low, covered.low, covered.high)
+        return [part for part in parts if part.extents]
 
     def _forget_known(self, core: Core) -> None:
         seen = self._clocks.seen
@@ -159,10 +159,10 @@ class CoreHistory:
     def tidy(self, core: Core) -> None:
         """Drops the parts that every live core is ordered after, and joins those that no clock can come between."""
         self._forget_known(core)
-        standing = self._clocks.standing(core)
-        self.closed = Part(self._new_bitmap)
+        standing = self._clocks.held_counts(core)
+        self.closed = AccessSet(self._new_bitmap)
         for (owner, pipe), parts in self._parts.items():
-            own = self._own_clocks[owner].standing(pipe) if owner in self._own_clocks else ()
+            own = self._own_clocks[owner].held_counts(pipe) if owner in self._own_clocks else ()
             cuts, kept = sorted({*standing[:, owner, pipe].tolist(), *own}), parts[:1]
             for part in parts[1:]:
                 if bisect_left(cuts, kept[-1].last) == bisect_left(cuts, part.last):

@@ -36,7 +36,7 @@ class PipeClocks:
         clock[source] = self.issued[source]
         return clock
 
-    def standing(self, pipe: int) -> list[int]:
+    def held_counts(self, pipe: int) -> list[int]:
         """The counts of a pipe's instructions that some clock holds, in order. No other count can be learned later."""
         return sorted({clock[pipe] for clock in (*self.known, *self.flags.values(), *self.sent)})
 

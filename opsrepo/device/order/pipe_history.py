@@ -18,7 +18,7 @@ Issued = tuple[int, int, int, Access, Plan]
 
 
 @dataclass(slots=True)
-class Trail:
+class LineBytes:
     """The bytes that one line covered. The access and the plan are those of any one of its calls."""
 
     access: Access
@@ -29,50 +29,50 @@ class Trail:
 
 
 @dataclass(slots=True)
-class _Stretch:
+class _Period:
     last: int
     """The number of its latest instruction."""
-    trails: dict[Hashable, Trail] = field(default_factory=dict)
+    lines: dict[Hashable, LineBytes] = field(default_factory=dict)
 
     def add(self, last: int, accesses: dict[tuple[int, int, Access], Plan], new_bitmap: Callable[[], Bitmap]) -> None:
         self.last = last
         for (start, end, access), plan in accesses.items():
-            trail = self.trails.get(line := (access.site, plan.name, access.atomic, access.reads))
-            if trail is None:
-                trail = self.trails[line] = Trail(access, plan, new_bitmap(), start, end)
-            set_bits(trail.bytes, access, start)
-            trail.low, trail.high = min(trail.low, start), max(trail.high, end)
+            covered = self.lines.get(line := (access.site, plan.name, access.atomic, access.reads))
+            if covered is None:
+                covered = self.lines[line] = LineBytes(access, plan, new_bitmap(), start, end)
+            set_bits(covered.bytes, access, start)
+            covered.low, covered.high = min(covered.low, start), max(covered.high, end)
 
-    def absorb(self, later: "_Stretch") -> None:
+    def absorb(self, later: "_Period") -> None:
         self.last = later.last
-        for line, trail in later.trails.items():
-            own = self.trails.setdefault(line, trail)
-            if own is not trail:
-                own.bytes.add(trail.bytes, trail.low, trail.high)
-                own.low, own.high = min(own.low, trail.low), max(own.high, trail.high)
+        for line, covered in later.lines.items():
+            own = self.lines.setdefault(line, covered)
+            if own is not covered:
+                own.bytes.add(covered.bytes, covered.low, covered.high)
+                own.low, own.high = min(own.low, covered.low), max(own.high, covered.high)
 
 
 class History:
-    __slots__ = ("recent", "stretches")
+    __slots__ = ("periods", "recent")
 
     def __init__(self) -> None:
         self.recent: deque[Issued] = deque()
         """Newest first."""
-        self.stretches: list[_Stretch] = []
+        self.periods: list[_Period] = []
         """Oldest first."""
 
-    def trails_after(self, done: int) -> Iterator[Trail]:
-        return (trail for stretch in self.stretches if stretch.last > done for trail in stretch.trails.values())
+    def lines_after(self, done: int) -> Iterator[LineBytes]:
+        return (covered for period in self.periods if period.last > done for covered in period.lines.values())
 
     def fold(self, up_to: int, settled: int, clocks: Sequence[int], new_bitmap: Callable[[], Bitmap]) -> None:
         """Forgets the instructions up to `settled`, and folds those up to `up_to`.
 
-        `clocks` is sorted, and holds every number below `up_to` that `trails_after` may yet be given.
+        `clocks` is sorted, and holds every number below `up_to` that `lines_after` may yet be given.
         """
-        recent, stretches, self.stretches = self.recent, self.stretches, []
-        for stretch in stretches:
-            if stretch.last > settled:
-                self._append(stretch, clocks)
+        recent, periods, self.periods = self.recent, self.periods, []
+        for period in periods:
+            if period.last > settled:
+                self._append(period, clocks)
         while recent and recent[-1][0] <= settled:
             recent.pop()
         for limit in (*clocks[: bisect_left(clocks, up_to)], up_to):
@@ -83,15 +83,15 @@ class History:
                 distinct[start, end, access] = plan
             if distinct:
                 if not self._continues(number, clocks):
-                    self.stretches.append(_Stretch(number))
-                self.stretches[-1].add(number, distinct, new_bitmap)
+                    self.periods.append(_Period(number))
+                self.periods[-1].add(number, distinct, new_bitmap)
 
-    def _append(self, stretch: _Stretch, clocks: Sequence[int]) -> None:
-        if self._continues(stretch.last, clocks):
-            self.stretches[-1].absorb(stretch)
+    def _append(self, period: _Period, clocks: Sequence[int]) -> None:
+        if self._continues(period.last, clocks):
+            self.periods[-1].absorb(period)
         else:
-            self.stretches.append(stretch)
+            self.periods.append(period)
 
     def _continues(self, number: int, clocks: Sequence[int]) -> bool:
-        """Whether no clock takes the latest stretch for done and this instruction for in flight."""
-        return bool(self.stretches) and bisect_left(clocks, self.stretches[-1].last) == bisect_left(clocks, number)
+        """Whether no clock takes the latest period for done and this instruction for in flight."""
+        return bool(self.periods) and bisect_left(clocks, self.periods[-1].last) == bisect_left(clocks, number)

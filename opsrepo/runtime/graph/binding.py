@@ -28,7 +28,7 @@ class Value:
 
 
 @dataclass(eq=False)
-class Step:
+class BoundNode:
     """A node that runs a kernel. Its tensors are listed by the prototype's ports."""
 
     node: Node
@@ -81,7 +81,7 @@ def select(values: Sequence[Value], source: Source, user: Node | None) -> list[V
 
 def bind(
     node: Node, operator: LoadedOperator, made: Mapping[Node, Sequence[Value]], warn: Callable[[str], None]
-) -> Step:
+) -> BoundNode:
     """`made` holds the outputs of the nodes before this one."""
     prototype = node.prototype or operator.entry.prototype or Prototype.of(operator.definition)
     for side, given, ports in (("input", node.inputs, prototype.inputs), ("output", node.outputs, prototype.outputs)):
@@ -98,7 +98,7 @@ def bind(
         for port, specs in zip(prototype.outputs, stated, strict=True)
     ]
     definition = operator.definition if operator.definition.column_count else prototype.as_definition()
-    return Step(
+    return BoundNode(
         node,
         operator,
         prototype,

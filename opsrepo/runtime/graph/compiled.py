@@ -15,7 +15,7 @@ from opsrepo.model.tensor import TensorSpec
 from opsrepo.runtime import executor
 from opsrepo.runtime.graph import kernels, order
 from opsrepo.runtime.graph.arena import Arena, Lifetime, MemoryPlan, plan_memory
-from opsrepo.runtime.graph.binding import Step, Value, bind, select
+from opsrepo.runtime.graph.binding import BoundNode, Value, bind, select
 from opsrepo.runtime.graph.inference import Inference, is_static, keep_values, shape_fits
 from opsrepo.runtime.graph.nodes import CONSTANTS, DATA, Graph, GraphError, Node, blaming
 from opsrepo.runtime.operand import Operand
@@ -31,7 +31,7 @@ class Schedule:
 
     given: Mapping[Value, TensorSpec]
     choices: Sequence[kernels.Choice]
-    plans: Sequence[executor.Plan | None]
+    plans: Sequence[executor.PreparedLaunch | None]
     memory: MemoryPlan[Value]
 
 
@@ -39,7 +39,7 @@ class Schedule:
 class Stage:
     start: int
     """The position of its first step among all."""
-    steps: list[Step] = field(default_factory=list)
+    steps: list[BoundNode] = field(default_factory=list)
     imports: dict[Value, bool] = field(default_factory=dict)
     """What it takes from outside, and whether host code reads the elements."""
     schedule: Schedule | None = None
@@ -48,15 +48,15 @@ class Stage:
 class CompiledGraph:
     def __init__(self, session: Session, graph: Graph, warn: Callable[[str], None] | None = None) -> None:
         self.name = graph.name
-        self.steps: list[Step] = []
+        self.steps: list[BoundNode] = []
         self.values: dict[Node, list[Value]] = {}
         """The outputs of each node that is needed."""
-        self.engines: dict[Step, str] = {}
+        self.engines: dict[BoundNode, str] = {}
         self.stages: list[Stage] = []
         self.schedules_made = 0
         self._session = session
         self._warn = warn or session.warn
-        self._inference: dict[Step, Inference] = {}
+        self._inference: dict[BoundNode, Inference] = {}
         self._constants: dict[Value, Operand] = {}
         self._arena = Arena(session.memory)
 
@@ -127,7 +127,7 @@ class CompiledGraph:
         return {**last, **dict.fromkeys(self.outputs, len(self.steps))}
 
     def _divide(self) -> None:
-        made: dict[Value, Step] = {}
+        made: dict[Value, BoundNode] = {}
         for position, step in enumerate(self.steps):
             read = self._inference[step].tiling_values
             inputs = [(value, port in read) for port, members in enumerate(step.inputs) for value in members]

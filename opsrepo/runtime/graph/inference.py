@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from opsrepo.model.dtype import UNDEFINED, DType
 from opsrepo.model.tensor import TensorSpec
-from opsrepo.runtime.graph.binding import Step
+from opsrepo.runtime.graph.binding import BoundNode
 from opsrepo.runtime.graph.dtypes import check_dtypes, implied_dtypes
 from opsrepo.runtime.graph.node_functions import NodeFunctions
 from opsrepo.runtime.graph.nodes import GraphError, blaming
@@ -42,7 +42,7 @@ def keep_values(specs: Sequence[Sequence[TensorSpec]], ports: frozenset[int]) ->
 class Inference:
     """For one node. It remembers its last answer, so a node whose inputs stay the same is inferred once."""
 
-    def __init__(self, session: Session, step: Step, warn: Callable[[str], None]) -> None:
+    def __init__(self, session: Session, step: BoundNode, warn: Callable[[str], None]) -> None:
         self._session = session
         self._step = step
         self._warn = warn

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from opsrepo.model.formats import PLAIN_FORMATS
 from opsrepo.runtime import ai_cpu, executor
 from opsrepo.runtime.graph.arena import Arena
-from opsrepo.runtime.graph.binding import Step
+from opsrepo.runtime.graph.binding import BoundNode
 from opsrepo.runtime.graph.inference import Specs
 from opsrepo.runtime.graph.nodes import GraphError, blaming
 from opsrepo.runtime.operand import Operands
@@ -29,7 +29,7 @@ class Choice:
         return AI_CPU if self.column is None else AI_CORE
 
 
-def choose(step: Step, inputs: Specs, outputs: Specs) -> Choice:
+def choose(step: BoundNode, inputs: Specs, outputs: Specs) -> Choice:
     kernel = step.operator.entry.ai_cpu
     with blaming(step.node):
         if step.definition.column_count:
@@ -44,7 +44,7 @@ def choose(step: Step, inputs: Specs, outputs: Specs) -> Choice:
     return Choice(outputs, None)
 
 
-def _choose_column(step: Step, inputs: Specs, outputs: Specs) -> Choice:
+def _choose_column(step: BoundNode, inputs: Specs, outputs: Specs) -> Choice:
     """An output whose format nobody has stated takes the column's."""
     definition, defined = step.definition, step.defined_inputs(inputs)
     wanted = step.defined_outputs(outputs)
@@ -59,7 +59,7 @@ def _choose_column(step: Step, inputs: Specs, outputs: Specs) -> Choice:
     raise refusal or AssertionError
 
 
-def prepare(session: Session, step: Step, inputs: Specs, choice: Choice) -> executor.Plan | None:
+def prepare(session: Session, step: BoundNode, inputs: Specs, choice: Choice) -> executor.PreparedLaunch | None:
     """Tiles. None if there is nothing to tile: the node is for the AI CPU, or its outputs are empty."""
     outputs = step.defined_outputs(choice.outputs)
     if choice.column is None or executor.has_no_work(step.definition, outputs):
@@ -70,8 +70,8 @@ def prepare(session: Session, step: Step, inputs: Specs, choice: Choice) -> exec
 
 
 def launch(
-    session: Session, arena: Arena, step: Step, choice: Choice, plan: executor.Plan | None, inputs: Operands,
-    outputs: Operands,
+    session: Session, arena: Arena, step: BoundNode, choice: Choice, plan: executor.PreparedLaunch | None,
+    inputs: Operands, outputs: Operands,
 ) -> list[list[tuple[int, ...]]]:  # fmt: skip
     """Returns the outputs' shapes, which some kernels decide."""
     shapes = [[operand.spec.shape for operand in members] for members in outputs]
@@ -87,7 +87,7 @@ def launch(
 
 
 def _launch_on_ai_core(
-    session: Session, arena: Arena, step: Step, plan: executor.Plan, inputs: Operands, outputs: Operands
+    session: Session, arena: Arena, step: BoundNode, plan: executor.PreparedLaunch, inputs: Operands, outputs: Operands
 ) -> dict[int, tuple[int, ...]]:
     definition = step.definition
     given, results = step.defined_inputs(inputs), step.defined_outputs(outputs)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.model.tensor import TensorSpec
 from opsrepo.runtime.graph import order
-from opsrepo.runtime.graph.binding import Step, Value
+from opsrepo.runtime.graph.binding import BoundNode, Value
 from opsrepo.runtime.graph.compiled import CompiledGraph
 from opsrepo.runtime.graph.kernels import AI_CPU
 from opsrepo.runtime.graph.nodes import CONSTANTS, DATA, Graph, GraphError, Node
@@ -66,7 +66,7 @@ def _stated_view(graph: Graph) -> View:
 def _compiled_view(compiled: CompiledGraph) -> View:
     view = View(compiled.name, [], [], {})
     specs: dict[Value, TensorSpec] = {}
-    launches: dict[Step, str] = {}
+    launches: dict[BoundNode, str] = {}
     for stage in compiled.stages:
         if schedule := stage.schedule:
             specs.update(schedule.given)

@@ -10,8 +10,8 @@ import numpy as np
 
 from opsrepo.device.memory.global_memory import GlobalMemory
 from opsrepo.model.dtype import DType
-from opsrepo.runtime.aclnn_arguments import Call, decode_tensor, flat_index
-from opsrepo.runtime.executor import Plan
+from opsrepo.runtime.aclnn_arguments import AclnnCall, decode_tensor, flat_index
+from opsrepo.runtime.executor import PreparedLaunch
 from opsrepo.runtime.journal import BuiltInRecord
 from opsrepo.runtime.opdev.tensors import Group, Shape, Storage, Tensor, flattened, members
 from opsrepo.runtime.opdev.values import Array, cast, from_bytes, stored_as, widened
@@ -24,7 +24,7 @@ _ON_DEVICE, _IN_WORKSPACE, _ON_HOST = range(3)
 """OpsrepoPlacement of sdk/acl/include/opsrepo/opdev_call.h."""
 _PADDING, _ALIGNMENT = 32, 512
 
-Launcher = Callable[[Plan, Call, int | None], Mapping[int, Shape]]
+Launcher = Callable[[PreparedLaunch, AclnnCall, int | None], Mapping[int, Shape]]
 """The number is the address of the launch's own workspace."""
 
 
@@ -32,7 +32,7 @@ Launcher = Callable[[Plan, Call, int | None], Mapping[int, Shape]]
 class KernelStep:
     inputs: Sequence[Group]
     outputs: Sequence[Group]
-    plan: Plan
+    plan: PreparedLaunch
     workspace: Tensor | None = None
 
 
@@ -169,7 +169,7 @@ class Program:
                         workspace = _placed(step.workspace, addresses)
                         workspace.check_resident(memory, "OP_WORKSPACE")
                         own = workspace.start
-                    decided = launch(step.plan, Call(step.plan.column, inputs, outputs, []), own)
+                    decided = launch(step.plan, AclnnCall(step.plan.column, inputs, outputs, []), own)
                     shapes |= {members(step.outputs[index])[0].handle: shape for index, shape in decided.items()}
                     continue
                 for role, operands in (("an input", inputs), ("an output", outputs)):

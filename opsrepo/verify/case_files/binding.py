@@ -15,7 +15,7 @@ from opsrepo.model.dtype import dtype_named
 from opsrepo.model.errors import UsageError
 from opsrepo.model.formats import PLAIN_FORMATS
 from opsrepo.model.tensor import TensorSpec
-from opsrepo.runtime.direct_call import Call
+from opsrepo.runtime.direct_call import OperatorCall
 from opsrepo.runtime.executor import select_column
 from opsrepo.verify.case_files.listed import ListedCase, ListedTensor
 from opsrepo.verify.cases.case import Case
@@ -57,7 +57,7 @@ def bind(listed: ListedCase, definition: OperatorDefinition, seed: int, memory_l
     specs = [[_spec(tensor, first) for tensor in members] for members in (*inputs, *outputs)]
     attributes = [_attribute(definition, each, given.get(each.name)) for each in definition.attributes]
     column = select_column(definition, specs)
-    call = Call(column, specs[: len(inputs)], specs[len(inputs) :], attributes)
+    call = OperatorCall(column, specs[: len(inputs)], specs[len(inputs) :], attributes)
     values = [[_values(tensor, memory_limit) for tensor in members] for members in inputs]
     known = all(tensor.shape is not None for members in outputs for tensor in members)
     names = {each.name for each in definition.inputs} | {each.name for each in definition.attributes}

@@ -5,12 +5,12 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from opsrepo.api.built import Arrays
-from opsrepo.runtime.direct_call import Call
+from opsrepo.runtime.direct_call import OperatorCall
 from opsrepo.verify.cases.reference import Reference, Subject, function_in, load_module, split_reference
 
 
 class Expectation(Reference):
-    def _evaluate(self, operator: Subject, call: Call, inputs: Arrays, case_name: str) -> Any:
+    def _evaluate(self, operator: Subject, call: OperatorCall, inputs: Arrays, case_name: str) -> Any:
         definition, arguments = operator.definition, []
         tensors = zip(definition.parameters, [*call.inputs, *call.outputs], strict=True)
         for index, (parameter, specs) in enumerate(tensors):

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 from opsrepo.api.arrays import Array
 from opsrepo.api.built import Arrays
-from opsrepo.runtime.direct_call import Call
+from opsrepo.runtime.direct_call import OperatorCall
 from opsrepo.verify.cases.values import Values
 
 
 @dataclass(frozen=True)
 class Case:
     name: str
-    call: Call
+    call: OperatorCall
     values: Sequence[Sequence[Values]]
     """One for each input tensor."""
     seed: int = 0
@@ -24,7 +24,7 @@ class Case:
     def inputs(self) -> Arrays:
         return [self._input(index) for index in range(len(self.values))]
 
-    def host_call(self, value_inputs: Collection[int]) -> Call:
+    def host_call(self, value_inputs: Collection[int]) -> OperatorCall:
         """With only the elements that host code reads, so the other tensors may have any size."""
         inputs = list(self.call.inputs)
         for index in value_inputs:

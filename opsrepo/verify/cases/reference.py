@@ -23,7 +23,7 @@ from opsrepo.model.errors import UsageError, did_you_mean
 from opsrepo.model.names import snake_case
 from opsrepo.model.soc import Soc
 from opsrepo.project.operator import Operator
-from opsrepo.runtime.direct_call import Call
+from opsrepo.runtime.direct_call import OperatorCall
 from opsrepo.verify.formulas import matching
 
 GOLDEN_FILE = Path("tests/assets/golden.py")
@@ -60,7 +60,7 @@ class Reference:
     def takes(self, attribute: str) -> bool:
         return _takes(self.function, attribute)
 
-    def adjusted(self, operator: Subject, call: Call, inputs: Arrays, case_name: str) -> Arrays:
+    def adjusted(self, operator: Subject, call: OperatorCall, inputs: Arrays, case_name: str) -> Arrays:
         if self.input_function is None:
             return inputs
         with self._blamed("its input function raised"):
@@ -72,7 +72,7 @@ class Reference:
             return [[arrays.pop(0).astype(old.dtype).reshape(old.shape) for old in members] for members in inputs]
 
     def expected(
-        self, operator: Subject, call: Call, inputs: Arrays, case_name: str = "", strict: bool = False
+        self, operator: Subject, call: OperatorCall, inputs: Arrays, case_name: str = "", strict: bool = False
     ) -> list[list[Array]]:
         """In the outputs' dtypes, with whatever shapes it gave. With `strict`, dividing by zero is a fault."""
         with self._blamed("raised"), np.errstate(all="ignore", divide="raise" if strict else "ignore"):
@@ -92,7 +92,7 @@ class Reference:
     def fault(self, problem: str) -> ReferenceFault:
         return ReferenceFault(f"the reference {self.name} {problem}")
 
-    def _evaluate(self, operator: Subject, call: Call, inputs: Arrays, case_name: str) -> Any:
+    def _evaluate(self, operator: Subject, call: OperatorCall, inputs: Arrays, case_name: str) -> Any:
         return _call(self.function, operator, call, inputs, case_name)
 
     @contextmanager
@@ -116,7 +116,7 @@ class LibraryReference(Reference):
     def _named(self) -> set[str]:
         return set() if isinstance(self.function, np.ufunc) else set(_parameters(self.function))
 
-    def _evaluate(self, operator: Subject, call: Call, inputs: Arrays, case_name: str) -> Any:
+    def _evaluate(self, operator: Subject, call: OperatorCall, inputs: Arrays, case_name: str) -> Any:
         def convert(parameter: Parameter, array: Array) -> Any:
             array = array.astype(np.float32 if array.dtype.kind in "fV" and array.itemsize < 4 else array.dtype)
             array = array.reshape(()) if parameter.passed_as == "scalar" else array
@@ -136,7 +136,7 @@ class FormulaReference(Reference):
     def takes(self, attribute: str) -> bool:
         return matching.keyword(attribute) in _parameters(self.function)
 
-    def _evaluate(self, operator: Subject, call: Call, inputs: Arrays, case_name: str) -> Any:
+    def _evaluate(self, operator: Subject, call: OperatorCall, inputs: Arrays, case_name: str) -> Any:
         arguments = _arguments(operator.definition, inputs, lambda _, array: matching.widened(array))
         return matching.evaluate(self.function, arguments, _attributes(operator.definition, call), call)
 
@@ -238,7 +238,7 @@ def _listed(table: object, names: Sequence[str]) -> str:
     return next((str(table[name]) for name in names if isinstance(table, Mapping) and name in table), "")
 
 
-def _call(function: Function, operator: Subject, call: Call, inputs: Arrays, case_name: str) -> Any:
+def _call(function: Function, operator: Subject, call: OperatorCall, inputs: Arrays, case_name: str) -> Any:
     definition = operator.definition
     arguments = _arguments(definition, inputs, lambda _, array: array.copy())
     attributes = _attributes(definition, call)
@@ -266,12 +266,12 @@ def _one_or_list(parameter: Parameter, members: list[Any]) -> Any:
     return members if parameter.presence == "dynamic" else members[0] if members else None
 
 
-def _attributes(definition: OperatorDefinition, call: Call) -> dict[str, Any]:
+def _attributes(definition: OperatorDefinition, call: OperatorCall) -> dict[str, Any]:
     values = (*call.attributes, *[None] * len(definition.attributes))
     return {a.name: a.default if v is None else v for a, v in zip(definition.attributes, values, strict=False)}
 
 
-def _facts(operator: Subject, call: Call, case_name: str) -> dict[str, Any]:
+def _facts(operator: Subject, call: OperatorCall, case_name: str) -> dict[str, Any]:
     """The keywords that golden functions of ops-math may read."""
     definition, soc = operator.definition, operator.soc
     facts: dict[str, Any] = {"testcase_name": case_name, "full_soc_version": soc.chip}

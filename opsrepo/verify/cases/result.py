@@ -5,7 +5,7 @@ from enum import Enum
 
 from opsrepo.model.finding import Finding
 from opsrepo.model.tiling import Tiling
-from opsrepo.runtime.direct_call import Call
+from opsrepo.runtime.direct_call import OperatorCall
 from opsrepo.verify.cases.compare import Comparison
 from opsrepo.verify.cases.error_map import ErrorMap
 
@@ -29,7 +29,7 @@ class CaseResult:
     status: Status
     message: str = ""
     details: tuple[str, ...] = ()
-    call: Call | None = None
+    call: OperatorCall | None = None
     tiling: Tiling | None = None
     launched: bool = False
     findings: tuple[Finding, ...] = ()

@@ -11,7 +11,7 @@ from opsrepo.api.arrays import Array
 from opsrepo.api.built import Arrays, BuiltOperator, Run
 from opsrepo.model.finding import Finding
 from opsrepo.model.soc import GIB, MIB
-from opsrepo.runtime.direct_call import Answer, Call
+from opsrepo.runtime.direct_call import Answer, OperatorCall
 from opsrepo.runtime.executor import has_no_work
 from opsrepo.verify.cases.case import Case
 from opsrepo.verify.cases.compare import Comparison, Tolerance, Tolerances, compare, element_text, with_early_overflow
@@ -46,7 +46,7 @@ class Judge:
             result = replace(result, tiling_fields=", ".join(f"{name}={value}"[:60] for name, value in fields))
         return replace(result, seconds=time.perf_counter() - started)
 
-    def prepare(self, case: Case) -> tuple[Call, Arrays] | CaseResult:
+    def prepare(self, case: Case) -> tuple[OperatorCall, Arrays] | CaseResult:
         """The call with its outputs' shapes, and its inputs; or the result of a case that cannot get that far."""
         try:
             trial = _Trial(self, case, (), False)

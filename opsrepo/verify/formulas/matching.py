@@ -11,7 +11,7 @@ from opsrepo.api.arrays import Array
 from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.errors import UsageError, did_you_mean
 from opsrepo.model.names import folded, snake_case
-from opsrepo.runtime.direct_call import Call
+from opsrepo.runtime.direct_call import OperatorCall
 from opsrepo.verify.formulas import activations, elementwise, layouts, reductions  # noqa: F401
 from opsrepo.verify.formulas.table import FORMULAS, Formula
 
@@ -50,7 +50,7 @@ def described(form: Formula) -> str:
     return f"({', '.join(name for name in inspect.signature(form).parameters if name not in _FACTS)})"
 
 
-def evaluate(form: Formula, inputs: Sequence[Any], attributes: Mapping[str, Any], call: Call) -> Any:
+def evaluate(form: Formula, inputs: Sequence[Any], attributes: Mapping[str, Any], call: OperatorCall) -> Any:
     facts = {"out": call.outputs[0][0], "undeclared": call.attributes[len(attributes) :]}
     keywords = {name: facts[name] for name in _FACTS if name in inspect.signature(form).parameters}
     return form(*inputs, **keywords, **{keyword(name): value for name, value in attributes.items()})

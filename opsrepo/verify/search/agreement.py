@@ -11,7 +11,7 @@ from opsrepo.api.process import DeviceDied
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.model.finding import Finding
 from opsrepo.model.prototype import Prototype
-from opsrepo.runtime.direct_call import Call
+from opsrepo.runtime.direct_call import OperatorCall
 from opsrepo.verify.cases.case import Case
 from opsrepo.verify.cases.compare import Tolerance, compare
 from opsrepo.verify.cases.result import CaseResult, Status
@@ -57,7 +57,7 @@ def judge_in_graph(judge: Judge, case: Case) -> CaseResult:
     return CaseResult(name, Status.PASSED)
 
 
-def _dtype_problem(operator: BuiltOperator, call: Call) -> str | None:
+def _dtype_problem(operator: BuiltOperator, call: OperatorCall) -> str | None:
     """Only where the inputs' dtypes leave no choice. Otherwise an attribute that we guessed may decide."""
     definition = operator.definition
     alike = [
@@ -74,7 +74,7 @@ def _dtype_problem(operator: BuiltOperator, call: Call) -> str | None:
     return None
 
 
-def _in_graph(operator: BuiltOperator, call: Call, inputs: Arrays) -> GraphRun:
+def _in_graph(operator: BuiltOperator, call: OperatorCall, inputs: Arrays) -> GraphRun:
     definition = operator.definition
     prototype = operator.tree.graph_entries[definition.type].prototype or Prototype.of(definition)
     graph = Graph(lambda _: (operator.tree, prototype), operator.device)

@@ -12,7 +12,7 @@ from opsrepo.api.arrays import array_type, numpy_type
 from opsrepo.api.built import BuiltOperator
 from opsrepo.model.formats import PLAIN_FORMATS
 from opsrepo.model.tensor import TensorSpec
-from opsrepo.runtime.direct_call import Answer, Call
+from opsrepo.runtime.direct_call import Answer, OperatorCall
 from opsrepo.verify.cases.case import Case
 from opsrepo.verify.cases.reference import Reference, ReferenceFault
 from opsrepo.verify.cases.values import Values, limits, special_values
@@ -143,7 +143,9 @@ class CaseMaker:
         ]
         known = all(parameter.name in shapes or parameter.name in by_name for parameter in definition.outputs)
         speculative = choice.speculative or choice.data != "ordinary"
-        return Case(self.name(choice), Call(column, inputs, outputs, attributes), values, self.seed, known, speculative)
+        return Case(
+            self.name(choice), OperatorCall(column, inputs, outputs, attributes), values, self.seed, known, speculative
+        )
 
     def name(self, choice: Choice) -> str:
         words = [

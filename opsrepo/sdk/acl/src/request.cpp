@@ -1,5 +1,6 @@
 #include "opsrepo/request.h"
 
+#include <execinfo.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -24,6 +25,13 @@ int Request::Send()
     request.Set("function", function_).Set("call", call_).Set("thread", syscall(SYS_gettid));
     const char* places[] = {getenv("ASCEND_CUSTOM_OPP_PATH"), getenv("ASCEND_OPP_PATH"), getenv("ASCEND_HOME_PATH")};
     request.Set("arguments", arguments_).Set("search_path", Json::List(places, 3));
+    // For a finding about this call, which names the program's line.
+    constexpr int MOST_CALLERS = 8;
+    void* callers[MOST_CALLERS];
+    uintptr_t addresses[MOST_CALLERS];
+    const int count = backtrace(callers, MOST_CALLERS);
+    for (int index = 0; index < count; ++index) addresses[index] = reinterpret_cast<uintptr_t>(callers[index]);
+    request.Set("callers", Json::List(addresses, count));
     reply = Json::Parse(OpsrepoExchange(request.Dump().c_str()));
     if (reply["status"].IsNull()) {
         return OpsrepoFail(function_, ACL_ERROR_INTERNAL_ERROR, "the device process sent a reply that makes no sense.");

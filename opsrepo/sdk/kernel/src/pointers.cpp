@@ -12,6 +12,7 @@ OPSREPO_INLINE void Note(const volatile void* pointer, uint64_t size, const void
     const uint64_t address = reinterpret_cast<uint64_t>(pointer);
     if (__builtin_expect(address >= opsrepo::deviceLimit, 1)) return;
     const OpsrepoLink* link = device;
+    if (!link) return;  // a program, between its launches
     const bool global = address - link->global_start < link->global_bytes;
     // No 32-bit offset from the start of the core's window reaches anything else.
     if (!global && (address - reinterpret_cast<uint64_t>(link->ub)) >> 32) return;
