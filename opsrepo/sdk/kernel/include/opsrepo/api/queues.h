@@ -1,4 +1,4 @@
-// TPipe, TQue and TBuf. They hold only handles: the state is the device's (opsrepo/device/isa/sync/queues.py).
+// TPipe, TQue and TBuf. They hold only handles: the state is the device's (opsrepo/device/isa/sync/{pools,queues}.py).
 #pragma once
 
 #define OPSREPO_SITE ::opsrepo::Site site = ::opsrepo::Site()

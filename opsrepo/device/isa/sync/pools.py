@@ -1,0 +1,227 @@
+"""TPipe, TBufPool and TBuf: who has which piece of UB."""
+
+import functools
+import itertools
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from opsrepo.device.call import Call
+from opsrepo.device.core import Buffer, Core
+from opsrepo.device.declarations import INTERNAL, instruction
+from opsrepo.device.findings import Fault
+from opsrepo.device.isa.positions import POSITIONS, UB_POSITIONS
+from opsrepo.device.isa.scalar.system import init_soc_state
+from opsrepo.device.isa.sync.event_ids import EventIds
+from opsrepo.device.pipes import Pipe
+from opsrepo.device.plan import Step
+from opsrepo.device.values import round_up
+
+MAX_BUFFERS = 64
+MAX_POOL_BUFFERS = 16
+_POSITION_CODES = {name: code for code, name in POSITIONS.items()}
+
+_bookkeeping = functools.partial(instruction, pipe=Pipe.S, namespace=INTERNAL, bookkeeping=True)
+
+
+def refuse_cube(position: str) -> None:
+    if position not in UB_POSITIONS:
+        raise Fault("unsupported", f"buffers at TPosition::{position} are for the cube unit, which is not emulated")
+
+
+@dataclass(eq=False)
+class Pool:
+    start: int
+    end: int
+    top: int
+    capacity: int = MAX_BUFFERS
+    buffers: list[Buffer] = field(default_factory=list)
+    on_drop: list[Callable[[], object]] = field(default_factory=list)
+    """Each forgets something that is made of these buffers, such as a queue."""
+    is_reset: bool = False
+    """A TBufPool's buffers outlive its Reset, until it gives out others."""
+
+
+@dataclass
+class _Allocator:
+    pools: dict[int, Pool] = field(default_factory=dict)
+    has_pipe: bool = False
+    arrays: dict[int, Buffer] = field(default_factory=dict)
+    """The `__ubuf__` arrays. They last as long as the kernel, and a TPipe gives out what lies above them."""
+
+
+def pool_of(core: Core, handle: int) -> Pool:
+    pools = core.unit(_Allocator).pools
+    if handle == 0 and 0 not in pools:
+        pools[0] = Pool(0, core.context.soc.ub_bytes, 0)
+    if handle not in pools:
+        raise Fault("queue", "this TBufPool has no memory: InitBufPool was not called for it")
+    return pools[handle]
+
+
+def free_handle(taken: Mapping[int, object]) -> int:
+    return next(handle for handle in itertools.count(len(taken) + (0 not in taken)) if handle not in taken)
+
+
+def _set_top(core: Core, handle: int, top: int) -> None:
+    if handle == 0 and (arrays := core.unit(_Allocator).arrays):
+        top = max(top, *(array.end for array in arrays.values()))
+    pool_of(core, handle).top = top
+    if handle == 0:
+        # High-level APIs work in what the TPipe has not given out, and their plans must follow it.
+        core.registers["free_ub"] = top
+
+
+def _cut(core: Core, handle: int, nbytes: int) -> tuple[int, int]:
+    pool = pool_of(core, handle)
+    if pool.is_reset:
+        empty_pool(core, pool)
+        if pool.start:
+            message = f"this TBufPool was reset, so it gives out memory from byte 0 of UB, and not from {pool.start:,}"
+            core.complain("ub-bounds", message, "keep the buffers, or call InitBufPool again", severity="warning")
+        pool.start, pool.end, pool.top, pool.is_reset = 0, pool.end - pool.start, 0, False
+    start = pool.top
+    _set_top(core, handle, start + round_up(nbytes))
+    if handle and pool.top > pool.end:
+        core.complain(
+            "ub-overflow", f"buffers take {pool.top - pool.start:,} bytes of a pool of {pool.end - pool.start:,}"
+        )
+    return start, pool.top
+
+
+def place_buffer(core: Core, pool: Pool, position: str, start: int, end: int, queued: bool) -> Buffer:
+    if end >= 2**31 or len(core.buffers) >= 2**15:
+        raise Fault("ub-overflow", f"buffers take {end:,} bytes, but UB has {core.context.soc.ub_bytes:,}")
+    buffer = Buffer(free_handle(core.buffers), start, end, position, core.plan.site, queued)
+    buffer.state = "free" if queued else "held"
+    buffer.reply = (start | (end - start) << 32, buffer.id | _POSITION_CODES[position] << 16)
+    core.buffers[buffer.id] = buffer
+    core.layout = hash((core.layout, buffer.reply))
+    pool.buffers.append(buffer)
+    core.context.notify("buffer_added", core, buffer)
+    return buffer
+
+
+def add_buffer(core: Core, handle: int, position: str, nbytes: int, queued: bool) -> Buffer:
+    refuse_cube(position)
+    pool = pool_of(core, handle)
+    buffer = place_buffer(core, pool, position, *_cut(core, handle, nbytes), queued)
+    if len(pool.buffers) == pool.capacity + 1:
+        advice = [f"its second template argument says how many, up to {MAX_POOL_BUFFERS}"] if handle else []
+        owner = "this TBufPool" if handle else "a TPipe"
+        core.complain("queue", f"{owner} has room for {pool.capacity} buffers, and this is one more", *advice)
+    return buffer
+
+
+@_bookkeeping("void OpenPipe()")
+def open_pipe(call: Call) -> Step:
+    # The constructor has no line. Init() leaves the settings alone.
+    if not call.plan.site.line:
+        init_soc_state(call)
+
+    def run(core: Core) -> None:
+        allocator, pool = core.unit(_Allocator), pool_of(core, 0)
+        # A second TPipe starts again at offset 0, over the first one's buffers.
+        if allocator.has_pipe and pool.top > max((each.end for each in allocator.arrays.values()), default=0):
+            site = pool.buffers[0].site if pool.buffers else core.plan.site
+            message = "a second TPipe is made while the one that holds this buffer is alive, and reuses its memory"
+            core.context.findings.add("queue", site, message, "call Destroy on the first, or share one TPipe")
+        _set_top(core, 0, 0)
+        core.unit(EventIds).reset()
+        allocator.has_pipe = True
+
+    return run
+
+
+def await_release(core: Core, buffer: Buffer) -> None:
+    if buffer.release:
+        core.wait(*buffer.release, buffer)
+        core.unit(EventIds).taken[buffer.event] &= ~buffer.event_bit
+        buffer.release = None
+
+
+def empty_pool(core: Core, pool: Pool) -> None:
+    for forget in pool.on_drop:
+        forget()
+    pool.on_drop = []
+    drop_buffers(core, pool, pool.buffers.copy())
+
+
+def drop_buffers(core: Core, pool: Pool, buffers: list[Buffer]) -> None:
+    for buffer in buffers:
+        core.context.notify("buffer_dropped", core, buffer)
+        del core.buffers[buffer.id]
+        pool.buffers.remove(buffer)
+    core.layout = hash(tuple(buffer.reply for buffer in core.buffers.values()))
+
+
+@_bookkeeping("void ResetPool(uint32_t pool, bool barrier, bool destroy)")
+def reset_pool(call: Call) -> Step:
+    """Reset waits only for the flags that FreeTensor set, whatever `barrier` says."""
+    handle, barrier, destroy = call.pool, call.barrier and call.destroy, call.destroy
+    if not handle and not destroy:
+        init_soc_state(call)
+
+    def run(core: Core) -> None:
+        allocator, pool = core.unit(_Allocator), pool_of(core, handle)
+        for buffer in pool.buffers:
+            await_release(core, buffer)
+        if handle:
+            pool.is_reset = True
+            return
+        if barrier:
+            core.drain()
+        for each in allocator.pools.values():
+            if each is pool or (each.is_reset and each.buffers):
+                empty_pool(core, each)
+        _set_top(core, 0, 0)
+        core.unit(EventIds).reset()
+        allocator.has_pipe &= not destroy
+
+    return run
+
+
+@_bookkeeping(
+    "uint32_t InitBufPool(uint32_t pool, uint32_t len, uint32_t shared)",
+    "uint32_t InitBufPool(uint32_t pool, uint32_t len, uint32_t shared, uint32_t capacity)",
+)
+def init_pool(call: Call) -> Step:
+    parent, nbytes, shared = call.pool, call.len, call.shared
+    capacity = min(call.get("capacity", MAX_POOL_BUFFERS), MAX_POOL_BUFFERS)
+
+    def run(core: Core) -> None:
+        if shared and nbytes > (room := pool_of(core, shared).end - pool_of(core, shared).start):
+            core.complain("ub-overflow", f"a pool of {nbytes:,} bytes is put in the place of one that has {room:,}")
+        start = pool_of(core, shared).start if shared else _cut(core, parent, nbytes)[0]
+        pools = core.unit(_Allocator).pools
+        handle = free_handle(pools)
+        pools[handle] = Pool(start, start + round_up(nbytes), start, capacity)
+        core.reply(handle)
+
+    return run
+
+
+@_bookkeeping("Buffer InitBuffer(uint32_t pool, AscendC::TPosition position, uint32_t len)")
+def init_buffer(call: Call) -> Step:
+    pool, position, nbytes = call.pool, call.position, call.len
+
+    def run(core: Core) -> None:
+        core.result[0], core.result[1] = add_buffer(core, pool, position, nbytes, queued=False).reply
+
+    return run
+
+
+@_bookkeeping("Buffer PlaceUbArray(uint64_t identity, uint32_t len)")
+def place_array(call: Call) -> Step:
+    """An extern array has no length, and takes the rest of UB."""
+    identity, nbytes, ub_bytes = call.identity if call.len else 0, call.len, call.soc.ub_bytes
+
+    def run(core: Core) -> None:
+        arrays, pool = core.unit(_Allocator).arrays, pool_of(core, 0)
+        if identity not in arrays:
+            if 0 in arrays:
+                raise Fault("unsupported", "opsrepo needs each __ubuf__ array declared before the extern one")
+            arrays[identity] = add_buffer(core, 0, "VECCALC", nbytes or max(ub_bytes - pool.top, 0), queued=False)
+            pool.buffers.pop()
+        core.result[0], core.result[1] = arrays[identity].reply
+
+    return run
