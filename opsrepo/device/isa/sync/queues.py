@@ -48,7 +48,13 @@ class Queue:
 class Queues(dict[int, Queue]):
     """By handle. Three instructions in four are a queue's, so their steps make as few calls as they can."""
 
+    def __init__(self) -> None:
+        self.unfinished: dict[int, str] = {}
+        """What is lacking, for those that a pool of the kernel's own has begun."""
+
     def __missing__(self, handle: int) -> Queue:
+        if handle in self.unfinished:
+            raise Fault("queue", "one of this queue's buffers has no memory", self.unfinished[handle])
         message = "this queue has no buffers"
         raise Fault("queue", message, "InitBuffer was not called for it, or its TPipe was reset since")
 

@@ -35,9 +35,21 @@ public:
     template <class T> void EnQue(const LocalTensor<T>&) const {}
     template <class T> void FreeTensor(const LocalTensor<T>&) const {}
 
+    // For a pool of the kernel's own. The block's length is the one that InitBufHandle gives it.
+    void InitStartBufHandle(uint8_t* block, opsrepo::Byte count, uint32_t, OPSREPO_SITE)
+    {
+        buffer = opsrepo::isa::ViewBlock(first = reinterpret_cast<uint64_t>(block), count, Position, site);
+    }
+    void InitBufHandle(const void*, uint32_t, uint8_t* block, uint32_t address, uint32_t bytes, OPSREPO_SITE)
+    {
+        opsrepo::isa::InitBufHandle(first, 0, reinterpret_cast<uint64_t>(block), address, bytes, site);
+        if (first == reinterpret_cast<uint64_t>(block)) InitStartBufHandle(block, 1, bytes, site);
+    }
+
 private:
     friend class opsrepo::Pool;
     opsrepo::Buffer buffer;
+    uint64_t first = 0;
 };
 
 template <TPosition Source, TPosition Target, int32_t Depth, auto Mask = 0>
@@ -102,6 +114,16 @@ public:
     bool HasIdleBuffer(OPSREPO_SITE) { return opsrepo::isa::HasIdleBuffer(handle, site); }
     void FreeAllEvent(OPSREPO_SITE) { opsrepo::isa::FreeAllEvent(handle, site); }
 
+    // For a pool of the kernel's own. A block's length is the one that InitBufHandle gives it.
+    void InitStartBufHandle(uint8_t* block, opsrepo::Byte count, uint32_t, OPSREPO_SITE)
+    {
+        handle = opsrepo::isa::InitStartBufHandle(first = reinterpret_cast<uint64_t>(block), count, Source, Target, Depth, site);
+    }
+    void InitBufHandle(const void*, uint32_t index, uint8_t* block, uint32_t address, uint32_t bytes, OPSREPO_SITE)
+    {
+        opsrepo::isa::InitBufHandle(first, index, reinterpret_cast<uint64_t>(block), address, bytes, site);
+    }
+
 private:
     template <class T>
     OPSREPO_OUTLINE LocalTensor<T> Oldest(opsrepo::Site site)
@@ -113,6 +135,7 @@ private:
 
     friend class opsrepo::Pool;
     uint32_t handle = 0;
+    uint64_t first = 0;
 };
 
 template <TPosition Position, int32_t Depth, auto Mask = 0>
@@ -157,7 +180,6 @@ public:
 protected:
     explicit constexpr Pool(uint32_t initial, uint32_t buffers = 0) : handle(initial), capacity(buffers) {}
 
-private:
     uint32_t handle, capacity;
 };
 
@@ -185,6 +207,30 @@ public:
 
     template <TPosition Position, class T>
     LocalTensor<T> GetAbsAddr(int32_t start, int32_t count) const { return LocalTensor<T>(Position, start, count); }
+
+#ifdef ASCENDC_CPU_DEBUG
+    uint8_t* GetBaseAddr(int8_t position) const
+    {
+        // A pointer made from this may lie in any buffer, or in none.
+        opsrepo::device->pointed_at = ~0ull;
+        return opsrepo::device->ub + opsrepo::SpaceStart(static_cast<TPosition>(position));
+    }
+#endif
+
+    template <class T>
+    void InitSpmBuffer(const GlobalTensor<T>& workspace, int32_t bytes, OPSREPO_SITE) { opsrepo::isa::InitSpmBuffer(workspace, bytes, site); }
+    void InitSpmBuffer(int32_t bytes, OPSREPO_SITE) { opsrepo::isa::InitSpmBuffer(bytes, site); }
+    // The amount is a count of elements, or DataCopyParams.
+    template <class T, class Amount = DataCopyParams>
+    void WriteSpmBuffer(const LocalTensor<T>& tensor, const Amount& amount, int32_t offset = 0, OPSREPO_SITE)
+    {
+        opsrepo::isa::WriteSpmBuffer(tensor, reinterpret_cast<T*>(opsrepo::isa::FindSpmBuffer(site)), offset, amount, site);
+    }
+    template <class T, class Amount = DataCopyParams>
+    void ReadSpmBuffer(const LocalTensor<T>& tensor, const Amount& amount, int32_t offset = 0, OPSREPO_SITE)
+    {
+        opsrepo::isa::ReadSpmBuffer(tensor, reinterpret_cast<T*>(opsrepo::isa::FindSpmBuffer(site)), offset, amount, site);
+    }
 
     TEventID FetchEventID(HardEvent event, OPSREPO_SITE) { return opsrepo::isa::FindEventID(event, false, site); }
     template <HardEvent Event>
