@@ -54,11 +54,28 @@ struct Operand;
 }  // namespace opsrepo
 
 namespace AscendC {
+// Tensors of these are in api/tensor_traits.h.
+template <class T, TPosition Position, class LayoutType>
+struct TensorTrait;
+}  // namespace AscendC
+
+namespace opsrepo {
+
+template <class T>
+struct ElementOf {
+    using Type = T;
+};
+template <class T, AscendC::TPosition Position, class LayoutType>
+struct ElementOf<AscendC::TensorTrait<T, Position, LayoutType>> : ElementOf<T> {};
+
+}  // namespace opsrepo
+
+namespace AscendC {
 
 using QuePosition = TPosition;
 using TTagType = int32_t;
 template <class T>
-using PrimT = T;
+using PrimT = typename opsrepo::ElementOf<T>::Type;
 
 template <class T>
 class LocalTensor {
@@ -119,10 +136,21 @@ public:
     }
     uint8_t* GetBufferHandle() const { return opsrepo::HandleOf(buffer); }
 
-    OPSREPO_OUTLINE uint64_t GetPhyAddr(uint32_t index = 0) const
+#ifdef ASCENDC_CPU_DEBUG
+    // The rest of these are in api/cpu_debugging.h.
+    void Print(uint32_t count = ~0u, opsrepo::Site site = opsrepo::Site()) const;
+    int32_t ToFile(const char* name, opsrepo::Site site = opsrepo::Site()) const;
+    template <class Text, class = decltype(&Text::c_str)>
+    int32_t ToFile(const Text& name, opsrepo::Site site = opsrepo::Site()) const { return ToFile(name.c_str(), site); }
+
+    using PhysicalAddress = T*;
+#else
+    using PhysicalAddress = uint64_t;
+#endif
+    OPSREPO_OUTLINE PhysicalAddress GetPhyAddr(uint32_t index = 0) const
     {
         opsrepo::device->pointed_at |= 1ull << buffer.id % 64;
-        return reinterpret_cast<uint64_t>(opsrepo::device->ub) + static_cast<uint32_t>(address_.bufferAddr + Bytes(index));
+        return reinterpret_cast<PhysicalAddress>(opsrepo::device->ub + static_cast<uint32_t>(address_.bufferAddr + Bytes(index)));
     }
     uint32_t GetSize() const { return static_cast<uint64_t>(address_.dataLen) * 8 / opsrepo::bitsOf<T>; }
     void SetSize(uint32_t count) { address_.dataLen = Bytes(count); }
@@ -214,7 +242,8 @@ public:
     GlobalTensor<Other> ReinterpretCast() const
     {
         GlobalTensor<Other> other;
-        other.SetGlobalBuffer(reinterpret_cast<Other*>(address_), bufferSize_ * opsrepo::bitsOf<T> / opsrepo::bitsOf<Other>);
+        other.SetGlobalBuffer(reinterpret_cast<PrimT<Other>*>(address_),
+                              bufferSize_ * opsrepo::bitsOf<T> / opsrepo::bitsOf<Other>);
         return other;
     }
 

@@ -25,6 +25,13 @@ public:
     LocalTensor<T> Alloc(uint32_t count) { return Alloc<TPosition::VECCALC, T>(count); }
     template <class T, uint32_t Count>
     LocalTensor<T> Alloc() { return Alloc<T>(Count); }
+    template <class Trait, class = typename Trait::LiteType>
+    LocalTensor<Trait> Alloc()
+    {
+        const LocalTensor<Trait> tensor(next);
+        next += tensor.GetLength();
+        return tensor;
+    }
 
 private:
     uint32_t next = 0;
