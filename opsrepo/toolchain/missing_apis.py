@@ -18,11 +18,7 @@ _NOT_EMULATED = {
     "register-level programming": r"MicroAPI|Reg|RegTensor|MaskReg|__VEC_SCOPE__|__simd_\w+|\S*atvoss/\S+\.h",
     "the ATVOSS templates": r"(?:Elementwise|Broadcast|Reduce)Sch\w*",
     "SIMT programming": r"Simt|__simt_\w+|LAUNCH_BOUND|asc_vf_call|threadIdx|\S*simt_api/\S+\.h",
-    "groups of cube cores": r"CubeResGroupHandle|CreateCubeResGroup|GroupBarrier|KfcWorkspace",
-    "atomic scalar stores": r"[GS]etStoreAtomicConfig",
-    "debugging on the chip": r"CheckLocalMemoryIA|PrintTimeStamp|GetArchVersion",
-    "tensors that carry a layout": r"(?:Make)?TensorTrait|is_tensorTrait",
-    "buffer pools of a kernel's own": r"EXTERN_IMPL_BUFPOOL",
+    "groups of cube cores": r"CubeResGroupHandle|CreateCubeResGroup",
     "ascend950's own vector instructions": (
         r"Subs|Divs|Ands|Ors|Mull|Prelu|AbsSub|ExpSub|MulsCast|Truncate|(?:De)?Interleave"
     ),
@@ -44,6 +40,7 @@ _UNQUALIFIED = (
     r"'(?:AscendC|matmul|Ops::Base)(?:::\w+)*::(\w+)<.*' has (?:initializer but )?incomplete type",
     r"^'?(\S+\.h)(?:: No such file|' file not found)",
 )
+_FOR_CPU_DEBUGGING = r"no member named '(ToFile|Print|GetBaseAddr)'"
 _FINDINGS_SHOWN = 10
 
 
@@ -72,6 +69,8 @@ def _missing(text: str, areas: Iterable[str]) -> tuple[str, str] | None:
         return text, "g++ lacks explicit specialisations inside a class, which the chip's compiler has. Set CXX=clang++"
     if lacking := re.search(r"opsrepo lacks: ([^\"]*)", text):
         return text, f"opsrepo does not emulate {lacking[1]}"
+    if (member := re.search(_FOR_CPU_DEBUGGING, text)) and re.search(r"AscendC::(LocalTensor|TPipe)\b", text):
+        return member[1], f"{member[1]} exists only in CPU debugging. Put it under #ifdef ASCENDC_CPU_DEBUG"
     for pattern in (_MATMUL_SETTINGS, *_QUALIFIED, *_UNQUALIFIED):
         if match := re.search(pattern, text):
             name = match[1]

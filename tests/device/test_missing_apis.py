@@ -26,8 +26,17 @@ def test_apis_that_we_lack_are_named_at_their_lines(build_kernels, tmp_path):
 
 
 def test_so_is_a_method(build_kernels, tmp_path):
-    error = failure(build_kernels, tmp_path, "KERNEL(k) { TPipe pipe; pipe.InitSpmBuffer(32); }")
-    assert "[unsupported] opsrepo has no AscendC::InitSpmBuffer" in str(error)
+    error = failure(build_kernels, tmp_path, "KERNEL(k) { TPipe pipe; pipe.InitTeleport(32); }")
+    assert "[unsupported] opsrepo has no AscendC::InitTeleport" in str(error)
+
+
+def test_what_only_cpu_debugging_has_is_refused_as_in_a_build_for_the_chip(build_kernels, tmp_path):
+    source = 'KERNEL(k) { LocalTensor<half> x;\nx.ToFile("x");\nx.Print();\nGetTPipePtr()->GetBaseAddr(9); }'
+    findings = failure(build_kernels, tmp_path, source).findings
+    assert [(finding.line, finding.message.partition(".")[0]) for finding in findings] == [
+        (line, f"{name} exists only in CPU debugging")
+        for line, name in enumerate(["ToFile", "Print", "GetBaseAddr"], 2)
+    ]
 
 
 def test_so_is_a_header(build_kernels, tmp_path):
@@ -74,7 +83,7 @@ def test_the_operators_own_mistake_is_not_ours(build_kernels, tmp_path):
     assert not isinstance(failure(build_kernels, tmp_path, "KERNEL(k) { Compute(); }"), MissingApi)
 
 
-@pytest.mark.parametrize(("name", "area"), [("GroupBarrier", "groups of cube cores"), ("Subs", "ascend950's own")])
+@pytest.mark.parametrize(("name", "area"), [("CreateCubeResGroup", "groups of cube"), ("Subs", "ascend950's own")])
 def test_a_basic_api_that_is_not_emulated_is_named_without_its_namespace(tmp_path, name, area):
     [finding] = explain(f"k.cpp:3:5: error: '{name}' was not declared in this scope", tmp_path).findings
     assert finding.message.startswith(name) and area in finding.message

@@ -1,17 +1,21 @@
-"""printf, DumpTensor and assertions."""
+"""printf, dumps of tensors, time stamps and assertions."""
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from opsrepo.device.call import Call
 from opsrepo.device.core import Core
-from opsrepo.device.declarations import INTERNAL, instruction
+from opsrepo.device.declarations import INTERNAL, DTypes, instruction
 from opsrepo.device.findings import Fault
+from opsrepo.device.isa.scalar.system import Clock
+from opsrepo.device.memory.global_memory import POISON
 from opsrepo.device.pipes import Pipe
-from opsrepo.device.plan import Step
+from opsrepo.device.plan import Access, Step
+from opsrepo.device.values import BLOCK, Tensor
 
 _CONVERSION = re.compile(r"%([-+ #0]*\d{0,3}(?:\.\d{0,3})?)(hh|h|ll|l|z|j|t|L)?([a-zA-Z%])")
 
@@ -74,6 +78,13 @@ def trap(call: Call) -> None:
     raise Fault("kernel-fault", "the kernel called Trap")
 
 
+def _look_at(call: Call, tensor: Tensor, count: int) -> Access:
+    elements = call.read(tensor, count)
+    # Looking at data is no use of it, and must not change what the checkers say.
+    call.plan.accesses.clear()
+    return elements
+
+
 @instruction(
     *(
         f"template <typename T> void DumpTensor(const {kind}<T>& tensor, uint32_t desc, uint32_t dumpSize{shape})"
@@ -89,9 +100,7 @@ def trap(call: Call) -> None:
 )
 def dump_tensor(call: Call) -> Step:
     tensor, label = call.tensor.skip(call.get("countOff", 0) * call.T.itemsize), call.desc
-    elements = call.read(tensor, call.dumpSize)
-    # Looking at data is no use of it, and must not change what the checkers say.
-    call.plan.accesses.clear()
+    elements = _look_at(call, tensor, call.dumpSize)
     shape = call.shapeInfo.shape[: call.shapeInfo.shapeDim] if call.has("shapeInfo") else [call.dumpSize]
 
     def run(core: Core) -> None:
@@ -102,5 +111,57 @@ def dump_tensor(call: Call) -> Step:
         )
         body = np.array2string(values, separator=", ", threshold=2**31, max_line_width=120, formatter={"all": str})
         _printing(f"{head}\n{body}\n")(core)
+
+    return run
+
+
+@instruction(
+    "template <typename T> void PrintTensor(const AscendC::LocalTensor<T>& tensor, uint32_t len)",
+    pipe=Pipe.S,
+    namespace=INTERNAL,
+)
+def print_tensor(call: Call) -> Step:
+    """A line for each block, after the index of its first element."""
+    elements, width = _look_at(call, call.tensor, min(call.len, call.tensor.size)), max(BLOCK // call.T.itemsize, 1)
+
+    def run(core: Core) -> None:
+        words = [format_c("%d", [int(each) if isinstance(each, bool) else each]) for each in elements.load().tolist()]
+        lines = (f"{at:04}: {' '.join(words[at : at + width])}\n" for at in range(0, len(words), width))
+        _printing("".join(lines))(core)
+
+    return run
+
+
+@instruction(
+    "template <typename T> int32_t ToFile(const AscendC::LocalTensor<T>& tensor, const char* fileName)",
+    pipe=Pipe.S,
+    namespace=INTERNAL,
+)
+def write_tensor(call: Call) -> Step:
+    data, path = _look_at(call, call.tensor.view(np.uint8), call.tensor.nbytes), Path(call.fileName)
+    call.volatile()
+
+    def run(core: Core) -> None:
+        try:
+            # A rerun with another filling of fresh memory must leave the first run's file.
+            if core.context.poison == POISON:
+                path.write_bytes(data.load().tobytes())
+        except OSError:
+            core.reply(-1)
+        else:
+            core.reply(0)
+
+    return run
+
+
+@instruction("void PrintTimeStamp(uint32_t descId)", pipe=Pipe.S, namespace=INTERNAL, dtypes=DTypes("*", ascend310p=""))
+def print_time_stamp(call: Call) -> Step:
+    """The time is GetSystemCycle's, which is 0 at the kernel's entry. There is no address in the chip's code to give."""
+    label = call.descId
+
+    def run(core: Core) -> None:
+        _printing(f"descId is {label}, rsv is 0, timeStamp is {core.unit(Clock).read()}, pcPtr is 0, entry is 0.\n")(
+            core
+        )
 
     return run

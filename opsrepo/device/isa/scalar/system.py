@@ -102,20 +102,28 @@ def declare_kernel_type(call: Call) -> None:
 @instruction("void InitSocState()", pipe=Pipe.S)
 def init_soc_state(call: Call) -> None:
     call.set_registers(atomic_operation="", counter_mode=False, mask=FULL_MASK)
+    if call.soc.isa == "ascend950":
+        call.set_registers(atomic_store="ATOMIC_NONE")
+
+
+@instruction("void GetArchVersion(uint32_t& coreVersion)", pipe=Pipe.S, dtypes=DTypes("*", ascend310b=""))
+def get_arch_version(call: Call) -> Step:
+    """Three hexadecimal digits, which are not documented. They are taken to be the first three of `__NPU_ARCH__`."""
+    variable, version = call.coreVersion, int(str(call.soc.npu_arch)[:3], 16)
+    return lambda core: variable.assign(version)
 
 
 @dataclass
-class _Clock:
+class Clock:
+    """No time passes here, but a kernel that waits for the counter must see it rise."""
+
     ticks: int = 0
+
+    def read(self) -> int:
+        self.ticks += 1
+        return self.ticks
 
 
 @instruction("int64_t GetSystemCycle()", pipe=Pipe.S)
 def get_system_cycle(call: Call) -> Step:
-    """No time passes here, but a kernel that waits for the counter must see it rise."""
-
-    def run(core: Core) -> None:
-        clock = core.unit(_Clock)
-        clock.ticks += 1
-        core.reply(np.int64(clock.ticks))
-
-    return run
+    return lambda core: core.reply(core.unit(Clock).read())

@@ -19,6 +19,14 @@ void PRINTF(const char* format, const Values&... values)
     AscendC::printf(format, values...);
 }
 
+// As on the chip, it is off unless the build asks for it.
+inline void PrintTimeStamp([[maybe_unused]] uint32_t label, [[maybe_unused]] opsrepo::Site site = opsrepo::Site())
+{
+#ifdef ASCENDC_TIME_STAMP_ON
+    opsrepo::isa::PrintTimeStamp(label, site);
+#endif
+}
+
 }  // namespace AscendC
 
 namespace opsrepo {
