@@ -14,7 +14,8 @@ static_assert(std::is_same<LocalTensor<Lite<float>>::PrimType, float>::value);
 static_assert(!std::is_convertible<LocalTensor<Lite<float>>, LocalTensor<float>>::value);
 static_assert(!std::is_assignable<GlobalTensor<Lite<float>>&, GlobalTensor<float>>::value);
 
-template <class T> GlobalTensor<Lite<T>> LiteGlobal(GM_ADDR at) { return Global<T>(at).template ReinterpretCast<Lite<T>>(); }
+template <class T>
+GlobalTensor<Lite<T>> LiteGlobal(GM_ADDR at) { return Global<T>(at).template ReinterpretCast<Lite<T>>(); }
 
 KERNEL(queued) {
     TPipe pipe;
@@ -57,9 +58,11 @@ KERNEL(scalars) {
 void Listed(LocalTensor<Lite<half>> h, LocalTensor<Lite<float>> f, LocalTensor<Lite<uint8_t>> bits,
             LocalTensor<Lite<int32_t>> i, LocalTensor<uint32_t> offsets)
 {
-    Exp(f, f, 8), Ln(f, f, 8), Abs(f, f, 64, 1, {}), Reciprocal(f, f, 8), Relu(f, f, 8), Div(f, f, f, 8), And(i, i, i, 8);
+    Exp(f, f, 8), Ln(f, f, 8), Abs(f, f, 64, 1, {}), Reciprocal(f, f, 8), Relu(f, f, 8);
+    Div(f, f, f, 8), And(i, i, i, 8);
     Mins(f, f, 1.0f, 8), LeakyRelu(h, h, half(1), 8), Adds<Lite<float>, float, false>(f, f, 1.0f, 8);
-    AddRelu(f, f, f, 8), MulAddDst(f, h, h, 8), FusedMulAdd(f, f, f, 8), AddReluCast(h, f, f, 8), AddDeqRelu(h, i, i, 8);
+    AddRelu(f, f, f, 8), MulAddDst(f, h, h, 8), FusedMulAdd(f, f, f, 8), AddReluCast(h, f, f, 8);
+    AddDeqRelu(h, i, i, 8);
     Copy(f, f, 64, 1, {1, 1, 8, 8}), DataCopy(f, f, 8), Transpose(h, h), Brcb(f, f, 1, {1, 8});
     Compare(bits, f, f, CMPMODE::LT, 64), Select(f, bits, f, f, SELMODE::VSEL_CMPMASK_SPR, 64), GetCmpMask(bits);
     ReduceSum(f, f, f, 8), ReduceMax(f, f, f, 8), WholeReduceSum(f, f, 64, 1, 1, 1, 8);

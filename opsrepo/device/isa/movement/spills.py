@@ -109,6 +109,10 @@ def copy_spm(call: Call) -> Step:
         for pipes in before:
             core.order(*pipes)
 
+    def end(core: Core) -> None:
+        for pipes in after:
+            core.order(*pipes)
+
     call.setup.append(begin)
-    call.cleanup.append(lambda core: [core.order(*pipes) for pipes in after])
+    call.cleanup.append(end)
     return copy

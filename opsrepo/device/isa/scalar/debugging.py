@@ -156,7 +156,7 @@ def write_tensor(call: Call) -> Step:
 
 @instruction("void PrintTimeStamp(uint32_t descId)", pipe=Pipe.S, namespace=INTERNAL, dtypes=DTypes("*", ascend310p=""))
 def print_time_stamp(call: Call) -> Step:
-    """The time is GetSystemCycle's, which is 0 at the kernel's entry. There is no address in the chip's code to give."""
+    """The time is GetSystemCycle's, which is 0 at the kernel's entry. There is no program counter to give."""
     label = call.descId
 
     def run(core: Core) -> None:

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from opsrepo.device.call import Call
 from opsrepo.device.core import Core
 from opsrepo.device.declarations import INTERNAL, DTypes, instruction

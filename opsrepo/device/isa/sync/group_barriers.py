@@ -90,6 +90,7 @@ def poll(call: Call) -> Step | None:
         if value > last:
             call.complain("truncated-count", f"{name}'s {what} is {value:,}, but the last is {last:,}")
     rounds = call.round - call.arrives
+    needed: int = rounds * size
     if not rounds:
         return None
     word = call.read(call.groupWorkspace.skip(CACHE_LINE * call.arrives).view(_WORD), 1)
@@ -101,10 +102,10 @@ def poll(call: Call) -> Step | None:
         counter.follow(core, int(word.load()[0]))
 
         def ready() -> bool:
-            return counter.count == rounds * size if call.arrives else counter.count >= rounds * size
+            return counter.count == needed if call.arrives else counter.count >= needed
 
         def absent() -> str:
-            return f"this {name} needs {rounds * size:,} calls of {other} in all, but there are {counter.count:,}"
+            return f"this {name} needs {needed:,} calls of {other} in all, but there are {counter.count:,}"
 
         def go_on(core: Core) -> None:
             if signal := counter.signals.get(rounds):
