@@ -1,4 +1,7 @@
-"""Accesses to UB that the kernel has forbidden itself with CheckLocalMemoryIA. The chip raises an exception at them."""
+"""Accesses to UB that the kernel has forbidden itself with CheckLocalMemoryIA. The chip raises an exception at them.
+
+The underscore keeps the name of this file from becoming a kind of finding.
+"""
 
 import functools
 
