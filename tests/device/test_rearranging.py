@@ -211,7 +211,7 @@ def test_documented_slices(kernels):
 
 def test_copies_to_and_from_the_nz_layout(kernels):
     left = [32 * row + column + 1 for row in range(4) for column in range(16)]
-    right = [32 * row + column + 1 if column < 24 else 0 for row in range(4) for column in range(16, 32)]
+    right = [32 * row + 1 + (column if column < 24 else 16) for row in range(4) for column in range(16, 32)]
     assert move(kernels, "to nz", 24) == padded(left + right)
     assert move(kernels, "from nz") == [
         256 * part + 16 * r + c + 1 for r in range(16) for part in (0, 1) for c in range(16)

@@ -6,6 +6,7 @@ from opsrepo.device.call import Call
 from opsrepo.device.core import Core
 from opsrepo.device.declarations import DTypes, instruction, struct
 from opsrepo.device.isa.movement.atomics import atomic_mode
+from opsrepo.device.isa.operands import is_atlas_a2
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Rows, Step
 from opsrepo.device.routes import ROUTES
@@ -112,7 +113,12 @@ def data_copy_pad(call: Call) -> Step:
     pad = call.padParams
     call.check_range("leftPadding", pad.leftPadding, 0, BLOCK // itemsize)
     call.check_range("rightPadding", pad.rightPadding, 0, BLOCK // itemsize)
-    value = _bytes_of(pad.paddingValue, itemsize) if pad.isPad else call.register("pad_value", None)
+    value: bytes | None = call.register("pad_value", None)
+    if pad.isPad:
+        was_set, value = value is not None, _bytes_of(pad.paddingValue, itemsize)
+        # This goes through SetPadValue's register. A kernel that never called that is promised no value later.
+        if was_set and is_atlas_a2(call):
+            call.set_registers(pad_value=value)
     if pad.isPad and itemsize == 8 and any(value or b""):
         call.complain("truncated-count", "DataCopyPad can pad 64-bit elements only with 0")
     left, right = pad.leftPadding * itemsize, pad.rightPadding * itemsize

@@ -9,10 +9,10 @@ from opsrepo.device.call import Call
 from opsrepo.device.declarations import DTypes, instruction, struct
 from opsrepo.device.findings import Fault
 from opsrepo.device.isa.movement.atomics import atomic_mode
-from opsrepo.device.isa.operands import COPYABLE, ceil_div
+from opsrepo.device.isa.operands import COPYABLE, ceil_div, is_atlas_a2
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Index, Step
-from opsrepo.device.values import BLOCK, GlobalTensor
+from opsrepo.device.values import BLOCK, GlobalTensor, round_up
 
 struct(
     "SliceInfo",
@@ -34,6 +34,7 @@ _IN = "template <typename T> void DataCopy(const LocalTensor<T>& dst, const Glob
 _OUT = "template <typename T> void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src"
 _DTYPES = DTypes(f"{COPYABLE} int8 uint8", ascend950="*", ascend310b="")
 _FRACTAL = 16
+_ROWS_AT_ONCE = 255
 
 
 def _check_size(call: Call, *extents: int) -> None:
@@ -83,7 +84,19 @@ def copy_slices(call: Call) -> Step:
     to, origin = _sliced(call, call.dstSliceInfo), _sliced(call, call.srcSliceInfo)
     if len(to) != len(origin):
         call.complain("truncated-count", f"DataCopy's slices hold {len(origin):,} elements in src, {len(to):,} in dst")
+    elif len(to):
+        _check_bursts(call, origin if isinstance(call.dst, GlobalTensor) else to)
     return _copy(call, to[: len(origin)], origin[: len(to)])
+
+
+def _check_bursts(call: Call, in_ub: Index) -> None:
+    """Each burst is a copy of whole blocks, as many as src's slice says."""
+    blocks, per_block = call.srcSliceInfo[0].burstLen, BLOCK // call.T.itemsize
+    if call.dstSliceInfo[0].burstLen != blocks and call.dstSliceInfo[0].stride:
+        call.complain("truncated-count", f"DataCopy uses src's burstLen of {blocks:,} for dst too, not dst's own")
+    if (in_ub[::per_block] % per_block).any():
+        message = f"a burst of DataCopy's slice in UB is not on a {BLOCK}-byte boundary"
+        call.complain("misaligned", message, "its startIndex, stride and shapeValue must be whole blocks")
 
 
 @instruction(f"{_IN}, const Nd2NzParams& nd2nzParams)", pipe=Pipe.MTE2, dtypes=_DTYPES)
@@ -96,10 +109,41 @@ def copy_to_fractals(call: Call) -> Step:
     block = row * shape.dstNzNStride + column // per_block * shape.dstNzC0Stride
     to = matrix * shape.dstNzMatrixStride + block * per_block + column % per_block
     origin = matrix * shape.srcNdMatrixStride + row * shape.srcDValue + column
+    if is_atlas_a2(call) and to.size:
+        return _copy_by_strips(call, to[..., : shape.dValue], origin[..., : shape.dValue])
     copy = _copy(call, to[..., : shape.dValue], origin[..., : shape.dValue])
     padding = call.write(call.dst, to[..., shape.dValue :].ravel(), sources=())
     call.cleanup.append(lambda core: padding.store(0))
     return copy
+
+
+def _copy_by_strips(call: Call, documented_to: Index, documented_origin: Index) -> Step:
+    """The Atlas A2 has a DataCopyPad for each strip of columns, which is not all that the documentation says.
+
+    A strip of floats is two blocks wide. The matrix strides are added once, for every matrix alike. The rest of a
+    row's last block repeats that block's first element.
+    """
+    shape, per_block = call.nd2nzParams, BLOCK // call.T.itemsize
+    width = _FRACTAL if np.float32 == call.T else per_block
+    row, column = np.indices((shape.nValue, ceil_div(shape.dValue, per_block) * per_block))
+    (strip, lane), (batch, row) = np.divmod(column, width), np.divmod(row, _ROWS_AT_ONCE)
+    blocks = shape.dstNzNStride if width > per_block else max(shape.dstNzNStride // BLOCK, 1)
+    if shape.dstNzNStride * per_block < width <= shape.dValue and shape.nValue > 1:
+        message = f"DataCopy's dstNzNStride is {shape.dstNzNStride}, but it moves {call.T} in rows of {width} elements"
+        call.complain("truncated-count", message, f"those need a stride of at least {width // per_block}")
+    pitch = np.where(width > per_block and (strip + 1) * width > shape.dValue, width, blocks * per_block)
+    to = shape.dstNzMatrixStride + strip * shape.dstNzC0Stride * per_block + batch * _ROWS_AT_ONCE * width
+    to += row * pitch + lane
+    origin = shape.srcNdMatrixStride + batch * _ROWS_AT_ONCE * shape.dValue + row * shape.srcDValue
+    origin += np.where(column < shape.dValue, column, strip * width)
+    if (to[:, : shape.dValue] != documented_to).any() or (origin[:, : shape.dValue] != documented_origin).any():
+        call.complain(
+            "unsupported",
+            f"on {call.soc.name}, DataCopy to UB does not place these Nd2NzParams' elements as documented",
+            "it does for one matrix of at most 255 rows, with no matrix strides, a dstNzNStride of 1, and no float32",
+            severity="warning",
+        )
+    return _copy(call, to, origin)
 
 
 @instruction(
@@ -109,9 +153,13 @@ def copy_to_fractals(call: Call) -> Step:
 )
 def copy_from_fractals(call: Call) -> Step:
     shape = call.nz2ndParams
-    if shape.dValue % _FRACTAL:
-        call.complain("truncated-count", f"DataCopy's dValue is {shape.dValue:,}, not a multiple of {_FRACTAL}")
-    extents = shape.ndNum, shape.nValue, shape.dValue // _FRACTAL * _FRACTAL
+    rest = shape.dValue % _FRACTAL
+    # The Atlas A2 copies a last, narrow strip too, and rightly if its rows take up as many blocks as a whole one's.
+    copies_rest = is_atlas_a2(call) and round_up(rest * call.T.itemsize) == _FRACTAL * call.T.itemsize
+    if rest:
+        message = f"DataCopy's dValue is {shape.dValue:,}, not a multiple of {_FRACTAL}"
+        call.complain("truncated-count", message, severity="warning" if copies_rest else "error")
+    extents = shape.ndNum, shape.nValue, shape.dValue if copies_rest else shape.dValue - rest
     _check_size(call, *extents)
     matrix, row, column = np.indices(extents)
     run = matrix * shape.srcNdMatrixStride * _FRACTAL + column // _FRACTAL * shape.srcNStride + row
