@@ -110,6 +110,11 @@ def _cast_packed(call: Call, lanes: Lanes) -> Step:
     block, repeat = (1, 2) if lanes.is_count_form else lanes.strides(packed)
     repeat_of, lane = lanes.positions()
     nibble = (repeat_of * repeat + lane // 64 * block) * 64 + lane % 64
+    if (np.bincount(nibble // 2) == 1).any():
+        message = f"{call.name} takes int4 elements in pairs, and its count or mask splits one"
+        call.complain(
+            "truncated-count", message, "the other half of that byte may be converted too", severity="warning"
+        )
     shift = (nibble % 2 * 4).astype(np.uint8)
     if not packs:
         src, dst = call.read(packed, nibble // 2), lanes.write(call.dst)

@@ -9,7 +9,7 @@ import numpy as np
 from opsrepo.device.call import Call
 from opsrepo.device.core import Core
 from opsrepo.device.declarations import DTypes, enum, instruction
-from opsrepo.device.isa.operands import MASKS, pack_bits
+from opsrepo.device.isa.operands import MASKS, forbid_chaining, pack_bits
 from opsrepo.device.isa.vector.elementwise import BINARY_STRIDES, SRC, SRC0_SRC1, UNARY_STRIDES
 from opsrepo.device.isa.vector.lanes import Lanes, Strides, strided
 from opsrepo.device.memory.global_memory import POISON
@@ -37,6 +37,22 @@ _MASKED = ("ascend950", "ascend310b")
 @dataclass
 class CompareRegister:
     bytes: Array = field(default_factory=lambda: np.full(REGISTER_BYTES, POISON, np.uint8))
+
+
+def fill_register(call: Call, select_mode: str = "") -> None:
+    """Notes who filled the register last: the kernel, or a Select that passes its own operand through it."""
+    call.set_registers(compare_filled_by=select_mode)
+
+
+def expect_own_register(call: Call, select_mode: str) -> None:
+    """A Select in the same mode leaves the same kind of operand, which may be what is wanted."""
+    if filler := call.register("compare_filled_by", ""):
+        call.complain(
+            "uninitialised",
+            f"{call.name} reads the compare register, which a Select with a selMask in {filler} has overwritten",
+            "call Compare or SetCmpMask after that Select",
+            severity="warning" if filler == select_mode else "error",
+        )
 
 
 def _test(call: Call, mode: str, dtype: np.dtype[np.generic]) -> Callable[[Array, Array], Array]:
@@ -115,6 +131,8 @@ def compare_repeats(call: Call, mode: str, operands: list[tuple[LocalTensor, Str
         call.write(call.dst.view(np.uint8), repeats * per_repeat // 8, flow=_byte_marks),
         call.get("src1Scalar"),
     )
+    for source in (left, *right):
+        forbid_chaining(call, dst, source, repeats)
     return lambda core: dst.store(pack_bits(test(left.load(), right[0].load() if right else scalar)))
 
 
@@ -161,6 +179,7 @@ def compare_into_register(call: Call) -> Step:
     def flow(*marks: Array) -> Array:
         return np.pad(_masked_marks(lanes, *marks)[-nbytes:], (0, REGISTER_BYTES - nbytes))
 
+    fill_register(call)
     call.write_register("compare", list(call.plan.accesses), flow)
 
     def run(core: Core) -> None:
@@ -176,6 +195,7 @@ _HAS_REGISTER = DTypes("*", ascend310b="")
 
 @instruction("template <typename T> void GetCmpMask(const LocalTensor<T>& dst)", pipe=Pipe.V, dtypes=_HAS_REGISTER)
 def get_compare_register(call: Call) -> Step:
+    expect_own_register(call, "VSEL_CMPMASK_SPR")
     dst = call.write(call.dst.view(np.uint8), REGISTER_BYTES, sources=[call.read_register("compare")])
     return lambda core: dst.store(core.unit(CompareRegister).bytes)
 
@@ -183,5 +203,6 @@ def get_compare_register(call: Call) -> Step:
 @instruction(f"template <typename T> void SetCmpMask({SRC})", pipe=Pipe.V, dtypes=_HAS_REGISTER)
 def set_compare_register(call: Call) -> Step:
     src = call.read(call.src.view(np.uint8), REGISTER_BYTES)
+    fill_register(call)
     call.write_register("compare", [src], lambda marks: marks)
     return lambda core: np.copyto(core.unit(CompareRegister).bytes, src.load())

@@ -6,12 +6,13 @@ import numpy as np
 
 from opsrepo.device.call import Call
 from opsrepo.device.declarations import DTypes, instruction
-from opsrepo.device.isa.operands import COPYABLE
+from opsrepo.device.isa.operands import COPYABLE, is_atlas_a2
 from opsrepo.device.isa.vector.elementwise import DST
 from opsrepo.device.isa.vector.lanes import Lanes, vector_forms
+from opsrepo.device.isa.vector.masks import expect_normal_mode, leave_mask
 from opsrepo.device.pipes import Pipe
-from opsrepo.device.plan import Step
-from opsrepo.device.values import Array
+from opsrepo.device.plan import Access, Step
+from opsrepo.device.values import BLOCK, Array
 
 _SEQUENCES = "float16 float32 int16 int32"
 
@@ -37,17 +38,55 @@ def duplicate(call: Call) -> Step:
     dtypes=DTypes(_SEQUENCES, ascend950=f"{_SEQUENCES} int8 int64"),
 )
 def create_vec_index(call: Call) -> Step:
-    lanes = Lanes(call, call.T.itemsize)
+    # The Atlas A2 makes the first repeat before it looks at repeatTime.
+    lanes = Lanes(call, call.T.itemsize, repeats=1 if is_atlas_a2(call) and call.get("repeatTime") == 0 else None)
     dst, first = (
         lanes.write(call.dst, (call.dstBlkStride, call.dstRepStride) if call.has("mask") else None),
         call.firstValue,
     )
+    if is_atlas_a2(call):
+        return _index_by_additions(call, lanes, dst)
 
     def run(core: object) -> None:
         repeat, lane = lanes.positions()
         dst.store(_progression(first, 1, repeat * lanes.per_repeat + lane, dst.dtype))
 
     return run
+
+
+def _index_by_additions(call: Call, lanes: Lanes, dst: Access) -> Step:
+    """The scalar unit stores the first block, or with a bitwise mask the first repeat.
+
+    Each further block and repeat is an Adds on the one before, so floats are rounded again and again.
+    """
+    dtype, first, per_block, mask = call.T, call.firstValue, BLOCK // call.T.itemsize, call.get("mask")
+    seeded = lanes.per_repeat if isinstance(mask, list) else per_block
+    if isinstance(mask, int) and 0 < mask < per_block:
+        message = f"CreateVecIndex with a mask of {mask}, less than a block, takes its values from the block before dst"
+        call.complain("truncated-count", message, "give it a count, or a bitwise mask")
+    last_mask = _last_addition_mask(lanes, seeded, per_block)
+    leave_mask(call, last_mask)
+    if last_mask is not None:
+        expect_normal_mode(call)
+    call.setup.append(lambda core: core.order(Pipe.S, Pipe.V))
+    places = lanes.positions()
+
+    def extended(start: Array, rows: int) -> Array:
+        terms = np.full((rows, len(start)), len(start), dtype)
+        terms[:1] = start
+        return np.add.accumulate(terms, dtype=dtype)
+
+    def run(core: object) -> None:
+        repeat = extended(_progression(first, 1, np.arange(seeded), dtype), lanes.per_repeat // seeded)
+        dst.store(extended(repeat.ravel(), lanes.repeats)[places])
+
+    return run
+
+
+def _last_addition_mask(lanes: Lanes, seeded: int, per_block: int) -> int | None:
+    if lanes.repeats > 1:
+        return lanes.mask if lanes.total is None else (2 << (lanes.count - 1) % lanes.per_repeat) - 1
+    return (2 << (lanes.count - 1) % per_block) - 1 if lanes.count > seeded else None
 
 
 @instruction(

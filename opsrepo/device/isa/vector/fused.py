@@ -7,7 +7,7 @@ import numpy as np
 
 from opsrepo.device.call import Call
 from opsrepo.device.declarations import DTypes, instruction, struct
-from opsrepo.device.isa.operands import MASKS
+from opsrepo.device.isa.operands import MASKS, is_atlas_a2, vector_barrier, work_buffer
 from opsrepo.device.isa.vector.arithmetic import multiply_add
 from opsrepo.device.isa.vector.cast import dequantisation_scale
 from opsrepo.device.isa.vector.elementwise import BINARY_STRIDES, DST, SRC0_SRC1, UNARY_STRIDES, binary, lanewise
@@ -15,13 +15,15 @@ from opsrepo.device.isa.vector.gathers import read_blocks
 from opsrepo.device.isa.vector.lanes import Lanes, vector_forms
 from opsrepo.device.isa.vector.rounding import convert
 from opsrepo.device.pipes import Pipe
-from opsrepo.device.plan import Step
+from opsrepo.device.plan import Index, Step
 from opsrepo.device.values import BLOCK, Array, LocalTensor
 
 _FLOATS = "float16 float32"
 _CONVERTING = f"{DST}, {SRC0_SRC1.replace('<T>', '<U>')}"
 _SCALES = 16
 """One for each 16-bit lane of a block."""
+_PIECE = 2048
+"""The elements that AddDeqRelu takes at a time."""
 
 
 def _relu(values: Array) -> Array:
@@ -95,8 +97,38 @@ def multiply_cast(call: Call) -> Step | None:
 )
 def add_dequantise_relu(call: Call) -> Step | None:
     scale = dequantisation_scale(call)
-    call.clobber_scratch(4 * min(call.get("count", 2048), 2048))
-    return lanewise(lambda left, right: _relu((left + right) * scale), "src0", "src1")(call)
+    if not is_atlas_a2(call):
+        call.clobber_scratch(4 * min(call.get("count", _PIECE), _PIECE))
+        return lanewise(lambda left, right: _relu((left + right) * scale), "src0", "src1")(call)
+    lanes = Lanes(call, call.src0.dtype.itemsize)
+    if not lanes.count:
+        return None
+    call.clobber_scratch(4 * min(lanes.total or lanes.repeats * lanes.per_repeat, _PIECE))
+    left, right = lanes.read(call.src0), lanes.read(call.src1)
+    # The Atlas A2 keeps the scaled sums in src0, and their halves in src1.
+    spoil_left = work_buffer(call, call.src0, _intermediate_bytes(lanes, call.src0, 4))
+    spoil_right = work_buffer(call, call.src1, _intermediate_bytes(lanes, call.src1, 2))
+    dst = lanes.write(call.dst, sources=[left, right])
+    lanes.check_overlap(dst, left, right)
+    vector_barrier(call, call.cleanup)
+
+    def run(core: object) -> None:
+        scaled = (left.load() + right.load()).astype(np.float32) * np.float32(scale)
+        spoil_left()
+        spoil_right()
+        dst.store(_relu(scaled))
+
+    return run
+
+
+def _intermediate_bytes(lanes: Lanes, tensor: LocalTensor, itemsize: int) -> Index:
+    """Each piece's results lie densely from where that piece of the source starts, whatever its strides."""
+    repeat, lane = lanes.positions()
+    per_piece = _PIECE // lanes.per_repeat
+    piece, repeat = np.divmod(repeat, per_piece)
+    starts = piece * per_piece * lanes.strides(tensor)[1] * BLOCK + (repeat * lanes.per_repeat + lane) * itemsize
+    places: Index = (starts[:, None] + np.arange(itemsize)).ravel()
+    return places
 
 
 struct(
@@ -130,7 +162,7 @@ def set_quantisation(call: Call) -> None:
 
 
 @instruction(
-    "template <typename T> void SetDeqScale(const LocalTensor<T>& vdeq, const VdeqInfo& vdeqInfo)", pipe=Pipe.V
+    "template <typename T> void SetDeqScale(const LocalTensor<T>& vdeq, const VdeqInfo& vdeqInfo)", pipe=Pipe.S
 )
 def set_quantisation_table(call: Call) -> Step:
     words = [_quantisation_word(*lane) for lane in zip(*vars(call.vdeqInfo).values(), strict=True)]
@@ -199,6 +231,10 @@ def bilinear_interpolation(call: Call) -> Step:
     weights = call.read(call.src1, rows * terms * per_term)
     if call.soc.isa != "ascend950":
         needed = 4 * rows * terms * 8 if call.soc.isa == "ascend310p" else blocks.nbytes + weights.count * BLOCK
+        if is_atlas_a2(call):
+            needed = blocks.nbytes + _spread_weights(call, weights.count) * BLOCK
+            call.check_range("hRepeat * vRepeat", rows * terms, 0, 255)
+            call.set_registers(counter_mode=False)
         call.clobber(call.sharedTmpBuffer, needed)
 
     def combine(values: Array, factors: Array, product: np.ufunc, total: np.ufunc) -> Array:
@@ -213,3 +249,12 @@ def bilinear_interpolation(call: Call) -> Step:
         flow=lambda values, factors: combine(values, factors, np.maximum, np.maximum),
     )
     return lambda core: dst.store(combine(blocks.load(), weights.load(), np.multiply, np.add))
+
+
+def _spread_weights(call: Call, used: int) -> int:
+    """The Atlas A2 spreads each weight over a block. It goes by src1's size, in eights, and not by how many it uses."""
+    spread: int = call.src1.nbytes // call.T.itemsize // 8 % 256 * 8
+    if spread < used:
+        message = f"BilinearInterpolation uses {used:,} weights, but the size of src1 lets it prepare only {spread:,}"
+        call.complain("truncated-count", message, "make that size a multiple of 8, and at most 2,040")
+    return spread

@@ -6,10 +6,10 @@ from opsrepo.device.call import Call
 from opsrepo.device.core import Core
 from opsrepo.device.declarations import DTypes, enum, instruction, struct
 from opsrepo.device.findings import Fault
-from opsrepo.device.isa.operands import COPYABLE, MASKS, ceil_div, forbid_overlap, unpack_bits
+from opsrepo.device.isa.operands import COPYABLE, MASKS, ceil_div, forbid_overlap, is_atlas_a2, unpack_bits
 from opsrepo.device.isa.vector.elementwise import DST, SRC
 from opsrepo.device.isa.vector.lanes import Lanes, Strides, strided
-from opsrepo.device.isa.vector.masks import FULL_MASK
+from opsrepo.device.isa.vector.masks import FULL_MASK, expect_normal_mode, leave_mask
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Index, Step
 from opsrepo.device.values import BLOCK, REPEAT, Array, LocalTensor
@@ -79,7 +79,13 @@ def gather(call: Call) -> Step:
     if call.get("count", 0) > most and call.soc.isa != "ascend950":
         message = f"Gather's count is {call.count:,}, but its repeats are counted in eight bits, so most are skipped"
         call.complain("truncated-count", message, f"gather at most {most:,} {call.T} elements in one call")
-    return gather_elements(call, call.src, call.srcBaseAddr)
+    step = gather_elements(call, call.src, call.srcBaseAddr)
+    if call.has("count") and is_atlas_a2(call):
+        last_lanes = (call.count - 1) % (REPEAT // call.T.itemsize) + 1
+        leave_mask(call, (1 << last_lanes) - 1 if call.count else None)
+        if call.count:
+            expect_normal_mode(call)
+    return step
 
 
 def gather_elements(call: Call, tensor: LocalTensor, base: int) -> Step:
@@ -126,6 +132,8 @@ def read_blocks(call: Call, tensor: LocalTensor, offsets: Access) -> Access:
 )
 def gather_blocks(call: Call) -> Step:
     per_block, strides = BLOCK // call.T.itemsize, (call.repeatParams.dstBlkStride or 1, call.repeatParams.dstRepStride)
+    if is_atlas_a2(call):
+        call.set_registers(mask=FULL_MASK)
     src = read_blocks(call, call.src, call.read(call.offset, 8 * call.repeatTime))
     dst = call.write(
         call.dst,
@@ -163,7 +171,12 @@ def gather_mask(call: Call) -> Step:
     strides = options.src0BlockStride, options.src0RepeatStride
     length = call.mask if call.reduceMode else None
     step = keep_lanes(call, call.src1Pattern, options.repeatTimes, length, strides, options.src1RepeatStride)
-    call.set_registers(counter_mode=False, **({"mask": FULL_MASK} if call.reduceMode else {}))
+    call.set_registers(counter_mode=False)
+    if is_atlas_a2(call):
+        # The number stays in the register, as bits, even if reduceMode had no use for it.
+        call.set_registers(mask=call.mask)
+    elif call.reduceMode:
+        call.set_registers(mask=FULL_MASK)
     call.cleanup.append(lambda core: count.assign(core.unit(KeptCount).value))
     return step
 

@@ -9,8 +9,8 @@ import numpy as np
 from opsrepo.device.call import Call
 from opsrepo.device.declarations import struct
 from opsrepo.device.findings import Fault
-from opsrepo.device.isa.operands import MASKS
-from opsrepo.device.isa.vector.masks import FULL_MASK, current_mask, first_lanes, in_counter_mode
+from opsrepo.device.isa.operands import MASKS, complain_of_chaining, is_atlas_a2
+from opsrepo.device.isa.vector.masks import FULL_MASK, counted_lanes, current_mask, first_lanes, in_counter_mode
 from opsrepo.device.plan import Access, Index, Layout, Step
 from opsrepo.device.values import BLOCK, REPEAT, Array, LocalTensor
 
@@ -59,6 +59,9 @@ class Lanes:
         self.total: int | None = None
         """The number of elements, if it is a count that decides and not a mask."""
         count = call.get("count") if count is None and repeats is None else count
+        if count is not None and not call.get("isSetMask", True) and is_atlas_a2(call) and not in_counter_mode(call):
+            # The count is then unused, and the instruction is issued for one repeat.
+            count, repeats = None, 1
         self.is_count_form = count is not None
         if count is not None:
             self.total = self._counted(count)
@@ -86,9 +89,9 @@ class Lanes:
             return current_mask(call)
         mask: int
         if isinstance(call.mask, list):
-            mask = call.mask[0] if counter or self.per_repeat <= 64 else call.mask[1] << 64 | call.mask[0]
+            mask = call.mask[0] if counter else call.mask[1] << 64 | call.mask[0]
         else:
-            mask = call.mask if counter else first_lanes(call, call.mask, self.per_repeat)
+            mask = counted_lanes(call, call.mask) if counter else first_lanes(call, call.mask, self.per_repeat)
         call.set_registers(mask=mask)
         return mask
 
@@ -167,12 +170,17 @@ class Lanes:
         in_place = np.array_equal(written, read)
         operands = f"{self.call.name}'s {source.tensor.name} and {dst.tensor.name}"
         if chained and not self._accumulates(dst, source, in_place):
-            message = f"{operands} overlap so that one repeat reads what an earlier one wrote"
-            self.call.complain("ub-bounds", message, "the chip starts a repeat before the last one has finished")
-        elif not in_place and dst.start != source.start and (writer == repeat[:, None]).any():
+            complain_of_chaining(self.call, dst, source)
+        elif not in_place and not self._may_share(dst, source) and (writer == repeat[:, None]).any():
             message = f"{operands} overlap partly within a repeat"
             self.call.complain("ub-bounds", message, "they must be the same or disjoint", severity="warning")
         return chained
+
+    def _may_share(self, dst: Access, source: Access) -> bool:
+        """Results may replace their sources from the same start, unless they are wider. Cast widens from the end."""
+        if dst.dtype.itemsize <= source.dtype.itemsize:
+            return dst.start == source.start
+        return self.call.name == "Cast" and self.is_count_form and source.start >= dst.start + source.span
 
     def _accumulates(self, dst: Access, source: Access, in_place: bool) -> bool:
         """The chip forwards a result to instructions that read dst by nature, and for a few, to the next src1."""

@@ -4,10 +4,10 @@ import numpy as np
 
 from opsrepo.device.call import Call
 from opsrepo.device.declarations import DTypes, instruction, struct
-from opsrepo.device.isa.operands import COPYABLE, forbid_overlap
+from opsrepo.device.isa.operands import COPYABLE, forbid_overlap, is_atlas_a2
 from opsrepo.device.isa.vector.elementwise import DST, SRC
 from opsrepo.device.isa.vector.lanes import Lanes, strided, vector_forms
-from opsrepo.device.isa.vector.masks import in_counter_mode
+from opsrepo.device.isa.vector.masks import FULL_MASK, in_counter_mode
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
 from opsrepo.device.values import BLOCK
@@ -67,8 +67,11 @@ def broadcast_to_blocks(call: Call) -> Step:
         call.complain("ub-bounds", f"{call.name}'s dst has a block stride of 0, so its blocks overwrite each other")
     if call.soc.isa == "ascend310p":
         call.clobber_scratch()
+    if call.name == "Brcb" and is_atlas_a2(call):
+        call.set_registers(mask=FULL_MASK)
     src = call.read(call.src, 8 * call.repeatTime)
     layout = strided(call.dst, call.repeatTime, 8 * per_block, (options.dstBlkStride, options.dstRepStride))
     dst = call.write(call.dst, layout, flow=lambda marks: np.repeat(marks, per_block))
-    forbid_overlap(call, dst, src)
+    # The documentation forbids it outright, but a lone repeat has read its eight elements before it writes.
+    forbid_overlap(call, dst, src, severity="warning" if call.repeatTime == 1 else "error")
     return lambda core: dst.store(np.repeat(src.load(), per_block))

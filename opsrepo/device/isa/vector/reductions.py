@@ -8,9 +8,10 @@ import numpy as np
 from opsrepo.device.call import Call
 from opsrepo.device.core import Core
 from opsrepo.device.declarations import DTypes, enum, instruction
-from opsrepo.device.isa.operands import ceil_div, repeat_count, work_buffer
+from opsrepo.device.isa.operands import ceil_div, forbid_chaining, is_atlas_a2, repeat_count, work_buffer
 from opsrepo.device.isa.vector.elementwise import DST, SRC
 from opsrepo.device.isa.vector.lanes import Lanes
+from opsrepo.device.isa.vector.masks import expect_normal_mode, leave_mask
 from opsrepo.device.memory.global_memory import POISON
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
@@ -143,6 +144,9 @@ def reduce_groups(call: Call, kind: str, size: int) -> Step | None:
         alignment=min(per_repeat * call.T.itemsize, BLOCK),
         flow=lambda marks: groups.marks(marks)[written],
     )
+    forbid_chaining(
+        call, dst, groups.source, lanes.repeats, (int((written < per_repeat).sum()), lanes.mask.bit_count())
+    )
     return lambda core: dst.store(groups.reduce(groups.load())[written])
 
 
@@ -184,6 +188,7 @@ def reduce_repeats(call: Call, kind: str, order: str) -> Step | None:
         alignment=width * word.itemsize,
         flow=lambda marks: np.repeat(groups.marks(marks), width),
     )
+    forbid_chaining(call, dst, groups.source, lanes.repeats, (width, lanes.mask.bit_count()))
     if kind != "SUM":
         call.write_register("extreme", [groups.source])
 
@@ -213,6 +218,7 @@ def _tensor_forms(name: str, template: str, tail: str = "") -> list[str]:
 
 def _tensor_lanes(call: Call) -> Lanes:
     if call.has("repeatTime"):
+        call.check_range("srcRepStride", call.srcRepStride, 0, 2**16 - 1)
         call.check_range("repeatTime", call.repeatTime, 0, 2**31 - 1)
         return Lanes(call, call.T.itemsize, repeats=max(call.repeatTime, 0))
     return Lanes(call, call.T.itemsize)
@@ -225,24 +231,36 @@ def _tensor_lanes(call: Call) -> Lanes:
 )
 def reduce_sum(call: Call) -> Step | None:
     lanes = _tensor_lanes(call)
+    if is_atlas_a2(call) and 0 in (call.get("count"), call.get("mask")):
+        leave_mask(call, None)
+        return None
     if not lanes.count:
         return None
     groups = _Groups(call, lanes, "SUM", lanes.per_repeat)
     # The Atlas A2's count form adds up the repeats in a register, which the scalar unit then stores.
-    in_register = lanes.is_count_form and call.soc.isa == "ascend910b"
+    in_register = call.has("count") and is_atlas_a2(call)
     spoil = work_buffer(call, call.sharedTmpBuffer, 0 if in_register else round_up(lanes.repeats * call.T.itemsize))
     dst = call.write(call.dst, 1, alignment=call.T.itemsize)
-    call.write_register("sum", [groups.source])
+    fills_register = in_register or not is_atlas_a2(call)
+    if fills_register:
+        call.write_register("sum", [groups.source])
 
     def run(core: Core) -> None:
         sums = groups.reduce(groups.load())
         total = np.add.accumulate(sums)[-1] if in_register else tree_sum(sums)[()]
         spoil()
         dst.store(total)
-        core.unit(ReductionRegisters).total = total.tobytes()
+        if fills_register:
+            core.unit(ReductionRegisters).total = total.tobytes()
 
-    if call.soc.isa == "ascend910b" and (in_register or lanes.repeats == 1):
-        call.cleanup.append(_store_by_scalar_unit)
+    if is_atlas_a2(call):
+        # The repeats' sums are summed in counter mode. If that leaves several, the vector unit makes the last sum.
+        sums_left = ceil_div(lanes.repeats, lanes.per_repeat)
+        if in_register or sums_left == 1:
+            call.cleanup.append(_store_by_scalar_unit)
+        if not in_register and lanes.repeats > 1:
+            expect_normal_mode(call)
+            call.set_registers(mask=lanes.repeats if sums_left == 1 else (1 << sums_left) - 1)
     return run
 
 
@@ -263,6 +281,8 @@ def _store_by_scalar_unit(core: Core) -> None:
 )
 def reduce_extreme(call: Call) -> Step | None:
     lanes, kind = _tensor_lanes(call), _kind(call)
+    if is_atlas_a2(call):
+        leave_mask(call, _last_extreme_mask(call, lanes))
     if not lanes.count:
         return None
     source, word = lanes.read(call.src), np.dtype(f"u{call.T.itemsize}")
@@ -270,12 +290,18 @@ def reduce_extreme(call: Call) -> Step | None:
     width = 2 if call.calIndex else 1
     dst = call.write(call.dst.view(word), width, alignment=width * word.itemsize, flow=lambda marks: marks.max())
     call.write_register("extreme", [source])
-    if call.soc.isa == "ascend910b":
-        call.cleanup.append(_store_by_scalar_unit)
+    if is_atlas_a2(call):
+        if lanes.is_count_form or lanes.repeats > 1:
+            expect_normal_mode(call)
+        # One instruction gives the value and index of a lone repeat, and the scalar unit has no part in that.
+        if not call.calIndex or lanes.repeats > 1:
+            call.cleanup.append(_store_by_scalar_unit)
     # An index counts from the start of src, past masked lanes and the gaps between repeats.
     places = source.layout if isinstance(source.layout, np.ndarray) else None
     if call.calIndex and source.span // word.itemsize > 2 ** (8 * word.itemsize):
         call.complain("truncated-count", f"{call.name} of {call.T} cannot give an index above 65,535")
+    # After several rounds, the register's index is one among the last round's results, which is of no use.
+    loses_index = is_atlas_a2(call) and lanes.repeats > 1
 
     def run(core: Core) -> None:
         values = source.load()
@@ -284,16 +310,42 @@ def reduce_extreme(call: Call) -> Step | None:
         spoil()
         dst.store(np.array([value.view(word), index], np.uint64)[:width].astype(word))
         registers = core.unit(ReductionRegisters)
-        registers.extreme, registers.index = value.tobytes(), index
+        registers.extreme, registers.index = value.tobytes(), -1 if loses_index else index
 
     return run
+
+
+def _body_and_tail(call: Call, lanes: Lanes) -> tuple[int, bool]:
+    """The repeats of the first round, and whether the Atlas A2 reduces a last, partial repeat apart from them."""
+    has_tail = is_atlas_a2(call) and lanes.is_count_form and lanes.repeats > 1 and lanes.count % lanes.per_repeat > 0
+    return lanes.repeats - has_tail, has_tail
+
+
+def _last_extreme_mask(call: Call, lanes: Lanes) -> int | None:
+    """The last round compares the body's extreme with the tail's, or else the values of (value, index) pairs."""
+    repeats, has_tail = _body_and_tail(call, lanes)
+    if not lanes.count:
+        return None
+    if has_tail:
+        return 0b11
+    if repeats == 1:
+        return (1 << lanes.count) - 1 if lanes.is_count_form else lanes.total or lanes.mask
+    pairs, per_round = repeats, lanes.per_repeat // 2
+    if not call.calIndex or pairs > per_round:
+        pairs = ceil_div(pairs, per_round)
+    while pairs > per_round:
+        pairs = ceil_div(pairs, per_round)
+    return int("01" * pairs, 2)
 
 
 def _extreme_work_bytes(call: Call, lanes: Lanes) -> int:
     """Each round leaves a value and an index for each repeat. Finding the index needs every round's results."""
     if call.soc.isa == "ascend950":
         return 0
-    rounds = [2 * lanes.repeats]
+    repeats, has_tail = _body_and_tail(call, lanes)
+    if repeats == 1 and call.calIndex and is_atlas_a2(call):
+        return BLOCK if has_tail else 0
+    rounds = [2 * repeats]
     while call.calIndex and (len(rounds) < 2 or rounds[-1] > 2):
         rounds.append(2 * ceil_div(rounds[-1], lanes.per_repeat))
     return sum(round_up(results * call.T.itemsize) for results in rounds)

@@ -9,8 +9,8 @@ import numpy as np
 from opsrepo.device.call import Call
 from opsrepo.device.core import Core
 from opsrepo.device.declarations import DTypes, enum, instruction
-from opsrepo.device.isa.operands import COPYABLE, MASKS, ceil_div, unpack_bits
-from opsrepo.device.isa.vector.compare import CompareRegister
+from opsrepo.device.isa.operands import COPYABLE, MASKS, ceil_div, is_atlas_a2, unpack_bits, vector_barrier
+from opsrepo.device.isa.vector.compare import CompareRegister, expect_own_register, fill_register
 from opsrepo.device.isa.vector.elementwise import BINARY_STRIDES, DST, SRC0_SRC1
 from opsrepo.device.isa.vector.lanes import Lanes
 from opsrepo.device.pipes import Pipe
@@ -101,7 +101,15 @@ def select(call: Call) -> Step:
         wanted = f"{WITH_TENSOR} or {REUSED_BITS}" if has_tensor else WITH_SCALAR
         call.unsupported(f"Select has no {mode} for a {'tensor' if has_tensor else 'scalar'} src1", f"use {wanted}")
     lanes = Lanes(call, call.T.itemsize)
-    if mode != REUSED_BITS and lanes.count:
+    if is_atlas_a2(call):
+        fill_register(call, mode)
+        if mode != REUSED_BITS:
+            # The scalar, or the bits' 32-bit address, reaches the register by way of 32 copies in the scratch space.
+            call.clobber_scratch(32 * (4 if has_tensor else call.T.itemsize))
+            vector_barrier(call, call.setup)
+        if has_tensor and call.has("count"):
+            vector_barrier(call, call.cleanup)
+    elif mode != REUSED_BITS and lanes.count:
         call.clobber_scratch()
     bits = _read_bits(call, lanes, call.selMask, advances=mode != REUSED_BITS)
     return _plan(call, lanes, bits, second if has_tensor else lambda: second)
@@ -122,6 +130,7 @@ def select_with_register(call: Call) -> Step:
 def select_by_mode(call: Call, mode: str, selection: LocalTensor | None) -> Step:
     """The compare register holds the bits, the scalar, or the address of the bits, according to the mode."""
     lanes = Lanes(call, call.T.itemsize)
+    expect_own_register(call, mode)
     if mode == WITH_TENSOR:
         address = int(call.volatile().unit(CompareRegister).bytes.view(np.uint32)[0])
         bits = LocalTensor(

@@ -11,7 +11,7 @@ import numpy as np
 from opsrepo.device.call import Call
 from opsrepo.device.core import Core
 from opsrepo.device.declarations import DTypes, instruction, struct
-from opsrepo.device.isa.operands import forbid_overlap, repeat_count
+from opsrepo.device.isa.operands import forbid_chaining, forbid_overlap, repeat_count
 from opsrepo.device.isa.vector.elementwise import DST, SRC
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Index, Step
@@ -77,6 +77,8 @@ def sort32(call: Call) -> Step:
         return np.stack([first, second], axis=1).reshape(-1, 32, 2)
 
     dst = call.write(call.dst.view(np.uint32), 2 * count, flow=lambda *marks: _sorted_marks(paired(*marks), 0, order()))
+    for source in (scores, indices):
+        forbid_chaining(call, dst, source, count // 32)
     return lambda core: dst.store(_reorder(paired(scores.load().view(bits), indices.load()), order()).ravel())
 
 

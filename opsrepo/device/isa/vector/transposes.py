@@ -6,7 +6,8 @@ import numpy as np
 
 from opsrepo.device.call import Call
 from opsrepo.device.declarations import DTypes, enum, instruction, struct, verbatim
-from opsrepo.device.isa.operands import forbid_overlap
+from opsrepo.device.findings import Fault
+from opsrepo.device.isa.operands import forbid_chaining, forbid_overlap, is_atlas_a2, work_buffer
 from opsrepo.device.isa.vector.elementwise import DST, SRC
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Index, Step
@@ -75,6 +76,12 @@ def transpose_layout(call: Call) -> Step | None:
     if plane * call.T.itemsize % BLOCK:
         call.complain("misaligned", f"Transpose's planes of {plane:,} {call.T} elements are not whole blocks")
     to_last = kind == "TRANSPOSE_NCHW2NHWC"
+    if is_atlas_a2(call) and channels == 1:
+        # The two layouts are then the same, and the toolkit only copies.
+        return _permute(call, (batch * plane,), (0,), in_place=True)
+    if is_atlas_a2(call) and to_last and 255 < channels <= 4095:
+        message = f"Transpose's cSize is {channels:,}, but in {kind} it is a count of repeats, which has eight bits"
+        call.complain("truncated-count", message, "transpose at most 255 channels in one call")
     if batch * channels * plane and call.soc.isa != "ascend310p":
         tile = BLOCK * (2 * _ROWS if call.T.itemsize == 1 else _ROWS)
         call.clobber(call.sharedTmpBuffer, (channels + 2 if to_last else 2 * channels + 1) * tile)
@@ -101,7 +108,19 @@ def transpose_blocks(call: Call) -> Step:
     target, place = _rows(call, "dstList", options.dstRepStride, options.dstHighHalf)
     src = call.read(source, origin.transpose(0, 2, 1).ravel())
     dst = call.write(target, place.ravel(), sources=[src])
-    return lambda core: dst.store(src.load())
+    forbid_chaining(call, dst, src, options.repeatTimes)
+    if not isinstance(call.dstList, LocalTensor) or not is_atlas_a2(call):
+        return lambda core: dst.store(src.load())
+    # The scalar unit packs each list into its own first block, so a list serves only one call.
+    spoilers = [work_buffer(call, listed, BLOCK) for listed in (call.dstList, call.srcList)]
+    call.setup.append(lambda core: core.order(Pipe.S, Pipe.V))
+
+    def run(core: object) -> None:
+        for spoil in spoilers:
+            spoil()
+        dst.store(src.load())
+
+    return run
 
 
 def _rows(call: Call, name: str, stride: int, high_half: bool) -> tuple[LocalTensor, Index]:
@@ -110,6 +129,9 @@ def _rows(call: Call, name: str, stride: int, high_half: bool) -> tuple[LocalTen
     if isinstance(listed, LocalTensor):
         call.volatile()
         listed = call.read(listed, _ROWS).load().tolist()
+        if listed[0] == 2**64 - 1:
+            message = f"{call.name}'s {name} holds no addresses"
+            raise Fault("ub-bounds", message, "fill a list in UB before each call, because the call overwrites it")
     tensor = LocalTensor(name, call.T, 0, call.soc.ub_bytes, buffer_end=call.soc.ub_bytes, raw=True)
     if isinstance(listed[0], LocalTensor):
         if len({each.buffer for each in listed}) == 1:
