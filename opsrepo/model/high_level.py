@@ -1,7 +1,8 @@
 """What the kernel and the host side of the high-level APIs must agree on: work space, and tiling structs.
 
-The sizes of the mathematical functions are those of the published tiling sources, for the Atlas A2. The others, and
-the meaning of most fields, are our model; see docs/high-level-api.md.
+Lane-by-lane functions have the sizes of the published tiling sources, for the Atlas A2. The other multiples,
+and the meaning of most fields, are our model; see docs/high-level-api.md. An API whose work space is no multiple of
+its input has its formula in its planner, and in its host helper.
 """
 
 import math
@@ -33,12 +34,13 @@ def _each(names: str, narrow: float, wide: float, least_elements: int = 0, reuse
 
 LANEWISE_WORK = {
     **_each("Log Log10", 0, 0),
-    **_each("Floor Log2", 2, 0),
+    **_each("Floor Log2", 2, 0, 32),
     **_each("Frac", 4, 0),
     **_each("Fmod", 6, 0),
     **_each("Acosh", 2, 1),
     **_each("Asinh", 3, 3),
-    **_each("Axpy Atanh", 4, 1),
+    **_each("Atanh", 4, 1),
+    **_each("Axpy", 4, 0, 16),
     **_each("Exp", 8, 3),
     **_each("Ceil Trunc", 2, 1, 32),
     **_each("Sign", 3, 3, 32),
@@ -51,26 +53,27 @@ LANEWISE_WORK = {
     **_each("Sin Cos", 8, 3, 32, reuses=True),
     **_each("Digamma", 16, 7, 32, reuses=True),
     **_each("Lgamma", 26, 8, reuses=True),
-    **_each("Clamp Xor Sigmoid", 1, 1),
-    **_each("ReduceXorSum SwiGLU GeGLU ReGlu", 4, 2),
+    **_each("Clamp Sigmoid", 1, 1),
+    **_each("Xor", 1, 1, 32),
+    **_each("GeGLU", 4, 0, 16),
+    **_each("SwiGLU", 6, 0, 16),
+    **_each("ReGlu", 6, 0, 32),
 }
 """APIs whose host helpers all have the same two signatures."""
 
 WORK = {
     **LANEWISE_WORK,
-    **_each("Silu Swish", 0, 0),
-    **_each("Round", 1, 0),
-    **_each("Gelu", 4, 2),
+    **_each("Basic Silu Swish", 0, 0),
+    **_each("Round", 2, 0, 32),
+    **_each("Gelu", 6, 3),
     **_each("Power", 14, 5),
-    **_each("Sum", 1 / 32, 1 / 32),
-    **_each("Reduce", 0.5, 0.5),
-    **_each("Pad Transpose Select DropOut", 1, 1),
-    **_each("CumSum SoftMax", 4, 2),
+    **_each("Pad Transpose", 1, 1),
+    **_each("SoftMaxFlashV3", 4, 2),
     **_each("Norm", 6, 3),
     **_each("TopK", 10, 5),
-    **_each("AscendQuant AscendDequant", 1, 1),
     **_each("AscendAntiQuant", 4, 4),
 }
+"""`Basic` is for an API that is one basic instruction."""
 
 _SOFTMAX = (
     "srcM srcK srcSize outMaxM outMaxK outMaxSize splitM splitK splitSize reduceM reduceK reduceSize rangeM tailM "
@@ -88,7 +91,7 @@ TILING_STRUCTS = {
     "DeepNormTiling": "bLength sLength hLength originalHLength",
     "BatchNormTiling": "originalBLength meanVarSize",
     "GroupNormTiling": "n c hw g",
-    "PadTiling": "srcHeight srcWidth",
+    "PadTiling": "srcHeight srcWidth srcOriWidth widthWithoutLastBlock",
     "UnPadTiling": "srcHeight srcWidth",
     "ConfusionTransposeTiling": "param0 param1 param2 param3",
     "TopkTiling": "allDataSize sortRepeat",

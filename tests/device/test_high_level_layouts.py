@@ -90,8 +90,10 @@ def test_reductions_of_zeros_and_ones(calls, name, expected):
 def test_a_reduction_reads_no_padding_and_may_spoil_its_source(calls):
     assert_holds(calls.run("unwritten padding", n=[2, 5])[0], [5, 10])
     assert calls.findings("unwritten padding", n=[2, 6]) == [("error", "uninitialised")]
-    assert calls.findings("reused", n=[1, 8]) == [("error", "ub-bounds")]
-    assert calls.findings("no room", n=[1, 8]) == [("warning", "ub-overflow")]
+    assert calls.findings("reused", n=[1, 64]) == []
+    assert calls.findings("reused", n=[1, 72]) == [("error", "ub-bounds")]
+    assert calls.findings("no room", n=[1, 8]) == []
+    assert calls.findings("no room", n=[1, 16]) == [("warning", "ub-overflow")]
 
 
 def test_sum_and_mean_of_rows(calls):
@@ -172,7 +174,7 @@ def test_a_zero_byte_selects_the_first_source(calls):
 
 
 @pytest.mark.parametrize(
-    "mask", [[[0b10010101], [0b10]], [[1, 0, 1, 0, 1, 0, 0, 1, 1, 1], [0, 1, 0, 0, 0, 0, 0, 0, 1, 1]]]
+    "mask", [[[0b10010101], [0b10]], [[1, 0, 1, 0, 1, 0, 0, 1] + [1] * 24, [0, 1, 0, 0, 0, 0, 0, 0] + [1] * 24]]
 )
 def test_drop_out_takes_bits_or_bytes(calls, mask):
     y = calls.run("DropOut", range(1, 17), np.uint8(mask), n=[len(mask[0])])

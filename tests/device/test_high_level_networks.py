@@ -15,7 +15,7 @@ EMPTY = "SoftMaxTiling()"
 ROWS = "{1, N(0), N(1), N(2)}"
 FLOAT = {
     "SoftMax": f"SoftMax<T>(y0, y1, y2, x0, tmp, {EMPTY}, {SHAPE})",
-    "basic block": f"SoftMax<T, false, true>(y0, x0, {EMPTY}, {SHAPE})",
+    "basic block": f"SoftMax<T, false, true>(y0, y1, y2, x0, {EMPTY}, {SHAPE})",
     "NZ": f"SoftMax<T, false, false, true>(y0, y1, y2, x0, {EMPTY}, {SHAPE})",
     "carried shape": f"""uint32_t shape[] = {{1, 8}}, original[] = {{1, 2}};
         x0.SetShapeInfo(ShapeInfo(2, shape, 2, original, DataFormat::ND)); SoftMax(y0, x0, {EMPTY})""",
@@ -29,7 +29,7 @@ FLOAT = {
     "SoftmaxFlashV2": f"""SoftmaxFlashV2(y0, y2, x4, x0, y3, x5, x5, {EMPTY}, {SHAPE});
         SoftmaxFlashV2<T, true>(y1, y2, x4, x1, y3, y2, x4, tmp, {EMPTY}, {SHAPE})""",
     "compact": f"""SoftmaxFlashV2<T, true, false, false, false, compact>(
-        x4, y0, y1, y2, x0, y3, x1, x2, {EMPTY}, {SHAPE})""",
+        x4, y0, y1, y2, x0, y3, x1, x2, SoftMaxFlashV2TilingFunc({SHAPE}, 4, 4, 1024), {SHAPE})""",
     "SoftmaxGrad": f"""SoftmaxGrad(y0, x0, x1, {EMPTY}, false, {SHAPE});
         SoftmaxGrad(y1, x0, x1, tmp, {EMPTY}, true, {SHAPE});
         SoftmaxGradFront(y2, x0, x1, {EMPTY}, {SHAPE})""",
@@ -39,8 +39,10 @@ FLOAT = {
     "RmsNorm": f"RmsNorm(y0, x0, x1, T(1e-6), RmsNormTiling{ROWS})",
     "BatchNorm": "BatchNorm(y0, y1, y2, x0, x1, x2, T(1e-3), BatchNormTiling{8, 8})",
     "GroupNorm": "GroupNorm(y0, y1, y2, x0, x1, x2, T(0), GroupNormTiling{2, 8, 8, 4})",
-    "with rstd": "LayerNorm<T, T>(y0, y1, y2, x0, x1, x2, 0.0f, LayerNormPara{2, 2, 8}, LayerNormSeparateTiling())",
-    "Normalize": "Normalize<T, T, false, NLCFG_NOBETA>(y0, y1, x1, x2, x0, x3, LocalTensor<T>(), tmp, 0.0f, {1, 3, 8})",
+    "with rstd": """LayerNorm<T, T>(x3, y1, y2, x0, x1, x2, 0.0f, LayerNormPara{2, 2, 8}, LayerNormSeparateTiling());
+        Adds(y0, x3, T(0), 2); Adds(y0[8], x3[8], T(0), 2)""",
+    "Normalize": """Normalize<T, T, false, NLCFG_NOBETA>(x4, y1, x1, x2, x0, x3, LocalTensor<T>(), tmp, 0.0f,
+        {1, 3, 8}); Adds(y0, x4, T(0), 3)""",
     "LayerNormGrad": f"LayerNormGrad(y0, y1, x0, x1, x2, x3, x4, T(0), LayerNormGradTiling{ROWS})",
     "LayerNormGradBeta": f"LayerNormGradBeta(y0, y1, x0, x1, tmp, LayerNormGradBetaTiling{ROWS})",
     "Welford": """uint32_t pieces = (N(0) + 7) / 8, last = (N(0) + 7) % 8 + 1;

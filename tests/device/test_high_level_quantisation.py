@@ -87,7 +87,7 @@ def test_dequantising_the_documented_example(calls):
 def test_a_single_row_is_cut_into_rows_unless_the_mode_says_otherwise(calls):
     ones, scales = np.ones(16, np.int32), np.arange(8)
     assert_holds(calls.run("dequant", ones, scales, n=[1, 16, 8])[0], [*range(8), *range(8)])
-    assert_holds(calls.run("one row", ones, scales, n=[1, 16, 8])[0], range(8))
+    assert_holds(calls.run("one row", ones, scales, n=[1, 16, 8])[0], [*range(8), *[1] * 8])
 
 
 def test_dequantising_to_sixteen_bits(calls):

@@ -11,7 +11,7 @@ from opsrepo.toolchain.host import compile_host_source, describe_tiling_structs,
 from tests.support.host_sources import SOURCES, operator, reported, tensor
 from tests.support.kernels import Kernels, out
 
-SIZED = "Cos Sin Log Round Power Gelu CumSum Reduce Sum TopK SoftMax Norm Pad Select AscendQuant SoftMax Transpose"
+SIZED = "Cos Sin Log Round Power Gelu TopK Norm Pad SoftMaxFlashV3 Transpose"
 
 
 @pytest.fixture(scope="module")
@@ -38,13 +38,36 @@ def test_a_helper_asks_for_just_what_the_device_spoils(helpers, count, dtype):
 
 
 def test_factors_broadcasts_and_sorts(helpers):
-    assert reported(helpers.tile(operator("Others"), [], [])) == [3, 0, 16 * 64, 8 * 64, 0, 128 * 8, 0]
+    assert reported(helpers.tile(operator("Others"), [], [])) == [3, 0, 16 * 64, 8 * 64, 32, 128 * 8, 0]
+
+
+def test_sizes_that_are_no_multiple_of_the_input(helpers):
+    """For 20 rows of 96 floats, unless a line says otherwise."""
+    assert reported(helpers.tile(operator("Formulas"), [], [])) == [
+        *(20 * (8 + 96 + 64) * 4, (8 + 96 + 64) * 4),  # SoftMax
+        *(20 * (32 + 3 * 96 + 64) * 4, (32 + 3 * 96 + 64) * 4),  # SoftmaxGrad, half
+        *(20 * (32 + 2 * 96) * 4, (32 + 2 * 96) * 4),  # SoftmaxFlash, updating
+        *(20 * (8 + 64) * 4, (8 + 64) * 4),  # SoftmaxFlashV2
+        *(20 * 64 * 4,) * 2,  # ReduceSum along rows
+        *(16 * 96 * 4,) * 2,  # ReduceSum down columns
+        *(20 * 256,) * 2,  # ReduceMax along rows
+        *(256,) * 2,  # ReduceProd along rows, reusing the source
+        *(2 * 96 + 20 * 32,) * 2,  # ReduceAny along rows, uint8
+        *(96 * 4 + 32,) * 2,  # Mean of halves in float
+        *(32 * 96 * 8, 16 * 96 * 8),  # CumSum
+        *((32 + 1920) * 2 + 24 * 32, (32 + 1920) * 2 + 512),  # Broadcast of a column, int8
+        *(1920 * 2 + 512 + 1920,) * 2,  # Select, with a copy of a mask with gaps
+        *((72 + 96 + 1920) * 4, (72 + 96 + 96) * 4),  # AscendDequant
+        *(3 * 1920 * 4 + 2 * 96, 3 * 96 * 4 + 2 * 96),  # LayerNorm
+        *((1920 + 24) * 4, (96 + 8) * 4),  # RmsNorm
+        *(25 * 2 * 96 * 4, 2 * 96 * 4),  # Normalize
+    ]
 
 
 def test_tilings_hold_their_shapes_and_refuse_what_cannot_work(helpers):
     assert reported(helpers.tile(operator("Shapes"), [], [])) == [
         *(16, 3, 128, 4, 64),
-        *(48, 2, 16, 128, 3, 1),
+        *(48, 2, 16, 128, 3, 0),
         *(True, True, 256),
         *(True, False),
         False,

@@ -49,20 +49,41 @@ static ge::graphStatus Sizes(gert::TilingContext* context)
     GetRoundMaxMinTmpSize(platform, flat, size, false, a, b), report();
     GetPowerMaxMinTmpSize(ge::Shape({1}), flat, false, size, false, a, b), report();
     GetGeluMaxMinTmpSize(flat, size, a, b), report();
-    GetCumSumMaxMinTmpSize(flat, size, true, false, a, b), report();
-    GetReduceMaxMaxMinTmpSize(flat, dtype, ReducePattern::R, true, false, a, b), report();
-    GetSumMaxMinTmpSize(count, size, false, a, b), report();
     GetTopKMaxMinTmpSize(platform, count, 3, false, false, TopKMode::TOPK_NORMAL, true, size, a, b), report();
-    a = GetSoftMaxMaxTmpSize(flat, size, false), b = GetSoftMaxMinTmpSize(flat, size, false), report();
-    GetLayerNormMaxMinTmpSize(cube, size, false, a, b), report();
+    GetLayerNormGradMaxMinTmpSize(cube, size, false, a, b), report();
     GetPadMaxMinTmpSize(flat, size, a, b), report();
-    GetSelectWithBytesMaskMaxMinTmpSize(flat, ge::Shape({1}), size, flat, 1, true, a, b), report();
-    GetAscendQuantMaxMinTmpSize(flat, size, a, b), report();
     GetSoftMaxFlashV3MaxMinTmpSize(flat, size, 4, a, b, true), report();
     GetTransDataMaxMinTmpSize(platform, flat, flat, dtype, {DataFormat::NCDHW, DataFormat::NDC1HWC0}, a, b), report();
     return ge::GRAPH_SUCCESS;
 }
 IMPL_OP_OPTILING(Sizes).Tiling(Sizes);
+
+static ge::graphStatus Formulas(gert::TilingContext* context)
+{
+    const platform_ascendc::PlatformAscendC platform(context->GetPlatformInfo());
+    const ge::Shape rows({20, 96}), cube({1, 20, 96});
+    uint32_t a = 0, b = 0;
+    const auto report = [&] { Report(context, {a, b}); };
+    a = GetSoftMaxMaxTmpSize(rows, 4, false), b = GetSoftMaxMinTmpSize(rows, 4, false), report();
+    a = GetSoftMaxGradMaxTmpSize(rows, 2, false, false), b = GetSoftMaxGradMinTmpSize(rows, 2, false, false), report();
+    a = GetSoftMaxFlashMaxTmpSize(rows, 4, true, false), b = GetSoftMaxFlashMinTmpSize(rows, 4, true, false), report();
+    a = GetSoftMaxFlashV2MaxTmpSize(rows, 4, 4, true), b = GetSoftMaxFlashV2MinTmpSize(rows, 4, 4, true), report();
+    GetReduceSumMaxMinTmpSize(rows, ge::DT_FLOAT, ReducePattern::AR, true, false, a, b), report();
+    GetReduceSumMaxMinTmpSize(rows, ge::DT_FLOAT, ReducePattern::RA, true, false, a, b), report();
+    GetReduceMaxMaxMinTmpSize(rows, ge::DT_FLOAT, ReducePattern::AR, true, false, a, b), report();
+    GetReduceProdMaxMinTmpSize(rows, ge::DT_FLOAT, ReducePattern::AR, true, true, a, b), report();
+    GetReduceAnyMaxMinTmpSize(rows, ge::DT_UINT8, ReducePattern::AR, true, true, a, b), report();
+    GetMeanMaxMinTmpSize(96, 2, 4, false, a, b), report();
+    GetCumSumMaxMinTmpSize(rows, 4, true, false, a, b), report();
+    GetBroadCastMaxMinTmpSize(platform, ge::Shape({20, 1}), rows, 1, false, a, b), report();
+    GetSelectWithBytesMaskMaxMinTmpSize(rows, ge::Shape({1}), 4, ge::Shape({20, 128}), 1, false, a, b), report();
+    GetAscendDequantMaxMinTmpSize(rows, 4, a, b), report();
+    GetLayerNormMaxMinTmpSize(cube, 4, false, a, b), report();
+    GetRmsNormMaxMinTmpSize(cube, 4, a, b), report();
+    GetNormalizeMaxMinTmpSize(rows, 4, 4, false, true, false, a, b), report();
+    return ge::GRAPH_SUCCESS;
+}
+IMPL_OP_OPTILING(Formulas).Tiling(Formulas);
 
 static ge::graphStatus Others(gert::TilingContext* context)
 {

@@ -1,12 +1,14 @@
 """Broadcast, along one axis of a vector or a matrix."""
 
+import math
+
 from opsrepo.device.call import Call
 from opsrepo.device.declarations import instruction
-from opsrepo.device.isa.highlevel.composite import Composite, padded, refuse
+from opsrepo.device.isa.highlevel.composite import Composite, refuse
 from opsrepo.device.isa.highlevel.forms import TMP, forms, supported
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
-from opsrepo.device.values import BLOCK
+from opsrepo.device.values import BLOCK, round_up
 
 _DOCUMENTED = "int8 uint8 float16 float32"
 _TEMPLATE = "typename T, int32_t dim, int32_t axis, bool isReuseSource = false"
@@ -30,11 +32,32 @@ def broadcast(call: Call) -> Step | None:
         call.complain("unsupported", message, "it is moved like a documented type of its width", severity="warning")
     api.read(call.srcLocal, *source)
     api.write(call.dstLocal, *target)
-    if call.dim == 2 and source not in (target, (1, 1)):
-        rows, columns = target
-        if axis == 1:
-            whole = padded(columns, call.dstLocal)
-            api.work_bytes(rows * (BLOCK + (whole != columns) * whole * call.T.itemsize))
-        elif call.soc.isa != "ascend950":
-            api.whole_blocks("srcShape[1]", columns, call.srcLocal)
-    return api.step(lambda x: x, exact=True)
+    count, result_count = math.prod(source), math.prod(target)
+    if count == 1 < result_count:
+        api.reads_into_scalars(and_back=True)
+    spreads_columns = axis == 1 and 1 < count < result_count
+    if call.dim == 2 and 1 < count < result_count and axis == 0 and call.soc.isa != "ascend950":
+        api.whole_blocks("srcShape[1]", target[1], call.srcLocal)
+    if call.soc.isa != "ascend950":
+        _plan_work(api, count, target, spreads_columns)
+    return api.step(lambda x: x, in_place=not spreads_columns, exact=True)
+
+
+def _plan_work(api: Composite, count: int, target: tuple[int, ...], spreads_columns: bool) -> None:
+    call, result_count = api.call, math.prod(target)
+    size = max(call.T.itemsize, 2)
+    # Bytes are moved as halves, so both sides are copied.
+    copies = (call.T.itemsize == 1) * 2 * (round_up(count, 16) + round_up(result_count, 16))
+    if spreads_columns:
+        # A block for each row, and the row itself if it is not whole blocks; so many rows at a time as a block holds.
+        rows, row_bytes = target[0], target[1] * size
+        per_row = BLOCK + (round_up(row_bytes, BLOCK) if row_bytes % BLOCK else 0)
+        least = copies + BLOCK // size * per_row
+        most = copies + max(rows * per_row, round_up(rows, 8) * BLOCK)
+        # How much UB the chip's own allocator leaves free is not certain.
+        api.work_bytes(most, least=least, failing=least if call.has("sharedTmpBuffer") else 0)
+    elif 1 < count < result_count:
+        # Rows are copied by an Or with a block of zeros.
+        api.fixed_work_bytes(copies + BLOCK)
+    elif copies:
+        api.fixed_work_bytes(copies)

@@ -57,7 +57,9 @@ class Composite:
         self._writes: list[Operand] = []
         self._spoilt: list[Access] = []
         self._work_bytes = 0
-        self._rereads = False
+        self._is_sequence = False
+        self._is_work_fixed = False
+        self._reread: list[Access] = []
         self._least_work = 1
         """Bytes, as the API's helper would ask for."""
         self._failing_work = 0
@@ -102,10 +104,25 @@ class Composite:
             message = f"{self.call.name}'s {name} is {count:,}, which is not a whole number of {BLOCK}-byte blocks"
             self.call.complain("misaligned", message, f"pad it to {padded(count, tensor):,} elements")
 
+    @property
+    def on_a2(self) -> bool:
+        """Details that the documentation leaves out are known for this SoC only."""
+        return self.call.soc.isa == "ascend910b"
+
     def spoil(self, source: Operand) -> None:
-        """The caller let the API work in this source, so it holds rubbish afterwards."""
-        tensor = source.access.tensor
-        access = self.call.write(tensor.view(f"u{tensor.dtype.itemsize}"), source.access.layout, sources=())
+        """The API works in this source, so it holds rubbish afterwards. Declare the results first."""
+        self.spoil_places(source.access.tensor, source.access.layout)
+
+    def spoil_places(self, tensor: LocalTensor, layout: Layout) -> None:
+        size = tensor.dtype.itemsize
+        if isinstance(layout, int | np.ndarray):
+            for result in (operand.access for operand in self._writes):
+                if result.start == tensor.offset:
+                    places = np.arange(layout) if isinstance(layout, int) else layout
+                    layout = places[places * size >= result.span]
+            if not (layout if isinstance(layout, int) else layout.size):
+                return
+        access = self.call.write(tensor.view(f"u{size}"), layout, sources=())
         access.undefined = True
         self._spoilt.append(access)
 
@@ -119,13 +136,34 @@ class Composite:
         work, itemsize = WORK[family], source.access.dtype.itemsize
         if work.reuses and self.call.get("isReuseSource"):
             work = work._replace(wide=work.wide - 1)
-        self.work_bytes(work.work_bytes(source.access.count, itemsize))
+        most = work.work_bytes(source.access.count, itemsize)
+        self._work_bytes, self._is_sequence = most, bool(most)
         if work.narrow >= 1:
             self._least_work = work.work_bytes(0, itemsize) if family in LANEWISE_WORK else REPEAT
             self._failing_work = max(1, int(work.copies(itemsize) * work.least_elements * itemsize))
 
-    def work_bytes(self, nbytes: int) -> None:
-        self._work_bytes = nbytes
+    def work_bytes(self, most: int, *, failing: int = 0, least: int = 0) -> None:
+        """For an API that fits its rounds to its room. Below `failing` it cannot run; below `least` it may not."""
+        self._work_bytes, self._is_sequence = max(most, failing, least) if most else 0, True
+        if self.on_a2:
+            self._failing_work, self._least_work = failing, max(failing, least, 1)
+
+    def fixed_work_bytes(self, nbytes: int) -> None:
+        """For an API that uses so many bytes, whatever size its work buffer claims."""
+        self.work_bytes(nbytes, least=nbytes)
+        self._is_work_fixed = self.on_a2
+
+    def reads_into_scalars(self, *, and_back: bool = False) -> None:
+        """The API sets and awaits V_S inside itself, and perhaps S_V."""
+        if self.on_a2:
+            self.call.setup.append(lambda core: core.order(Pipe.V, Pipe.S))
+            if and_back:
+                self.call.setup.append(lambda core: core.order(Pipe.S, Pipe.V))
+
+    def leaves_mask(self, mask: int, *, counter_mode: bool = False) -> None:
+        """For the few APIs that do not restore the mask."""
+        if self.on_a2:
+            self.call.set_registers(counter_mode=counter_mode, mask=mask)
 
     def step(
         self, function: Function, *, in_place: bool = False, flow: Function | None = None, exact: bool = False
@@ -139,7 +177,8 @@ class Composite:
         if not any(result.access.count for result in writes):
             return None
         self._check_overlap(in_place)
-        is_sequence = self._take_work_space()
+        self._take_work_space()
+        is_sequence = self._is_sequence
         for position, result in enumerate(writes):
             result.access.sources = [source.access for source in reads]
             result.access.flow = self._flow_to(position, flow or _as_nan_flows(function))
@@ -162,15 +201,15 @@ class Composite:
 
         return marks_of_result
 
-    def needs_source_intact(self) -> None:
-        """For an API that writes its result, and then reads its sources again."""
-        self._rereads = True
+    def needs_intact(self, *sources: Operand) -> None:
+        """For an API that writes its result, and then reads these sources again."""
+        self._reread += [source.access for source in sources]
 
     def _check_overlap(self, in_place: bool) -> None:
         for result in (operand.access for operand in self._writes):
             for source in (operand.access for operand in self._reads):
-                same = result.start == source.start
-                is_allowed = same and (in_place or result.tensor.name == source.tensor.name)
+                same, rereads = result.start == source.start, any(source is each for each in self._reread)
+                is_allowed = same and ((in_place and not rereads) or result.tensor.name == source.tensor.name)
                 if is_allowed or not share_bytes(result, source):
                     continue
                 self.call.complain(
@@ -178,38 +217,38 @@ class Composite:
                     f"{self.call.name}'s {result.tensor.name} {'is also' if same else 'partly overlaps'} "
                     f"its {source.tensor.name}",
                     f"{self.call.name} reads it again after it has begun to write, so the chip gives wrong values"
-                    if self._rereads
+                    if rereads
                     else "the documentation does not allow that; the result here is as if they were apart",
-                    severity="warning" if (same or in_place) and not self._rereads else "error",
+                    severity="warning" if (same or in_place) and not rereads else "error",
                 )
 
-    def _take_work_space(self) -> bool:
+    def _take_work_space(self) -> None:
         call, wanted = self.call, self._work_bytes
         if not wanted:
-            return False
+            return
         given = call.get("sharedTmpBuffer") or call.get("tmpLocal")
         space = given or free_ub(call)
         if space.position == "MAX":
             raise no_memory(f"{call.name}'s {space.name}")
-        nbytes = min(wanted, space.nbytes, max(call.soc.ub_bytes - space.offset, 0))
+        room = wanted if given and self._is_work_fixed else space.nbytes
+        nbytes = min(wanted, room, max(call.soc.ub_bytes - space.offset, 0))
         if nbytes < self._least_work:
             what = f"its {space.name} has" if given else "the kernel's buffers leave"
             call.complain(
                 "ub-bounds" if given else "ub-overflow",
                 f"{call.name} needs work space, but {what} {nbytes} bytes",
-                "the API's Get...MaxMinTmpSize helper says how much to set aside",
+                f"set aside what the API's Get...TmpSize helper asks for: here at least {self._least_work:,}",
                 severity="error" if nbytes < self._failing_work else "warning",
             )
         for access in (operand.access for operand in (*self._reads, *self._writes)):
             # An operand that runs on into the free UB has a finding of its own.
             if access.start < space.offset + nbytes and space.offset < (access.end if given else access.start + 1):
-                # Whether the chip reaches an operand further on depends on a size that we only model.
+                # Whether the chip reaches an operand further on depends on how it cuts up the buffer.
                 certain = access.start < space.offset + BLOCK
                 message = f"{call.name}'s {space.name} overlaps its {access.tensor.name}"
                 call.complain("ub-bounds", message, severity="error" if certain else "warning")
                 nbytes = nbytes if certain else access.start - space.offset
         call.clobber(space, nbytes)
-        return True
 
 
 def _as_tuple(results: Any) -> Sequence[Any]:

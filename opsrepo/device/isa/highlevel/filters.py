@@ -10,7 +10,7 @@ from opsrepo.device.isa.highlevel.composite import Composite, refuse
 from opsrepo.device.isa.highlevel.forms import TMP, forms, supported
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
-from opsrepo.device.values import Array, LocalTensor
+from opsrepo.device.values import BLOCK, REPEAT, Array, LocalTensor, round_up
 
 for _name in ("SelectWithBytesMaskShapeInfo", "DropOutShapeInfo"):
     struct(_name, "uint32_t firstAxis; uint32_t srcLastAxis; uint32_t maskLastAxis")
@@ -43,7 +43,13 @@ def select_with_bytes_mask(call: Call) -> Step | None:
     tensor, scalar = (call.src0, call.src1) if tensor_first else (call.src1, call.src0)
     api.whole_blocks("srcLastAxis", columns, tensor)
     api.whole_blocks("maskLastAxis", pitch, call.mask)
-    api.work("Select", api.read(tensor, rows, columns))
+    if tensor.size < rows * columns and api.on_a2:
+        message = f"{call.name}'s {tensor.name} has a size of {tensor.size:,}, but its shape has {rows * columns:,}"
+        call.complain("truncated-count", message, "the chip goes by the size, and leaves the rest of dst as it was")
+    api.read(tensor, rows, columns)
+    # The mask is closed up if it has gaps, and then widened to half, 32 elements or more at a time.
+    closed = (pitch != columns and not call.isReuseMask) * round_up(rows * columns * call.U.itemsize, BLOCK)
+    api.work_bytes(closed + 2 * rows * columns, failing=closed + REPEAT + 64, least=closed + 1024)
     mask = api.read(call.mask.view(f"u{call.U.itemsize}"), rows, columns, pitch=pitch)
     api.write(call.dst, rows, columns)
     if call.isReuseMask and pitch != columns:
@@ -74,17 +80,28 @@ def drop_out(call: Call) -> Step | None:
     if mode > 4 or pitch < width:
         raise refuse(call, f"mask has {pitch:,} bytes a row, which does not fit {columns:,} elements in mode {mode}")
     api.whole_blocks("srcLastAxis", columns, call.srcLocal)
-    api.work("DropOut", api.read(call.srcLocal, rows, columns))
+    api.read(call.srcLocal, rows, columns)
+    if in_bits:
+        api.fixed_work_bytes(0 if call.isInitBitMode else REPEAT)
+    else:
+        widened = 2 if call.T.itemsize == 2 else 6
+        api.work_bytes(widened * rows * columns, failing=widened * 32, least=2 * REPEAT)
     pitch = width if mode in (2, 3) else pitch
+    if (mode in (1, 4) or pitch != width) and rows > 1 and api.on_a2:
+        # The gaps are closed with a stride in blocks.
+        api.whole_blocks("maskLastAxis", pitch, call.maskLocal)
     mask = api.read(call.maskLocal, rows, width, pitch=pitch)
     api.write(call.dstLocal, rows, columns)
     if pitch != width:
         api.spoil(mask)
 
-    def kept() -> Array:
-        return np.unpackbits(mask.load(), 1, columns, "little") if in_bits else mask.load()
+    def bits() -> Array:
+        return np.unpackbits(mask.load(), 1, columns, "little")
 
     def flow(x: Array, picks: Array) -> Any:
-        return np.maximum(x * (kept() != 0), picks.repeat(8, 1)[:, :columns] if in_bits else picks)
+        return np.maximum(x * bits(), picks.repeat(8, 1)[:, :columns]) if in_bits else np.maximum(x, picks)
 
-    return api.step(lambda x, picks: np.where(kept(), x / keep, 0), flow=flow, in_place=True)
+    # A byte is a factor: 2 doubles its element, and 0 does not hide a NaN.
+    return api.step(
+        lambda x, picks: (np.where(bits(), x, 0) if in_bits else x * picks) / keep, flow=flow, in_place=True
+    )

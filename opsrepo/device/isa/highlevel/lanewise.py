@@ -20,6 +20,7 @@ from opsrepo.device.values import Array, LocalTensor
 ANY_COUNT = f"{TMP}, ?uint32_t calCount"
 GIVEN_COUNT = f"{TMP}, uint32_t calCount"
 DST_SRC = "T:dstTensor, T:srcTensor"
+_ALL = slice(None)
 
 
 def highest(*marks: Array) -> Any:
@@ -32,6 +33,7 @@ def each_element(
     family: str | None = None,
     in_place: bool = False,
     rereads: Collection[str] = (),
+    reread_operands: slice = _ALL,
     reuses: bool = False,
     exact: bool = False,
     limit: float | None = None,
@@ -39,7 +41,8 @@ def each_element(
     """The planner of `dst = function(*operands)`. A name may be `a|b`: whichever the form has, tensor or scalar.
 
     `family` names the work space, if the API's own name does not. `limit` is the largest valid magnitude;
-    no half is beyond it. `rereads` names the dtypes for which working in place gives wrong values.
+    no half is beyond it. `rereads` names the dtypes for which working in place gives wrong values,
+    if the result is one of `reread_operands`.
     """
     half = np.dtype(np.float16)
     of_halves = Tabulated(function if exact else in_double(function), half, half)
@@ -54,7 +57,7 @@ def each_element(
         api.write(dst, count)
         api.work(family or call.name, sources[0])
         if dst.dtype.name in rereads and call.soc.isa != "ascend950":
-            api.needs_source_intact()
+            api.needs_intact(*sources[reread_operands])
         if reuses:
             api.spoil_if_reused(sources[0])
         if limit and dst.dtype != half and getattr(call.get("config"), "algo", None) != "RADIAN_REDUCTION":

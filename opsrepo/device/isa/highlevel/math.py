@@ -44,7 +44,12 @@ unary("Atan", np.arctan, config=_algorithms("Atan", "TAYLOR_EXPANSION POLYNOMIAL
 
 unary("Sinh", np.sinh)
 unary("Cosh", np.cosh)
-unary("Tanh", np.tanh, config=_algorithms("Tanh", "INTRINSIC SUBSECTION_COMPENSATION", default="DEFAULT_TANH_CONFIG"))
+unary(
+    "Tanh",
+    np.tanh,
+    config=_algorithms("Tanh", "INTRINSIC SUBSECTION_COMPENSATION", default="DEFAULT_TANH_CONFIG"),
+    in_place=True,
+)
 unary("Asinh", np.arcsinh, limit=_LARGEST_HALF)
 unary("Acosh", np.arccosh, limit=_LARGEST_HALF)
 unary("Atanh", np.arctanh)
@@ -71,10 +76,11 @@ unary(
     rereads=["float16", "float32"],
 )
 
+# Each is one basic instruction, and leaves its work buffer alone.
 for _name, _clamp in (("ClampMax", np.minimum), ("ClampMin", np.maximum)):
     instruction(
         *forms(_name, REUSE, f"{DST_SRC}, {TMP}, [[live]] T scalar, uint32_t calCount"), pipe=Pipe.V, dtypes=FLOATS
-    )(each_element(_clamp, "srcTensor", "scalar", family="Clamp"))
+    )(each_element(_clamp, "srcTensor", "scalar", family="Basic", in_place=True))
 
 verbatim("constexpr uint32_t FMOD_ITERATION_NUM_MAX = 11;")
 _FMOD_CONFIG = _algorithms(
@@ -85,7 +91,7 @@ instruction(*forms("Fmod", f"{REUSE}, {_FMOD_CONFIG}", f"{_PAIR}, {ANY_COUNT}"),
 )
 
 instruction(*forms("Xor", REUSE, f"{_PAIR}, {ANY_COUNT}"), pipe=Pipe.V, dtypes=supported("int16 uint16", lacking=""))(
-    each_element(np.bitwise_xor, "src0Tensor", "src1Tensor", exact=True)
+    each_element(np.bitwise_xor, "src0Tensor", "src1Tensor", rereads=["int16", "uint16"], exact=True)
 )
 
 
@@ -118,11 +124,18 @@ def _exp(x: Array, level: Array) -> Array:
     return np.asarray(np.exp(whole) * np.polyval(coefficients, np.nan_to_num(x - whole)))
 
 
-instruction(
+_basic_exp = each_element(_exp, "srcTensor", "taylorExpandLevel", family="Basic", in_place=True)
+_series_exp = each_element(_exp, "srcTensor", "taylorExpandLevel", reuses=True, in_place=True)
+
+
+@instruction(
     *forms("Exp", "typename T, uint8_t taylorExpandLevel, bool isReuseSource = false", f"{DST_SRC}, {GIVEN_COUNT}"),
     pipe=Pipe.V,
     dtypes=supported(lacking=FROM_A2),
-)(each_element(_exp, "srcTensor", "taylorExpandLevel", reuses=True))
+)
+def exponential(call: Call) -> Step | None:
+    return (_series_exp if call.taylorExpandLevel else _basic_exp)(call)
+
 
 instruction(
     *forms(
@@ -158,7 +171,16 @@ def cumulative_sum(call: Call) -> Step | None:
     call.check_range("outter", rows, 1, 2**31 - 1)
     call.check_range("inner", columns, 1, 2**31 - 1)
     api.whole_blocks("inner", columns, call.srcTensor)
-    api.work("CumSum", api.read(call.srcTensor, rows, columns))
+    api.read(call.srcTensor, rows, columns)
+    is_half = call.T.name == "float16"
+    if axis:
+        # Sixteen rows at a time are transposed there and back.
+        strip = 16 * columns * (6 if is_half else 8)
+        api.work_bytes(-(-rows // 16) * strip, failing=strip)
+    else:
+        api.fixed_work_bytes(is_half * rows * columns * 4)
+        if is_half and not call.config.outputLastRow:
+            api.leaves_mask(rows * columns, counter_mode=True)
     api.write(call.dstTensor, rows, columns)
     if call.config.outputLastRow and rows:
         api.write(call.lastRowTensor, columns)

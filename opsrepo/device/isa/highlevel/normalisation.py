@@ -10,7 +10,7 @@ from opsrepo.device.isa.highlevel.composite import Composite, padded, refuse
 from opsrepo.device.isa.highlevel.forms import FLOATS, FROM_A2, REUSE, TMP, config, forms, supported
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
-from opsrepo.device.values import Array, LocalTensor
+from opsrepo.device.values import BLOCK, Array, LocalTensor, round_up
 
 _BASIC = "bool isBasicBlock = false"
 _MOMENTS = "T:output, T:outputMean, T:outputVariance, T:inputX, T:gamma, T:beta"
@@ -19,6 +19,12 @@ _EPSILON = f"{TMP}, T epsilon"
 
 def _moments(x: Array, axis: Any = -1) -> tuple[Any, Any]:
     return x.mean(axis, keepdims=True), x.var(axis, keepdims=True)
+
+
+def _padded_moments(x: Array, valid: int) -> tuple[Any, Any]:
+    """Sums over all of each row, divided by the length without padding."""
+    mean = x.sum(1, keepdims=True) / valid
+    return mean, np.sum((x - mean) ** 2, 1, keepdims=True) / valid
 
 
 def _filled(call: Call, *sizes: int) -> None:
@@ -59,12 +65,20 @@ def layer_norm(call: Call) -> Step | None:
     api.write(call.output, rows, columns)
     api.write(call.outputMean, rows, 1)
     api.write(call.outputVariance, rows, 1)
-    api.work("Norm", source)
+    if call.name == "LayerNorm":
+        row = (2 if call.isReuseSource and call.T.name == "float32" else 3) * 4 * columns
+        moments = 2 * round_up(4 * rows, BLOCK)
+        api.work_bytes(rows * row + moments, failing=row, least=row + (call.T.name != "float32") * moments)
+    else:
+        api.work("Norm", source)
+        if not call.isBasicBlock:
+            api.reads_into_scalars()
     api.spoil_if_reused(source)
+    summed = columns if api.on_a2 and call.get("isBasicBlock", True) else valid
 
     def compute(x: Array, gamma: Array, beta: Array, residual: Any = 0) -> tuple[Array, Array, Array]:
         x = alpha * x + residual
-        mean, variance = _moments(x[:, :valid])
+        mean, variance = _padded_moments(x[:, :summed], valid)
         return (x - mean) / np.sqrt(variance + epsilon) * gamma + beta, mean, variance
 
     return api.step(compute, in_place=call.name == "LayerNorm" or call.isReuseSource)
@@ -82,20 +96,17 @@ def layer_norm(call: Call) -> Step | None:
 def rms_norm(call: Call) -> Step | None:
     api, epsilon = Composite(call), float(call.epsilon)
     rows, columns, valid = _rows(api, call.srcLocal)
-    api.work("Norm", api.read(call.srcLocal, rows, columns))
+    api.read(call.srcLocal, rows, columns)
+    row = columns * (4 if call.T.name == "float32" else 8)
+    api.work_bytes(rows * row + round_up(4 * rows, BLOCK), failing=row + BLOCK)
     api.read(call.gammaLocal, columns)
     api.write(call.dstLocal, rows, columns)
-    return api.step(
-        lambda x, gamma: x / np.sqrt(np.mean(x[:, :valid] ** 2, 1, keepdims=True) + epsilon) * gamma, in_place=True
-    )
+    if not call.isBasicBlock:
+        api.reads_into_scalars()
+    summed = columns if api.on_a2 and call.isBasicBlock else valid
 
-
-def _norm_over(api: Composite, axis: Any) -> Step | None:
-    epsilon = float(api.call.epsilon)
-
-    def compute(x: Array, gamma: Array, beta: Array) -> tuple[Array, Array, Array]:
-        mean, variance = _moments(x, axis)
-        return (x - mean) / np.sqrt(variance + epsilon) * gamma + beta, mean, variance
+    def compute(x: Array, gamma: Array) -> Any:
+        return x / np.sqrt(np.sum(x[:, :summed] ** 2, 1, keepdims=True) / valid + epsilon) * gamma
 
     return api.step(compute, in_place=True)
 
@@ -117,7 +128,13 @@ def batch_norm(call: Call) -> Step | None:
     api.write(call.output, batch, features)
     api.write(call.outputMean, 1, features)
     api.write(call.outputVariance, 1, features)
-    return _norm_over(api, 0)
+    epsilon = float(call.epsilon)
+
+    def compute(x: Array, gamma: Array, beta: Array) -> tuple[Array, Array, Array]:
+        mean, variance = _moments(x, 0)
+        return (x - mean) / np.sqrt(variance + epsilon) * gamma + beta, mean, variance
+
+    return api.step(compute, in_place=True)
 
 
 @instruction(
@@ -126,20 +143,34 @@ def batch_norm(call: Call) -> Step | None:
     dtypes=supported(lacking=FROM_A2),
 )
 def group_norm(call: Call) -> Step | None:
-    api, tiling = Composite(call), call.tiling
+    """The sums take in the padding of each plane, so it must be zeros."""
+    api, tiling, epsilon = Composite(call), call.tiling, float(call.epsilon)
     _filled(call, tiling.n, tiling.c, tiling.hw, tiling.g)
     if tiling.c % tiling.g:
         raise refuse(call, f"{tiling.c:,} channels do not make {tiling.g:,} equal groups")
-    shape, pitch = (tiling.n, tiling.g, tiling.c // tiling.g, tiling.hw), padded(tiling.hw, call.inputX)
-    source = api.read(call.inputX, *shape, pitch=pitch)
+    shape = (tiling.n, tiling.g, tiling.c // tiling.g, padded(tiling.hw, call.inputX))
+    source = api.read(call.inputX, *shape)
     api.read(call.gamma, *shape[1:3], 1)
     api.read(call.beta, *shape[1:3], 1)
-    api.write(call.output, *shape, pitch=pitch)
+    api.write(call.output, *shape)
     api.write(call.outputMean, *shape[:2], 1, 1)
     api.write(call.outputVariance, *shape[:2], 1, 1)
     api.work("Norm", source)
     api.spoil_if_reused(source)
-    return _norm_over(api, (2, 3))
+    api.reads_into_scalars()
+    is_float, is_data, count = call.T.name == "float32", np.arange(shape[3]) < tiling.hw, shape[2] * tiling.hw
+    if is_float and api.on_a2:
+        api.needs_intact(source)
+
+    def compute(x: Array, gamma: Array, beta: Array) -> tuple[Array, Array, Array]:
+        x = x if api.on_a2 else np.where(is_data, x, 0)
+        mean = x.sum((2, 3), keepdims=True) / count
+        centred = np.where(is_data, x - mean, 0 if is_float else x)
+        variance = np.sum(centred**2, (2, 3), keepdims=True) / count
+        normal = centred / np.sqrt(variance + epsilon)
+        return np.where(is_data, normal * gamma + beta, normal), mean, variance
+
+    return api.step(compute, in_place=True)
 
 
 for _name in ("LayerNormPara", "NormalizePara"):
@@ -181,7 +212,13 @@ def normalise(call: Call) -> Step | None:
     if options.isOnlyOutput:
         call.unsupported(f"{call.name} takes only false for config.isOnlyOutput")
     api.whole_blocks("rLengthWithPadding", pitch, call.inputX)
-    api.work("Norm", api.read(call.inputX, rows, columns, pitch=pitch))
+    # LayerNorm clears the padding by multiplying it by zero, which a NaN or an infinity survives.
+    sums_padding = api.on_a2 and not given
+    api.read(call.inputX, rows, pitch if sums_padding else columns, pitch=pitch)
+    row, widened = 8 * pitch, (call.U.name != "float32") * 8 * pitch
+    variances = (not given) * round_up(4 * rows, BLOCK)
+    api.work_bytes(rows * row + widened + variances, failing=row + widened + variances, least=4 * rows)
+    api.reads_into_scalars(and_back=True)
     api.read(call.gamma, 0 if options.isNoGamma else columns)
     api.read(call.beta, 0 if options.isNoBeta else columns)
     api.write(call.output, rows, columns, pitch=pitch)
@@ -191,8 +228,11 @@ def normalise(call: Call) -> Step | None:
         api.read(call.inputVariance, rows, 1)
     else:
         api.write(call.outputMean, rows, 1)
+    if pitch != columns and api.on_a2:
+        api.spoil_places(call.output, api.grid(call.output, rows, pitch)[:, columns:])
 
     def compute(x: Array, gamma: Array, beta: Array, *moments: Array) -> tuple[Array, Array, Array]:
+        x = x[:, :columns] + np.sum(0 * x[:, columns:], 1, keepdims=True)
         mean, variance = moments or _moments(x)
         rstd = 1 / np.sqrt(variance + epsilon)
         y = (x - mean) * rstd * (gamma if gamma.size else 1) + (beta if beta.size else 0)
@@ -218,21 +258,25 @@ def layer_norm_gradient(call: Call) -> Step | None:
     api, epsilon = Composite(call), float(call.epsilon)
     if call.shapeInfo.dataFormat != "ND":
         call.unsupported(f"LayerNormGrad takes the ND format, not {call.shapeInfo.dataFormat}")
-    rows, pitch, columns = _rows(api, call.inputX)
-    api.work("Norm", api.read(call.inputDy, rows, columns, pitch=pitch))
-    api.spoil_if_reused(api.read(call.inputX, rows, columns, pitch=pitch))
+    rows, pitch, valid = _rows(api, call.inputX)
+    columns = pitch if api.on_a2 else valid
+    sources = [api.read(tensor, rows, columns, pitch=pitch) for tensor in (call.inputDy, call.inputX)]
+    api.work("Norm", sources[0])
     api.read(call.inputVariance, rows, 1)
     api.read(call.inputMean, rows, 1)
     api.read(call.inputGamma, columns)
     api.write(call.outputPdX, rows, columns, pitch=pitch)
     api.write(call.resForGamma, rows, columns, pitch=pitch)
+    for source in sources:
+        api.spoil_if_reused(source)
+
+    def average(values: Array) -> Any:
+        return values.sum(1, keepdims=True) / valid
 
     def compute(dy: Array, x: Array, variance: Array, mean: Array, gamma: Array) -> tuple[Array, Array]:
         rstd = 1 / np.sqrt(variance + epsilon)
         normal, scaled = (x - mean) * rstd, dy * gamma
-        along = np.mean(scaled * normal, 1, keepdims=True)
-        centred = normal - normal.mean(1, keepdims=True)
-        return (scaled - scaled.mean(1, keepdims=True) - along * centred) * rstd, normal
+        return (scaled - average(scaled) - average(scaled * normal) * (normal - average(normal))) * rstd, normal
 
     return api.step(compute, in_place=True)
 
@@ -248,9 +292,12 @@ def layer_norm_gradient(call: Call) -> Step | None:
 )
 def layer_norm_parameter_gradients(call: Call) -> Step | None:
     api = Composite(call)
-    rows, columns, _ = _rows(api, call.inputDy)
-    api.work("Norm", api.read(call.resForGamma, rows, columns))
-    api.spoil_if_reused(api.read(call.inputDy, rows, columns))
+    rows, pitch, columns = _rows(api, call.inputDy)
+    source = api.read(call.resForGamma, rows, columns, pitch=pitch)
+    api.read(call.inputDy, rows, columns, pitch=pitch)
     api.write(call.outputPdGamma, columns)
     api.write(call.outputPdBeta, columns)
+    api.spoil_if_reused(source)
+    if not (call.isReuseSource and call.T.name == "float32"):
+        api.work("Norm", source)
     return api.step(lambda normal, dy: ((normal * dy).sum(0), dy.sum(0)), in_place=True)

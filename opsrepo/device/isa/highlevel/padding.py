@@ -1,5 +1,7 @@
 """Pad and UnPad: to and from rows of whole blocks."""
 
+from typing import Any
+
 import numpy as np
 
 from opsrepo.device.call import Call
@@ -9,6 +11,7 @@ from opsrepo.device.isa.highlevel.forms import TMP, forms, supported
 from opsrepo.device.isa.highlevel.lanewise import DST_SRC
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
+from opsrepo.device.values import Array
 
 MOVABLE = supported("int16 uint16 float16 int32 uint32 float32")
 
@@ -22,17 +25,28 @@ struct("UnPadParams", "uint16_t leftPad; uint16_t rightPad")
     dtypes=MOVABLE,
 )
 def pad(call: Call) -> Step | None:
-    """Rows of whole blocks keep their width, and have their last columns overwritten."""
+    """Rows of whole blocks keep their width. leftPad does nothing to them, and rightPad starts at srcOriWidth."""
     api, rows, width = Composite(call), call.tiling.srcHeight, call.tiling.srcWidth
     left, right, pitch = call.padParams.leftPad, call.padParams.rightPad, padded(width, call.srcTensor)
-    kept = width - right if width == pitch else width
+    # Packages from before that field have none.
+    kept = (getattr(call.tiling, "srcOriWidth", 0) or width - right) if width == pitch else width
+    left = 0 if width == pitch else left
     if not rows or kept <= 0 or left + kept + right > pitch:
-        message = f"{left} and {right} columns do not fit around {rows:,} rows of {width:,}"
+        message = f"{left} and {right} columns do not fit around {rows:,} rows of {kept:,}"
         raise refuse(call, message, f"a padded row has {pitch:,} elements at most; the shape comes from PadTilingFunc")
-    api.work("Pad", api.read(call.srcTensor, rows, kept, pitch=width))
-    api.write(call.dstTensor, rows, left + kept + right, pitch=pitch)
-    value = np.array(call.padParams.padValue).astype(call.T)
-    return api.step(lambda x: np.pad(x, ((0, 0), (left, right)), constant_values=value), in_place=True, exact=True)
+    source, value = api.read(call.srcTensor, rows, width), np.array(call.padParams.padValue).astype(call.T)
+    if width != pitch:
+        api.whole_blocks("padded width", left + width + right, call.dstTensor)
+        api.work("Pad", source)
+    api.write(call.dstTensor, rows, pitch)
+
+    def fill(x: Array, padding: Any) -> Array:
+        result = np.full((rows, pitch), padding, x.dtype)
+        result[:, left : left + width] = x
+        result[:, left + kept : left + kept + right] = padding
+        return result
+
+    return api.step(lambda x: fill(x, value), flow=lambda marks: fill(marks, 0), in_place=True, exact=True)
 
 
 @instruction(
@@ -47,6 +61,7 @@ def unpad(call: Call) -> Step | None:
         raise refuse(call, f"rightPad of {right} leaves nothing of {rows:,} rows of {width:,}")
     call.check_range("rightPad", right, 1, padded(1, call.srcTensor) - 1)
     api.whole_blocks("width", width, call.srcTensor)
-    api.work("Pad", api.read(call.srcTensor, rows, width - right, pitch=width))
+    api.read(call.srcTensor, rows, width - right, pitch=width)
+    api.work_bytes(0)
     api.write(call.dstTensor, rows, width - right)
     return api.step(lambda x: x, in_place=True, exact=True)

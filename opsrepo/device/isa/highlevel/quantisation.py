@@ -13,7 +13,7 @@ from opsrepo.device.isa.highlevel.lanewise import highest
 from opsrepo.device.isa.vector.rounding import convert
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
-from opsrepo.device.values import BLOCK, INT4, Array, LocalTensor
+from opsrepo.device.values import BLOCK, INT4, Array, LocalTensor, round_up
 
 
 def _with_scalars(function: Callable[..., Array], *parameters: Any) -> Callable[..., Array]:
@@ -52,7 +52,7 @@ _QUANT_CONFIG = config(
 )
 def quantise(call: Call) -> Step | None:
     fixed, by_channel = call.config, call.has("scaleTensor")
-    is_fixed = fixed.calcCount and fixed.workLocalSize and (fixed.scaleCount or not by_channel)
+    is_fixed = fixed.calcCount and (fixed.scaleCount if by_channel else fixed.workLocalSize)
     count = fixed.calcCount if is_fixed else call.get("calCount", call.srcTensor.size)
     columns = count
     if by_channel:
@@ -65,10 +65,14 @@ def quantise(call: Call) -> Step | None:
     api, shape = Composite(call), (count // max(columns, 1), columns)
     if by_channel:
         api.whole_blocks("scaleCount", columns, call.dstTensor)
-    api.work("AscendQuant", api.read(call.srcTensor, *shape))
+    api.read(call.srcTensor, *shape)
+    api.work_bytes(2 * columns, failing=64)
+    api.write(call.dstTensor, *shape)
     for tensor in (each for each in parameters if isinstance(each, LocalTensor)):
         api.read(tensor, columns)
-    api.write(call.dstTensor, *shape)
+        if call.T.name == "float32" and api.on_a2:
+            # It is narrowed to half where it lies.
+            api.spoil_places(tensor, -(-columns // 2))
 
     def compute(*operands: Any) -> Array:
         x, scale, offset = (np.asarray(each).astype(np.float16) for each in operands)
@@ -101,24 +105,45 @@ def dequantise(call: Call) -> Step | None:
         call.unsupported("AscendDequant takes uint64 scales only in a tensor")
     if call.has("params"):
         rows, columns, used = call.params.m, call.params.n, call.params.calCount
+        if not 1 <= used <= columns:
+            raise refuse(call, f"calCount is {used:,}, outside the range 1..{columns:,} that its rows allow")
+        if call.mode == "DEQUANT_WITH_SINGLE_ROW" and rows == 1 and padded(used, dst) == used and columns % used == 0:
+            rows, columns = columns // used, used
+        count = rows * columns
     else:
-        rows, columns, used = 1, call.srcTensor.size, call.get("calCount", scale.size)
-    if not 1 <= used <= columns:
-        raise refuse(call, f"calCount is {used:,}, outside the range 1..{columns:,} that its rows allow")
-    if call.mode == "DEQUANT_WITH_SINGLE_ROW" and rows == 1 and padded(used, dst) == used and columns % used == 0:
-        rows, columns = columns // used, used
+        # A row is as long as the scales, and calCount counts the source's elements.
+        columns = used = scale.size
+        count = call.get("calCount", call.srcTensor.size)
+        if not columns or call.srcTensor.size % columns or not 1 <= count <= call.srcTensor.size:
+            message = f"srcTensor has {call.srcTensor.size:,} elements, its deqScale {columns:,}"
+            raise refuse(call, message, "the source must be whole rows of scales, and calCount within it")
     api = Composite(call)
     api.whole_blocks("n", columns, call.srcTensor)
-    source = api.read(call.srcTensor, rows, used, pitch=columns)
-    api.work("AscendDequant", source)
+    places = api.grid(call.srcTensor, count)
+    api.read(call.srcTensor, count)
+    scale_bytes = round_up(4 * used, BLOCK)
+    api.work_bytes(scale_bytes + 4 * count, failing=scale_bytes + 4 * columns)
     if is_packed:
         # The low half of each holds a float.
         api.read(scale.view(np.float32), index=2 * np.arange(used))
     elif isinstance(scale, LocalTensor):
         api.read(scale, used)
-    api.write(dst, rows, used, pitch=padded(columns, dst))
-    compute = _with_scalars(lambda x, factor: x.astype(np.float32) * np.asarray(factor).astype(np.float32), scale)
-    return api.step(compute, flow=highest, exact=True)
+    pitch, column = padded(columns, dst), places % columns
+    api.write(dst, count, index=None if pitch == columns else places // columns * pitch + column)
+
+    def along_rows(values: Array, beyond: int) -> Array:
+        """The columns after calCount are converted too, but not scaled."""
+        row = np.full(columns, beyond, values.dtype)
+        row[:used] = values
+        return row[column]
+
+    def compute(x: Array, factor: Any) -> Array:
+        return x.astype(np.float32) * along_rows(np.asarray(factor).astype(np.float32), 1)
+
+    def flow(x: Array, *factors: Array) -> Any:
+        return highest(x, *(along_rows(each, 0) for each in factors))
+
+    return api.step(_with_scalars(compute, scale), flow=flow, exact=True)
 
 
 struct(

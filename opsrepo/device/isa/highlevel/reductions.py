@@ -13,14 +13,35 @@ from opsrepo.device.isa.highlevel.lanewise import DST_SRC, GIVEN_COUNT
 from opsrepo.device.isa.vector.reductions import tree_sum
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
-from opsrepo.device.values import Array
-from opsrepo.model.high_level import WORK
+from opsrepo.device.values import BLOCK, REPEAT, Array, round_up
 
 verbatim(
     "struct AR { static constexpr ReducePattern value = ReducePattern::AR; };\n"
     "struct RA { static constexpr ReducePattern value = ReducePattern::RA; };",
     namespace="AscendC::Pattern::Reduce",
 )
+
+
+_ROWS_AT_ONCE = 248
+
+
+def _folded(count: int) -> int:
+    """What is left after the first step of a reduction by halves: the largest power of two below `count`."""
+    return 1 << (count - 1).bit_length() - 1 if count > 1 else 0
+
+
+def _partial_results(call: Call, rows: int, columns: int) -> int:
+    """Their bytes. They go to the work space, or with isReuseSource over the source."""
+    size, pitch = call.T.itemsize, padded(columns, call.srcTensor)
+    if call.axes == "RA":
+        return int(_folded(rows) * pitch * size)
+    if call.name in ("ReduceSum", "ReduceMean"):
+        starts = range(0, rows if columns * size > REPEAT else 0, _ROWS_AT_ONCE)
+        ends = (start * REPEAT + min(rows - start, _ROWS_AT_ONCE) * _folded(columns) * size for start in starts)
+        return int(max(ends, default=0))
+    if call.name == "ReduceProd":
+        return int((rows - 1) * BLOCK + max(_folded(columns) * size, BLOCK))
+    return 0 if columns * size <= BLOCK else rows * (BLOCK if columns * size < REPEAT else REPEAT)
 
 
 def _by_pattern(reduce_rows: Callable[[Array], Any]) -> Planner:
@@ -33,10 +54,14 @@ def _by_pattern(reduce_rows: Callable[[Array], Any]) -> Planner:
         pitch = padded(columns, call.srcTensor) if call.srcInnerPad else columns
         source = api.read(call.srcTensor, rows, columns, pitch=pitch)
         api.write(call.dstTensor, rows if by_row else columns)
-        if call.isReuseSource:
-            api.spoil(source)
+        partial = _partial_results(call, rows, columns)
+        if by_row and call.T.name == "uint8" and call.name in ("ReduceAny", "ReduceAll"):
+            # Each row is widened to half, with or without isReuseSource.
+            api.fixed_work_bytes(2 * pitch + rows * BLOCK)
         else:
-            api.work("Reduce", source)
+            api.fixed_work_bytes((by_row and call.name == "ReduceProd") * REPEAT + (not call.isReuseSource) * partial)
+            if call.isReuseSource and (partial or not api.on_a2):
+                api.spoil(source)
         return api.step(
             lambda x: reduce_rows(x if by_row else x.T),
             in_place=call.isReuseSource,
@@ -98,7 +123,17 @@ def sum_rows(call: Call) -> Step | None:
     api.whole_blocks("inner", shape.inner, call.srcTensor)
     api.read(call.srcTensor, shape.outter, shape.n, pitch=shape.inner)
     api.write(call.dstTensor, shape.outter)
-    api.work_bytes(WORK["Sum"].work_bytes(shape.n, call.T.itemsize))
+    lanes = REPEAT // accumulator.itemsize
+    repeats = -(-shape.n // lanes)
+    if accumulator != call.T:
+        api.fixed_work_bytes((shape.inner + repeats) * 4)
+    else:
+        api.fixed_work_bytes((repeats > 1) * repeats * call.T.itemsize)
+        if repeats > 1:
+            while repeats > lanes:
+                repeats = -(-repeats // lanes)
+            # The count of the last step stays behind, and is now taken for bits.
+            api.leaves_mask(shape.outter if call.name == "Mean" else repeats)
     divisor = np.float64(shape.n if call.name == "Mean" else 1)
     return api.step(lambda x: tree_sum(x.astype(accumulator)) / divisor)
 
@@ -112,9 +147,10 @@ def reduce_xor_sum(call: Call) -> Step | None:
     api = Composite(call)
     sources = [api.read(tensor, call.calCount) for tensor in (call.src0Tensor, call.src1Tensor)]
     api.write(call.dstTensor, 1)
-    api.work("ReduceXorSum", sources[0])
-    for source in sources if call.isReuseSource else ():
-        api.spoil(source)
+    whole = (2 if call.isReuseSource else 3) * round_up(call.calCount, 32) * 2
+    api.work_bytes(whole, failing=whole)
+    if call.isReuseSource:
+        api.spoil(sources[1])
     return api.step(
         lambda x, y: np.clip((x ^ y).sum(dtype=np.int64), -(2**15), 2**15 - 1),
         flow=lambda x, y: np.maximum(x, y).max(initial=0),

@@ -25,6 +25,9 @@ _CONFIG = config(
     "SOFTMAX_DEFAULT_CFG",
 )
 
+_COMPACT = "SOFTMAX_OUTPUT_WITHOUT_BRC"
+_WHOLE_ROWS = ("SoftMax", "SoftmaxFlashV2", "SoftmaxGradFront")
+"""With isBasicBlock, these ignore oriSrcK."""
 _NZ = "bool isDataFormatNZ = false"
 _BASIC = "bool isBasicBlock = false"
 _TILING = f"{TMP}, const SoftMaxTiling& tiling"
@@ -40,38 +43,84 @@ def _mixed(name: str, template: str, parameters: str) -> list[str]:
     ]
 
 
-def _shape(call: Call) -> tuple[int, int, int]:
-    """Rows, their length, and their length without padding."""
+def _shape(call: Call) -> tuple[int, int, int, int]:
+    """Rows and their length, then both without padding."""
     info = call.get("softmaxShapeInfo") or call.params
     if info.srcM and info.srcK:
-        return info.srcM, info.srcK, info.oriSrcK
+        return info.srcM, info.srcK, info.oriSrcM, info.oriSrcK
     if call.has("carried") and call.carried.shapeDim:
         carried = call.carried
         *outer, columns = carried.shape[: carried.shapeDim]
-        original = carried.originalShape[: carried.originalShapeDim]
-        return math.prod(outer), columns, original[-1] if original else columns
+        *original_outer, valid = carried.originalShape[: carried.originalShapeDim] or (*outer, columns)
+        return math.prod(outer), columns, math.prod(original_outer), valid
     if call.has("tiling") and call.tiling.srcK:
-        return call.tiling.srcM, call.tiling.srcK, call.tiling.srcK
+        return call.tiling.srcM, call.tiling.srcK, call.tiling.srcM, call.tiling.srcK
     raise refuse(call, "shape is empty", "pass a SoftMaxShapeInfo, or call SetShapeInfo on the source")
+
+
+def _floats_for_a_row(call: Call, columns: int) -> int:
+    """Of work space: blocks for statistics, a repeat for reducing, and the row itself where it is copied."""
+    is_half = call.srcTensor.dtype.itemsize == 2
+    statistics = call.get("sumTensor") or call.get("inSumTensor")
+    block = padded(1, statistics) if statistics else 8
+    if call.name.startswith("SoftmaxGrad"):
+        return 3 * columns + 96 if is_half else columns + (72 if call.get("isFront", True) else 80)
+    if call.get("isDataFormatNZ"):
+        return columns + (48 if call.name == "SoftmaxFlashV2" else 16)
+    if call.name == "SoftmaxFlash" and call.isUpdate:
+        return 4 * block + 2 * columns
+    if call.name == "SoftmaxFlashV2" and is_half and not call.isBasicBlock:
+        block *= 2
+    return block + 64 + (columns if is_half else 0)
 
 
 class _Rows(Composite):
     def __init__(self, call: Call, data: LocalTensor) -> None:
         super().__init__(call)
-        self.rows, self.columns, self.valid = _shape(call)
+        self.rows, self.columns, valid_rows, self.valid = _shape(call)
+        options, is_nd = call.get("config"), not call.get("isDataFormatNZ")
+        mode = options.mode if call.name == "SoftmaxFlashV2" else None
+        is_constant = bool(options and options.oriSrcM and options.oriSrcK)
+        if is_constant and is_nd and call.name in ("SoftMax", "SoftmaxFlashV2") and mode != _COMPACT:
+            self.valid = options.oriSrcK
         if not 1 <= self.valid <= self.columns:
             raise refuse(call, f"oriSrcK is {self.valid:,}, outside the range 1..{self.columns:,} that srcK allows")
         self.whole_blocks("srcK", self.columns, data)
-        if not getattr(call.get("config"), "oriSrcK", 0):
+        # The form of SoftMax without statistics has no code for basic blocks.
+        if not is_constant and (call.name != "SoftMax" or call.has("sumTensor")):
             self.check_basic_block(self.rows, self.columns)
-        mode = call.config.mode if call.name == "SoftmaxFlashV2" else None
-        self.spreads = mode != "SOFTMAX_OUTPUT_WITHOUT_BRC" and not call.get("stepSizeMode")
+            if call.get("isBasicBlock") and is_nd and self.on_a2 and call.name in _WHOLE_ROWS and mode != _COMPACT:
+                self.valid = self.columns
+        tiling = call.get("tiling")
+        self.is_tiled = (
+            call.name != "LogSoftMax" and bool(tiling) and (tiling.srcM, tiling.srcK) == (self.rows, self.columns)
+        )
+        """Whether the chip follows the tiling. If that is for another shape, it makes its own."""
+        if call.name in ("SoftMax", "LogSoftMax") and is_nd and self.on_a2 and not self.is_tiled:
+            if not 1 <= valid_rows <= self.rows:
+                raise refuse(call, f"oriSrcM is {valid_rows:,}, outside the range 1..{self.rows:,} that srcM allows")
+            self.rows = valid_rows
+        self.spreads = mode != _COMPACT and not (call.get("stepSizeMode") and is_nd)
         """Whether each statistic fills a block."""
         self.index: Index | None = None
         if call.get("isDataFormatNZ"):
             if self.columns % 16:
                 raise refuse(call, f"srcK is {self.columns:,}, but the NZ format has columns in sixteens")
             self.index = self.fractal(data, self.rows, self.columns)
+
+    def read_source(self, tensor: LocalTensor) -> Operand:
+        """Also takes the work space."""
+        call, row = self.call, 4 * _floats_for_a_row(self.call, self.columns)
+        trusts = call.name == "SoftmaxFlashV2" and (call.has("outReduceMax") or not call.config.isCheckTiling)
+        if trusts and self.on_a2 and self.index is None and not self.is_tiled:
+            raise refuse(call, "tiling is not for its shape", "this form follows the tiling without checking it")
+        if not self.is_tiled:
+            self.work_bytes(self.rows * row, failing=row)
+        elif call.tiling.splitM or not self.on_a2:
+            self.work_bytes(max(call.tiling.splitM, 1) * row, failing=1, least=call.tiling.splitM * row)
+        else:
+            raise refuse(call, "tiling has a splitM of 0", "its tiling function was given too little work space")
+        return self.read_data(tensor)
 
     def read_data(self, tensor: LocalTensor) -> Operand:
         return self.read(tensor, self.rows, self.columns, index=self.index)
@@ -114,10 +163,12 @@ _WITH_STATISTICS = "X:dstTensor, S:sumTensor, S:maxTensor, X:srcTensor"
 )
 def softmax(call: Call) -> Step | None:
     api, logarithmic = _Rows(call, call.srcTensor), call.name == "LogSoftMax"
-    api.work("SoftMax", api.read_data(call.srcTensor))
+    source = api.read_source(call.srcTensor)
     api.write_data(call.dstTensor)
     if call.has("sumTensor"):
         api.write_statistics(call.sumTensor, call.maxTensor)
+    elif api.on_a2:
+        api.spoil_if_reused(source)
 
     def compute(x: Array) -> tuple[Array, Array, Array]:
         largest = api.row_max(x)
@@ -140,7 +191,7 @@ def softmax(call: Call) -> Step | None:
 )
 def simple_softmax(call: Call) -> Step | None:
     api = _Rows(call, call.srcTensor)
-    api.work("SoftMax", api.read_data(call.srcTensor))
+    api.read_source(call.srcTensor)
     api.read_statistics(call.inSumTensor, call.inMaxTensor)
     api.write_data(call.dstTensor)
     return api.step(lambda x, total, largest: np.exp(x - largest[:, :1]) / total[:, :1], in_place=True)
@@ -171,7 +222,7 @@ def softmax_flash(call: Call) -> Step | None:
     api, divides = _Rows(call, call.srcTensor), call.name == "SoftmaxFlash"
     if call.has("outReduceMax") and api.spreads:
         raise refuse(call, "form with outReduceMax does nothing unless config.mode is SOFTMAX_OUTPUT_WITHOUT_BRC")
-    api.work("SoftMax", api.read_data(call.srcTensor))
+    api.read_source(call.srcTensor)
     api.write_data(call.dstTensor)
     api.write_statistics(call.sumTensor, call.maxTensor)
     if call.isUpdate:
@@ -218,7 +269,7 @@ def softmax_flash_shifted(call: Call) -> Step | None:
         raise refuse(call, message, "it takes a multiple of 8 ND rows, unpadded, each a multiple of 64 from 512 up")
     if params.splitMeanCnt != _PARTS or (call.isUpdate and not params.loopCnt):
         raise refuse(call, f"splitMeanCnt must be {_PARTS}, and its loopCnt at least 1")
-    api.work("SoftMax", api.read_data(call.srcTensor))
+    api.work("SoftMaxFlashV3", api.read_data(call.srcTensor))
     api.write_data(call.dstTensor)
     api.write_statistics(call.meanTensor, call.expSumTensor, call.maxTensor)
     if call.isUpdate:
@@ -255,7 +306,7 @@ _GRADIENT = f"T:dstTensor, T:gradTensor, T:srcTensor, {_TILING}"
 )
 def softmax_gradient(call: Call) -> Step | None:
     api = _Rows(call, call.srcTensor)
-    api.work("SoftMax", api.read_data(call.gradTensor))
+    api.read_source(call.gradTensor)
     api.read_data(call.srcTensor)
     if call.get("isFront", True):
         api.write_statistics(call.dstTensor)

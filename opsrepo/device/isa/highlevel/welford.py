@@ -8,7 +8,7 @@ from opsrepo.device.isa.highlevel.composite import Composite, refuse
 from opsrepo.device.isa.highlevel.forms import TMP, config, forms, supported
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
-from opsrepo.device.values import Array
+from opsrepo.device.values import REPEAT, Array, round_up
 
 struct(
     "WelfordUpdateParam", "uint32_t rnLength; uint32_t abLength; uint32_t abComputeLength; float nRec", constructors=()
@@ -44,7 +44,8 @@ def welford_update(call: Call) -> Step | None:
     for old, new in ((call.inputMean, call.outputMean), (call.inputVariance, call.outputVariance)):
         api.read(old, kept)
         api.write(new, kept)
-    api.work("Norm", source)
+    copies = 3 if call.T.itemsize == 2 else 1 if call.isReuseSource else 2
+    api.work_bytes(copies * round_up(4 * count, REPEAT), failing=copies * REPEAT)
     api.spoil_if_reused(source)
 
     def update(x: Array, mean: Array, squares: Array) -> tuple[Array, Array]:

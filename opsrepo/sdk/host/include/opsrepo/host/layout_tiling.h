@@ -4,18 +4,33 @@
 #include "opsrepo/generated/high_level.h"
 #include "tiling/platform/platform_ascendc.h"
 
+namespace opsrepo::work {
+
+// The mask as halves, `atOnce` elements at a time, and a copy of it if it has gaps that may not be closed in place.
+inline uint32_t SelectBytes(const ge::Shape& first, const ge::Shape& second, const ge::Shape& mask, uint32_t copiedSize, uint32_t atOnce)
+{
+    const ge::Shape& data = Elements(first) > 1 ? first : second;
+    const double copy = Columns(mask) == Columns(data) ? 0 : 1.0 * Elements(data) * copiedSize;
+    return WholeBlocks(std::max(2.0 * WholeBlocks(std::min(Elements(data), atOnce)) + 512, 1024.0) + copy);
+}
+
+}  // namespace opsrepo::work
+
 namespace AscendC {
 
-// Spreading a column takes a block for each row, and the row itself if it is not whole blocks.
+// device/isa/highlevel/broadcast.py says what the bytes are for.
 inline void GetBroadCastMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, const ge::Shape& from, const ge::Shape& to,
                                       uint32_t typeSize, bool, uint32_t& most, uint32_t& least)
 {
     using namespace opsrepo::work;
-    most = least = 0;
-    if (Columns(from) == Columns(to) || Elements(from) == 1) return;
-    const uint64_t rowBytes = 1ull * Columns(to) * typeSize;
-    const double perRow = 32 + (rowBytes % 32 ? WholeBlocks(rowBytes) : 0);
-    most = WholeBlocks(perRow * std::max(Rows(to), 8u)), least = WholeBlocks(perRow * 8);
+    const double copies = typeSize == 1 ? 1.0 * WholeBlocks(2.0 * Elements(from)) + WholeBlocks(2.0 * Elements(to)) : 0;
+    const bool isPlain = Elements(from) == Elements(to) || Elements(from) == 1;
+    most = least = isPlain && typeSize != 1 ? 0 : WholeBlocks(copies + 32);
+    if (isPlain || Columns(from) != 1) return;
+    const uint64_t size = std::max(typeSize, 2u), rowBytes = Columns(to) * size;
+    const double rowCopy = rowBytes % 32 ? WholeBlocks(rowBytes) : 0;
+    least = WholeBlocks(copies + 32 / size * (32 + rowCopy));
+    most = std::max(least, WholeBlocks(copies + std::ceil(Rows(to) / 8.0) * 256 + Rows(to) * rowCopy));
 }
 
 inline void GetPadMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, uint32_t& most, uint32_t& least)
@@ -28,10 +43,11 @@ inline void GetUnPadMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, cons
     GetPadMaxMinTmpSize(shape, typeSize, most, least);
 }
 template <class Tiling>
-void PadTilingFunc(const ge::Shape& shape, const ge::Shape&, uint32_t, uint32_t, Tiling& result)
+void PadTilingFunc(const ge::Shape& shape, const ge::Shape& original, uint32_t, uint32_t typeSize, Tiling& result)
 {
     using namespace opsrepo::work;
-    Store(result, tiling::PadTiling{Rows(shape), Columns(shape)});
+    const uint32_t block = typeSize ? 32 / typeSize : 0;
+    Store(result, tiling::PadTiling{Rows(shape), Columns(shape), Columns(original), Count(1ll * Columns(shape) - block)});
 }
 template <class Tiling>
 void UnPadTilingFunc(const ge::Shape& shape, uint32_t, uint32_t, Tiling& result)
@@ -75,14 +91,15 @@ inline bool GetTransDataMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, 
     return plain == DataFormat::NCDHW && (cut == DataFormat::NDC1HWC0 || cut == DataFormat::FRACTAL_Z_3D);
 }
 
-inline uint32_t GetSelectMaxTmpSize(const ge::Shape& first, const ge::Shape& second, uint32_t typeSize, const ge::Shape&, uint32_t,
-                                    bool)
+inline uint32_t GetSelectMaxTmpSize(const ge::Shape& first, const ge::Shape& second, uint32_t, const ge::Shape& mask,
+                                    uint32_t maskTypeSize, bool isReuseMask)
 {
-    return std::max(opsrepo::work::Select.Most(first, typeSize), opsrepo::work::Select.Most(second, typeSize));
+    return opsrepo::work::SelectBytes(first, second, mask, isReuseMask ? 0 : maskTypeSize, UINT32_MAX);
 }
-inline uint32_t GetSelectMinTmpSize(const ge::Shape&, const ge::Shape&, uint32_t typeSize, const ge::Shape&, uint32_t, bool)
+inline uint32_t GetSelectMinTmpSize(const ge::Shape& first, const ge::Shape& second, uint32_t, const ge::Shape& mask,
+                                    uint32_t maskTypeSize, bool isReuseMask)
 {
-    return opsrepo::work::Select.Bytes(0, typeSize);
+    return opsrepo::work::SelectBytes(first, second, mask, isReuseMask ? 0 : maskTypeSize, 4096);
 }
 inline void GetSelectMaxMinTmpSize(const ge::Shape& first, const ge::Shape& second, uint32_t typeSize, const ge::Shape& mask,
                                    uint32_t maskTypeSize, bool reuse, uint32_t& most, uint32_t& least)
@@ -94,11 +111,14 @@ inline constexpr auto& GetSelectWithBytesMaskMaxTmpSize = GetSelectMaxTmpSize;
 inline constexpr auto& GetSelectWithBytesMaskMinTmpSize = GetSelectMinTmpSize;
 inline constexpr auto& GetSelectWithBytesMaskMaxMinTmpSize = GetSelectMaxMinTmpSize;
 
-inline uint32_t GetDropOutMaxTmpSize(const ge::Shape& shape, uint32_t typeSize, bool) { return opsrepo::work::DropOut.Most(shape, typeSize); }
-inline uint32_t GetDropOutMinTmpSize(const ge::Shape&, uint32_t typeSize, bool) { return opsrepo::work::DropOut.Bytes(0, typeSize); }
-inline void GetDropOutMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool, uint32_t& most, uint32_t& least)
+inline uint32_t GetDropOutMinTmpSize(const ge::Shape&, uint32_t, bool) { return 512; }
+inline uint32_t GetDropOutMaxTmpSize(const ge::Shape& shape, uint32_t, bool)
 {
-    opsrepo::work::DropOut.Range(shape, typeSize, most, least);
+    return opsrepo::work::WholeBlocks(std::max(8.0 * opsrepo::work::Elements(shape), 512.0));
+}
+inline void GetDropOutMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool reuse, uint32_t& most, uint32_t& least)
+{
+    most = GetDropOutMaxTmpSize(shape, typeSize, reuse), least = GetDropOutMinTmpSize(shape, typeSize, reuse);
 }
 
 }  // namespace AscendC

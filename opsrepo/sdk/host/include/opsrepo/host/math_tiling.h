@@ -37,9 +37,13 @@ inline void GetPowerTmpBufferFactorSize(bool, bool, bool, uint32_t typeSize, uin
     opsrepo::work::Power.Factor(typeSize, liveNodes, extra);
 }
 
-inline void GetCumSumMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool, bool, uint32_t& most, uint32_t& least)
+// Along the last axis, sixteen rows at a time are transposed. Along the first, only halves need room, to be widened.
+inline void GetCumSumMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool isLastAxis, bool, uint32_t& most, uint32_t& least)
 {
-    opsrepo::work::CumSum.RowRange(shape, typeSize, most, least);
+    using namespace opsrepo::work;
+    const double strip = 16.0 * Columns(shape) * (typeSize == 2 ? 6 : 8), widened = typeSize == 2 ? 4.0 * Elements(shape) : 0;
+    least = WholeBlocks(isLastAxis ? strip : widened);
+    most = WholeBlocks(isLastAxis ? std::ceil(Rows(shape) / 16.0) * strip : widened);
 }
 
 inline void GetArangeMaxMinTmpSize(uint32_t& most, uint32_t& least) { most = least = 0; }

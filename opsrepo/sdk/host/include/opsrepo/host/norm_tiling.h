@@ -19,26 +19,42 @@ inline bool NormRange(const ge::Shape& shape, uint32_t typeSize, bool isBasicBlo
            (!isBasicBlock || IsBasicBlock(Count(rows), Dim(shape, 2)));
 }
 
-template <class Plain, class Tiling>
-bool TileRows(Tiling& result, const ge::Shape& shape, const ge::Shape& original, uint32_t workBytes, uint32_t typeSize,
-              bool isBasicBlock)
+// From one row at a time to all at once, beside `fixed` bytes.
+inline void RowsBeside(double rows, double rowBytes, double fixed, uint32_t& most, uint32_t& least)
 {
-    uint32_t most, least;
+    most = WholeBlocks(std::max(rows, 1.0) * rowBytes + fixed), least = WholeBlocks(rowBytes + fixed);
+}
+
+template <class Plain, class Tiling>
+bool TileRows(Tiling& result, const ge::Shape& shape, const ge::Shape& original)
+{
     StoreRows<Plain>(result, shape, Dim(original, 2));
-    return NormRange(shape, typeSize, isBasicBlock, most, least) && workBytes >= least && Dim(original, 2) <= Dim(shape, 2);
+    return Dim(original, 2) <= Dim(shape, 2);
 }
 
 }  // namespace opsrepo::work
 
 namespace AscendC {
 
-inline void GetLayerNormMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool, uint32_t& most, uint32_t& least)
+inline void GetLayerNormMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool isReuseSource, uint32_t& most, uint32_t& least)
 {
-    opsrepo::work::NormRange(shape, typeSize, false, most, least);
+    using namespace opsrepo::work;
+    const double rows = 1.0 * Dim(shape, 0) * Dim(shape, 1), copies = isReuseSource && typeSize == 4 ? 2 : 3;
+    RowsBeside(rows, copies * WholeBlocks(4.0 * Dim(shape, 2)), 2.0 * WholeBlocks(4 * rows), most, least);
+}
+inline void GetNormalizeMaxMinTmpSize(const ge::Shape& shape, uint32_t gammaSize, uint32_t typeSize, bool, bool, bool, uint32_t& most,
+                                      uint32_t& least)
+{
+    using namespace opsrepo::work;
+    const double twoRows = 8.0 * WholeBlocks(1.0 * Columns(shape) * typeSize) / std::max(typeSize, 1u);
+    most = WholeBlocks((std::ceil(Rows(shape) / 8.0) * 8 + 1) * twoRows);
+    least = WholeBlocks(std::max((gammaSize == 4 ? 1 : 2) * twoRows, 4.0 * Rows(shape)));
 }
 inline void GetLayerNormMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool, bool, bool, uint32_t& most, uint32_t& least)
 {
-    opsrepo::work::Norm.RowRange(shape, typeSize, most, least);
+    const uint32_t variances = opsrepo::work::WholeBlocks(4.0 * opsrepo::work::Rows(shape));
+    GetNormalizeMaxMinTmpSize(shape, typeSize, typeSize, false, true, false, most, least);
+    most += variances, least += variances;
 }
 inline void GetLayerNormGradMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool, uint32_t& most, uint32_t& least)
 {
@@ -76,13 +92,19 @@ void GetLayerNormGradBetaNDTilingInfo(const ge::Shape& shape, uint32_t, uint32_t
 inline bool GetRmsNormMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, uint32_t& most, uint32_t& least,
                                     bool isBasicBlock = false)
 {
-    return opsrepo::work::NormRange(shape, typeSize, isBasicBlock, most, least);
+    using namespace opsrepo::work;
+    const double rows = 1.0 * Dim(shape, 0) * Dim(shape, 1), row = Dim(shape, 2) * (typeSize == 2 ? 8.0 : 4.0);
+    const bool isValid = NormRange(shape, typeSize, isBasicBlock, most, least);
+    most = WholeBlocks(rows * row + WholeBlocks(rows * typeSize) * (typeSize == 2 ? 2.0 : 1.0)), least = WholeBlocks(row + 32);
+    return isValid;
 }
 template <class Tiling>
 bool GetRmsNormTilingInfo(const ge::Shape& shape, const ge::Shape& original, uint32_t workBytes, uint32_t typeSize, Tiling& result,
                           bool isBasicBlock = false)
 {
-    return opsrepo::work::TileRows<tiling::RmsNormTiling>(result, shape, original, workBytes, typeSize, isBasicBlock);
+    uint32_t most, least;
+    return opsrepo::work::TileRows<tiling::RmsNormTiling>(result, shape, original) &&
+           GetRmsNormMaxMinTmpSize(shape, typeSize, most, least, isBasicBlock) && workBytes >= least;
 }
 
 inline bool GetDeepNormMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool, bool isBasicBlock, uint32_t& most,
@@ -94,7 +116,9 @@ template <class Tiling>
 bool GetDeepNormTilingInfo(const ge::Shape& shape, const ge::Shape& original, uint32_t workBytes, uint32_t typeSize, bool,
                            bool isBasicBlock, Tiling& result)
 {
-    return opsrepo::work::TileRows<tiling::DeepNormTiling>(result, shape, original, workBytes, typeSize, isBasicBlock);
+    uint32_t most, least;
+    return opsrepo::work::TileRows<tiling::DeepNormTiling>(result, shape, original) &&
+           opsrepo::work::NormRange(shape, typeSize, isBasicBlock, most, least) && workBytes >= least;
 }
 
 // The least is a block of features, for the whole batch.
@@ -128,15 +152,11 @@ void GetGroupNormNDTilingInfo(const ge::Shape& shape, uint32_t, uint32_t, bool, 
     Store(result, tiling::GroupNormTiling{Dim(shape, 0), Dim(shape, 1), Dim(shape, 2) * Dim(shape, 3), groups});
 }
 
-inline void GetNormalizeMaxMinTmpSize(const ge::Shape& shape, uint32_t, uint32_t typeSize, bool, bool, bool, uint32_t& most,
-                                      uint32_t& least)
-{
-    opsrepo::work::Norm.RowRange(shape, typeSize, most, least);
-}
-inline void GetWelfordUpdateMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, uint32_t, bool, bool, uint32_t& most,
+inline void GetWelfordUpdateMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, uint32_t, bool isReuseSource, bool, uint32_t& most,
                                           uint32_t& least)
 {
-    opsrepo::work::Norm.Range(shape, typeSize, most, least);
+    using namespace opsrepo::work;
+    RowsBeside(std::ceil(Elements(shape) / 64.0), 256 * (typeSize == 2 ? 3 : isReuseSource ? 1 : 2), 0, most, least);
 }
 inline void GetWelfordFinalizeMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool, uint32_t& most, uint32_t& least)
 {

@@ -6,23 +6,24 @@
 
 namespace AscendC {
 
-inline void GetAscendQuantMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, uint32_t& most, uint32_t& least)
+// The source, as halves.
+inline void GetAscendQuantMaxMinTmpSize(const ge::Shape& shape, uint32_t, uint32_t& most, uint32_t& least)
 {
-    opsrepo::work::AscendQuant.Range(shape, typeSize, most, least);
+    least = 512, most = std::max(least, opsrepo::work::WholeBlocks(2.0 * opsrepo::work::Elements(shape)));
 }
-inline void GetAscendQuantTmpBufferFactorSize(uint32_t& liveNodes, uint32_t& extraBytes)
-{
-    opsrepo::work::AscendQuant.Factor(2, liveNodes, extraBytes);
-}
+inline void GetAscendQuantTmpBufferFactorSize(uint32_t& liveNodes, uint32_t& extraBytes) { liveNodes = 2, extraBytes = 0; }
 
-// The source is always int32.
+// The scales and at least one row, as floats, and 72 more.
 inline void GetAscendDequantMaxMinTmpSize(const ge::Shape& shape, uint32_t, uint32_t& most, uint32_t& least)
 {
-    opsrepo::work::AscendDequant.RowRange(shape, 4, most, least);
+    using namespace opsrepo::work;
+    const double scales = Columns(shape) + 72.0;
+    most = WholeBlocks(4 * (scales + Elements(shape))), least = WholeBlocks(4 * (scales + Columns(shape)));
 }
-inline void GetAscendDequantTmpBufferFactorSize(const ge::Shape&, uint32_t& liveNodes, uint32_t& extraBytes)
+inline void GetAscendDequantTmpBufferFactorSize(const ge::Shape& shape, uint32_t& liveNodes, uint32_t& extra)
 {
-    opsrepo::work::AscendDequant.Factor(4, liveNodes, extraBytes);
+    const bool isMatrix = shape.GetDimNum() == 2;
+    liveNodes = isMatrix ? 1 : 2, extra = 72 + (isMatrix ? opsrepo::work::Columns(shape) : 0);
 }
 
 // A half result is worked out in place; only bfloat16 goes through floats.
