@@ -70,7 +70,6 @@ WORK = {
     **_each("Pad Transpose", 1, 1),
     **_each("SoftMaxFlashV3", 4, 2),
     **_each("Norm", 6, 3),
-    **_each("TopK", 10, 5),
     **_each("AscendAntiQuant", 4, 4),
 }
 """`Basic` is for an API that is one basic instruction."""

@@ -190,7 +190,7 @@ def test_without_a_work_buffer_the_free_ub_is_used(calls):
         ("full UB", 352, [("error", "ub-overflow")]),
         ("full UB", 384, [("warning", "ub-overflow")]),
         ("full UB", 768, []),
-        ("overlap", 0, [("warning", "ub-bounds")]),
+        ("overlap", 0, []),
         ("overlap", 8, [("error", "ub-bounds")]),
         ("overlap", 64, []),
         ("overlap", 65, [("error", "misaligned")]),

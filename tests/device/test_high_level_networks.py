@@ -220,11 +220,11 @@ def test_the_gradients_of_gamma_and_beta(calls):
 @given(st.lists(VALUES, min_size=8, max_size=50))
 def test_welford_finds_the_mean_and_variance_of_any_row(calls, row):
     y = calls.run("Welford", row, n=[len(row)])
-    assert_holds(y[0], [statistics.mean(row)], atol=1e-5)
-    assert_holds(y[1], [statistics.pvariance(row)], atol=1e-4)
+    assert_holds(y[0], [statistics.mean(row)] + [0] * 7, atol=1e-5)
+    assert_holds(y[1], [statistics.pvariance(row)] + [0] * 7, atol=1e-4)
 
 
 def test_welford_with_counts(calls):
     y = calls.run("with counts", range(32), np.full(32, 4, np.int32))
-    assert_holds(y[0], [0.484375])
-    assert_holds(y[1], [9.831062])
+    assert_holds(y[0], [0.484375] + [0] * 7)
+    assert_holds(y[1], [9.831062] + [0] * 7)

@@ -37,6 +37,7 @@ FLOAT = {
         if (N(0)) AscendDequant(y0, x, x1, N(0)); else AscendDequant(y0, x, x1)""",
     "xor reuses": """ReduceXorSum<int16_t, true>(As<int16_t>(y0), As<int16_t>(x0), As<int16_t>(x1), 32);
         Abs(y1, x0[N(0)], 8)""",
+    "Power in place": "Power(y0, y0, x1, 8)",
     "Pad": "Pad(y0, x0, PadParams(1, 2, 9), PadTiling{1, N(0), 4})",
     "DropOut": "DropOut(y0, x0, As<uint8_t>(x1), 0.5f, DropOutShapeInfo(N(0), 8, N(1)))",
     "short Select": "x0.SetSize(N(0)); SelectWithBytesMask(y0, T(1), x0, As<bool>(x1), tmp, {2, 32, 32})",
@@ -45,6 +46,9 @@ FLOAT = {
     "CumSum's mask": f"CumSum<half, downColumns>(As<half>(y0), As<half>(y2), As<half>(x1), {{2, 16}}); {UNMASKED}",
 }
 WRONG_IN_PLACE = {
+    "Acos": "Acos(y0, y0, 8)",
+    "Sin, reusing": "Sin<T, true>(y0, y0, 8)",
+    "Exp, reusing": "Exp<T, 8, true>(y0, y0, 8)",
     "GeGLU": "GeGLU(y0, y0, x1, 8)",
     "SwiGLU": "SwiGLU(y0, x0, y0, 1.0f, 8)",
     "ReGlu": "ReGlu(y0, y0, x1, 8)",
@@ -56,7 +60,9 @@ RIGHT_IN_PLACE = {
     "Sigmoid": "Sigmoid(y0, y0, 8)",
     "Tanh": "Tanh(y0, y0, 8)",
     "ClampMin": "ClampMin(y0, y0, T(0), 8)",
-    "Exp": "Exp<T, 8, true>(y0, y0, 8)",
+    "Exp": "Exp<T, 8>(y0, y0, 8)",
+    "Sin": "Sin(y0, y0, 8)",
+    "Erf": "Erf(y0, y0, 8)",
     "Broadcast": "uint32_t from[] = {1, 8}, to[] = {4, 8}; Broadcast<T, 2, 0>(y0, y0, to, from)",
 }
 HALF = {"zero": "FasterGeluV2(y0, x0, 1); FasterGeluV2<T, true>(y1, x0, 1)"}
@@ -157,6 +163,10 @@ def test_a_count_stays_behind_in_the_mask(calls, name, n, lanes):
 @pytest.mark.parametrize("name", [*WRONG_IN_PLACE, "GroupNorm in place", *RIGHT_IN_PLACE])
 def test_working_in_place(calls, name):
     assert calls.findings(name) == ([] if name in RIGHT_IN_PLACE else SPOILT)
+
+
+def test_working_in_place_is_a_warning_where_it_is_only_forbidden(calls):
+    assert calls.findings("Power in place") == [("warning", "ub-bounds")]
 
 
 def test_faster_gelu_v2_of_a_half_zero(calls):

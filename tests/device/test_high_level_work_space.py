@@ -42,6 +42,8 @@ LEAST = {
     "LayerNorm": ("LayerNorm(y0, y1, y2, x0, x1, x2, room, T(1), LayerNormTiling{1, 2, 64, 64})", 3 * 64 * 4),
     "RmsNorm": ("RmsNorm(y0, x0, x1, room, T(1), RmsNormTiling{1, 2, 64, 64})", (64 + 8) * 4),
     "Normalize": ("Normalize<T, T>(y0, y1, x1, x2, x0, x3, x4, room, 1.0f, {2, 64, 64})", 2 * 64 * 4),
+    "TopK": ("TopK<T>(y0, As<int32_t>(y1), x0, {}, {}, room, 1, TopkTiling(), {2, 64, 64})", 20 * 64),
+    "WelfordFinalize": ("WelfordFinalize(y0, y1, x0, x1, room, {1, 8, 1, 8, 0, 0, 1, 1})", 4 * 256),
     "WelfordUpdate": ("WelfordUpdate(y0, y1, x1, x2, x0, room, WelfordUpdateParam{1, 8, 8, 1.0f})", 2 * 256),
 }
 NONE = {

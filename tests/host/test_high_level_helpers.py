@@ -11,7 +11,7 @@ from opsrepo.toolchain.host import compile_host_source, describe_tiling_structs,
 from tests.support.host_sources import SOURCES, operator, reported, tensor
 from tests.support.kernels import Kernels, out
 
-SIZED = "Cos Sin Log Round Power Gelu TopK Norm Pad SoftMaxFlashV3 Transpose"
+SIZED = "Cos Sin Log Round Power Gelu Norm Pad SoftMaxFlashV3 Transpose"
 
 
 @pytest.fixture(scope="module")
@@ -61,6 +61,8 @@ def test_sizes_that_are_no_multiple_of_the_input(helpers):
         *(3 * 1920 * 4 + 2 * 96, 3 * 96 * 4 + 2 * 96),  # LayerNorm
         *((1920 + 24) * 4, (96 + 8) * 4),  # RmsNorm
         *(25 * 2 * 96 * 4, 2 * 96 * 4),  # Normalize
+        *(20 * 96,) * 2,  # TopK
+        *(6 * 256, 4 * 256),  # WelfordFinalize of one row
     ]
 
 

@@ -49,7 +49,6 @@ static ge::graphStatus Sizes(gert::TilingContext* context)
     GetRoundMaxMinTmpSize(platform, flat, size, false, a, b), report();
     GetPowerMaxMinTmpSize(ge::Shape({1}), flat, false, size, false, a, b), report();
     GetGeluMaxMinTmpSize(flat, size, a, b), report();
-    GetTopKMaxMinTmpSize(platform, count, 3, false, false, TopKMode::TOPK_NORMAL, true, size, a, b), report();
     GetLayerNormGradMaxMinTmpSize(cube, size, false, a, b), report();
     GetPadMaxMinTmpSize(flat, size, a, b), report();
     GetSoftMaxFlashV3MaxMinTmpSize(flat, size, 4, a, b, true), report();
@@ -81,6 +80,8 @@ static ge::graphStatus Formulas(gert::TilingContext* context)
     GetLayerNormMaxMinTmpSize(cube, 4, false, a, b), report();
     GetRmsNormMaxMinTmpSize(cube, 4, a, b), report();
     GetNormalizeMaxMinTmpSize(rows, 4, 4, false, true, false, a, b), report();
+    GetTopKMaxMinTmpSize(platform, 96, 20, false, false, TopKMode::TOPK_NORMAL, true, 4, a, b), report();
+    GetWelfordFinalizeMaxMinTmpSize(ge::Shape({96}), 4, false, a, b), report();
     return ge::GRAPH_SUCCESS;
 }
 IMPL_OP_OPTILING(Formulas).Tiling(Formulas);

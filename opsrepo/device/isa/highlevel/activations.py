@@ -33,7 +33,7 @@ def _faster_gelu_v2(x: Array) -> Any:
     return x * np.where(x < 0, tail, 1 - tail)
 
 
-unary("Sigmoid", _sigmoid, in_place=True)
+unary("Sigmoid", _sigmoid, on_itself=True)
 
 _LOCALS = "T:dstLocal, T:srcLocal"
 instruction(*forms("Silu", REUSE, f"{_LOCALS}, uint32_t dataSize"), pipe=Pipe.V, dtypes=FLOATS)(
@@ -66,7 +66,7 @@ def faster_gelu_v2(call: Call) -> Step | None:
 
 
 # In float, the gate is worked out in dst. Narrower types go through the work space.
-_IN_DST: dict[str, Any] = {"rereads": ["float32"], "in_place": True}
+_IN_DST: dict[str, Any] = {"rereads": ["float32"], "on_itself": True}
 _GATED = "T:dstTensor, T:srcTensor0, T:srcTensor1"
 instruction(*forms("GeGLU", REUSE, f"{_GATED}, {ANY_COUNT}"), pipe=Pipe.V, dtypes=FLOATS)(
     each_element(lambda x, gate: x * _gelu(gate), "srcTensor0", "srcTensor1", **_IN_DST)

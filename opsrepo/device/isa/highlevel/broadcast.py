@@ -40,7 +40,9 @@ def broadcast(call: Call) -> Step | None:
         api.whole_blocks("srcShape[1]", target[1], call.srcLocal)
     if call.soc.isa != "ascend950":
         _plan_work(api, count, target, spreads_columns)
-    return api.step(lambda x: x, in_place=not spreads_columns, exact=True)
+    if not spreads_columns:
+        api.works_on_itself()
+    return api.step(lambda x: x, exact=True)
 
 
 def _plan_work(api: Composite, count: int, target: tuple[int, ...], spreads_columns: bool) -> None:

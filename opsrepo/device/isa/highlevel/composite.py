@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -59,6 +59,7 @@ class Composite:
         self._work_bytes = 0
         self._is_sequence = False
         self._is_work_fixed = False
+        self._works_on_itself = False
         self._reread: list[Access] = []
         self._least_work = 1
         """Bytes, as the API's helper would ask for."""
@@ -111,7 +112,7 @@ class Composite:
 
     def spoil(self, source: Operand) -> None:
         """The API works in this source, so it holds rubbish afterwards. Declare the results first."""
-        self.spoil_places(source.access.tensor, source.access.layout)
+        self.spoil_places(cast(LocalTensor, source.access.tensor), source.access.layout)
 
     def spoil_places(self, tensor: LocalTensor, layout: Layout) -> None:
         size = tensor.dtype.itemsize
@@ -201,15 +202,20 @@ class Composite:
 
         return marks_of_result
 
+    def works_on_itself(self) -> None:
+        """A result may be exactly its source. Unlike with `in_place`, any other overlap remains an error."""
+        self._works_on_itself = True
+
     def needs_intact(self, *sources: Operand) -> None:
         """For an API that writes its result, and then reads these sources again."""
         self._reread += [source.access for source in sources]
 
     def _check_overlap(self, in_place: bool) -> None:
+        may_be_same = in_place or self._works_on_itself
         for result in (operand.access for operand in self._writes):
             for source in (operand.access for operand in self._reads):
                 same, rereads = result.start == source.start, any(source is each for each in self._reread)
-                is_allowed = same and ((in_place and not rereads) or result.tensor.name == source.tensor.name)
+                is_allowed = same and ((may_be_same and not rereads) or result.tensor.name == source.tensor.name)
                 if is_allowed or not share_bytes(result, source):
                     continue
                 self.call.complain(

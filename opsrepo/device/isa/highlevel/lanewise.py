@@ -32,6 +32,7 @@ def each_element(
     *operands: str,
     family: str | None = None,
     in_place: bool = False,
+    on_itself: bool = False,
     rereads: Collection[str] = (),
     reread_operands: slice = _ALL,
     reuses: bool = False,
@@ -58,6 +59,11 @@ def each_element(
         api.work(family or call.name, sources[0])
         if dst.dtype.name in rereads and call.soc.isa != "ascend950":
             api.needs_intact(*sources[reread_operands])
+        if on_itself:
+            api.works_on_itself()
+        if on_itself and reuses and call.get("isReuseSource") and dst.dtype == np.float32 and api.on_a2:
+            # The source then holds a partial result, and dst another.
+            api.needs_intact(*sources)
         if reuses:
             api.spoil_if_reused(sources[0])
         if limit and dst.dtype != half and getattr(call.get("config"), "algo", None) != "RADIAN_REDUCTION":

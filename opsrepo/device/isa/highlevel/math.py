@@ -34,32 +34,37 @@ def _algorithms(name: str, choices: str, *, default: str = "", fields: str = "")
     return config(f"{name}Config", f"{first}; {fields}", default or f"default{name}Config")
 
 
+# The documentation forbids dst = src throughout. Those that allow it have done with src before they write dst.
 _PERIODIC = "POLYNOMIAL_APPROXIMATION RADIAN_REDUCTION"
-unary("Sin", np.sin, config=_algorithms("Sin", _PERIODIC), reuses=True, limit=_LARGEST_HALF)
-unary("Cos", np.cos, config=_algorithms("Cos", _PERIODIC), reuses=True, limit=_LARGEST_HALF)
-unary("Tan", np.tan, limit=_LARGEST_HALF)
-unary("Asin", np.arcsin)
-unary("Acos", np.arccos)
-unary("Atan", np.arctan, config=_algorithms("Atan", "TAYLOR_EXPANSION POLYNOMIAL_APPROXIMATION"))
+unary("Sin", np.sin, config=_algorithms("Sin", _PERIODIC), reuses=True, limit=_LARGEST_HALF, on_itself=True)
+unary("Cos", np.cos, config=_algorithms("Cos", _PERIODIC), reuses=True, limit=_LARGEST_HALF, on_itself=True)
+unary("Tan", np.tan, limit=_LARGEST_HALF, on_itself=True)
+unary("Asin", np.arcsin, rereads=["float16", "float32"])
+unary("Acos", np.arccos, rereads=["float16", "float32"])
+unary("Atan", np.arctan, config=_algorithms("Atan", "TAYLOR_EXPANSION POLYNOMIAL_APPROXIMATION"), on_itself=True)
 
-unary("Sinh", np.sinh)
-unary("Cosh", np.cosh)
+unary("Sinh", np.sinh, on_itself=True)
+unary("Cosh", np.cosh, on_itself=True)
 unary(
     "Tanh",
     np.tanh,
     config=_algorithms("Tanh", "INTRINSIC SUBSECTION_COMPENSATION", default="DEFAULT_TANH_CONFIG"),
-    in_place=True,
+    on_itself=True,
 )
-unary("Asinh", np.arcsinh, limit=_LARGEST_HALF)
-unary("Acosh", np.arccosh, limit=_LARGEST_HALF)
-unary("Atanh", np.arctanh)
+unary("Asinh", np.arcsinh, limit=_LARGEST_HALF, on_itself=True)
+unary("Acosh", np.arccosh, limit=_LARGEST_HALF, on_itself=True)
+unary("Atanh", np.arctanh, on_itself=True)
 
-unary("Erf", special.erf, config=_algorithms("Erf", "PADE_APPROXIMATION SUBSECTION_POLYNOMIAL_APPROXIMATION"))
-unary("Erfc", special.erfc)
+unary(
+    "Erf",
+    special.erf,
+    config=_algorithms("Erf", "PADE_APPROXIMATION SUBSECTION_POLYNOMIAL_APPROXIMATION"),
+    on_itself=True,
+)
+unary("Erfc", special.erfc, on_itself=True)
 unary("Lgamma", special.lgamma, tail=GIVEN_COUNT, reuses=True)
 unary("Digamma", special.digamma, tail=GIVEN_COUNT, reuses=True)
 
-# The documentation forbids dst = src for most of these, but they read each element once, and operators rely on that.
 unary("Log", np.log, tail="?uint32_t calCount", in_place=True)
 unary("Log2", np.log2, in_place=True)
 unary("Log10", np.log10, tail="?uint32_t calCount", in_place=True)
@@ -80,7 +85,7 @@ unary(
 for _name, _clamp in (("ClampMax", np.minimum), ("ClampMin", np.maximum)):
     instruction(
         *forms(_name, REUSE, f"{DST_SRC}, {TMP}, [[live]] T scalar, uint32_t calCount"), pipe=Pipe.V, dtypes=FLOATS
-    )(each_element(_clamp, "srcTensor", "scalar", family="Basic", in_place=True))
+    )(each_element(_clamp, "srcTensor", "scalar", family="Basic", on_itself=True))
 
 verbatim("constexpr uint32_t FMOD_ITERATION_NUM_MAX = 11;")
 _FMOD_CONFIG = _algorithms(
@@ -124,8 +129,8 @@ def _exp(x: Array, level: Array) -> Array:
     return np.asarray(np.exp(whole) * np.polyval(coefficients, np.nan_to_num(x - whole)))
 
 
-_basic_exp = each_element(_exp, "srcTensor", "taylorExpandLevel", family="Basic", in_place=True)
-_series_exp = each_element(_exp, "srcTensor", "taylorExpandLevel", reuses=True, in_place=True)
+_basic_exp = each_element(_exp, "srcTensor", "taylorExpandLevel", family="Basic", on_itself=True)
+_series_exp = each_element(_exp, "srcTensor", "taylorExpandLevel", reuses=True, on_itself=True)
 
 
 @instruction(

@@ -131,13 +131,13 @@ def dequantise(call: Call) -> Step | None:
     pitch, column = padded(columns, dst), places % columns
     api.write(dst, count, index=None if pitch == columns else places // columns * pitch + column)
 
-    def along_rows(values: Array, beyond: int) -> Array:
+    def along_rows(values: Array, beyond: int) -> Any:
         """The columns after calCount are converted too, but not scaled."""
         row = np.full(columns, beyond, values.dtype)
         row[:used] = values
         return row[column]
 
-    def compute(x: Array, factor: Any) -> Array:
+    def compute(x: Array, factor: Any) -> Any:
         return x.astype(np.float32) * along_rows(np.asarray(factor).astype(np.float32), 1)
 
     def flow(x: Array, *factors: Array) -> Any:

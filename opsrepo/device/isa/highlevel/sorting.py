@@ -11,7 +11,6 @@ from opsrepo.device.isa.highlevel.forms import FLOATS, config, forms
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
 from opsrepo.device.values import Array
-from opsrepo.model.high_level import WORK
 
 _RUN = 32
 """Scores that one repeat sorts."""
@@ -98,7 +97,9 @@ def top_k(call: Call) -> Step | None:
         call.unsupported("TopK has no finishLocal in TOPK_NSMALL mode")
     # The padding after n is sorted too: the caller must fill it with values that lose.
     scores = api.read(call.srcLocal, rows, inner)
-    api.work_bytes(WORK["TopK"].work_bytes(inner * (rows if small else 1), call.T.itemsize))
+    # Sorted pairs, twice if runs are merged; indices, unless they are given; short rows negated; two patterns.
+    pairs = 8 + (not call.isLargest) * call.T.itemsize if small else 16
+    api.fixed_work_bytes((pairs + 4 * (not call.isInitIndex)) * inner * (rows if small else 1) + 64 * small)
     has_indices, has_finish = call.isInitIndex, call.isHasfinish
     if has_indices:
         api.read(call.srcIndexLocal, rows if small else 1, inner)

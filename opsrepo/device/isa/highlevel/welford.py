@@ -70,11 +70,14 @@ def welford_update(call: Call) -> Step | None:
 def welford_finalize(call: Call) -> Step | None:
     api, para = Composite(call), call.para
     api.whole_blocks("abLength", para.abLength, call.inputMean)
-    api.work("Norm", api.read(call.inputMean, para.abLength))
+    api.read(call.inputMean, para.abLength)
+    api.work_bytes(2 * REPEAT + 2 * round_up(4 * para.abLength, REPEAT), failing=4 * REPEAT)
     api.read(call.inputVariance, para.abLength)
-    api.write(call.outputMean, 1)
-    api.write(call.outputVariance, 1)
-    even = not call.has("counts") and not para.tailCountLength
+    # Each result is followed by zeros, to the end of its block.
+    is_first = np.arange(8 if api.on_a2 else 1) == 0
+    api.write(call.outputMean, len(is_first))
+    api.write(call.outputVariance, len(is_first))
+    even = not call.has("counts") and not (para.tailCountLength and (para.tailCount or not api.on_a2))
     if call.has("counts"):
         api.read(call.counts, para.abLength)
     elif not even and para.headCountLength + para.tailCountLength != para.abLength:
@@ -84,6 +87,7 @@ def welford_finalize(call: Call) -> Step | None:
 
     def combine(means: Array, squares: Array, counts: Array | int = para.rnLength if even else by_lane) -> object:
         mean = means.sum() * para.abRec if even else np.sum(counts * means) * para.rRec
-        return mean, np.sum(squares + counts * (means - mean) ** 2) * scale
+        variance = np.sum(squares + counts * (means - mean) ** 2) * scale
+        return np.where(is_first, mean, 0), np.where(is_first, variance, 0)
 
     return api.step(combine)

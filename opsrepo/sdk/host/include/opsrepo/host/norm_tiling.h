@@ -158,9 +158,9 @@ inline void GetWelfordUpdateMaxMinTmpSize(const ge::Shape& shape, uint32_t typeS
     using namespace opsrepo::work;
     RowsBeside(std::ceil(Elements(shape) / 64.0), 256 * (typeSize == 2 ? 3 : isReuseSource ? 1 : 2), 0, most, least);
 }
-inline void GetWelfordFinalizeMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool, uint32_t& most, uint32_t& least)
+inline void GetWelfordFinalizeMaxMinTmpSize(const ge::Shape& shape, uint32_t, bool, uint32_t& most, uint32_t& least)
 {
-    opsrepo::work::Norm.Range(shape, typeSize, most, least);
+    opsrepo::work::RowsBeside(std::ceil(opsrepo::work::Elements(shape) / 64.0), 512, 512, most, least);
 }
 
 }  // namespace AscendC

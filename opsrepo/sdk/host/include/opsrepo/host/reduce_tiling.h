@@ -101,11 +101,15 @@ inline uint32_t GetSortTmpSize(const platform_ascendc::PlatformAscendC& platform
 
 enum class TopKMode : uint8_t { TOPK_NORMAL, TOPK_NSMALL };
 
-inline bool GetTopKMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, int32_t inner, int32_t outter, bool, bool,
-                                 TopKMode mode, bool, uint32_t typeSize, uint32_t& most, uint32_t& least)
+// device/isa/highlevel/sorting.py says what the bytes are for.
+inline bool GetTopKMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, int32_t inner, int32_t outter, bool, bool isInitIndex,
+                                 TopKMode mode, bool isLargest, uint32_t typeSize, uint32_t& most, uint32_t& least)
 {
-    const double atOnce = 1.0 * inner * (mode == TopKMode::TOPK_NSMALL ? outter : 1);
-    return opsrepo::work::TopK.Range(atOnce, atOnce, typeSize, most, least) && inner > 0 && outter > 0;
+    using namespace opsrepo::work;
+    const double indices = isInitIndex ? 0 : 4, row = Count(inner);
+    const double small = ((isLargest ? 8 : 12) + indices) * row * Count(outter) + 64;
+    most = least = WholeBlocks(mode == TopKMode::TOPK_NSMALL ? small : (16 + indices) * row);
+    return typeSize && inner > 0 && outter > 0;
 }
 template <class Tiling>
 bool TopKTilingFunc(const platform_ascendc::PlatformAscendC&, int32_t inner, int32_t outter, int32_t k, uint32_t typeSize,
