@@ -138,7 +138,7 @@ class _Launch:
 
     def _fail(self, kind: str, message: str, *details: str) -> NoReturn:
         message = f"the AI CPU kernel of {self._prototype.type} {message}"
-        line = line_matching(Path(self._source), r"::Compute\s*\(|\bREGISTER_CPU_KERNEL")
+        line = line_matching(Path(self._source), rf'REGISTER_CPU_KERNEL\s*\(\s*(?:\w|"{self._prototype.type}")')
         raise HostError.of(Finding(self._source, line, "error", kind, message, details))
 
 

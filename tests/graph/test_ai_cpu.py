@@ -86,7 +86,7 @@ def test_a_fault_is_a_finding_and_the_device_goes_on(engine, tree, fault, length
     with pytest.raises(GraphError, match=r"node 'it' \(Faulty\): its kernel failed"):
         engine.run(single("Faulty", fault=fault), np.ones(length, np.float32))
     (finding,) = engine.journal.findings
-    line = line_with(tree.root / KERNEL, f"(fault == {fault})") if has_line else 1
+    line = line_with(tree.root / KERNEL, f"(fault == {fault})" if has_line else 'REGISTER_CPU_KERNEL("Faulty"')
     assert (finding.file, finding.line, finding.kind) == (str(tree.root / KERNEL), line, kind)
     assert words in finding.message
     assert engine.journal.unfinished == 0

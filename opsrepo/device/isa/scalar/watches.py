@@ -1,6 +1,6 @@
 """CheckLocalMemoryIA: four registers, each of which forbids some kinds of access to a range of UB.
 
-checks/_watched_ub.py holds the kernel to them.
+checks/watched_ub.py holds the kernel to them.
 """
 
 from dataclasses import dataclass

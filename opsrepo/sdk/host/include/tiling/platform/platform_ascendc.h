@@ -48,7 +48,7 @@ public:
     void ReserveLocalMemory(ReservedSize size);
     uint32_t GetLibApiWorkSpaceSize() const;
     uint32_t GetResCubeGroupWorkSpaceSize() const OPSREPO_NEEDS("groups of cube cores", __func__)
-    uint32_t GetResGroupBarrierWorkSpaceSize() const OPSREPO_NEEDS("groups of cube cores", __func__)
+    uint32_t GetResGroupBarrierWorkSpaceSize() const { return 1 << 20; }
     uint32_t GetVecRegLen() const;
     SocVersion GetSocVersion() const;
     NpuArch GetCurNpuArch() const;

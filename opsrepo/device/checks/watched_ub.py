@@ -1,7 +1,4 @@
-"""Accesses to UB that the kernel has forbidden itself with CheckLocalMemoryIA. The chip raises an exception at them.
-
-The underscore keeps the name of this file from becoming a kind of finding.
-"""
+"""Accesses to UB that the kernel has forbidden itself with CheckLocalMemoryIA. The chip raises an exception."""
 
 import functools
 
