@@ -37,6 +37,8 @@ class LaunchContext:
     """The byte that fresh memory holds, and that instructions leave where what they write is undefined."""
     core_kind: CoreKind
     """That of the running core. Each kind has plans of its own."""
+    may_issue: Callable[[str], bool]
+    """Whether the kernel's code holds an instruction of that name."""
     sees_pointers: bool
     """Whether accesses through raw pointers are among the scalar ones: never in kernels that the first release built.
 

@@ -1,12 +1,9 @@
 """Accesses to UB that the kernel has forbidden itself with CheckLocalMemoryIA. The chip raises an exception."""
 
-import functools
-
 from opsrepo.device.checks import Checker
 from opsrepo.device.context import LaunchContext
 from opsrepo.device.core import Core
 from opsrepo.device.isa.scalar.watches import Watch, Watches
-from opsrepo.device.link.library import KernelLibrary, load_kernel_library
 from opsrepo.device.memory.footprints import actor, verb
 from opsrepo.device.memory.spaces import Space
 from opsrepo.device.observer import Subject
@@ -14,12 +11,6 @@ from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Plan, Step
 
 _UNITS = {Pipe.S: "Scalar", Pipe.V: "Vector"}
-
-
-@functools.cache
-def _can_set_watches(library: KernelLibrary) -> bool:
-    """Plans are made before any watch is set. Only kernels that have the instruction should pay for a step in each."""
-    return b"CheckLocalMemoryIA<>(" in library.path.read_bytes()
 
 
 def _touches(access: Access, watch: Watch) -> bool:
@@ -33,7 +24,8 @@ class WatchedUb(Checker):
 
     def __init__(self, context: LaunchContext) -> None:
         super().__init__(context)
-        self._is_needed = _can_set_watches(load_kernel_library(context.launch.library))
+        # Plans are made before any watch is set. Only kernels that have the instruction should pay for a step in each.
+        self._is_needed = context.may_issue("CheckLocalMemoryIA")
 
     def before(self, plan: Plan) -> Step | None:
         if not self._is_needed:

@@ -56,6 +56,7 @@ class Machine:
             output,
             poison,
             topology.kinds[0],
+            library.has_instruction,
             library.logs_pointers,
         )
         watching = [make(context) for make in observers]

@@ -29,6 +29,7 @@ _loads: Counter[Path] = Counter()
 class KernelLibrary:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._instructions: dict[str, bool] = {}
         self.callers: dict[int, Site | None] = {}
         """The lines of the return addresses that have been looked up."""
         # The loader knows libraries by name, and would hand back an earlier build of the same path.
@@ -59,6 +60,11 @@ class KernelLibrary:
     def cube_entry(self, key: int) -> int | None:
         """What cube cores run, if the library has code for them."""
         return None if self._find_cube is None else self._find_cube(key)
+
+    def has_instruction(self, name: str) -> bool:
+        if name not in self._instructions:
+            self._instructions[name] = f"{name}<".encode() in self.path.read_bytes()
+        return self._instructions[name]
 
     def offset_of(self, address: int) -> int | None:
         """None for an address in some other library."""
