@@ -15,17 +15,21 @@ _TYPE = r"(?:(?!__ubuf__)[\w:]+(?:\s*<[^;{}]*?>)?\s+)+?"
 _FIRST_ARRAY = rf"__ubuf__\s+(?P<type>{_TYPE})(?=\w+\s*\[)"
 _DECLARATION = re.compile(
     rf"(?P<before>(?:\b(?:extern|static|volatile)\s+)*)(?:\b(?P<early>[\w:]+)\s+__ubuf__\s+(?=\w+\s*\[)|{_FIRST_ARRAY})"
-    r"(?P<arrays>[^;{}=]*(?:\]|\)\)));"
+    r"(?P<arrays>[^;]*);"
 )
+_ANY_ARRAY = re.compile(r"__ubuf__\s[\w\s:<>,#]*\[")
+_ATTRIBUTE = r"\b(?:alignas|__attribute__)\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
 _ARRAY = re.compile(r"(\w+)\s*(\[.*\])", re.DOTALL)
 _OUTSIDE_A_FUNCTION = re.compile(r"(?:\b(?:namespace|extern|struct|class|union)\b[^()]*)$")
 
 
 def declares_ub_arrays(files: Iterable[Path]) -> bool:
     texts = (text for text in map(read_text, files) if "__ubuf__" in text)
-    return any(
-        re.search(r"__ubuf__\s[\w\s:<>,#]*\[[^;{}()]*\]\s*(?:[;,\\\n]|__attr)", code_only(text)) for text in texts
-    )
+    return any(_ANY_ARRAY.search(_blank(_ATTRIBUTE, code_only(text))) for text in texts)
+
+
+def _blank(pattern: str, text: str) -> str:
+    return re.sub(pattern, lambda found: re.sub(r".", " ", found[0]), text)
 
 
 def rewrite_ub_arrays(preprocessed: str) -> str:
@@ -40,7 +44,7 @@ def rewrite_ub_arrays(preprocessed: str) -> str:
         statement = max(done, *(code.rfind(stop, 0, mention.start()) + 1 for stop in ";{}"))
         end = code.find(";", mention.end()) + 1
         # g++ breaks the line around a macro of a system header, with a marker.
-        text = re.sub(r"(?m)^#.*", lambda marker: " " * len(marker[0]), code[statement:end])
+        text = _blank(rf"(?m)^#.*|{_ATTRIBUTE}", code[statement:end])
         found = _DECLARATION.search(text)
         if (
             found
@@ -60,6 +64,8 @@ def rewrite_ub_arrays(preprocessed: str) -> str:
 def _references(found: re.Match[str], numbers: "itertools.count[int]", is_in_function: bool) -> str:
     if not is_in_function:
         return 'static_assert(false, "opsrepo lacks: a __ubuf__ array outside a function");'
+    if re.search(r"\]\s*[={]", found["arrays"]):
+        return 'static_assert(false, "opsrepo lacks: a __ubuf__ array with an initialiser");'
     element = " ".join([*["volatile"] * ("volatile" in found["before"]), found["early"] or found["type"]])
     declarators = join_template_arguments(split_arguments(f"{found['arrays']})", 0)[0])
     arrays = (match.groups() for each in declarators if (match := _ARRAY.match(each)))

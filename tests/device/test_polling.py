@@ -96,6 +96,45 @@ KERNEL(overtaken) {
     }
 }
 
+// Core 0 counts its Int(d, 0) tiles down from -1. Core 1 waits for each, and reads the one Int(d, 1) further on.
+KERNEL(stream) {
+    auto data = (__gm__ int32_t*)b, count = (__gm__ int32_t*)c;
+    for (int tile = 0; tile < Int(d, 0); ++tile) {
+        if (GetBlockIdx() == 0) {
+            WriteGmByPassDCache(data + tile, tile), DataSyncBarrier<MemDsbT::DDR>();
+            WriteGmByPassDCache(count, -2 - tile);
+        } else if (tile + Int(d, 1) < Int(d, 0)) {
+            while (ReadGmByPassDCache(count) > -2 - tile) {}
+            ReadGmByPassDCache(data + tile + Int(d, 1));
+        }
+    }
+}
+
+KERNEL(payload_with_the_flag) {
+    Bench t;
+    auto box = t.New<int32_t>(24);
+    if (GetBlockIdx() == 0) {
+        Duplicate(box, 1, 24);
+        if (Int(d, 0)) t.Out(c, box, 16);
+        t.Out(c + 64, box, 8);
+        if (!Int(d, 0)) t.Out(c, box, 16);
+    } else {
+        do DataCopy(box, Global<int32_t>(c), 24), PipeBarrier<PIPE_ALL>(); while (!box.GetValue(16));
+    }
+}
+
+KERNEL(broadcast) {
+    auto flags = Global<int32_t>(c);
+    if (GetBlockIdx() == 0) {
+        WriteGmByPassDCache((__gm__ int32_t*)b, 1), DataSyncBarrier<MemDsbT::DDR>();
+        for (int core = 1; core < GetBlockNum(); ++core) flags.SetValue(16 * core, 1);
+        DataCacheCleanAndInvalid<int32_t, CacheLine::ENTIRE_DATA_CACHE>(flags);
+    } else {
+        do Clean(flags[16 * GetBlockIdx()]); while (!flags.GetValue(16 * GetBlockIdx()));
+        ReadGmByPassDCache((__gm__ int32_t*)b);
+    }
+}
+
 KERNEL(long_loop) {
     int64_t sum = 0;
     for (int round = 0; round < 2000; ++round) sum += Global<int32_t>(a).GetValue(0), PipeBarrier<PIPE_V>();
@@ -180,6 +219,22 @@ def test_data_needs_a_barrier_before_its_flag(kernels, writer):
 
     assert (str(launch(y := out(1, np.int32), 1)), y.tolist()) == ("", [42])
     assert launch(y, 0).places == [("core-overlap", kernels.line("data"))]
+
+
+def test_a_counter_orders_only_the_tiles_that_it_has_reached(kernels):
+    kernels.run("stream", None, out(300, np.int32), inout(np.int32([-1])), [300, 0], cores=2)
+    assert "[core-overlap]" in str(
+        kernels.launch("stream", None, out(3, np.int32), inout(np.int32([-1])), [3, 1], cores=2)
+    )
+
+
+def test_data_that_is_copied_with_the_flag_must_be_written_first(kernels):
+    kernels.run("payload_with_the_flag", None, None, inout(np.zeros(24, np.int32)), [1], cores=2)
+    assert kernels.launch("payload_with_the_flag", None, None, inout(np.zeros(24, np.int32)), [0], cores=2).failed
+
+
+def test_one_line_sets_a_flag_for_each_core(kernels):
+    kernels.run("broadcast", None, out(1, np.int32), inout(np.zeros(16 * 12, np.int32)), cores=12)
 
 
 def test_a_long_loop_over_one_value_is_no_deadlock(kernels, monkeypatch):

@@ -22,8 +22,9 @@ KERNEL(doubled) {
         GM(int32_t, b)[i] = 2 * value;  // <- write
     }
 }
+__attribute__((noinline)) half Next(half value) { return value + half(1); }
 KERNEL(halves) {
-    for (int i = 0; i < Int(d, 0); ++i) GM(half, b)[i] = GM(half, a)[i] + half(1);  // <- halves
+    for (int i = 0; i < Int(d, 0); ++i) GM(half, b)[i] = Next(GM(half, a)[i]);  // <- halves
 }
 KERNEL(copied) {
     __builtin_memcpy(b, a, Int(d, 0));  // <- memcpy
@@ -38,7 +39,8 @@ KERNEL(filled) {
     Bench t;
     auto first = t.New<int32_t>(64), second = t.New<int32_t>(64);
     Fill(UB(first), Int(d, 0));
-    if (Int(d, 1)) Fill(UB(second), 64), first = second;
+    if (Int(d, 1) == 1) Fill(UB(second), 64), first = second;
+    if (Int(d, 1) == 2) UB(second)[63] = 0;
     t.Out(b, first, 64);
 }
 KERNEL(unordered) {
@@ -106,6 +108,8 @@ def test_overruns_are_found_at_their_lines(kernels):
     assert {("gm-bounds", kernels.line("read")), ("gm-bounds", kernels.line("write"))} <= set(outcome.places)
     outcome = kernels.launch("halves", np.ones(128, np.float16), out(64, np.float16), None, [128])
     assert outcome.places == [("gm-bounds", kernels.line("halves"))]
+    outcome = kernels.launch("halves", np.ones(64, np.float16), out(128, np.float16), None, [128])
+    assert ("gm-bounds", kernels.line("halves")) in outcome.places
     outcome = kernels.launch("copied", X, out(8, np.int32), None, [200])
     assert outcome.places == [("gm-bounds", kernels.line("memcpy"))]
 
@@ -136,6 +140,11 @@ def test_a_loop_that_leaves_its_buffer_or_stops_short(kernels):
     assert outcome.places == [("ub-bounds", kernels.line("fill"))]
     assert "a raw pointer covers bytes 0 to 260 of a buffer of 256" in str(outcome)
     assert "[uninitialised]" in str(kernels.launch("filled", None, out(64, np.int32), None, [63, 0]))
+
+
+def test_a_short_overrun_into_another_buffer_that_is_pointed_at_is_a_warning(kernels):
+    outcome = kernels.launch("filled", None, out(64, np.int32), None, [65, 2])
+    assert (outcome.places, outcome.failed) == ([("ub-bounds", kernels.line("fill"))], False)
 
 
 def test_a_read_races_with_a_copy(kernels):

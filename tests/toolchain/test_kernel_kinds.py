@@ -2,6 +2,7 @@
 
 import pytest
 
+from opsrepo.toolchain.cube_branches import first_cube_branch
 from opsrepo.toolchain.missing_apis import MissingApi
 from opsrepo.toolchain.ub_arrays import rewrite_ub_arrays
 
@@ -51,6 +52,23 @@ def test_a_cube_branch_in_a_kernel_with_no_type_is_never_dropped_in_silence(shop
         shop.build(UNTYPED.format("Mmad(tensor, tensor, tensor, {});"))
 
 
+@pytest.mark.parametrize(
+    ("code", "is_found"),
+    [
+        ("if ASCEND_IS_AIV { f({1}); } else { g(); }", True),
+        ("if (g_coreType == AIV) f(); else g();", True),
+        ("if ASCEND_IS_AIV { f(); return; } g();", True),
+        ("#ifdef __DAV_C220_VEC__\nf();\n#else\ng();\n#endif", True),
+        ("if ASCEND_IS_AIV { f(); } g();", False),
+        ("if ASCEND_IS_AIV { f(); } else { return; }", False),
+        ("if (g_coreType == AIC) return; // ASCEND_IS_AIC", False),
+    ],
+)
+def test_the_spellings_of_a_cube_branch(tmp_path, code, is_found):
+    (tmp_path / "k.h").write_text(f"void k() {{\n{code}\n}}")
+    assert (first_cube_branch([tmp_path / "k.h"], is_mixed=True) is not None) == is_found
+
+
 ARRAYS = """template <class T, int Count> __aicore__ T Last()
 {{
     __ubuf__ T values[Count], grid[2]
@@ -61,7 +79,7 @@ ARRAYS = """template <class T, int Count> __aicore__ T Last()
 }}
 ENTRY
 {{
-    __ubuf__ int32_t kept[{}];
+    __ubuf__ alignas(32) int32_t kept[{} * sizeof(char)];
     kept[0] = 1000;
     AscendC::TPipe pipe;
     AscendC::TBuf<> buffer;
@@ -87,6 +105,17 @@ def test_arrays_that_do_not_fit(shop):
     shop.build(ARRAYS.format(50_000, "Answer(y, 0);"))
     first = shop.launch()[0][0]
     assert (first.kind, first.line) == ("ub-overflow", 12)
+
+
+def test_an_allocator_starts_above_the_arrays_and_none_may_follow_it(shop):
+    array, tensor = (
+        "__ubuf__ int32_t p[8]; p[0] = 5;",
+        "AscendC::LocalMemAllocator<>().Alloc<int32_t>(8).SetValue(0, 6);",
+    )
+    shop.build(f"ENTRY {{ {array} {tensor} Answer(y, p[0]); }}")
+    assert shop.answers() == {0: 5}
+    shop.build(f"ENTRY {{ {tensor} {array} Answer(y, p[0]); }}")
+    assert [finding.kind for finding in shop.launch()[0]] == ["unsupported"]
 
 
 def test_an_array_outside_a_function_fails_by_name(shop):

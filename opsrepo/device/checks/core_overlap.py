@@ -14,11 +14,12 @@ from opsrepo.device.order.core_history import LINE, READ, WRITE, AccessSet, Core
 from opsrepo.device.order.polled_reads import PolledReads
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Plan, Step
-from opsrepo.device.values import CACHE_LINE, Array, GlobalTensor
+from opsrepo.device.values import BLOCK, CACHE_LINE, Array, GlobalTensor
 from opsrepo.model.finding import Severity
 
 _SMALL_WRITE = 256
 _MAX_REMEMBERED = 4096
+_MOST_SAMPLES = 128
 _DOES = {READ: "reads", WRITE: "writes"}
 
 
@@ -141,7 +142,8 @@ class CoreOverlap(Checker):
         extents = (extent for part in parts for extent in part.extents.values())
         others = [extent for extent in extents if extent.use == rival and extent.low <= address < extent.high]
         if may_be_poll:
-            reads = [(access.site, address)] if use is READ else [(extent.site, address) for extent in others]
+            sites = [access.site] if use is READ else [extent.site for extent in others]
+            reads = [(site, place) for site in sites for place in _samples(access, shared)]
             if polled.explain(reads):
                 return
             polled.note_finding(key, reads)
@@ -178,6 +180,14 @@ class CoreOverlap(Checker):
     def cores_met(self, cores: list[Core]) -> None:
         if len(cores) > 1:
             self._history.tidy(cores[-1])
+
+
+def _samples(access: Access, shared: Array) -> list[int]:
+    """The addresses of enough of these bytes to tell a flag from the data beside it."""
+    chosen = np.flatnonzero(shared)
+    chosen = np.append(chosen[:: max(BLOCK, len(chosen) // _MOST_SAMPLES)], chosen[-1])
+    addresses: list[int] = (access.start + (chosen if access.dense else access.byte_offsets()[chosen])).tolist()
+    return addresses
 
 
 def _lines_of(access: Access) -> Access:

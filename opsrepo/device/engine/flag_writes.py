@@ -5,6 +5,7 @@ read is therefore given the old value, as it may be on the chip. A poll reads ag
 """
 
 from collections import Counter, deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -21,12 +22,13 @@ from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Plan, Step, each
 from opsrepo.device.values import CACHE_LINE, Site
 
-MAX_FLAG_BYTES = 128
-MAX_POLL_BYTES = 4096
+MAX_FLAG_BYTES = 512
+MAX_POLL_BYTES = 48 * MAX_FLAG_BYTES
 """Enough for one read of every core's flag."""
-WRITES_PER_LINE = 256
+WRITES_PER_LINE = 1024
 """A source line that makes more small writes than this, with none polled, is taken to write data."""
-_KEPT_PER_PLACE = 256
+_MOST_PLACES = 256
+"""The same for a line that writes to so many addresses."""
 _MOST_UNFINISHED = 16
 
 _Span = tuple[int, int, Site]
@@ -75,6 +77,11 @@ class FlagWrites(Observer):
         self._overtaken: dict[int, list[tuple[_Span, Site]]] = {}
         """By core: writes that it may not see, although it has polled the flag that was set at this line."""
         self._old = b""
+        self._awaited: dict[tuple[int, int, int], Callable[[range, bool], None]] = {}
+        """By core and bytes: whom to tell of the write that its next read of them is shown."""
+        self._set_by_host = [
+            each for each in context.tensors.regions if context.memory.written.all(each.start, each.end)
+        ]
 
     def before(self, plan: Plan) -> Step | None:
         accesses = [access for access in plan.accesses if not access.is_local]
@@ -107,21 +114,29 @@ class FlagWrites(Observer):
             return self.redo if not plan.is_scalar and access.span <= MAX_POLL_BYTES else None
         if not _may_be_flag(access):
             return None
-        if plan.is_scalar:
-            return lambda core: self._add(core, plan, access, self._harness.overwritten(access.start, access.span))
-        return lambda core: self._add(core, plan, access, self._old)
+        if not plan.is_scalar:
+            return lambda core: self._add(core, plan, access, access.start, self._old)
+        offsets, size = access.runs()
+        starts = (access.start + offsets).tolist()
+
+        def add_each(core: Core) -> None:
+            for start in starts if self._counts[access.site] < WRITES_PER_LINE else ():
+                self._add(core, plan, access, start, self._harness.overwritten(start, size))
+
+        return add_each
 
     def _bytes(self, start: int, end: int) -> bytes:
         return self.context.memory.view(start, end - start).tobytes()
 
-    def _add(self, core: Core, plan: Plan, access: Access, old: bytes) -> None:
+    def _add(self, core: Core, plan: Plan, access: Access, start: int, old: bytes) -> None:
         own, unfinished = core.unit(_OwnWrites), []
         if plan.pipe is Pipe.S and not plan.is_scalar:
             unfinished = list(own.uncached)
             own.uncached.append((access.start, access.end, access.site))
-        if not self._is_worth_keeping(access, old):
+        if not self._is_worth_keeping(access, start, old):
             return
-        self._counts[access.site] += 1
+        is_new_place = start // CACHE_LINE not in self._writes
+        self._counts[access.site] += WRITES_PER_LINE // _MOST_PLACES if is_new_place else 1
         clocks, pipe = core.unit(PipeClocks), plan.pipe
         if pipe is not Pipe.S:
             recent = clocks.histories[history_number(pipe, is_local=False, writes=True)].recent
@@ -129,21 +144,24 @@ class FlagWrites(Observer):
             unfinished = [
                 (low, high, was.site) for number, low, high, was, _ in earlier if number > clocks.known[pipe][pipe]
             ]
-        number, new = clocks.issued[pipe] + (pipe is Pipe.S), self._bytes(access.start, access.end)
-        write = _Write(core.index, access.site, access.start, old, new, pipe, number, unfinished)
-        for line in _lines(access.start, access.end):
-            self._writes.setdefault(line, deque(maxlen=_KEPT_PER_PLACE)).append(write)
+        number, new = clocks.issued[pipe] + (pipe is Pipe.S), self._bytes(start, start + len(old))
+        write = _Write(core.index, access.site, start, old, new, pipe, number, unfinished)
+        for line in _lines(start, write.end):
+            self._writes.setdefault(line, deque(maxlen=WRITES_PER_LINE)).append(write)
         if plan.is_scalar:
             own.cached.append(write)
         else:
             self._send(core, write)
 
-    def _is_worth_keeping(self, access: Access, old: bytes) -> bool:
+    def _is_worth_keeping(self, access: Access, start: int, old: bytes) -> bool:
         """A flag has a value before it is set. In a floating tensor, that is zero."""
-        if not old.strip(bytes([self.context.poison])) or self._counts[access.site] >= WRITES_PER_LINE:
+        if not old or self._counts[access.site] >= WRITES_PER_LINE:
+            return False
+        is_poison = not old.strip(bytes([self.context.poison]))
+        if is_poison and not any(each.start <= start < each.end for each in self._set_by_host):
             return False
         is_whole = access.is_scalar or access.tensor.dtype.kind in "iu"
-        is_flag = is_whole or not any(old) or access.start // CACHE_LINE in self._writes
+        is_flag = is_whole or not any(old) or start // CACHE_LINE in self._writes
         # A core that retraces another keeps no clocks to send.
         return is_flag and not self._harness.state.expected
 
@@ -185,7 +203,11 @@ class FlagWrites(Observer):
 
     def hide(self, core: Core, start: int, end: int) -> None:
         """Until the read of these bytes is done."""
-        for write in reversed(self._unseen(core, start, end)):
+        unseen = self._unseen(core, start, end)
+        if unseen and (tell := self._awaited.pop((core.index, start, end), None)):
+            write = unseen.pop(0)
+            tell(range(write.start, write.end), self._show(core, write))
+        for write in reversed(unseen):
             # Else something that is not followed here has replaced it.
             if self._bytes(write.start, write.end) == write.new:
                 self._store(write.start, write.old)
@@ -205,18 +227,25 @@ class FlagWrites(Observer):
     def _store(self, start: int, content: bytes) -> None:
         self.context.memory.view(start, len(content)).data[:] = content
 
-    def show_next(self, core: Core, start: int, end: int, may_order: bool) -> bool | None:
-        """Lets a waiting core see one more write. Returns whether that orders it, or None if there is none."""
-        write = next(iter(self._unseen(core, start, end)), None)
-        if write is None:
-            return None
+    def show_at_next_read(self, core: Core, start: int, end: int, tell: Callable[[range, bool], None]) -> bool:
+        """Lets a waiting core see one more write, should it read again. Returns whether there is one.
+
+        `tell` is then given the write's bytes, and whether it orders the core.
+        """
+        self._awaited[core.index, start, end] = tell
+        return bool(self._unseen(core, start, end))
+
+    def stop_showing(self, core: Core) -> None:
+        self._awaited = {key: tell for key, tell in self._awaited.items() if key[0] != core.index}
+
+    def _show(self, core: Core, write: _Write) -> bool:
         write.shown_to.add(core.index)
-        if write.signal is None or not may_order:
+        if write.signal is None:
             return False
         self._counts[write.site] = 0
         core.wait_for_cores(write.signal)
         overtaken = [(span, write.site) for span in write.unfinished if write.core != core.index]
-        self._overtaken[core.index] = [*self._overtaken.get(core.index, ()), *overtaken][-_KEPT_PER_PLACE:]
+        self._overtaken[core.index] = [*self._overtaken.get(core.index, ()), *overtaken][-_MOST_PLACES:]
         return True
 
     def cores_met(self, cores: list[Core]) -> None:
@@ -241,9 +270,10 @@ class FlagWrites(Observer):
 
 
 def _may_be_flag(access: Access) -> bool:
-    return access.dense and (
-        access.count == 1 and access.span <= 8 if access.is_scalar else access.span <= MAX_FLAG_BYTES
-    )
+    if access.is_scalar:
+        # One line may set a flag for each core. Neighbouring elements are data.
+        return access.dtype.itemsize <= 8 and (access.count == 1 if access.dense else access.count <= _MOST_PLACES)
+    return access.dense and access.span <= MAX_FLAG_BYTES
 
 
 def _lines(start: int, end: int) -> range:

@@ -11,6 +11,7 @@ from opsrepo.device.engine.flag_writes import MAX_POLL_BYTES, FlagWrites
 from opsrepo.device.link.harness import IDLE, Harness
 from opsrepo.device.memory.spaces import Space
 from opsrepo.device.observer import Observer, Subject
+from opsrepo.device.options import LOOP_SECONDS_VARIABLE
 from opsrepo.device.order.polled_reads import PolledReads
 from opsrepo.device.plan import Access, Plan, Step, each
 from opsrepo.device.values import Site
@@ -33,11 +34,18 @@ class _Loop:
     """A hash of the core's stack and UB at an earlier round."""
     repeats_itself: bool = False
     fetches_anew: bool = False
-    """Whether it cleans or bypasses the cache, which only a poll has reason to do."""
-    is_ordered: bool = False
+    """Whether it gets past the scalar cache, as a poll must."""
+    flags: set[range] = field(default_factory=set)
+    """The bytes of the writes that it was shown, and that order it."""
     reads_since_news: int = 0
     next_turn: int = 0
     """The round at which it gives way to other cores."""
+
+    def see(self, place: range, orders: bool) -> None:
+        self.reads_since_news = 0
+        # Else the chip may answer from the cache for ever, and the race with this write stands.
+        if orders and self.fetches_anew:
+            self.flags.add(place)
 
 
 @dataclass
@@ -67,7 +75,7 @@ class Polls(Observer):
         self._reads = core.unit(_Reads)
 
     def core_finished(self, core: Core) -> None:
-        self._leave_loop()
+        self._leave_loop(core)
 
     def core_suspended(self, core: Core) -> None:
         if core.suspension and not core.suspension.may_end_by_itself:
@@ -91,17 +99,19 @@ class Polls(Observer):
     def _progress(self, core: Core) -> None:
         if self._reads.places:
             self._reads.places.clear()
-            self._leave_loop()
+            self._leave_loop(core)
 
-    def _leave_loop(self) -> None:
+    def _leave_loop(self, core: Core) -> None:
         loop, self._reads.loop = self._reads.loop, None
         if loop is None:
             return
         self._stalled_since = None
+        if self._flags:
+            self._flags.stop_showing(core)
         # A loop that goes on after the value has changed, and then ends anyway, was not waiting for it.
-        if loop.is_ordered and loop.reads_since_news <= 2 * len(loop.rounds):
-            for site, start, end in loop.rounds:
-                self._polled.add(self.context.findings, site, range(start, end))
+        if loop.flags and loop.reads_since_news <= 2 * len(loop.rounds):
+            for site in {site for site, _, _ in loop.rounds}:
+                self._polled.add(self.context.findings, site, loop.flags)
 
     def _read(self, core: Core, plan: Plan, accesses: list[Access]) -> None:
         reads, gives_way = self._reads, False
@@ -110,19 +120,19 @@ class Polls(Observer):
             last, reads.places[place] = reads.places.get(place), (self._cleans, self._scalar_uses)
             if last is None:
                 if reads.loop:
-                    self._leave_loop()
+                    self._leave_loop(core)
                 if len(reads.places) > _MOST_PLACES:
                     reads.places.clear()
             elif last[1] != self._scalar_uses and not self._harness.state.expected:
                 is_cleaned = last[0] != self._cleans
                 loop = reads.loop = reads.loop or _Loop()
-                loop.fetches_anew |= is_cleaned or bool(plan.returned)
-                gives_way |= self._go_round(core, loop, place, is_fresh=is_cleaned or not plan.is_scalar)
+                loop.fetches_anew |= is_cleaned or not plan.is_scalar
+                gives_way |= self._go_round(core, loop, place)
         if gives_way and reads.loop:
             raise self._suspension(core, reads.loop)
 
-    def _go_round(self, core: Core, loop: _Loop, place: _Place, is_fresh: bool) -> bool:
-        """Returns whether the core should give way. A read that is not fresh may come from the cache for ever."""
+    def _go_round(self, core: Core, loop: _Loop, place: _Place) -> bool:
+        """Returns whether the core should give way."""
         is_idle = self._harness.state.stop == IDLE
         rounds = loop.rounds[place] = loop.rounds[place] + 1
         loop.reads_since_news += 1
@@ -134,12 +144,10 @@ class Polls(Observer):
             loop.repeats_itself = state == loop.state
         if not (loop.repeats_itself or is_idle or rounds >= COUNTED_ROUNDS or self._polled.has_site(place[0])):
             return False
-        if self._flags and (orders := self._flags.show_next(core, *place[1:], is_fresh)) is not None:
-            loop.is_ordered |= orders
-            loop.reads_since_news = 0
+        if self._flags and self._flags.show_at_next_read(core, *place[1:], loop.see):
             return False
         # The value that was shown last has had its chance to end the loop only after a whole round.
-        has_news = loop.is_ordered and loop.reads_since_news <= len(loop.rounds)
+        has_news = loop.flags and loop.reads_since_news <= len(loop.rounds)
         if has_news or (rounds < loop.next_turn and not is_idle):
             return False
         loop.next_turn = rounds + min(rounds, COUNTED_ROUNDS)
@@ -164,4 +172,6 @@ class Polls(Observer):
                 loop.next_turn = 0
 
         message = f"this loop polls {self.context.tensors.describe(start)}, and no core is left that could end it"
+        if not loop.repeats_itself:
+            message += f"; if it gives up by itself, set {LOOP_SECONDS_VARIABLE}=0"
         return Suspended(has_changed, lambda: message, on_resume, may_end_by_itself, site)

@@ -6,7 +6,7 @@ from functools import cached_property
 from opsrepo.device.link.library import KernelLibrary
 from opsrepo.device.values import Site
 
-_OURS = ("opsrepo/sdk/", "opsrepo/toolkit/", "opsrepo/generated/", "/usr/")
+_OURS = ("opsrepo/sdk/", "opsrepo/toolkit/", "opsrepo/generated/", "/usr/include/", "/usr/lib/", "/include/c++/")
 
 
 class LateSite(Site):

@@ -28,10 +28,24 @@ def by_buffer(core: Core, access: Access, pointed_at: int) -> list[Access]:
         owners = order[np.maximum(before, 0)]
     for number, buffer in enumerate(buffers):
         owners[(starts >= buffer.start) & (starts < buffer.end)] = number
-    return [
+    pieces = [
         _piece(core, access, buffers[number] if number >= 0 else None, starts[owners == number])
         for number in np.unique(owners).tolist()
     ]
+    if access.dense and len(pieces) == 2:
+        _warn_of_overrun(core, *sorted(pieces, key=lambda piece: piece.start))
+    return pieces
+
+
+def _warn_of_overrun(core: Core, first: Access, second: Access) -> None:
+    """Only a warning: a function that is called for each of two neighbouring buffers leaves the same run."""
+    assert isinstance(first.tensor, LocalTensor) and isinstance(second.tensor, LocalTensor)
+    own, other = core.buffers.get(first.tensor.buffer), core.buffers.get(second.tensor.buffer)
+    if own and other and second.span < min(first.span, other.end - other.start):
+        findings = core.context.findings
+        message = f"a raw pointer goes on {second.span:,} bytes past the end of a buffer, into the next"
+        places = f"they are declared at {findings.where(own.site)} and {findings.where(other.site)}"
+        findings.add("ub-bounds", first.site, message, places, severity="warning")
 
 
 def _piece(core: Core, whole: Access, buffer: Buffer | None, starts: Array | None) -> Access:

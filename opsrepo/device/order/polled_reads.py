@@ -8,7 +8,7 @@ from opsrepo.device.values import Site
 Read = tuple[Site, int]
 """A line, and an address that it reads."""
 
-_MOST_READS = 1024
+_MOST_READS = 4096
 
 
 class PolledReads:
@@ -30,8 +30,9 @@ class PolledReads:
         """`finding` is a key of `Findings`, and stands only if one of these reads is not a poll's."""
         self._reads_behind.setdefault(finding, set()).update(reads)
 
-    def add(self, findings: Findings, site: Site, place: range) -> None:
-        self._polled.setdefault(site, set()).add(place)
+    def add(self, findings: Findings, site: Site, flags: set[range]) -> None:
+        """The line has polled these bytes."""
+        self._polled.setdefault(site, set()).update(flags)
         for finding, reads in list(self._reads_behind.items()):
             if self.may_explain(finding) and self.explain(reads):
                 findings.withdraw(finding)

@@ -45,6 +45,8 @@ class Pool:
 class _Allocator:
     pools: dict[int, Pool] = field(default_factory=dict)
     has_pipe: bool = False
+    is_rest_taken: bool = False
+    """By a LocalMemAllocator, which starts where the arrays end."""
     arrays: dict[int, Buffer] = field(default_factory=dict)
     """The `__ubuf__` arrays. They last as long as the kernel, and a TPipe gives out what lies above them."""
 
@@ -210,6 +212,16 @@ def init_buffer(call: Call) -> Step:
     return run
 
 
+@_bookkeeping("uint32_t EndOfUbArrays()")
+def end_of_arrays(call: Call) -> Step:
+    def run(core: Core) -> None:
+        allocator = core.unit(_Allocator)
+        allocator.is_rest_taken = True
+        core.reply(max((each.end for each in allocator.arrays.values()), default=0))
+
+    return run
+
+
 @_bookkeeping("Buffer PlaceUbArray(uint64_t identity, uint32_t len)")
 def place_array(call: Call) -> Step:
     """An extern array has no length, and takes the rest of UB."""
@@ -218,8 +230,8 @@ def place_array(call: Call) -> Step:
     def run(core: Core) -> None:
         arrays, pool = core.unit(_Allocator).arrays, pool_of(core, 0)
         if identity not in arrays:
-            if 0 in arrays:
-                raise Fault("unsupported", "opsrepo needs each __ubuf__ array declared before the extern one")
+            if 0 in arrays or core.unit(_Allocator).is_rest_taken:
+                raise Fault("unsupported", "a __ubuf__ array is declared after an extern one, or a LocalMemAllocator")
             arrays[identity] = add_buffer(core, 0, "VECCALC", nbytes or max(ub_bytes - pool.top, 0), queued=False)
             pool.buffers.pop()
         core.result[0], core.result[1] = arrays[identity].reply

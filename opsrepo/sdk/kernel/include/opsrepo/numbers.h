@@ -69,8 +69,10 @@ struct Float16 {
     template <int Other>
     constexpr explicit Float16(Float16<Other> value) : val(Encode16<FractionBits>(value.ToFloat())) {}
 
-    // g++ does not log a store of an object that a function returned, but does log this one. The type stays trivial.
+    // g++ does not log an object that goes straight into a call or out of one. It logs these. The type stays trivial.
     Float16(const Float16&) = default;
+    template <class = void>
+    __attribute__((always_inline)) constexpr Float16(Float16& other) : val(other.val) {}
     Float16& operator=(const Float16&) = default;
     template <class = void>
     __attribute__((always_inline)) constexpr Float16& operator=(Float16&& other) { return val = other.val, *this; }

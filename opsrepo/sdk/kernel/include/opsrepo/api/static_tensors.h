@@ -34,7 +34,8 @@ public:
     }
 
 private:
-    uint32_t next = 0;
+    // It starts above the __ubuf__ arrays. One at namespace scope is made before there is a device.
+    uint32_t next = opsrepo::device ? opsrepo::isa::EndOfUbArrays() : 0;
 };
 
 }  // namespace AscendC
