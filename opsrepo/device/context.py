@@ -55,6 +55,10 @@ class LaunchContext:
         """The kernel's entry function, for findings that no one line causes."""
         return Site(self.launch.source, self.launch.line)
 
+    @property
+    def is_from_first_release(self) -> bool:
+        return not self.sees_pointers
+
     @cached_property
     def core_count(self) -> int:
         return len(self.topology.cores)

@@ -236,7 +236,9 @@ class Composite:
         space = given or free_ub(call)
         if space.position == "MAX":
             raise no_memory(f"{call.name}'s {space.name}")
-        room = wanted if given and self._is_work_fixed else space.nbytes
+        # The first release's helpers asked for less, and its packages hold their answers.
+        is_strict = not call.context.is_from_first_release
+        room = wanted if given and self._is_work_fixed and is_strict else space.nbytes
         nbytes = min(wanted, room, max(call.soc.ub_bytes - space.offset, 0))
         if nbytes < self._least_work:
             what = f"its {space.name} has" if given else "the kernel's buffers leave"
@@ -244,7 +246,7 @@ class Composite:
                 "ub-bounds" if given else "ub-overflow",
                 f"{call.name} needs work space, but {what} {nbytes} bytes",
                 f"set aside what the API's Get...TmpSize helper asks for: here at least {self._least_work:,}",
-                severity="error" if nbytes < self._failing_work else "warning",
+                severity="error" if nbytes < self._failing_work and (is_strict or not nbytes) else "warning",
             )
         for access in (operand.access for operand in (*self._reads, *self._writes)):
             # An operand that runs on into the free UB has a finding of its own.
