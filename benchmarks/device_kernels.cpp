@@ -113,7 +113,8 @@ extern "C" __attribute__((no_sanitize_thread)) void CallBack(void (*callback)(),
     for (int64_t round = 0; round < rounds; ++round) callback();
 }
 
-extern "C" __attribute__((no_sanitize_thread)) void PlainLoop(const float* x, const float* y, float* z, int64_t length, int64_t rounds)
+// Its speed changes by half with where it lies in a cache line.
+extern "C" __attribute__((no_sanitize_thread, aligned(64))) void PlainLoop(const float* x, const float* y, float* z, int64_t length, int64_t rounds)
 {
     for (int64_t round = 0; round < rounds; ++round) {
         for (int64_t i = 0; i < length; ++i) z[i] = x[i] + y[i];

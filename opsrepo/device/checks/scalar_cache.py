@@ -1,6 +1,5 @@
 """Reads that miss a newer value, because scalar access to global memory goes through a cache that copies bypass."""
 
-import functools
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -115,7 +114,7 @@ class ScalarCache(Checker):
         # A scalar access does not move.
         start, end = max(access.start, access.end - _CACHE_BYTES) & -CACHE_LINE, round_up(access.end, CACHE_LINE)
         is_long = cached and access.dense and access.span >= _CACHE_BYTES
-        masks = functools.cache(lambda: _last_masks(access)) if cached else dict
+        masks = _last_masks(access) if cached and not is_long else None
 
         def check(core: Core) -> None:
             if self._long_runs and any_bit(self._ever_cached, access):
@@ -133,7 +132,7 @@ class ScalarCache(Checker):
                     self._spell_out()
                     if core.index not in self._caches:
                         self._caches[core.index] = _Cache()
-                    self._caches[core.index].use(masks(), access.site, access.writes)
+                    self._caches[core.index].use(masks or _last_masks(access), access.site, access.writes)
                 self._ever_cached.set(start, end)
                 if access.writes:
                     self._ever_dirty.set(start, end)

@@ -12,6 +12,7 @@ import numpy as np
 
 from opsrepo.device.context import LaunchContext
 from opsrepo.device.core import Core, Signal
+from opsrepo.device.engine.late_steps import LateSteps
 from opsrepo.device.link.harness import Harness
 from opsrepo.device.memory.footprints import actor
 from opsrepo.device.observer import Observer, Subject
@@ -76,6 +77,7 @@ class FlagWrites(Observer):
         """Those that are undone in memory for the moment, in the order in which to redo them."""
         self._overtaken: dict[int, list[tuple[_Span, Site]]] = {}
         """By core: writes that it may not see, although it has polled the flag that was set at this line."""
+        self._overtaken_steps = LateSteps()
         self._old = b""
         self._awaited: dict[tuple[int, int, int], Callable[[range, bool], None]] = {}
         """By core and bytes: whom to tell of the write that its next read of them is shown."""
@@ -106,8 +108,8 @@ class FlagWrites(Observer):
             return remember if _may_be_flag(access) else None
         return hide if access.span <= MAX_POLL_BYTES else self._checker(plan, access)
 
-    def _checker(self, plan: Plan, access: Access) -> Step:
-        return lambda core: self._check_overtaken(core, plan, access) if self._overtaken else None
+    def _checker(self, plan: Plan, access: Access) -> Step | None:
+        return self._overtaken_steps.offer(plan, lambda core: self._check_overtaken(core, plan, access))
 
     def _after_access(self, plan: Plan, access: Access) -> Step | None:
         if not access.writes:
@@ -244,6 +246,7 @@ class FlagWrites(Observer):
             return False
         self._counts[write.site] = 0
         core.wait_for_cores(write.signal)
+        self._overtaken_steps.start()
         overtaken = [(span, write.site) for span in write.unfinished if write.core != core.index]
         self._overtaken[core.index] = [*self._overtaken.get(core.index, ()), *overtaken][-_MOST_PLACES:]
         return True

@@ -1,6 +1,7 @@
 """One launch in progress: it sets up the link and the observers, and gives the cores their turns."""
 
 import ctypes
+import functools
 import traceback
 from collections import deque
 from collections.abc import Iterable
@@ -202,10 +203,15 @@ class Machine:
 
 
 def _listeners(observers: list[Observer]) -> dict[str, list[Listener]]:
-    def of(event: str, candidates: Iterable[Observer]) -> list[Listener]:
-        default = getattr(Observer, event)
-        return [getattr(each, event) for each in candidates if getattr(type(each), event) is not default]
+    found: dict[str, list[Listener]] = {event: [] for event in (*EVENTS, "queue_signalled", "queue_awaited")}
+    for observer in observers:
+        for event in _events_of(type(observer)):
+            found[event].append(getattr(observer, event))
+            if observer.hears_queues and f"queue_{event}" in found:
+                found[f"queue_{event}"].append(getattr(observer, event))
+    return found
 
-    hearing = [each for each in observers if each.hears_queues]
-    queues = {f"queue_{event}": of(event, hearing) for event in ("signalled", "awaited")}
-    return {event: of(event, observers) for event in EVENTS} | queues
+
+@functools.lru_cache(maxsize=64)
+def _events_of(kind: type) -> list[str]:
+    return [event for event in EVENTS if getattr(kind, event) is not getattr(Observer, event)]

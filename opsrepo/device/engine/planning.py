@@ -8,7 +8,7 @@ from typing import Any, cast
 import numpy as np
 
 from opsrepo.device.call import Call
-from opsrepo.device.context import LaunchContext
+from opsrepo.device.context import LaunchContext, Listener
 from opsrepo.device.core import Core
 from opsrepo.device.declarations import Instruction, instruction_set
 from opsrepo.device.engine.retrace import subject_of
@@ -120,8 +120,17 @@ class Plans:
         return empty
 
     def _watch(self, when: str, plan: Plan) -> None:
-        for listener in self._context.listeners[when]:
-            plan.add(listener(plan), is_bookkeeping=subject_of(cast(Any, listener).__self__) is Subject.PROGRAM)
+        for listener, is_bookkeeping in self._watchers[when]:
+            if (step := listener(plan)) is not None:
+                plan.add(step, is_bookkeeping)
+
+    @functools.cached_property
+    def _watchers(self) -> dict[str, list[tuple[Listener, bool]]]:
+        listeners = self._context.listeners
+        return {
+            when: [(each, subject_of(cast(Any, each).__self__) is Subject.PROGRAM) for each in listeners[when]]
+            for when in ("before", "after")
+        }
 
 
 def _is_for_the_vector_unit(instruction: Instruction, plan: Plan) -> bool:

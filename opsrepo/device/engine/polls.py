@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from opsrepo.device.context import LaunchContext
 from opsrepo.device.core import Core, Suspended
 from opsrepo.device.engine.flag_writes import MAX_POLL_BYTES, FlagWrites
+from opsrepo.device.engine.late_steps import LateSteps
 from opsrepo.device.link.harness import IDLE, Harness
 from opsrepo.device.memory.spaces import Space
 from opsrepo.device.observer import Observer, Subject
@@ -65,6 +66,7 @@ class Polls(Observer):
         self._flags = flags
         self._polled = context.shared(PolledReads)
         self._reads = _Reads()
+        self._progress_steps = LateSteps()
         self._cleans = self._scalar_uses = 0
         self._stalled_since: float | None = None
 
@@ -87,10 +89,11 @@ class Polls(Observer):
     def after(self, plan: Plan) -> Step | None:
         accesses = [access for access in plan.accesses if not access.is_local]
         if any(access.writes or access.span > MAX_POLL_BYTES for access in accesses):
-            return self._progress
+            return self._progress_steps.offer(plan, self._progress)
         uses = self._count_use if plan.is_scalar or plan.returned else None
         if not accesses:
             return uses
+        self._progress_steps.start()
         return each([uses, lambda core: self._read(core, plan, accesses)])
 
     def _count_use(self, core: Core) -> None:

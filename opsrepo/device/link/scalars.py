@@ -1,5 +1,6 @@
 """Turns the log of GetValue, SetValue and raw pointers into a plan, so that observers see them as instructions."""
 
+import functools
 from collections.abc import Iterator
 
 import numpy as np
@@ -74,7 +75,7 @@ def _access(
     if starts is not None and ends is not None and len(starts) > 1:
         start = int(starts.min())
         layout = _elements((starts - start) // size, -((start - ends) // size))
-    dtype = np.dtype(f"V{size}")
+    dtype = _element(size)
     name = POINTER if flags & _THROUGH_POINTER else "tensor"
     tensor: Tensor
     if flags & _IN_GLOBAL:
@@ -95,6 +96,11 @@ def _access(
     else:
         raise _outside_ub(access, context.soc.ub_bytes)
     return access
+
+
+@functools.cache
+def _element(size: int) -> np.dtype[np.void]:
+    return np.dtype(f"V{size}")
 
 
 def _elements(starts: Index, ends: Index) -> Layout:

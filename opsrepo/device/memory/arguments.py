@@ -39,6 +39,7 @@ class LaunchTensors:
         self._memory = memory
         self.tables = TablesInCode(library, memory)
         self._stand_in = 0
+        self._limits: dict[int, tuple[int, int, bool]] = {}
         self.system_workspace = self.user_workspace = 0
         self.regions: list[Region] = []
         self.pointers = [self._add(argument) for argument in launch.arguments]
@@ -68,7 +69,9 @@ class LaunchTensors:
     def region_near(self, start: int, end: int) -> Region | None:
         """The argument that these bytes were most likely meant to be in: of those in that allocation, the nearest."""
         allocation = self._memory.allocation_near(start)
-        candidates = [region for region in self.regions if allocation and region.allocation == allocation]
+        candidates = [region for region in self.regions if allocation and region.allocation is allocation]
+        if len(candidates) == 1:
+            return candidates[0]
 
         def distance(region: Region) -> tuple[int, int]:
             return max(region.start - start, start - region.end + 1, 0), max(end - region.end, 0)
@@ -80,9 +83,11 @@ class LaunchTensors:
         allocation = self._memory.allocation_near(address)
         if allocation is None:
             return address, address + 1, True
-        roles = {region.argument.role for region in self.regions if region.allocation == allocation}
-        constant = bool(roles) and roles <= {"input", "tiling", "list"}
-        return (*allocation.with_guards, not constant)
+        if allocation.address not in self._limits:
+            roles = {region.argument.role for region in self.regions if region.allocation == allocation}
+            constant = bool(roles) and roles <= {"input", "tiling", "list"}
+            self._limits[allocation.address] = (*allocation.with_guards, not constant)
+        return self._limits[allocation.address]
 
     def describe(self, address: int) -> str:
         region = self.region_near(address, address + 1)

@@ -16,36 +16,29 @@ WINDOW_BYTES = 2 * MIB
 
 
 class Space(enum.Enum):
-    """Each is its name in messages, and where it starts in the window. Stored kernels count on UB being at 0."""
+    """Its name in messages, its start in the window, and the SoC's field for its size. Stored kernels need UB at 0."""
 
-    GM = "global memory", -1
-    UB = "UB", 0
+    GM = "global memory", -1, "memory_bytes"
+    UB = "UB", 0, "ub_bytes"
     REGISTERS = "registers", 384 * KIB
-    L0A = "L0A", 512 * KIB
-    L0B = "L0B", 576 * KIB
-    BIAS = "the bias table", 640 * KIB
-    FIXPIPE = "the Fixpipe buffer", 704 * KIB
-    L0C = "L0C", 768 * KIB
-    L1 = "L1", 1024 * KIB
+    L0A = "L0A", 512 * KIB, "l0a_bytes"
+    L0B = "L0B", 576 * KIB, "l0b_bytes"
+    BIAS = "the bias table", 640 * KIB, "bias_table_bytes"
+    FIXPIPE = "the Fixpipe buffer", 704 * KIB, "fixpipe_buffer_bytes"
+    L0C = "L0C", 768 * KIB, "l0c_bytes"
+    L1 = "L1", 1024 * KIB, "l1_bytes"
 
-    def __init__(self, label: str, start: int) -> None:
-        self.label, self.start = label, start
+    def __init__(self, label: str, start: int, size_field: str = "") -> None:
+        self.label, self.start, self._size_field = label, start, size_field
 
     def __str__(self) -> str:
         return self.label
 
     def size(self, soc: Soc) -> int:
-        return {
-            Space.GM: soc.memory_bytes,
-            Space.UB: soc.ub_bytes,
-            Space.REGISTERS: len(DATA_REGISTERS) * REGISTER_BYTES,
-            Space.L0A: soc.l0a_bytes,
-            Space.L0B: soc.l0b_bytes,
-            Space.BIAS: soc.bias_table_bytes,
-            Space.FIXPIPE: soc.fixpipe_buffer_bytes,
-            Space.L0C: soc.l0c_bytes,
-            Space.L1: soc.l1_bytes,
-        }[self]
+        if self is Space.REGISTERS:
+            return len(DATA_REGISTERS) * REGISTER_BYTES
+        size: int = getattr(soc, self._size_field)
+        return size
 
     def in_window(self, soc: Soc) -> slice:
         return slice(self.start, self.start + self.size(soc))

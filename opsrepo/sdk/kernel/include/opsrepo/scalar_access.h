@@ -48,8 +48,21 @@ OPSREPO_INLINE void Store(T& at, std::remove_cv_t<T> value)
         opsrepo_copy_unlogged((void*)&at, (const void*)&value, sizeof(T));
     }
 }
+
+#define OPSREPO_COMPARISON(Name, condition)                                  \
+    OPSREPO_INLINE bool Name(uint64_t value, const uint64_t& at)             \
+    {                                                                        \
+        bool holds;                                                          \
+        asm("cmp %2, %1" : "=@cc" condition(holds) : "r"(value), "m"(at));   \
+        return holds;                                                        \
+    }
+OPSREPO_COMPARISON(Equals, "e")
+OPSREPO_COMPARISON(IsBelow, "b")
 #else
 #define OPSREPO_SCALAR_ACCESS OPSREPO_OUTLINE
+
+OPSREPO_INLINE bool Equals(uint64_t value, const uint64_t& at) { return value == at; }
+OPSREPO_INLINE bool IsBelow(uint64_t value, const uint64_t& at) { return value < at; }
 
 template <class T>
 OPSREPO_INLINE std::remove_cv_t<T> Load(T& at) { return at; }
@@ -65,12 +78,17 @@ OPSREPO_INLINE T* Touch(const OpsrepoLink* link, uint64_t address, uint32_t buff
     const uint64_t stream = Flags & OPSREPO_IN_GLOBAL ? address >> 18 : buffer;
     const uint64_t slot = (site.line * 14 + Flags + stream * 4) % OPSREPO_OPEN_RUNS;
     OpsrepoRun* run = Load(link->open_runs[slot]);
-    const bool is_open = __builtin_expect(Load(run->tag) == tag, 1);
-    if (is_open && __builtin_expect(Load(run->end) == address && address < Load(run->limit), 1)) {
-        Store(run->end, address + sizeof(T));
-    } else if (!is_open || __builtin_expect(address < Load(run->start) || address > Load(run->end) - sizeof(T), 0)) {
-        Load(link->log_scalar)(slot, address, tag, site.file);
+    if (__builtin_expect(Equals(tag, run->tag), 1)) {
+        if (__builtin_expect(Equals(address, run->end), 1)) {
+            if (__builtin_expect(IsBelow(address, run->limit), 1)) {
+                Store(run->end, address + sizeof(T));
+                return reinterpret_cast<T*>(address);
+            }
+        } else if (!IsBelow(address, run->start) && IsBelow(address + sizeof(T) - 1, run->end)) {
+            return reinterpret_cast<T*>(address);
+        }
     }
+    Load(link->log_scalar)(slot, address, tag, site.file);
     return reinterpret_cast<T*>(address);
 }
 
