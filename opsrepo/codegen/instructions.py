@@ -5,7 +5,7 @@ import itertools
 from pathlib import Path
 
 from opsrepo.codegen.render import render
-from opsrepo.device.declarations import Enum, instruction_set
+from opsrepo.device.declarations import INTERNAL, Enum, instruction_set
 from opsrepo.device.memory.spaces import CUBE_SPACES, SPACE_OF_POSITION
 from opsrepo.device.signatures import Parameter, Passing, Signature
 from opsrepo.model.cube_tiling import CUBE_TILING_FIELDS
@@ -35,6 +35,7 @@ def instruction_headers(sdk_include: Path) -> dict[str, str]:
     instructions = render(
         "instructions/instructions.h.j2",
         groups=groups,
+        internal=INTERNAL,
         raw_forms=instruction_set().raw_forms,
         cube_tiling=CUBE_TILING_FIELDS.split(),
         addressable=_addressable(),

@@ -17,7 +17,7 @@ from opsrepo.toolchain.parts import BASE_INCLUDE, PACKAGE, SDK, Part, compile_sd
 KERNEL_INCLUDE = SDK / "kernel" / "include"
 
 
-_SOURCES = [SDK / "kernel" / "src" / name for name in ("pointers.cpp", "atomics.cpp")]
+_SOURCES = [SDK / "kernel" / "src" / name for name in ("prebuilt.cpp", "pointers.cpp", "atomics.cpp")]
 _ARCHIVE = "libopsrepo_kernel.a"
 _DECLARATIONS = (
     PACKAGE / "device",
@@ -50,22 +50,26 @@ def _declared() -> str:
 def _build(soc: Soc, compiler: Compiler, folder: Path) -> None:
     from opsrepo.codegen.kernel_spellings import write_kernel_spellings
 
-    def write_headers() -> None:
-        for name, text in _headers().items():
-            write_file(folder / "include" / name, text)
-        write_kernel_spellings(folder / "include")
+    for name, text in _headers().items():
+        write_file(folder / "include" / name, text)
+    write_kernel_spellings(folder / "include")
+    header = folder / "include" / "kernel_operator.h"
+    header.write_bytes((KERNEL_INCLUDE / header.name).read_bytes())
+
+    def precompile() -> None:
         # g++ takes the precompiled form when the flags agree, and else the copy. clang++ would never take it.
-        header = folder / "include" / "kernel_operator.h"
-        header.write_bytes((KERNEL_INCLUDE / header.name).read_bytes())
-        if soc.has_ascend_c and not compiler.is_clang:
+        if not compiler.is_clang:
             compiler.compile(header, header.with_suffix(".h.gch"), ["-c", *kernel_flags(compiler, soc)])
 
-    def build_libraries() -> None:
-        built_harness(compiler)
-        flags = ["-O2", "-fvisibility=hidden", "-fno-exceptions", "-fcf-protection=none", f"-I{KERNEL_INCLUDE}"]
+    def build_archive() -> None:
+        flags = [*kernel_flags(compiler, soc), "-O2", "-g0", "-fno-sanitize=all", "-fcf-protection=none", "-w"]
         compiler.archive(compile_sdk_sources(compiler, _SOURCES, folder, flags), folder / _ARCHIVE)
 
-    compiler.each(lambda step: step(), [build_libraries, write_headers])
+    def build_harness() -> None:
+        built_harness(compiler)
+
+    steps = [precompile, build_archive] if soc.has_ascend_c else []
+    compiler.each(lambda step: step(), [*steps, build_harness])
 
 
 @functools.cache

@@ -66,7 +66,7 @@ class Polls(Observer):
         self._flags = flags
         self._polled = context.shared(PolledReads)
         self._reads = _Reads()
-        self._progress_steps = LateSteps()
+        self._late_steps = LateSteps()
         self._cleans = self._scalar_uses = 0
         self._stalled_since: float | None = None
 
@@ -89,11 +89,11 @@ class Polls(Observer):
     def after(self, plan: Plan) -> Step | None:
         accesses = [access for access in plan.accesses if not access.is_local]
         if any(access.writes or access.span > MAX_POLL_BYTES for access in accesses):
-            return self._progress_steps.offer(plan, self._progress)
+            return self._late_steps.offer(plan, self._progress)
         uses = self._count_use if plan.is_scalar or plan.returned else None
         if not accesses:
-            return uses
-        self._progress_steps.start()
+            return uses and self._late_steps.offer(plan, uses)
+        self._late_steps.start()
         return each([uses, lambda core: self._read(core, plan, accesses)])
 
     def _count_use(self, core: Core) -> None:

@@ -11,6 +11,7 @@ from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
 
 EVENT_IDS = 8
+_ALL_IDS = (1 << EVENT_IDS) - 1
 
 _bookkeeping = functools.partial(instruction, pipe=Pipe.S, namespace=INTERNAL, bookkeeping=True)
 
@@ -37,8 +38,9 @@ class EventIds:
         return bit
 
     def take_for_queue(self, core: Core, event: str) -> int:
-        bit = self.lowest_free(event)
-        self.taken[event] |= bit
+        taken = self.taken[event]
+        bit = ~taken & taken + 1 if taken < _ALL_IDS else self.lowest_free(event)
+        self.taken[event] = taken | bit
         if self.raised[event] & bit:
             _clash(core, event, bit, "an earlier SetFlag")
         return bit

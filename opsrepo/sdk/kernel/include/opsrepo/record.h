@@ -91,24 +91,10 @@ template <class T> inline constexpr bool sendsItself<T, std::void_t<decltype(&T:
 
 class Record {
 public:
-    OPSREPO_OUTLINE Record(const char* signature, Site site) : next(device->record)
-    {
-        Words(reinterpret_cast<uint64_t>(signature), reinterpret_cast<uint64_t>(site.file), site.line);
-    }
-
-    OPSREPO_OUTLINE void Words(uint64_t head, uint64_t first = 0, uint64_t second = 0)
-    {
-        if (next == device->record + OPSREPO_RECORD_WORDS) __builtin_trap();
-        next[0] = head, next[1] = first, next[2] = second;
-        next += 3;
-    }
-
-    OPSREPO_OUTLINE void Address(uint64_t head, const volatile void* address)
-    {
-        if (addresses == OPSREPO_ADDRESSES) __builtin_trap();
-        device->addresses[addresses] = reinterpret_cast<uint64_t>(address);
-        Words(head, addresses++);
-    }
+    // These three are in src/prebuilt.cpp.
+    Record(const char* signature, Site site);
+    void Words(uint64_t head, uint64_t first = 0, uint64_t second = 0);
+    void Address(uint64_t head, const volatile void* address);
 
     template <class T>
     OPSREPO_INLINE void Put(const T& value)
@@ -134,7 +120,7 @@ public:
     OPSREPO_INLINE void Put(Byte value) { Words(OPSREPO_NUMBER | dtypeOf<uint8_t>, value.meant & 0xFF, value.meant); }
 
     template <class T>
-    void PutArray(const T* values, uint64_t count)
+    OPSREPO_OUTLINE void PutArray(const T* values, uint64_t count)
     {
         Words(OPSREPO_ARRAY, values ? count : 0);
         for (uint64_t index = 0; values && index < count; ++index) Put(values[index]);

@@ -157,8 +157,8 @@ public:
     uint32_t GetLength() const { return address_.dataLen; }
     void SetBufferLen(uint32_t length) { address_.dataLen = length; }
     int32_t GetPosition() const { return address_.logicPos; }
-    TTagType GetUserTag() const { return tag; }
-    void SetUserTag(TTagType value) { tag = value; }
+    OPSREPO_INLINE TTagType GetUserTag() const { return tag; }
+    OPSREPO_INLINE void SetUserTag(TTagType value) { tag = value; }
     void SetShapeInfo(const ShapeInfo& info) { shape = opsrepo::KeepShape(info); }
     ShapeInfo GetShapeInfo() const { return shape ? *shape : ShapeInfo(); }
 
