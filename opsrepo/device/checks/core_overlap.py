@@ -142,8 +142,8 @@ class CoreOverlap(Checker):
         extents = (extent for part in parts for extent in part.extents.values())
         others = [extent for extent in extents if extent.use == rival and extent.low <= address < extent.high]
         if may_be_poll:
-            sites = [access.site] if use is READ else [extent.site for extent in others]
-            reads = [(site, place) for site in sites for place in _samples(access, shared)]
+            readers = [access.site] if use is READ else [extent.site for extent in others]
+            reads = [(site, place) for site in readers for place in _samples(access, shared)]
             if polled.explain(reads):
                 return
             polled.note_finding(key, reads)

@@ -4,8 +4,8 @@ import ctypes
 import functools
 import traceback
 from collections import deque
-from collections.abc import Iterable
-from typing import TextIO
+from collections.abc import Hashable, Iterable
+from typing import TextIO, cast
 
 import numpy as np
 
@@ -205,7 +205,7 @@ class Machine:
 def _listeners(observers: list[Observer]) -> dict[str, list[Listener]]:
     found: dict[str, list[Listener]] = {event: [] for event in (*EVENTS, "queue_signalled", "queue_awaited")}
     for observer in observers:
-        for event in _events_of(type(observer)):
+        for event in _events_of(cast(Hashable, type(observer))):
             found[event].append(getattr(observer, event))
             if observer.hears_queues and f"queue_{event}" in found:
                 found[f"queue_{event}"].append(getattr(observer, event))
@@ -213,5 +213,5 @@ def _listeners(observers: list[Observer]) -> dict[str, list[Listener]]:
 
 
 @functools.lru_cache(maxsize=64)
-def _events_of(kind: type) -> list[str]:
+def _events_of(kind: Hashable) -> list[str]:
     return [event for event in EVENTS if getattr(kind, event) is not getattr(Observer, event)]
