@@ -179,6 +179,10 @@ def instruction(
     return declare
 
 
+internal_bookkeeping = functools.partial(instruction, pipe=Pipe.S, namespace=INTERNAL, bookkeeping=True)
+"""Declares what our own headers call for queues, pools and event ids."""
+
+
 def declared(name: str) -> Instruction:
     """The first basic instruction of that name, for a family that builds on another, which it must import."""
     return _basic(name)[0]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from opsrepo.device.link.source_lines import source_frames
+from opsrepo.device.memory.mappings import mappings_of
 from opsrepo.model.kernel import Place
 from opsrepo.toolchain.host_faults import is_toolkit_file
 
@@ -16,11 +17,10 @@ _FIXED_ADDRESSES = b"\x02"
 def calling_line(thread: int, return_addresses: Sequence[int]) -> Place | None:
     """None if the program was built without -g."""
     with contextlib.suppress(OSError):
-        rows = [line.split(maxsplit=5) for line in Path(f"/proc/{thread}/maps").read_bytes().splitlines()]
-        mappings = [(range(*(int(end, 16) for end in row[0].split(b"-"))), row[5]) for row in rows if len(row) > 5]
+        mappings = mappings_of(thread)
         for address in return_addresses:
             if name := next((name for place, name in mappings if address in place), None):
-                binary = Path(os.fsdecode(name))
+                binary = Path(name)
                 with binary.open("rb") as file:
                     is_fixed = file.read(17).endswith(_FIXED_ADDRESSES)
                 base = 0 if is_fixed else min(place.start for place, other in mappings if other == name)

@@ -4,7 +4,6 @@ Here they lie in the kernel's library, so a read of one is moved to a copy in th
 """
 
 import ctypes
-from pathlib import Path
 from typing import Protocol
 
 import numpy as np
@@ -12,6 +11,7 @@ import numpy as np
 from opsrepo.device.findings import Fault
 from opsrepo.device.memory.access import Access
 from opsrepo.device.memory.global_memory import GlobalMemory
+from opsrepo.device.memory.mappings import mappings_of
 
 
 class Code(Protocol):
@@ -53,5 +53,4 @@ class TablesInCode:
 
 
 def _mapping_at(address: int) -> range:
-    limits = (line.split(maxsplit=1)[0].split(b"-") for line in Path("/proc/self/maps").read_bytes().splitlines())
-    return next(found for start, end in limits if address in (found := range(int(start, 16), int(end, 16))))
+    return next(place for place, _ in mappings_of("self") if address in place)

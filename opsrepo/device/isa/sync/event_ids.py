@@ -1,19 +1,16 @@
 """The eight ids that each pair of pipes has for its flags. AllocEventID and the queues take the lowest free one."""
 
-import functools
 from collections import defaultdict
 
 from opsrepo.device.call import Call
 from opsrepo.device.core import Core
-from opsrepo.device.declarations import INTERNAL, instruction
+from opsrepo.device.declarations import internal_bookkeeping
 from opsrepo.device.findings import Fault
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
 
 EVENT_IDS = 8
 _ALL_IDS = (1 << EVENT_IDS) - 1
-
-_bookkeeping = functools.partial(instruction, pipe=Pipe.S, namespace=INTERNAL, bookkeeping=True)
 
 
 def event_name(source: Pipe, target: Pipe) -> str:
@@ -64,7 +61,7 @@ def _clash(core: Core, event: str, bit: int, other: str) -> None:
     )
 
 
-@_bookkeeping("int8_t FindEventID(AscendC::HardEvent event, bool reserve)")
+@internal_bookkeeping("int8_t FindEventID(AscendC::HardEvent event, bool reserve)")
 def find_event_id(call: Call) -> Step:
     event, reserve = call.event, call.reserve
 
@@ -79,7 +76,7 @@ def find_event_id(call: Call) -> Step:
     return run
 
 
-@_bookkeeping("void ReleaseEventID(AscendC::HardEvent event, int8_t id)")
+@internal_bookkeeping("void ReleaseEventID(AscendC::HardEvent event, int8_t id)")
 def release_event_id(call: Call) -> Step:
     event, others = call.event, ~(1 << call.id % 64)
 

@@ -3,24 +3,20 @@
 A block is known by its pool and its number there. Queues that are given the same block share its state.
 """
 
-import functools
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from opsrepo.device.call import Call
 from opsrepo.device.core import Buffer, Core
-from opsrepo.device.declarations import INTERNAL, instruction
+from opsrepo.device.declarations import internal_bookkeeping
 from opsrepo.device.findings import Fault
 from opsrepo.device.isa.sync.pools import Pool, drop_buffers, empty_pool, place_buffer, pool_of, refuse_cube
 from opsrepo.device.isa.sync.queues import Queue, Queues, queue_kind
-from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
 from opsrepo.device.values import round_up
 
 _FIRST_QUEUE = 1 << 31
 """Above the handles of other queues, since one that still lacks a block is not among them."""
-
-_bookkeeping = functools.partial(instruction, pipe=Pipe.S, namespace=INTERNAL, bookkeeping=True)
 
 
 @dataclass(eq=False)
@@ -102,7 +98,7 @@ def _check_inside(core: Core, pool: _OwnPool, block: _Block) -> None:
         core.complain("ub-overflow", message)
 
 
-@_bookkeeping("uint32_t AdoptPool(uint32_t pool, AscendC::TPosition position, uint32_t capacity)")
+@internal_bookkeeping("uint32_t AdoptPool(uint32_t pool, AscendC::TPosition position, uint32_t capacity)")
 def adopt_pool(call: Call) -> Step:
     """Gives the address at which it starts."""
     handle, capacity = call.pool, call.capacity
@@ -117,7 +113,7 @@ def adopt_pool(call: Call) -> Step:
     return run
 
 
-@_bookkeeping(
+@internal_bookkeeping(
     """uint32_t InitStartBufHandle(uint64_t first, uint8_t num, AscendC::TPosition source, AscendC::TPosition target,
     int32_t depth)"""
 )
@@ -136,7 +132,9 @@ def start_queue(call: Call) -> Step:
     return run
 
 
-@_bookkeeping("void InitBufHandle(uint64_t first, uint32_t index, uint64_t block, uint32_t address, uint32_t len)")
+@internal_bookkeeping(
+    "void InitBufHandle(uint64_t first, uint32_t index, uint64_t block, uint32_t address, uint32_t len)"
+)
 def place_block(call: Call) -> Step:
     handle, start, end = call.block, call.address, call.address + round_up(call.len)
     call.check_range("len", call.len, 1, 2**31)
@@ -163,7 +161,7 @@ def place_block(call: Call) -> Step:
     return run
 
 
-@_bookkeeping("Buffer ViewBlock(uint64_t first, uint8_t num, AscendC::TPosition position)")
+@internal_bookkeeping("Buffer ViewBlock(uint64_t first, uint8_t num, AscendC::TPosition position)")
 def view_block(call: Call) -> Step:
     """The buffer for a TBuf, or none if the block has no place yet."""
     first, position = call.first, call.position

@@ -1,26 +1,22 @@
 """TPipe, TBufPool and TBuf: who has which piece of UB."""
 
-import functools
 import itertools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from opsrepo.device.call import Call
 from opsrepo.device.core import Buffer, Core
-from opsrepo.device.declarations import INTERNAL, instruction
+from opsrepo.device.declarations import internal_bookkeeping
 from opsrepo.device.findings import Fault
 from opsrepo.device.isa.positions import POSITIONS, UB_POSITIONS
 from opsrepo.device.isa.scalar.system import init_soc_state
 from opsrepo.device.isa.sync.event_ids import EventIds
-from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
 from opsrepo.device.values import round_up
 
 MAX_BUFFERS = 64
 MAX_POOL_BUFFERS = 16
 _POSITION_CODES = {name: code for code, name in POSITIONS.items()}
-
-_bookkeeping = functools.partial(instruction, pipe=Pipe.S, namespace=INTERNAL, bookkeeping=True)
 
 
 def refuse_cube(position: str) -> None:
@@ -50,6 +46,10 @@ class _Allocator:
     arrays: dict[int, Buffer] = field(default_factory=dict)
     """The `__ubuf__` arrays. They last as long as the kernel, and a TPipe gives out what lies above them."""
 
+    @property
+    def end_of_arrays(self) -> int:
+        return max((array.end for array in self.arrays.values()), default=0)
+
 
 def pool_of(core: Core, handle: int) -> Pool:
     pools = core.unit(_Allocator).pools
@@ -65,12 +65,11 @@ def free_handle(taken: Mapping[int, object]) -> int:
 
 
 def _set_top(core: Core, handle: int, top: int) -> None:
-    if handle == 0 and (arrays := core.unit(_Allocator).arrays):
-        top = max(top, *(array.end for array in arrays.values()))
-    pool_of(core, handle).top = top
     if handle == 0:
+        top = max(top, core.unit(_Allocator).end_of_arrays)
         # High-level APIs work in what the TPipe has not given out, and their plans must follow it.
         core.registers["free_ub"] = top
+    pool_of(core, handle).top = top
 
 
 def _cut(core: Core, handle: int, nbytes: int) -> tuple[int, int]:
@@ -114,7 +113,7 @@ def add_buffer(core: Core, handle: int, position: str, nbytes: int, queued: bool
     return buffer
 
 
-@_bookkeeping("void OpenPipe()")
+@internal_bookkeeping("void OpenPipe()")
 def open_pipe(call: Call) -> Step:
     # The constructor has no line. Init() leaves the settings alone.
     if not call.plan.site.line:
@@ -123,7 +122,7 @@ def open_pipe(call: Call) -> Step:
     def run(core: Core) -> None:
         allocator, pool = core.unit(_Allocator), pool_of(core, 0)
         # A second TPipe starts again at offset 0, over the first one's buffers.
-        if allocator.has_pipe and pool.top > max((each.end for each in allocator.arrays.values()), default=0):
+        if allocator.has_pipe and pool.top > allocator.end_of_arrays:
             site = pool.buffers[0].site if pool.buffers else core.plan.site
             message = "a second TPipe is made while the one that holds this buffer is alive, and reuses its memory"
             core.context.findings.add("queue", site, message, "call Destroy on the first, or share one TPipe")
@@ -156,7 +155,7 @@ def drop_buffers(core: Core, pool: Pool, buffers: list[Buffer]) -> None:
     core.layout = hash(tuple(buffer.reply for buffer in core.buffers.values()))
 
 
-@_bookkeeping("void ResetPool(uint32_t pool, bool barrier, bool destroy)")
+@internal_bookkeeping("void ResetPool(uint32_t pool, bool barrier, bool destroy)")
 def reset_pool(call: Call) -> Step:
     """Reset waits only for the flags that FreeTensor set, whatever `barrier` says."""
     handle, barrier, destroy = call.pool, call.barrier and call.destroy, call.destroy
@@ -182,7 +181,7 @@ def reset_pool(call: Call) -> Step:
     return run
 
 
-@_bookkeeping(
+@internal_bookkeeping(
     "uint32_t InitBufPool(uint32_t pool, uint32_t len, uint32_t shared)",
     "uint32_t InitBufPool(uint32_t pool, uint32_t len, uint32_t shared, uint32_t capacity)",
 )
@@ -202,7 +201,7 @@ def init_pool(call: Call) -> Step:
     return run
 
 
-@_bookkeeping("Buffer InitBuffer(uint32_t pool, AscendC::TPosition position, uint32_t len)")
+@internal_bookkeeping("Buffer InitBuffer(uint32_t pool, AscendC::TPosition position, uint32_t len)")
 def init_buffer(call: Call) -> Step:
     pool, position, nbytes = call.pool, call.position, call.len
 
@@ -212,17 +211,17 @@ def init_buffer(call: Call) -> Step:
     return run
 
 
-@_bookkeeping("uint32_t EndOfUbArrays()")
+@internal_bookkeeping("uint32_t EndOfUbArrays()")
 def end_of_arrays(call: Call) -> Step:
     def run(core: Core) -> None:
         allocator = core.unit(_Allocator)
         allocator.is_rest_taken = True
-        core.reply(max((each.end for each in allocator.arrays.values()), default=0))
+        core.reply(allocator.end_of_arrays)
 
     return run
 
 
-@_bookkeeping("Buffer PlaceUbArray(uint64_t identity, uint32_t len)")
+@internal_bookkeeping("Buffer PlaceUbArray(uint64_t identity, uint32_t len)")
 def place_array(call: Call) -> Step:
     """An extern array has no length, and takes the rest of UB."""
     identity, nbytes, ub_bytes = call.identity if call.len else 0, call.len, call.soc.ub_bytes

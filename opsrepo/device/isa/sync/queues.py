@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from opsrepo.device.call import Call, no_memory
 from opsrepo.device.core import Buffer, Core
-from opsrepo.device.declarations import INTERNAL, instruction
+from opsrepo.device.declarations import internal_bookkeeping
 from opsrepo.device.findings import Fault
 from opsrepo.device.isa.positions import UB_POSITIONS
 from opsrepo.device.isa.sync.event_ids import EventIds, event_name
@@ -16,8 +16,6 @@ from opsrepo.device.memory.spaces import SPACE_OF_POSITION, Space
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
 from opsrepo.device.routes import queue_pipes
-
-_bookkeeping = functools.partial(instruction, pipe=Pipe.S, namespace=INTERNAL, bookkeeping=True)
 
 Pair = tuple[Pipe, Pipe]
 
@@ -67,7 +65,7 @@ def queue_kind(call: Call) -> tuple[str, Callable[[list[Buffer]], Queue]]:
     return position, functools.partial(Queue, (target, source), event_name(target, source), call.depth)
 
 
-@_bookkeeping(
+@internal_bookkeeping(
     """uint32_t InitQueue(uint32_t pool, AscendC::TPosition source, AscendC::TPosition target, int32_t depth,
     uint8_t num, uint32_t len)"""
 )
@@ -86,7 +84,7 @@ def init_queue(call: Call) -> Step:
     return run
 
 
-@_bookkeeping("Buffer AllocTensor(uint32_t queue)")
+@internal_bookkeeping("Buffer AllocTensor(uint32_t queue)")
 def alloc_tensor(call: Call) -> Step:
     handle, site, listeners = call.queue, call.plan.site, call.context.listeners["queue_awaited"]
 
@@ -126,7 +124,7 @@ def _misuse(core: Core, message: str, buffer: Buffer) -> None:
     core.complain("queue", message, f"it is {buffer.state} since {where}")
 
 
-@_bookkeeping(
+@internal_bookkeeping(
     """void EnQue(uint32_t queue, const AscendC::LocalTensor<uint8_t>& tensor, int32_t tag, AscendC::TPosition source,
     AscendC::TPosition target)"""
 )
@@ -153,7 +151,7 @@ def enqueue(call: Call) -> Step:
     return run
 
 
-@_bookkeeping("Buffer DeQue(uint32_t queue)")
+@internal_bookkeeping("Buffer DeQue(uint32_t queue)")
 def dequeue(call: Call) -> Step:
     handle, site, listeners = call.queue, call.plan.site, call.context.listeners["queue_awaited"]
 
@@ -171,7 +169,7 @@ def dequeue(call: Call) -> Step:
     return run
 
 
-@_bookkeeping("void FreeTensor(uint32_t queue, const AscendC::LocalTensor<uint8_t>& tensor)")
+@internal_bookkeeping("void FreeTensor(uint32_t queue, const AscendC::LocalTensor<uint8_t>& tensor)")
 def free_tensor(call: Call) -> Step:
     handle, number, site, listeners = (
         call.queue,
@@ -201,19 +199,19 @@ def free_tensor(call: Call) -> Step:
     return run
 
 
-@_bookkeeping("int32_t GetTensorCountInQue(uint32_t queue)")
+@internal_bookkeeping("int32_t GetTensorCountInQue(uint32_t queue)")
 def count_in_queue(call: Call) -> Step:
     handle = call.queue
     return lambda core: core.reply(len(core.unit(Queues)[handle].pending))
 
 
-@_bookkeeping("bool HasIdleBuffer(uint32_t queue)")
+@internal_bookkeeping("bool HasIdleBuffer(uint32_t queue)")
 def has_idle_buffer(call: Call) -> Step:
     handle = call.queue
     return lambda core: core.reply(any(buffer.state == "free" for buffer in core.unit(Queues)[handle].buffers))
 
 
-@_bookkeeping("void FreeAllEvent(uint32_t queue)")
+@internal_bookkeeping("void FreeAllEvent(uint32_t queue)")
 def free_all_events(call: Call) -> Step:
     handle = call.queue
 
