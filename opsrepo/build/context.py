@@ -15,6 +15,7 @@ from opsrepo.project.compile_settings import Role
 from opsrepo.project.operator import Operator
 from opsrepo.project.repository import Repository
 from opsrepo.toolchain.compiler import Compiler
+from opsrepo.toolchain.host import HOST
 from opsrepo.toolchain.part_folder import INVENTORY
 from opsrepo.toolchain.parts import PACKAGE, SDK, Part, fingerprint
 
@@ -116,7 +117,8 @@ class BuildContext:
         return " ".join([self._common_settings, *(self.folder_of(part).name for part in parts), *map(str, extra)])
 
     def toolkit_steps(self) -> list[Step]:
-        return [self._toolkit_step(part) for part in self.parts.values()]
+        """The host's part comes first: it takes longest, and begins with a step that keeps only one core busy."""
+        return [self._toolkit_step(part) for part in sorted(self.parts.values(), key=lambda part: part is not HOST)]
 
     def _toolkit_step(self, part: Part) -> Step:
         def build() -> None:

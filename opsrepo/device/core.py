@@ -17,6 +17,21 @@ Unit = TypeVar("Unit")
 
 
 @dataclass(eq=False, slots=True)
+class Event:
+    """The ids of one HardEvent on one core, a bit for each."""
+
+    name: str
+    taken: int = 0
+    allocated: int = 0
+    """Those of `taken` that no queue holds."""
+    raised: int = 0
+    """By SetFlag, and not yet awaited."""
+
+
+_NO_EVENT = Event("")
+
+
+@dataclass(eq=False, slots=True)
 class Buffer:
     """A piece of local memory that InitBuffer gave out."""
 
@@ -34,7 +49,7 @@ class Buffer:
     """The two words in which a kernel is given it."""
     release: tuple[Pipe, Pipe] | None = None
     """The flag that FreeTensor set, for the next AllocTensor of it to wait on."""
-    event: str = ""
+    event: Event = _NO_EVENT
     event_bit: int = 0
     """The event id that its flag holds, from EnQue to DeQue and from FreeTensor to AllocTensor."""
 

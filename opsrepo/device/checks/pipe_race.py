@@ -4,7 +4,7 @@ from collections.abc import Hashable
 
 from opsrepo.device.checks import Checker
 from opsrepo.device.context import LaunchContext
-from opsrepo.device.core import Core, Signal
+from opsrepo.device.core import Buffer, Core, Signal
 from opsrepo.device.memory.bitmap import Bitmap
 from opsrepo.device.memory.footprints import actor, any_bit, overlap, verb
 from opsrepo.device.memory.spaces import WINDOW_BYTES, Space
@@ -78,10 +78,22 @@ class PipeRace(Checker):
             else:
                 clocks.join_all(clock)
 
-    def buffer_dropped(self, core: Core, buffer: object) -> None:
-        flags = self._clocks.flags
-        for flag in [flag for flag in flags if flag[2] is buffer]:
-            del flags[flag]
+    def queue_signalled(self, core: Core, source: Pipe, target: Pipe, buffer: Buffer) -> None:
+        """A buffer has one flag at a time, which is never awaited early."""
+        clocks = self._clocks
+        clock = clocks.flags[buffer] = clocks.known[source].copy()
+        clock[source] = clocks.issued[source]
+
+    def queue_awaited(self, core: Core, source: Pipe, target: Pipe, buffer: Buffer) -> None:
+        clocks = self._clocks
+        if clock := clocks.flags.pop(buffer, None):
+            known = clocks.known[target]
+            for other in clocks.pipes:
+                if clock[other] > known[other]:
+                    known[other] = clock[other]
+
+    def buffer_dropped(self, core: Core, buffer: Buffer) -> None:
+        self._clocks.flags.pop(buffer, None)
 
     def drained(self, core: Core, pipe: Pipe | None) -> None:
         clocks = self._clocks

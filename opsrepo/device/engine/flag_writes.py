@@ -7,6 +7,7 @@ read is therefore given the old value, as it may be on the chip. A poll reads ag
 from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import islice
 
 import numpy as np
 
@@ -97,7 +98,8 @@ class FlagWrites(Observer):
 
     def _before_access(self, plan: Plan, access: Access) -> Step | None:
         def remember(core: Core) -> None:
-            self._old = self._bytes(access.start, access.end) if self._counts[access.site] < WRITES_PER_LINE else b""
+            old = self._bytes(access.start, access.end)
+            self._old = old if self._is_worth_keeping(access, access.start, old) else b""
 
         def hide(core: Core) -> None:
             if self._writes:
@@ -117,7 +119,10 @@ class FlagWrites(Observer):
         if not _may_be_flag(access):
             return None
         if not plan.is_scalar:
-            return lambda core: self._add(core, plan, access, access.start, self._old)
+            is_uncached = plan.pipe is Pipe.S
+            return lambda core: (
+                self._add(core, plan, access, access.start, self._old) if self._old or is_uncached else None
+            )
         offsets, size = access.runs()
         starts = (access.start + offsets).tolist()
 
@@ -142,7 +147,7 @@ class FlagWrites(Observer):
         clocks, pipe = core.unit(PipeClocks), plan.pipe
         if pipe is not Pipe.S:
             recent = clocks.histories[history_number(pipe, is_local=False, writes=True)].recent
-            earlier = list(recent)[1 : 1 + _MOST_UNFINISHED]
+            earlier = islice(recent, 1, 1 + _MOST_UNFINISHED)
             unfinished = [
                 (low, high, was.site) for number, low, high, was, _ in earlier if number > clocks.known[pipe][pipe]
             ]
@@ -159,13 +164,14 @@ class FlagWrites(Observer):
         """A flag has a value before it is set. In a floating tensor, that is zero."""
         if not old or self._counts[access.site] >= WRITES_PER_LINE:
             return False
-        is_poison = not old.strip(bytes([self.context.poison]))
+        is_whole = access.is_scalar or access.tensor.dtype.kind in "iu"
+        if not (is_whole or not any(old) or start // CACHE_LINE in self._writes):
+            return False
+        is_poison = old.count(self.context.poison) == len(old)
         if is_poison and not any(each.start <= start < each.end for each in self._set_by_host):
             return False
-        is_whole = access.is_scalar or access.tensor.dtype.kind in "iu"
-        is_flag = is_whole or not any(old) or start // CACHE_LINE in self._writes
         # A core that retraces another keeps no clocks to send.
-        return is_flag and not self._harness.state.expected
+        return not self._harness.state.expected
 
     def _send(self, core: Core, write: _Write) -> None:
         write.signal = Signal()

@@ -208,7 +208,8 @@ def _listeners(observers: list[Observer]) -> dict[str, list[Listener]]:
         for event in _events_of(cast(Hashable, type(observer))):
             found[event].append(getattr(observer, event))
             if observer.hears_queues and f"queue_{event}" in found:
-                found[f"queue_{event}"].append(getattr(observer, event))
+                # Most flags are a queue's, so an observer may have a quicker method for those.
+                found[f"queue_{event}"].append(getattr(observer, f"queue_{event}", getattr(observer, event)))
     return found
 
 

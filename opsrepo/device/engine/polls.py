@@ -67,6 +67,7 @@ class Polls(Observer):
         self._polled = context.shared(PolledReads)
         self._reads = _Reads()
         self._late_steps = LateSteps()
+        self._has_reads = self._has_uses = False
         self._cleans = self._scalar_uses = 0
         self._stalled_since: float | None = None
 
@@ -91,10 +92,12 @@ class Polls(Observer):
         if any(access.writes or access.span > MAX_POLL_BYTES for access in accesses):
             return self._late_steps.offer(plan, self._progress)
         uses = self._count_use if plan.is_scalar or plan.returned else None
-        if not accesses:
-            return uses and self._late_steps.offer(plan, uses)
-        self._late_steps.start()
-        return each([uses, lambda core: self._read(core, plan, accesses)])
+        step = each([uses, (lambda core: self._read(core, plan, accesses)) if accesses else None])
+        # A poll is a small read whose value reaches scalar code.
+        self._has_reads, self._has_uses = self._has_reads or bool(accesses), self._has_uses or bool(uses)
+        if self._has_reads and self._has_uses:
+            self._late_steps.start()
+        return step and self._late_steps.offer(plan, step)
 
     def _count_use(self, core: Core) -> None:
         self._scalar_uses += 1

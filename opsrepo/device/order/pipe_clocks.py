@@ -22,7 +22,8 @@ class PipeClocks:
         self.known = [[0] * len(Pipe) for _ in Pipe]
         """known[p][q]: how many of q's instructions are sure to be done before p's next one starts."""
         self.histories = [History() for _ in range(4 * len(Pipe))]
-        self.flags: dict[tuple[Pipe, Pipe, Hashable], list[int]] = {}
+        self.flags: dict[Hashable, list[int]] = {}
+        """What each flag that is set carries: by its pipes and id, or by its queue's buffer."""
         self.sent: deque[list[int]] = deque(maxlen=_SIGNALS_KEPT)
         """What the latest signals to other cores carried. It may come back with theirs."""
         self.early_waits: set[tuple[Pipe, Pipe, Hashable]] = set()

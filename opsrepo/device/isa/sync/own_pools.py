@@ -32,7 +32,7 @@ class _OwnQueue:
     handle: int
     numbers: range
     position: str
-    make: Callable[[list[Buffer]], Queue]
+    make: Callable[[Core, list[Buffer]], Queue]
 
 
 @dataclass(eq=False)
@@ -83,7 +83,7 @@ def _equip(core: Core, pool: _OwnPool, queue: _OwnQueue) -> None:
     for block in (pool.blocks[number] for number in queue.numbers):
         block.queued = block.queued or place_buffer(core, pool.memory, queue.position, block.start, block.end, True)
         buffers.append(block.queued)
-    queues.setdefault(queue.handle, queue.make(buffers)).buffers = buffers
+    queues.setdefault(queue.handle, queue.make(core, buffers)).buffers = buffers
 
 
 def _check_inside(core: Core, pool: _OwnPool, block: _Block) -> None:

@@ -135,8 +135,8 @@ def open_pipe(call: Call) -> Step:
 
 def await_release(core: Core, buffer: Buffer) -> None:
     if buffer.release:
-        core.wait(*buffer.release, buffer)
-        core.unit(EventIds).taken[buffer.event] &= ~buffer.event_bit
+        core.context.notify("queue_awaited", core, *buffer.release, buffer)
+        buffer.event.taken &= ~buffer.event_bit
         buffer.release = None
 
 

@@ -1,16 +1,15 @@
 """TQue and TQueBind: whose turn it is to use each buffer, and the flags that are set on the way."""
 
-import functools
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from opsrepo.device.call import Call, no_memory
-from opsrepo.device.core import Buffer, Core
+from opsrepo.device.core import Buffer, Core, Event
 from opsrepo.device.declarations import internal_bookkeeping
 from opsrepo.device.findings import Fault
 from opsrepo.device.isa.positions import UB_POSITIONS
-from opsrepo.device.isa.sync.event_ids import EventIds, event_name
+from opsrepo.device.isa.sync.event_ids import BIT_FOR, EventIds, event_name, take_for_queue
 from opsrepo.device.isa.sync.pools import add_buffer, await_release, free_handle, pool_of, refuse_cube
 from opsrepo.device.memory.spaces import SPACE_OF_POSITION, Space
 from opsrepo.device.pipes import Pipe
@@ -36,7 +35,9 @@ def _pipes(source: str, target: str) -> Pair:
 class Queue:
     release: Pair
     """The flag that FreeTensor sets: EnQue's, the other way round."""
-    release_event: str
+    release_event: Event
+    events: EventIds
+    """The core's."""
     depth: int
     buffers: list[Buffer]
     turn: int = 0
@@ -57,12 +58,18 @@ class Queues(dict[int, Queue]):
         raise Fault("queue", message, "InitBuffer was not called for it, or its TPipe was reset since")
 
 
-def queue_kind(call: Call) -> tuple[str, Callable[[list[Buffer]], Queue]]:
+def queue_kind(call: Call) -> tuple[str, Callable[[Core, list[Buffer]], Queue]]:
     """The position of the buffers, and what makes the queue from them. It reads `source`, `target` and `depth`."""
     position = call.target if call.source == "GM" or call.target not in (*UB_POSITIONS, "GM") else call.source
     refuse_cube(position)
     source, target = _pipes(call.source, call.target)
-    return position, functools.partial(Queue, (target, source), event_name(target, source), call.depth)
+    release_event, depth = event_name(target, source), call.depth
+
+    def make_queue(core: Core, buffers: list[Buffer]) -> Queue:
+        events = core.unit(EventIds)
+        return Queue((target, source), events[release_event], events, depth, buffers)
+
+    return position, make_queue
 
 
 @internal_bookkeeping(
@@ -77,7 +84,7 @@ def init_queue(call: Call) -> Step:
         queues = core.unit(Queues)
         handle = free_handle(queues)
         buffers = [add_buffer(core, pool, position, nbytes, queued=True) for _ in range(count)]
-        queues[handle] = make_queue(buffers)
+        queues[handle] = make_queue(core, buffers)
         pool_of(core, pool).on_drop.append(lambda: queues.pop(handle))
         core.reply(handle)
 
@@ -103,7 +110,7 @@ def alloc_tensor(call: Call) -> Step:
             for listener in listeners:
                 listener(core, buffer.release[0], buffer.release[1], buffer)
             buffer.release = None
-            core.unit(EventIds).taken[buffer.event] &= ~buffer.event_bit
+            buffer.event.taken &= ~buffer.event_bit
         core.result[0], core.result[1] = buffer.reply
 
     return run
@@ -143,7 +150,11 @@ def enqueue(call: Call) -> Step:
             message = f"EnQue on a queue that is full: its depth is {queue.depth}"
             core.complain("queue", message, "call DeQue first, or raise the depth in the TQue's template arguments")
         buffer.state, buffer.changed_at = "enqueued", site
-        buffer.event, buffer.event_bit = event, core.unit(EventIds).take_for_queue(core, event)
+        ids = buffer.event = queue.events[event]
+        if (bit := BIT_FOR[ids.taken]) and not ids.raised:
+            buffer.event_bit, ids.taken = bit, ids.taken | bit
+        else:
+            buffer.event_bit = take_for_queue(core, ids)
         queue.pending.append((buffer, tag, pipes))
         for listener in listeners:
             listener(core, source, target, buffer)
@@ -160,7 +171,7 @@ def dequeue(call: Call) -> Step:
         if not pending:
             raise Fault("queue", "DeQue on an empty queue", "each DeQue needs an EnQue before it")
         buffer, core.result[2], (source, target) = pending.popleft()
-        core.unit(EventIds).taken[buffer.event] &= ~buffer.event_bit
+        buffer.event.taken &= ~buffer.event_bit
         buffer.state, buffer.changed_at = "held", site
         for listener in listeners:
             listener(core, source, target, buffer)
@@ -189,8 +200,11 @@ def free_tensor(call: Call) -> Step:
             core.complain("queue", "FreeTensor of a tensor that is not this queue's", severity="warning")
         if buffer.queued:
             if buffer.state != "free":
-                event = buffer.event = queue.release_event
-                buffer.event_bit = core.unit(EventIds).take_for_queue(core, event)
+                ids = buffer.event = queue.release_event
+                if (bit := BIT_FOR[ids.taken]) and not ids.raised:
+                    buffer.event_bit, ids.taken = bit, ids.taken | bit
+                else:
+                    buffer.event_bit = take_for_queue(core, ids)
             buffer.state, buffer.changed_at = "free", site
             source, target = buffer.release = queue.release
             for listener in listeners:

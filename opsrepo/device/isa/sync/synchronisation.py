@@ -7,7 +7,7 @@ from opsrepo.device.call import Call
 from opsrepo.device.core import Core, Signal, Suspended
 from opsrepo.device.declarations import enum, instruction
 from opsrepo.device.findings import Fault
-from opsrepo.device.isa.sync.event_ids import EVENT_IDS, EventIds, event_name
+from opsrepo.device.isa.sync.event_ids import EVENT_IDS, EventIds, event_name, raise_flag
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
 from opsrepo.device.values import BLOCK
@@ -42,11 +42,11 @@ def _flag(call: Call, source: object, target: object, event_id: int | str) -> St
     event, bit = event_name(*pipes), 1 << number % 64
 
     def set_it(core: Core) -> None:
-        core.unit(EventIds).raise_flag(core, event, bit)
+        raise_flag(core, core.unit(EventIds)[event], bit)
         core.signal(*pipes, number)
 
     def await_it(core: Core) -> None:
-        core.unit(EventIds).raised[event] &= ~bit
+        core.unit(EventIds)[event].raised &= ~bit
         core.wait(*pipes, number)
 
     return set_it if call.name in ("SetFlag", "set_flag") else await_it
