@@ -1,5 +1,5 @@
 """Arguments, terminal output and exit codes."""
 
-from opsrepo import bytecode
+from opsrepo import startup
 
-bytecode.keep_in_cache()
+startup.prepare_process()

@@ -55,7 +55,7 @@ def write_device_launcher(toolkit: Path) -> Path:
     """Records which Python is the device. libascendcl runs this script, from beside its own lib64 folder."""
     # Replacing sys.path[0] keeps modules in the program's working directory from shadowing ours.
     code = (
-        "import sys; sys.path[0] = sys.argv.pop(1); from opsrepo import bytecode; bytecode.keep_in_cache(); "
+        "import sys; sys.path[0] = sys.argv.pop(1); from opsrepo import startup; startup.prepare_process(); "
         "from opsrepo.runtime.server import main; main()"
     )
     command = shlex.join([sys.executable, "-c", code, str(PACKAGE.parent)])

@@ -29,8 +29,8 @@ from opsrepo.verify.survey.verdict import Cause, Verdict
 from opsrepo.verify.survey.worker import log_tail
 
 _START = (
-    "import os, sys; os.setpgid(0, 0); sys.path[0] = sys.argv[2]; from opsrepo import bytecode; "
-    "bytecode.keep_in_cache(); from opsrepo.verify.survey.worker import main; main()"
+    "import os, sys; os.setpgid(0, 0); sys.path[0] = sys.argv[2]; from opsrepo import startup; "
+    "startup.prepare_process(); from opsrepo.verify.survey.worker import main; main()"
 )
 """A process group, and not a session, which Linux would schedule apart and so undo the user's `nice`."""
 
