@@ -39,6 +39,14 @@ class ApiIndex:
         self._definers: dict[tuple[Tree, str], list[Source]] = {}
         self._kernels: dict[Tree, dict[str, Operator]] = {}
 
+    def read_ahead(self) -> None:
+        """For a process that forks many builds."""
+        _built_in()
+        self._configured("main")
+        self._contents("main", ".cpp", _API_FOLDERS)
+        for folder in {operator.folder.parent for operator in self._repository.operators()}:
+            self._repository.system.inherited(folder, self._soc)
+
     def text(self, file: Path) -> ApiText:
         if file not in self._texts:
             self._texts[file] = read_api_text(read_text(file))

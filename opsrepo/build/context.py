@@ -59,6 +59,7 @@ class BuildContext:
     files_made: dict[str, list[int] | None] = field(default_factory=dict, init=False)
     """By the steps that have run or were up to date, with the stamp that each left."""
     notes_shown: set[str] = field(default_factory=set, init=False)
+    _whole_parts: set[str] = field(default_factory=set, init=False)
     _part_folders: dict[str, Path] = field(default_factory=dict, init=False)
     _shadowing: dict[Path, list[str]] = field(default_factory=dict, init=False)
 
@@ -120,6 +121,12 @@ class BuildContext:
         """The host's part comes first: it takes longest, and begins with a step that keeps only one core busy."""
         return [self._toolkit_step(part) for part in sorted(self.parts.values(), key=lambda part: part is not HOST)]
 
+    def has_part(self, part: Part) -> bool:
+        """Looks at all its files only once."""
+        if part.name not in self._whole_parts and part.is_built(self.compiler):
+            self._whole_parts.add(part.name)
+        return part.name in self._whole_parts and (self.folder_of(part) / INVENTORY).exists()
+
     def _toolkit_step(self, part: Part) -> Step:
         def build() -> None:
             part.ensure(self.compiler)
@@ -129,7 +136,7 @@ class BuildContext:
             part.name,
             build,
             outputs=[self.folder_of(part) / INVENTORY],
-            shared=lambda: part.is_built(self.compiler),
+            shared=lambda: self.has_part(part),
         )
 
     @cached_property

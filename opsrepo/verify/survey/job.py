@@ -34,3 +34,5 @@ class Job:
 
 VERDICT_FILE = "verdict.json"
 LOG_FILE = "log"
+OUT_OF_TIME = b"out of time\n"
+"""A starter's answer for a worker that it had to end."""

@@ -1,9 +1,6 @@
 """Examines operators in parallel, each in its own process and within a time limit."""
 
-import contextlib
 import json
-import os
-import signal
 import subprocess
 import sys
 import tempfile
@@ -24,13 +21,13 @@ from opsrepo.toolchain.kernel_sdk import kernel_part
 from opsrepo.toolchain.opdev import OPDEV
 from opsrepo.toolchain.parts import PACKAGE
 from opsrepo.verify.survey.evidence import fallback_for, reason_to_skip
-from opsrepo.verify.survey.job import LOG_FILE, VERDICT_FILE, Job, Settings
+from opsrepo.verify.survey.job import LOG_FILE, OUT_OF_TIME, VERDICT_FILE, Job, Settings
 from opsrepo.verify.survey.verdict import Cause, Verdict
 from opsrepo.verify.survey.worker import log_tail
 
 _START = (
-    "import os, sys; os.setpgid(0, 0); sys.path[0] = sys.argv[2]; from opsrepo import startup; "
-    "startup.prepare_process(); from opsrepo.verify.survey.worker import main; main()"
+    "import os, sys; os.setpgid(0, 0); sys.path[0] = sys.argv[1]; from opsrepo import startup; "
+    "startup.prepare_process(); from opsrepo.verify.survey.starter import main; main()"
 )
 """A process group, and not a session, which Linux would schedule apart and so undo the user's `nice`."""
 
@@ -42,7 +39,8 @@ class Pool:
         self._seconds = seconds
         self._fresh = fresh
         self._lock = threading.Lock()
-        self._running: set[subprocess.Popen[bytes]] = set()
+        self._starters: dict[int, subprocess.Popen[bytes]] = {}
+        """One for each thread."""
         self._stopped = False
 
     def survey(
@@ -71,9 +69,12 @@ class Pool:
         finally:
             with self._lock:
                 self._stopped = True
-                for worker in self._running:
-                    _end(worker)
+                for pipe in filter(None, (starter.stdin for starter in self._starters.values())):
+                    pipe.close()
             threads.shutdown(cancel_futures=True)
+            for starter in self._starters.values():
+                with starter:
+                    starter.kill()
 
     def _examine(self, operator: Operator, compilers: int) -> Verdict:
         context, started = self._context, time.monotonic()
@@ -90,43 +91,32 @@ class Pool:
                 fresh=self._fresh,
                 scratch=name,
             )
-            status = self._run(job)
+            is_late = self._runs_out_of_time(job)
             activity, verdict = "starting", Verdict(operator.name, operator.relative_folder)
             if (scratch / VERDICT_FILE).exists():
                 activity, fields = json.loads((scratch / VERDICT_FILE).read_bytes())
                 verdict = Verdict.from_json(fields)
-            if activity and status is None:
+            if activity and is_late:
                 message = f"Not finished after {self._seconds:g} s. --timeout changes the limit."
                 verdict.cause = Cause("undecided", f"out of time {activity}", message)
             elif activity:
                 verdict.cause = Cause("undecided", f"the survey's process ended {activity}", log_tail(scratch))
         return _relative(replace(verdict, seconds=round(time.monotonic() - started, 3)), context.root)
 
-    def _run(self, job: Job) -> int | None:
-        """The exit status, or None if the time ran out."""
-        command = [sys.executable, "-c", _START, json.dumps(asdict(job)), str(PACKAGE.parent)]
-        environment = {**os.environ, "TMPDIR": job.scratch}
-        with self._lock, Path(job.scratch, LOG_FILE).open("ab") as log:
+    def _runs_out_of_time(self, job: Job) -> bool:
+        Path(job.scratch, LOG_FILE).touch()
+        with self._lock:
             if self._stopped:
-                return None
-            worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=environment)
-            self._running.add(worker)
-        with worker:
-            try:
-                return worker.wait(self._seconds)
-            except subprocess.TimeoutExpired:
-                return None
-            finally:
-                with self._lock:
-                    self._running.remove(worker)
-                    _end(worker)
-
-
-def _end(worker: subprocess.Popen[bytes]) -> None:
-    # First by itself, in case it has not made its group yet.
-    worker.kill()
-    with contextlib.suppress(ProcessLookupError):
-        os.killpg(worker.pid, signal.SIGKILL)
+                return True
+            starter = self._starters.get(threading.get_ident())
+            if starter is None or starter.poll() is not None:
+                command = [sys.executable, "-c", _START, str(PACKAGE.parent)]
+                starter = subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+                self._starters[threading.get_ident()] = starter
+            assert starter.stdin is not None
+            assert starter.stdout is not None
+            starter.stdin.write(f"{json.dumps(asdict(job))}\n".encode())
+        return starter.stdout.readline() == OUT_OF_TIME
 
 
 def _relative(verdict: Verdict, root: Path) -> Verdict:

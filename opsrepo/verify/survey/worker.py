@@ -3,9 +3,6 @@
 import hashlib
 import json
 import os
-import signal
-import sys
-import threading
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -16,20 +13,16 @@ from opsrepo.build.graph_examples import build_graph_examples
 from opsrepo.build.on_demand import OnDemand
 from opsrepo.build.runner import BuildFailed
 from opsrepo.build.working_tree import BuiltExamples, build_eager_examples, define
-from opsrepo.device.options import CHECKS_VARIABLE
 from opsrepo.files import decode_text, stamp, write_file
 from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.errors import OpsrepoError
-from opsrepo.model.soc import soc_named
 from opsrepo.project.examples import Mode
 from opsrepo.project.operator import Operator
-from opsrepo.project.repository import Repository
-from opsrepo.toolchain.compiler import Compiler
 from opsrepo.toolchain.parts import PACKAGE, fingerprint
 from opsrepo.verify.example import device_environment, run_example
 from opsrepo.verify.survey import causes
 from opsrepo.verify.survey.evidence import fallback_for
-from opsrepo.verify.survey.job import LOG_FILE, VERDICT_FILE, Job, Settings
+from opsrepo.verify.survey.job import LOG_FILE, VERDICT_FILE, Job
 from opsrepo.verify.survey.verdict import Cause, Outcome, Stage, Verdict
 
 _LOG_TAIL_BYTES = 4000
@@ -38,12 +31,11 @@ _EXAMPLE_SHARE = 0.8
 
 
 class Examination:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, context: BuildContext) -> None:
         self._job = job
         self._deadline = time.monotonic() + job.seconds
         self._scratch = Path(job.scratch)
-        compiler = Compiler(job.compilers, job.settings.compiler_flags, job.launcher)
-        self._context = BuildContext(Repository.open(job.root), soc_named(job.settings.soc), compiler)
+        self._context = context
         self._verdict = Verdict(job.name, job.folder)
         self._cut_short = False
 
@@ -220,19 +212,3 @@ def log_tail(scratch: Path, start: int = 0) -> str:
     with (scratch / LOG_FILE).open("rb") as log:
         log.seek(max(start, os.fstat(log.fileno()).st_size - _LOG_TAIL_BYTES))
         return decode_text(log.read(_LOG_TAIL_BYTES)).strip()
-
-
-def _end_with_survey(lifeline: int) -> None:
-    os.read(lifeline, 1)
-    os.killpg(0, signal.SIGKILL)
-
-
-def main() -> None:
-    """Standard input is a pipe that the survey holds open for as long as it wants the answer."""
-    fields = json.loads(sys.argv[1])
-    # "Clean" must mean the same in every survey.
-    os.environ.pop(CHECKS_VARIABLE, None)
-    lifeline = os.dup(0)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    threading.Thread(target=_end_with_survey, args=[lifeline], daemon=True).start()
-    Examination(Job(**{**fields, "settings": Settings(**fields["settings"])})).run()
