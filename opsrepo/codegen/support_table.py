@@ -6,6 +6,7 @@ from pathlib import Path
 
 from opsrepo.codegen.render import render
 from opsrepo.device.declarations import INTERNAL, Instruction, instruction_set
+from opsrepo.device.signatures import Passing
 from opsrepo.files import write_file
 from opsrepo.model.soc import DEFAULT_SOC, SOCS
 
@@ -27,7 +28,8 @@ def support_table() -> str:
     for each in sorted(public, key=lambda each: (_title(each).startswith("High-level"), _title(each))):
         label = each.name
         if len(variants[each.family, each.name]) > 1:
-            label += f"({', '.join(parameter.name for parameter in each.signatures[0].parameters)})"
+            given = (p.name for p in each.signatures[0].parameters if p.passing is not Passing.DERIVED)
+            label += f"({', '.join(given)})"
         families.setdefault(_title(each), {}).setdefault(_support(each), {})[label] = None
     return render("instructions/support_table.md.j2", families=families, soc=DEFAULT_SOC, command=COMMAND)
 

@@ -34,9 +34,10 @@ _IN, _OUT, _WITHIN = (
     rf"\(const {dst}Tensor<T>& dst, const {src}Tensor<T>& src, "
     for dst, src in (("Local", "Global"), ("Global", "Local"), ("Local", "Local"))
 )
-raw_form("DataCopyGM2UBImpl", "DataCopy", f"{_IN}const DataCopyParams")
-raw_form("DataCopyUB2GMImpl", "DataCopy", f"{_OUT}const DataCopyParams")
-raw_form("DataCopyUB2UBImpl", "DataCopy", f"{_WITHIN}const DataCopyParams")
+_PLAIN = r"const DataCopyParams& repeatParams\)"
+raw_form("DataCopyGM2UBImpl", "DataCopy", _IN + _PLAIN)
+raw_form("DataCopyUB2GMImpl", "DataCopy", _OUT + _PLAIN)
+raw_form("DataCopyUB2UBImpl", "DataCopy", _WITHIN + _PLAIN)
 raw_form("DataCopyGM2UBND2NZImpl", "DataCopy", "Nd2NzParams")
 raw_form("DataCopyUB2GMNZ2NDImpl", "DataCopy", "Nz2NdParamsFull")
 raw_form("DataCopyPadGm2UBImpl", "DataCopyPad", _IN)

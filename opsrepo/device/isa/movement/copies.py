@@ -4,7 +4,7 @@ import numpy as np
 
 from opsrepo.device.call import Call
 from opsrepo.device.core import Core
-from opsrepo.device.declarations import DTypes, instruction, struct
+from opsrepo.device.declarations import DTypes, enum, instruction, struct
 from opsrepo.device.isa.movement.atomics import atomic_mode
 from opsrepo.device.isa.operands import is_atlas_a2
 from opsrepo.device.pipes import Pipe
@@ -27,6 +27,16 @@ struct(
 )
 struct("DataCopyPadParams", _PADDING.format("uint64_t"))
 struct("DataCopyPadExtParams", _PADDING.format("T"), template="template <typename T>")
+
+enum("BlockMode", "BLOCK_MODE_NORMAL BLOCK_MODE_MATRIX BLOCK_MODE_VECTOR BLOCK_MODE_SMALL_CHANNEL BLOCK_MODE_DEPTHWISE")
+enum("DeqScale", "DEQ_NONE DEQ VDEQ DEQ8 VDEQ8 DEQ16 VDEQ16")
+enum("pad_t", " ".join(["PAD_NONE", *(f"PAD_MODE{number}" for number in range(1, 9))]), namespace="", scoped=False)
+struct(
+    "DataCopyEnhancedParams",
+    """BlockMode blockMode; DeqScale deqScale; uint64_t deqValue; uint8_t sidStoreMode; bool isRelu; pad_t padMode;
+    uint64_t padValue; uint64_t deqTensorAddr""",
+    constructors=["blockMode deqScale deqValue sidStoreMode isRelu padMode padValue"],
+)
 
 _IN = "const LocalTensor<T>& dst, const GlobalTensor<T>& src"
 _OUT = "const GlobalTensor<T>& dst, const LocalTensor<T>& src"
@@ -71,6 +81,26 @@ def data_copy(call: Call) -> Step:
     dst_pitch, src_pitch = ((blocks.blockLen + gap) * BLOCK for gap in (blocks.dstStride, blocks.srcStride))
     rows = blocks.blockCount & MAX_BLOCK_COUNT
     return copy_rows(call, call.dst, call.src, rows, blocks.blockLen * BLOCK, dst_pitch, src_pitch)
+
+
+_ENHANCED = "const DataCopyParams& repeatParams, const DataCopyEnhancedParams& enhancedParams"
+
+
+@instruction(
+    *(f"template <typename T> void DataCopy({operands}, {_ENHANCED})" for operands in (_IN, _OUT, _WITHIN)),
+    f"""template <typename T, typename U> void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src,
+    {_ENHANCED})""",
+    pipe=Pipe.MTE2,
+)
+def enhanced_copy(call: Call) -> Step | None:
+    """The enhancements are for the cube unit's results. Every other route is a plain copy."""
+    step, options = data_copy(call), call.enhancedParams
+    if call.has("U"):
+        call.unsupported(f"DataCopy converts {call.U} to {call.T} only to or from the cube unit's memory", "use Cast")
+    if options.isRelu or options.deqScale != "DEQ_NONE" or options.padMode != "PAD_NONE":
+        message = "DataCopy ignores its DataCopyEnhancedParams between global memory and UB, and within UB"
+        call.complain("unsupported", message, "the data is copied as it is", severity="warning")
+    return step
 
 
 def _whole_blocks(call: Call) -> int:

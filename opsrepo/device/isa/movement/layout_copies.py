@@ -1,12 +1,13 @@
 """The forms of DataCopy that take slices, or that convert between the ND and NZ layouts on the way."""
 
 import math
+import re
 from types import SimpleNamespace
 
 import numpy as np
 
 from opsrepo.device.call import Call
-from opsrepo.device.declarations import DTypes, instruction, struct
+from opsrepo.device.declarations import INTERNAL, DTypes, instruction, struct
 from opsrepo.device.findings import Fault
 from opsrepo.device.isa.movement.atomics import atomic_mode
 from opsrepo.device.isa.operands import COPYABLE, ceil_div, is_atlas_a2
@@ -35,6 +36,7 @@ _OUT = "template <typename T> void DataCopy(const GlobalTensor<T>& dst, const Lo
 _DTYPES = DTypes(f"{COPYABLE} int8 uint8", ascend950="*", ascend310b="")
 _FRACTAL = 16
 _ROWS_AT_ONCE = 255
+_MOST_SLICE_ROWS = 1536
 
 
 def _check_size(call: Call, *extents: int) -> None:
@@ -54,34 +56,47 @@ def _copy(call: Call, to: Index, origin: Index) -> Step:
     return lambda core: dst.store(combine(dst.load().view(dtype), src.load().view(dtype)).view(dst.dtype))
 
 
-def _sliced(call: Call, slices: list[SimpleNamespace]) -> Index:
-    """The first slice is of the innermost axis, in bursts of whole blocks. `stride` is the gap between bursts."""
-    index, pitch = np.zeros(1, np.int64), 1
+def _sliced(call: Call, slices: list[SimpleNamespace], carried: SimpleNamespace | None) -> Index:
+    """The first slice is of the innermost axis, in bursts of whole blocks. `stride` is the gap between bursts.
+
+    If src's first slice has no shapeValue, both tensors' own shapes count, with the innermost axis first too.
+    """
+    index, pitch, rows = np.zeros(1, np.int64), 1, 1
+    lengths = [piece.shapeValue for piece in slices]
+    if carried and slices and not call.srcSliceInfo[0].shapeValue:
+        lengths = carried.shape + [0] * len(slices)
     for axis, piece in enumerate(slices):
         burst = piece.burstLen * BLOCK // call.T.itemsize if axis == 0 else 1
         bursts, rest = divmod(piece.endIndex - piece.startIndex + 1 + piece.stride, max(burst + piece.stride, 1))
         if axis == 0 and rest:
             call.complain("truncated-count", "DataCopy's first slice does not end where one of its bursts does")
-        if axis + 1 < len(slices) and not piece.shapeValue:
-            call.unsupported("DataCopy of slices needs each inner axis's length in its SliceInfo's shapeValue")
+        if axis + 1 < len(slices) and not lengths[axis]:
+            advice = "give every SliceInfo a shapeValue, or none and call SetShapeInfo on both tensors"
+            raise Fault("truncated-count", f"DataCopy's slices give axis {axis} no length", advice)
         _check_size(call, len(index), bursts, burst)
         along = piece.startIndex + np.arange(bursts)[:, None] * (burst + piece.stride) + np.arange(burst)
-        index, pitch = (along.reshape(-1, 1) * pitch + index).ravel(), pitch * piece.shapeValue
+        index, pitch = (along.reshape(-1, 1) * pitch + index).ravel(), pitch * lengths[axis]
+        rows *= bursts if axis else 1
+    call.check_range("count of rows in a slice", rows, 0, _MOST_SLICE_ROWS)
     return index
 
 
+_SLICES = "const SliceInfo dstSliceInfo[dimValue], const SliceInfo srcSliceInfo[dimValue], uint32_t dimValue = 1"
+_SHAPES = "[[derived]] ShapeInfo dstShape = dst.GetShapeInfo(), [[derived]] ShapeInfo srcShape = src.GetShapeInfo()"
+
+
+@instruction(*(f"{head}, {_SLICES}, {_SHAPES})" for head in (_IN, _OUT)), pipe=Pipe.MTE2, dtypes=_DTYPES)
+# Only the first release's packages issue it without the shapes.
 @instruction(
-    *(
-        f"""{head}, const SliceInfo dstSliceInfo[dimValue], const SliceInfo srcSliceInfo[dimValue],
-        uint32_t dimValue = 1)"""
-        for head in (_IN, _OUT)
-    ),
+    re.sub(r"\w+Tensor|SliceInfo(?= )", r"AscendC::\g<0>", f"{_IN}, {_SLICES})"),
     pipe=Pipe.MTE2,
     dtypes=_DTYPES,
+    namespace=INTERNAL,
 )
 def copy_slices(call: Call) -> Step:
     call.check_range("dimValue", call.dimValue, 1, 8)
-    to, origin = _sliced(call, call.dstSliceInfo), _sliced(call, call.srcSliceInfo)
+    to = _sliced(call, call.dstSliceInfo, call.get("dstShape"))
+    origin = _sliced(call, call.srcSliceInfo, call.get("srcShape"))
     if len(to) != len(origin):
         call.complain("truncated-count", f"DataCopy's slices hold {len(origin):,} elements in src, {len(to):,} in dst")
     elif len(to):
