@@ -33,6 +33,7 @@ _UNARY = """uint8_t repeatTime, uint16_t dstBlkStride, uint16_t srcBlkStride, ui
     uint16_t srcRepStride"""
 _BINARY = """uint8_t repeatTime, uint8_t dstBlkStride, uint8_t src0BlkStride, uint8_t src1BlkStride,
     uint8_t dstRepStride, uint8_t src0RepStride, uint8_t src1RepStride"""
+_MODES = "bool repeatStrideMode, bool strideSizeMode"
 _REDUCING = f"{_DST}, {_SRC}, uint8_t repeatTime, uint16_t dstRepStride, uint16_t srcBlkStride, uint16_t srcRepStride"
 _FLOATS = DTypes("float16 float32")
 
@@ -74,6 +75,22 @@ _intrinsic(
     f"{_TU} vmla({_DST}, const __ubuf__ U* src0, const __ubuf__ U* src1, {_BINARY})",
     dtypes=declared("MulAddDst").dtypes,
 )(declared("MulAddDst").planner)
+
+
+@_intrinsic(
+    *(f"{_T} {name}({_DST}, {_SRC}, {_SCALAR}, {_UNARY}, {_MODES})" for name in ("vmaxs", "vmins")),
+    dtypes=declared("Maxs").dtypes,
+)
+@_intrinsic(
+    f"{_TU} vmla({_DST}, const __ubuf__ U* src0, const __ubuf__ U* src1, {_BINARY}, {_MODES})",
+    dtypes=declared("MulAddDst").dtypes,
+)
+def with_stride_modes(call: Call) -> Step | None:
+    if call.repeatStrideMode or call.strideSizeMode:
+        call.unsupported(f"{call.name} is not emulated with repeatStrideMode or strideSizeMode")
+    return declared(call.name).planner(call)
+
+
 _intrinsic(
     """void ffts_cross_core_sync(pipe_t pipe, uint64_t config, [[derived]] uint64_t modeId = config / 16 % 4,
     [[derived]] uint64_t flagId = config / 256 % 16)""",
