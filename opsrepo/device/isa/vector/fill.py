@@ -6,13 +6,13 @@ import numpy as np
 
 from opsrepo.device.call import Call
 from opsrepo.device.declarations import DTypes, instruction
-from opsrepo.device.isa.operands import COPYABLE, is_atlas_a2
+from opsrepo.device.isa.operands import COPYABLE, ceil_div, is_atlas_a2, vector_barrier
 from opsrepo.device.isa.vector.elementwise import DST
 from opsrepo.device.isa.vector.lanes import Lanes, vector_forms
-from opsrepo.device.isa.vector.masks import expect_normal_mode, leave_mask
+from opsrepo.device.isa.vector.masks import FULL_MASK, expect_normal_mode, leave_mask
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Step
-from opsrepo.device.values import BLOCK, Array
+from opsrepo.device.values import BLOCK, REPEAT, Array, round_up
 
 _SEQUENCES = "float16 float32 int16 int32"
 
@@ -71,16 +71,18 @@ def _index_by_additions(call: Call, lanes: Lanes, dst: Access) -> Step:
     call.setup.append(lambda core: core.order(Pipe.S, Pipe.V))
     places = lanes.positions()
 
-    def extended(start: Array, rows: int) -> Array:
-        terms = np.full((rows, len(start)), len(start), dtype)
-        terms[:1] = start
-        return np.add.accumulate(terms, dtype=dtype)
-
     def run(core: object) -> None:
-        repeat = extended(_progression(first, 1, np.arange(seeded), dtype), lanes.per_repeat // seeded)
-        dst.store(extended(repeat.ravel(), lanes.repeats)[places])
+        repeat = _extended(_progression(first, 1, np.arange(seeded), dtype), 1, lanes.per_repeat // seeded)
+        dst.store(_extended(repeat.ravel(), 1, lanes.repeats)[places])
 
     return run
+
+
+def _extended(start: Array, step: Any, rows: int) -> Array:
+    """Rows of a progression. Each is the one before plus a constant, in the dtype of `start`."""
+    terms = np.full((rows, len(start)), _progression(0, step, np.array(len(start)), start.dtype))
+    terms[:1] = start
+    return np.add.accumulate(terms, dtype=start.dtype)
 
 
 def _last_addition_mask(lanes: Lanes, seeded: int, per_block: int) -> int | None:
@@ -98,8 +100,35 @@ def _last_addition_mask(lanes: Lanes, seeded: int, per_block: int) -> int | None
     dtypes=DTypes(_SEQUENCES, ascend950=f"{_SEQUENCES} int64"),
 )
 def arithmetic_progression(call: Call) -> Step:
+    if is_atlas_a2(call):
+        return _progression_by_additions(call)
     dst, first, step = Lanes(call, call.T.itemsize).write(call.dst), call.firstValue, call.diffValue
     return lambda core: dst.store(_progression(first, step, np.arange(dst.count), dst.dtype))
+
+
+def _progression_by_additions(call: Call) -> Step:
+    """As CreateVecIndex, but the additions fill whole blocks."""
+    call.check_range("count", call.count, 0, 2**31 - 1)
+    count, first, step, dtype = max(call.count, 0), call.firstValue, call.diffValue, call.T
+    per_block, per_repeat = BLOCK // dtype.itemsize, REPEAT // dtype.itemsize
+    if count <= per_block:
+        call.runs_on(Pipe.S)
+        call.setup.append(lambda core: core.order(Pipe.V, Pipe.S))
+        call.cleanup.append(lambda core: core.order(Pipe.S, Pipe.V))
+    else:
+        count = round_up(count, per_block)
+        expect_normal_mode(call)
+        last_lanes = per_block if count <= per_repeat else call.count % per_repeat and (count - 1) % per_repeat + 1
+        leave_mask(call, (1 << last_lanes) - 1 if last_lanes else FULL_MASK)
+        call.setup.append(lambda core: core.order(Pipe.S, Pipe.V))
+        vector_barrier(call, call.cleanup)
+    dst = call.write(call.dst, count)
+
+    def run(core: object) -> None:
+        repeat = _extended(_progression(first, step, np.arange(per_block), dtype), step, per_repeat // per_block)
+        dst.store(_extended(repeat.ravel(), step, ceil_div(count, per_repeat)).ravel()[:count])
+
+    return run
 
 
 def _progression(first: Any, step: Any, index: Array, dtype: np.dtype[Any]) -> Array:
