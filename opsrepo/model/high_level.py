@@ -52,7 +52,7 @@ LANEWISE_WORK = {
     **_each("Erfc", 16, 7, 32),
     **_each("Sin Cos", 8, 3, 32, reuses=True),
     **_each("Digamma", 16, 7, 32, reuses=True),
-    **_each("Lgamma", 26, 8, reuses=True),
+    **_each("Lgamma", 26, 8, 32, reuses=True),
     **_each("Clamp Sigmoid", 1, 1),
     **_each("Xor", 1, 1, 32),
     **_each("GeGLU", 4, 0, 16),
@@ -66,11 +66,8 @@ WORK = {
     **_each("Basic Silu Swish", 0, 0),
     **_each("Round", 2, 0, 32),
     **_each("Gelu", 6, 3),
-    **_each("Power", 14, 5),
-    **_each("Pad Transpose", 1, 1),
-    **_each("SoftMaxFlashV3", 4, 2),
+    **_each("Pad", 1, 1),
     **_each("Norm", 6, 3),
-    **_each("AscendAntiQuant", 4, 4),
 }
 """`Basic` is for an API that is one basic instruction."""
 
@@ -92,7 +89,7 @@ TILING_STRUCTS = {
     "GroupNormTiling": "n c hw g",
     "PadTiling": "srcHeight srcWidth srcOriWidth widthWithoutLastBlock",
     "UnPadTiling": "srcHeight srcWidth",
-    "ConfusionTransposeTiling": "param0 param1 param2 param3",
+    "ConfusionTransposeTiling": " ".join(f"param{number}" for number in range(18)),
     "TopkTiling": "allDataSize sortRepeat",
 }
 """Every field is a uint32_t. There is an even number, because the host aligns nested structs to 8 bytes."""

@@ -22,7 +22,7 @@ SHAPE = "uint32_t shape[] = {N(0), N(1)}"
 SHAPES = "uint32_t from[] = {N(0), N(1)}, to[] = {N(2), N(3)}"
 SORT = """LocalTensor<T> scores; Concat(scores, x0, x5, N(0) * 2); auto pairs = t.New<T>(GetSortLen<T>(N(0) * 32));
     Sort<T, %s>(pairs, scores, As<uint32_t>(x1), t.New<T>(GetSortOffset<T>(N(1))), N(0));
-    Extract(y0, As<uint32_t>(y1), pairs, N(0))"""
+    Extract(y0, As<uint32_t>(y1), pairs, N(0)); Duplicate(y1[N(0) * 128 / sizeof(T)], T(77), N(0) * 64)"""
 TOP_K = "(y0, As<int32_t>(y1), x0, As<int32_t>(x1), As<bool>(x2), %s N(0), TopkTiling(), {2, 32, int(N(1))}, N(2))"
 BOTH = {
     "Sum": "Sum(y0, x0, tmp, SumParams{N(0), N(1), N(2)})",
@@ -47,7 +47,6 @@ FLOAT = {
     "top": "TopK<T, false, true>" + TOP_K % "",
     "small top": "TopK<T, true, false, false, TopKMode::TOPK_NSMALL>" + TOP_K % "tmp,",
     "no room": f"{SHAPE}; t.New<T>(36 * 1024); ReduceMax<T, Pattern::Reduce::AR>(y0, x0, shape, true)",
-    "Transpose": "Transpose(y0, x0, TransposeType(N(0)), ConfusionTransposeTiling{N(1), N(2), N(3), N(4)})",
     "UnPad": "UnPad(y0, x0, UnPadParams{0, 3}, tmp, UnPadTiling{2, 8})",
     "scalar second": "Select(y0, x0, T(-1), As<uint8_t>(x1), tmp, SelectWithBytesMaskShapeInfo(2, 8, 32))",
     "scalar first": "SelectWithBytesMask(y0, T(-1), x0, As<bool>(x1), tmp, {2, 8, 32})",
@@ -179,30 +178,3 @@ def test_a_zero_byte_selects_the_first_source(calls):
 def test_drop_out_takes_bits_or_bytes(calls, mask):
     y = calls.run("DropOut", range(1, 17), np.uint8(mask), n=[len(mask[0])])
     assert_holds(y[0], [2, 0, 6, 0, 10, 0, 0, 16, 0, 20, 0, 0, 0, 0, 0, 0])
-
-
-def nz(matrix):
-    return [value for first in range(0, len(matrix[0]), 16) for row in matrix for value in row[first : first + 16]]
-
-
-def test_transposes_between_separate_and_merged_heads(calls):
-    heads = np.arange(2 * 16 * 32).reshape(2, 16, 32)
-    merged = np.hstack(heads)
-    apart = [nz(head) for head in heads]
-    for scene, source, expected in (
-        (1, apart, merged),
-        (3, nz(merged), apart),
-        (4, nz(merged), heads),
-        (5, apart, merged),
-        (6, apart, nz(merged)),
-    ):
-        assert_holds(calls.run("Transpose", source, n=[scene, 1, 2, 16, 32])[0], expected)
-    assert_holds(calls.run("Transpose", heads[0], n=[7, 16, 32, 0, 0])[0], heads[0].T)
-    assert calls.findings("Transpose", n=[2, 1, 2, 16, 32]) == [("error", "truncated-count")]
-
-
-def test_a_transpose_pads_narrow_heads(calls):
-    merged = np.arange(16 * 16).reshape(16, 16)
-    y = calls.run("Transpose", merged, n=[4, 1, 2, 16, 8])[0, :512].reshape(2, 16, 16)
-    assert y[:, :, :8].tolist() == [merged[:, :8].tolist(), merged[:, 8:].tolist()]
-    assert (y[:, :, 8:] == UNTOUCHED).all()

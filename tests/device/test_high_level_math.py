@@ -25,7 +25,8 @@ UNARY = {
     "Erf": {1: 0.8427007929, -INF: -1, 0: 0},
     "Erfc": {1: 0.1572992071, 5: 1.5374597944e-12, -INF: 2},
     "Lgamma": {5: math.log(24), 0.5: math.log(PI) / 2, -0.5: math.log(2 * PI**0.5), 0: INF, -3: INF, NAN: NAN},
-    "Digamma": {1: -EULER, 0.5: -EULER - 2 * LN2, -0.5: 2 - EULER - 2 * LN2, 4: 11 / 6 - EULER, 0: -INF, -2: NAN},
+    "Digamma": {1: -EULER, 0.5: -EULER - 2 * LN2, -0.5: 2 - EULER - 2 * LN2, 4: 11 / 6 - EULER, 0: -INF, -2: NAN}
+    | {2: 1 - EULER, 3: 1.5 - EULER},
     "Log": {math.e: 1, 0: -INF, -1: NAN},
     "Log2": {8: 3, 0.25: -2},
     "Log10": {1000: 3},

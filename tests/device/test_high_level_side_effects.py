@@ -37,7 +37,9 @@ FLOAT = {
         if (N(0)) AscendDequant(y0, x, x1, N(0)); else AscendDequant(y0, x, x1)""",
     "xor reuses": """ReduceXorSum<int16_t, true>(As<int16_t>(y0), As<int16_t>(x0), As<int16_t>(x1), 32);
         Abs(y1, x0[N(0)], 8)""",
-    "Power in place": "Power(y0, y0, x1, 8)",
+    "Power in place": "Adds(y0, x0, T(0), 8); Power(y0, y0, x1, 8)",
+    "integer Power in place": """auto y = As<int32_t>(y0); Duplicate(y, 3, 8); Power(y, y, int32_t(N(0)), 8)""",
+    "Digamma": "Digamma(y0, x0, 3)",
     "Pad": "Pad(y0, x0, PadParams(1, 2, 9), PadTiling{1, N(0), 4})",
     "DropOut": "DropOut(y0, x0, As<uint8_t>(x1), 0.5f, DropOutShapeInfo(N(0), 8, N(1)))",
     "short Select": "x0.SetSize(N(0)); SelectWithBytesMask(y0, T(1), x0, As<bool>(x1), tmp, {2, 32, 32})",
@@ -52,11 +54,18 @@ WRONG_IN_PLACE = {
     "GeGLU": "GeGLU(y0, y0, x1, 8)",
     "SwiGLU": "SwiGLU(y0, x0, y0, 1.0f, 8)",
     "ReGlu": "ReGlu(y0, y0, x1, 8)",
+    "Power's exponent": "Power(y0, x0, y0, 8)",
+    "Digamma in place": "Digamma(y0, y0, 8)",
+    "Lgamma, reusing": "Lgamma<T, true>(y0, y0, 8)",
     "Xor": "Xor(As<int16_t>(y0), As<int16_t>(y0), As<int16_t>(x1), 16)",
 }
 RIGHT_IN_PLACE = {
     "ReGlu's gate": "ReGlu(y0, x0, y0, 8)",
     "half GeGLU": "GeGLU(As<half>(y0), As<half>(y0), As<half>(x1), 16)",
+    "half Power": "Power(As<half>(y0), As<half>(y0), half(3), 16)",
+    "integer Power's exponent": "auto y = As<int32_t>(y0); Duplicate(y, 3, 8); Power(y, 2, y, 8)",
+    "half Digamma": "Digamma(As<half>(y0), As<half>(y0), 16)",
+    "Lgamma": "Lgamma(y0, y0, 8)",
     "Sigmoid": "Sigmoid(y0, y0, 8)",
     "Tanh": "Tanh(y0, y0, 8)",
     "ClampMin": "ClampMin(y0, y0, T(0), 8)",
@@ -167,6 +176,19 @@ def test_working_in_place(calls, name):
 
 def test_working_in_place_is_a_warning_where_it_is_only_forbidden(calls):
     assert calls.findings("Power in place") == [("warning", "ub-bounds")]
+
+
+def test_power_in_place_is_wrong_where_it_needs_its_base_again(calls):
+    def is_wrong(name, *inputs, **options):
+        return SPOILT[0] in calls.findings(name, *inputs, **options)
+
+    assert [is_wrong("Power in place", [-2], [exponent]) for exponent in (2, 3, 0.5)] == [False, True, True]
+    assert [is_wrong("integer Power in place", n=[exponent]) for exponent in (4, 5)] == [False, True]
+
+
+def test_digamma_goes_on_to_a_multiple_of_eight(calls):
+    harmonic = np.cumsum([0, *(1 / np.arange(1, 8))])
+    assert_holds(calls.run("Digamma", range(1, 9))[0], harmonic - np.euler_gamma)
 
 
 def test_faster_gelu_v2_of_a_half_zero(calls):

@@ -8,6 +8,8 @@ ERROR, WARNING = [("error", "ub-bounds")], [("warning", "ub-bounds")]
 ROOM = "auto room = t.New<uint8_t>(N(0));"
 SHAPE = "SoftMaxShapeInfo(4, 128, 4, 128)"
 BYTES = "As<uint8_t>(y0), As<uint8_t>(x0)"
+ANTI = """auto x = As<int8_t>(x0); auto s = As<bfloat16_t>(x1); x.SetSize(128), s.SetSize(64);
+    AscendAntiQuant<int8_t, bfloat16_t, %s"""
 
 
 def reduce(name, axes, rows, columns, operands="y0, x0", template="T"):
@@ -36,6 +38,12 @@ LEAST = {
     "column": (broadcast(1, "4, 1", "4, 8"), 8 * 32),
     "column to ragged rows": (broadcast(1, "4, 1", "4, 9"), 8 * (32 + 64)),
     "row of bytes": (broadcast(0, "1, 32", "4, 32", BYTES, "uint8_t"), (32 + 128) * 2 + 32),
+    "Power": ("Power(y0, x0, x1, room, 512)", 256 + 4 * 128),
+    "Power of a scalar": ("Power(y0, T(2), x1, room, 512)", 256 + 5 * 128),
+    "half Power": ("Power(As<half>(y0), As<half>(x0), half(2), room, 512)", 256 + 7 * 128),
+    "integer Power": ("Power(As<int32_t>(y0), As<int32_t>(x0), As<int32_t>(x1), room, 512)", 6 * 128),
+    "AscendAntiQuant": (ANTI % "false>(As<bfloat16_t>(y0), x, s, room, 2, {1, 64, 1, 64})", 8 * 64),
+    "transposed AscendAntiQuant": (ANTI % "true>(As<bfloat16_t>(y0), x, s, room, 64)", 80 * 64 * 4),
     "CumSum": ("CumSum<T>(y0, y1, x0, room, CumSumInfo{2, 16})", 16 * 16 * 8),
     "AscendQuant": ("AscendQuant(As<int8_t>(y0), x0, room, 1.0f, 0.0f, 64)", 64),
     "AscendDequant": ("AscendDequant(y0, As<int32_t>(x0), x1, room, {2, 64, 60})", (64 + 64) * 4),
@@ -56,6 +64,9 @@ NONE = {
     "SwiGLU": "SwiGLU(y0, x0, x1, 1.0f, room, 64)",
     "ReGlu": "ReGlu(y0, x0, x1, room, 64)",
     "CumSum down columns": "CumSum<T, downColumns>(y0, y1, x0, room, CumSumInfo{2, 16})",
+    "SimpleSoftMax": f"SimpleSoftMax<T>(y0, x1, x2, x0, room, SoftMaxTiling(), {SHAPE})",
+    "half SoftmaxFlash": f"""auto x = As<half>(x0), y = As<half>(y0);
+        SoftmaxFlash(y, y[512], y[576], x, y[640], x[512], x[576], room, SoftMaxTiling(), true, {SHAPE})""",
     "aligned Pad": "Pad(y0, x0, PadParams(0, 2, 0), room, PadTiling{2, 8})",
     "UnPad": "UnPad(y0, x0, UnPadParams{0, 3}, room, UnPadTiling{2, 8})",
 }
@@ -65,6 +76,7 @@ FLOAT = {
     **{name: KEEPING % call for name, call in NONE.items()},
     "row": KEEPING % broadcast(0, "1, 8", "4, 8"),
     "Select": ROOM + "SelectWithBytesMask(y0, T(1), x0, As<bool>(x1), room, {2, 32, 32})",
+    "Lgamma": ROOM + "Lgamma(y0, x0, room, 64)",
     "tiled": ROOM
     + f"""SoftMaxTiling tiling; tiling.srcM = 4, tiling.srcK = 128, tiling.splitM = N(1);
         SoftMax(y0, x0, room, tiling, {SHAPE})""",
@@ -94,6 +106,10 @@ def test_copying_a_row_spoils_one_block(calls):
 
 def test_select_may_run_with_less_than_it_asks_for(calls):
     assert [calls.findings("Select", n=[nbytes]) for nbytes in (288, 992, 1024)] == [ERROR, WARNING, []]
+
+
+def test_lgamma_takes_eight_copies_of_32_elements_or_more(calls):
+    assert [calls.findings("Lgamma", n=[nbytes]) for nbytes in (992, 1024, 2048)] == [ERROR, WARNING, []]
 
 
 def test_softmax_follows_a_tiling_that_was_made_for_more_room_or_too_little(calls):

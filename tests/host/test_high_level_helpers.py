@@ -11,7 +11,7 @@ from opsrepo.toolchain.host import compile_host_source, describe_tiling_structs,
 from tests.support.host_sources import SOURCES, operator, reported, tensor
 from tests.support.kernels import Kernels, out
 
-SIZED = "Cos Sin Log Round Power Gelu Norm Pad SoftMaxFlashV3 Transpose"
+SIZED = "Cos Sin Log Round Gelu Norm Pad"
 
 
 @pytest.fixture(scope="module")
@@ -63,13 +63,24 @@ def test_sizes_that_are_no_multiple_of_the_input(helpers):
         *(25 * 2 * 96 * 4, 2 * 96 * 4),  # Normalize
         *(20 * 96,) * 2,  # TopK
         *(6 * 256, 4 * 256),  # WelfordFinalize of one row
+        *(5 * 1920 * 4 + 256, 5 * 256 + 256),  # Power of a scalar
+        *(6 * 1920 * 4, 6 * 256),  # Power of integers
+        *(14 * 1920 * 2 + 256, 7 * 256 + 256),  # Power of halves
+        *(20 * (40 + 2 * 96 + 64) * 4, (40 + 2 * 96 + 64) * 4),  # SoftmaxFlashV3
+        *(96 * 8 + 64 * 20 * 4,) * 2,  # AscendAntiQuant by columns
+        *(80 * 20 * 4,) * 2,  # AscendAntiQuant by rows
+        *(1920 * 4, 1024),  # AscendAntiQuant with one scale
+        *(32 * 16 * 4, 256 * 4),  # Transpose, interleaving heads of 20 rows
+        *(2 * 256 * 4,) * 2,  # Transpose, merging them
+        *(2 * 32 * (1 + 32),) * 2,  # TransData of [2, 20, 2, 3, 5] to NDC1HWC0
+        *(2 * 2 * 16 * 32 * 32,) * 2,  # TransData from FRACTAL_Z_3D to that shape
     ]
 
 
 def test_tilings_hold_their_shapes_and_refuse_what_cannot_work(helpers):
     assert reported(helpers.tile(operator("Shapes"), [], [])) == [
         *(16, 3, 128, 4, 64),
-        *(48, 2, 16, 128, 3, 0),
+        *(48, 2, 16, 128, 16, 0),
         *(True, True, 256),
         *(True, False),
         False,

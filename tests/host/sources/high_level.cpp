@@ -47,12 +47,9 @@ static ge::graphStatus Sizes(gert::TilingContext* context)
     GetSinMaxMinTmpSize(SinConfig(), flat, size, false, a, b), report();
     GetLogMaxMinTmpSize(flat, size, false, a, b), report();
     GetRoundMaxMinTmpSize(platform, flat, size, false, a, b), report();
-    GetPowerMaxMinTmpSize(ge::Shape({1}), flat, false, size, false, a, b), report();
     GetGeluMaxMinTmpSize(flat, size, a, b), report();
     GetLayerNormGradMaxMinTmpSize(cube, size, false, a, b), report();
     GetPadMaxMinTmpSize(flat, size, a, b), report();
-    GetSoftMaxFlashV3MaxMinTmpSize(flat, size, 4, a, b, true), report();
-    GetTransDataMaxMinTmpSize(platform, flat, flat, dtype, {DataFormat::NCDHW, DataFormat::NDC1HWC0}, a, b), report();
     return ge::GRAPH_SUCCESS;
 }
 IMPL_OP_OPTILING(Sizes).Tiling(Sizes);
@@ -82,6 +79,20 @@ static ge::graphStatus Formulas(gert::TilingContext* context)
     GetNormalizeMaxMinTmpSize(rows, 4, 4, false, true, false, a, b), report();
     GetTopKMaxMinTmpSize(platform, 96, 20, false, false, TopKMode::TOPK_NORMAL, true, 4, a, b), report();
     GetWelfordFinalizeMaxMinTmpSize(ge::Shape({96}), 4, false, a, b), report();
+    const ge::Shape one({1}), heads({1, 2, 20, 96}), planes({2, 20, 2, 3, 5});
+    GetPowerMaxMinTmpSize(one, rows, false, 4, false, a, b), report();
+    GetPowerMaxMinTmpSize(rows, rows, true, 4, false, a, b), report();
+    GetPowerMaxMinTmpSize(rows, one, false, 2, false, a, b), report();
+    GetSoftMaxFlashV3MaxMinTmpSize(rows, 2, 4, a, b, true), report();
+    GetAscendAntiQuantMaxMinTmpSize(rows, ge::Shape({1, 96}), false, ge::DT_INT8, ge::DT_BF16, a, b), report();
+    GetAscendAntiQuantMaxMinTmpSize(rows, ge::Shape({20, 1}), true, ge::DT_INT8, ge::DT_BF16, a, b), report();
+    GetAscendAntiQuantMaxMinTmpSize(rows, one, false, ge::DT_INT8, ge::DT_BF16, a, b), report();
+    GetTransposeMaxMinTmpSize(heads, 4, 1, a, b), report();
+    GetTransposeMaxMinTmpSize(heads, 4, 5, a, b), report();
+    GetTransDataMaxMinTmpSize(platform, planes, ge::Shape({2, 2, 2, 3, 5, 16}), ge::DT_FLOAT16,
+                              {DataFormat::NCDHW, DataFormat::NDC1HWC0}, a, b), report();
+    GetTransDataMaxMinTmpSize(platform, ge::Shape({2, 2, 3, 5, 1, 16, 16}), planes, ge::DT_FLOAT16,
+                              {DataFormat::FRACTAL_Z_3D, DataFormat::NCDHW}, a, b), report();
     return ge::GRAPH_SUCCESS;
 }
 IMPL_OP_OPTILING(Formulas).Tiling(Formulas);

@@ -11,7 +11,7 @@ from opsrepo.device.core import Core
 from opsrepo.device.declarations import INTERNAL, instruction
 from opsrepo.device.findings import Fault
 from opsrepo.device.isa.operands import free_ub
-from opsrepo.device.isa.vector.masks import FULL_MASK
+from opsrepo.device.isa.vector.masks import FULL_MASK, leave_mask
 from opsrepo.device.memory.footprints import share_bytes
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Index, Layout, Step
@@ -59,6 +59,8 @@ class Composite:
         self._work_bytes = 0
         self._is_sequence = False
         self._is_work_fixed = False
+        self.work_buffer: LocalTensor | None = call.get("sharedTmpBuffer") or call.get("tmpLocal")
+        """None if the API works in the free UB."""
         self._works_on_itself = False
         self._reread: list[Access] = []
         self._least_work = 1
@@ -73,9 +75,10 @@ class Composite:
         self._reads.append(Operand(access, shape if index is None else index.shape))
         return self._reads[-1]
 
-    def write(self, tensor: LocalTensor, *shape: int, pitch: int | None = None, index: Index | None = None) -> None:
+    def write(self, tensor: LocalTensor, *shape: int, pitch: int | None = None, index: Index | None = None) -> Operand:
         access = self.call.write(tensor, self._layout(tensor, shape, pitch) if index is None else index)
         self._writes.append(Operand(access, shape if index is None else index.shape))
+        return self._writes[-1]
 
     def _layout(self, tensor: LocalTensor, shape: tuple[int, ...], pitch: int | None) -> Layout:
         if pitch is None or pitch == shape[-1] or math.prod(shape[:-1]) <= 1:
@@ -123,7 +126,14 @@ class Composite:
                     layout = places[places * size >= result.span]
             if not (layout if isinstance(layout, int) else layout.size):
                 return
-        access = self.call.write(tensor.view(f"u{size}"), layout, sources=())
+        self._spoil(tensor, layout)
+
+    def spoil_padding(self, tensor: LocalTensor, count: int, used: Index) -> None:
+        """Of a result's first `count` elements, those that are not `used` hold rubbish afterwards."""
+        self._spoil(tensor, np.setdiff1d(np.arange(count), used))
+
+    def _spoil(self, tensor: LocalTensor, layout: Layout) -> None:
+        access = self.call.write(tensor.view(f"u{tensor.dtype.itemsize}"), layout, sources=())
         access.undefined = True
         self._spoilt.append(access)
 
@@ -154,6 +164,11 @@ class Composite:
         self.work_bytes(nbytes, least=nbytes)
         self._is_work_fixed = self.on_a2
 
+    @property
+    def room(self) -> int:
+        """The bytes of work space, for an API that picks its method by them."""
+        return (self.work_buffer or free_ub(self.call)).nbytes
+
     def reads_into_scalars(self, *, and_back: bool = False) -> None:
         """The API sets and awaits V_S inside itself, and perhaps S_V."""
         if self.on_a2:
@@ -165,6 +180,11 @@ class Composite:
         """For the few APIs that do not restore the mask."""
         if self.on_a2:
             self.call.set_registers(counter_mode=counter_mode, mask=mask)
+
+    def keeps_mask(self) -> None:
+        """For an API that is made of instructions which take no mask."""
+        if self.on_a2:
+            leave_mask(self.call, None)
 
     def step(
         self, function: Function, *, in_place: bool = False, flow: Function | None = None, exact: bool = False
@@ -232,7 +252,7 @@ class Composite:
         call, wanted = self.call, self._work_bytes
         if not wanted:
             return
-        given = call.get("sharedTmpBuffer") or call.get("tmpLocal")
+        given = self.work_buffer
         space = given or free_ub(call)
         if space.position == "MAX":
             raise no_memory(f"{call.name}'s {space.name}")

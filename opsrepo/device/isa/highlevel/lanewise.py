@@ -1,7 +1,7 @@
 """Declares the high-level APIs that work element by element."""
 
 import functools
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from opsrepo.device.isa.vector.elementwise import in_double
 from opsrepo.device.isa.vector.tables import Tabulated
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
-from opsrepo.device.values import Array, LocalTensor
+from opsrepo.device.values import Array, LocalTensor, round_up
 
 ANY_COUNT = f"{TMP}, ?uint32_t calCount"
 GIVEN_COUNT = f"{TMP}, uint32_t calCount"
@@ -38,12 +38,15 @@ def each_element(
     reuses: bool = False,
     exact: bool = False,
     limit: float | None = None,
+    multiple: int = 1,
+    rules: Callable[[Composite, list[Operand]], None] | None = None,
 ) -> Planner:
     """The planner of `dst = function(*operands)`. A name may be `a|b`: whichever the form has, tensor or scalar.
 
     `family` names the work space, if the API's own name does not. `limit` is the largest valid magnitude;
     no half is beyond it. `rereads` names the dtypes for which working in place gives wrong values,
-    if the result is one of `reread_operands`.
+    if the result is one of `reread_operands`. The Atlas A2 rounds the count up to `multiple`. `rules` is given the
+    sources, and declares the work space and whatever else the options cannot say.
     """
     half = np.dtype(np.float16)
     of_halves = Tabulated(function if exact else in_double(function), half, half)
@@ -53,10 +56,14 @@ def each_element(
         tensors = [value for value in values if isinstance(value, LocalTensor)]
         count = call.get("calCount", call.get("dataSize", tensors[0].size))
         api = Composite(call)
+        count = round_up(count, multiple) if api.on_a2 else count
         sources = [api.read(tensor, count) for tensor in tensors]
         dst = call.get("dstTensor") or call.dstLocal
         api.write(dst, count)
-        api.work(family or call.name, sources[0])
+        if rules:
+            rules(api, sources)
+        else:
+            api.work(family or call.name, sources[0])
         if dst.dtype.name in rereads and call.soc.isa != "ascend950":
             api.needs_intact(*sources[reread_operands])
         if on_itself:

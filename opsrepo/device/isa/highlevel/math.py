@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from opsrepo.device.call import Call
+from opsrepo.device.core import Core
 from opsrepo.device.declarations import enum, instruction, struct, verbatim
 from opsrepo.device.isa.highlevel import special
-from opsrepo.device.isa.highlevel.composite import Composite
+from opsrepo.device.isa.highlevel.composite import Composite, Operand
 from opsrepo.device.isa.highlevel.forms import (
     FLOATS,
     FLOATS_EVERYWHERE,
@@ -21,7 +22,7 @@ from opsrepo.device.isa.highlevel.forms import (
 from opsrepo.device.isa.highlevel.lanewise import ANY_COUNT, DST_SRC, GIVEN_COUNT, each_element, unary
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
-from opsrepo.device.values import Array
+from opsrepo.device.values import REPEAT, Array
 
 _LARGEST_HALF = 65504
 _PAIR = "T:dstTensor, T:src0Tensor, T:src1Tensor"
@@ -62,8 +63,8 @@ unary(
     on_itself=True,
 )
 unary("Erfc", special.erfc, on_itself=True)
-unary("Lgamma", special.lgamma, tail=GIVEN_COUNT, reuses=True)
-unary("Digamma", special.digamma, tail=GIVEN_COUNT, reuses=True)
+unary("Lgamma", special.lgamma, tail=GIVEN_COUNT, reuses=True, on_itself=True)
+unary("Digamma", special.digamma, tail=GIVEN_COUNT, reuses=True, on_itself=True, rereads=["float32"], multiple=8)
 
 unary("Log", np.log, tail="?uint32_t calCount", in_place=True)
 unary("Log2", np.log2, in_place=True)
@@ -108,6 +109,41 @@ def _power(base: Array, exponent: Array) -> Array:
     return np.where(negative & (np.abs(base) != 1), 0, np.power(base, np.where(negative, exponent & 1, exponent)))
 
 
+def _power_rules(api: Composite, sources: list[Operand]) -> None:
+    """A round takes 32 elements or more, in so many 32-bit copies. opsrepo/host/math_tiling.h has the same numbers."""
+    call, is_integer, has_scalar = api.call, api.call.T.kind in "iu", len(sources) == 1
+    copies = 7 if call.T.itemsize == 2 else (6 if is_integer else 4) + has_scalar
+    constants = 0 if is_integer else REPEAT
+    api.work_bytes(constants + 4 * copies * sources[0].access.count, failing=constants + 4 * copies * 32)
+    if not api.on_a2:
+        return
+    if is_integer:
+        api.reads_into_scalars(and_back=True)
+    elif np.float32 == call.T and call.has("src1Tensor"):
+        api.needs_intact(sources[-1])
+    if call.T.itemsize == 4 and call.has("src0Tensor") and call.src0Tensor.offset == call.dstTensor.offset:
+        call.setup.append(_lost_base_check(sources[0], call.get("src1Scalar"), sources[-1]))
+    else:
+        api.works_on_itself()
+
+
+def _lost_base_check(bases: Operand, scalar: Array | None, exponents: Operand) -> Step:
+    """The chip reads the base again once it has a first result: a float for its sign, an integer to multiply by it."""
+
+    def check(core: Core) -> None:
+        base, exponent = bases.load(), exponents.load() if scalar is None else scalar
+        if base.dtype.kind == "f":
+            is_wrong = (base < 0) & (exponent % 2 > 0)
+        else:
+            is_wrong = (base != 0) & (base != 1) & (np.abs(exponent) & (np.abs(exponent) - 1) != 0)
+            is_wrong &= (exponent > 0) | (base == -1)
+        if is_wrong.any():
+            message = "Power has overwritten its src0Tensor when it reads it again, so the chip gives wrong values"
+            core.complain("ub-bounds", message, "give it a dstTensor of its own")
+
+    return check
+
+
 _POWER_TEMPLATE = f"{REUSE}, {_algorithms('Power', 'INTRINSIC DOUBLE_FLOAT_TECH')}"
 instruction(
     *forms("Power", _POWER_TEMPLATE, f"{_PAIR}, {ANY_COUNT}"),
@@ -117,7 +153,7 @@ instruction(
     dtypes=supported(
         "float16 float32 int32", ascend950="float16 bfloat16 float32 int8 uint8 int16 uint16 int32 uint32"
     ),
-)(each_element(_power, "src0Tensor|src0Scalar", "src1Tensor|src1Scalar", exact=True))
+)(each_element(_power, "src0Tensor|src0Scalar", "src1Tensor|src1Scalar", exact=True, rules=_power_rules))
 
 
 def _exp(x: Array, level: Array) -> Array:

@@ -13,10 +13,10 @@ from opsrepo.device.isa.highlevel.lanewise import highest
 from opsrepo.device.isa.vector.rounding import convert
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
-from opsrepo.device.values import BLOCK, INT4, Array, LocalTensor, round_up
+from opsrepo.device.values import BLOCK, Array, LocalTensor, round_up
 
 
-def _with_scalars(function: Callable[..., Array], *parameters: Any) -> Callable[..., Array]:
+def with_scalars(function: Callable[..., Array], *parameters: Any) -> Callable[..., Array]:
     """Of `parameters`, the tensors are read and the numbers are not."""
 
     def applied(source: Array, *tensors: Array) -> Array:
@@ -78,7 +78,7 @@ def quantise(call: Call) -> Step | None:
         x, scale, offset = (np.asarray(each).astype(np.float16) for each in operands)
         return convert(x * scale + offset, call.dstTensor.dtype, "CAST_RINT")
 
-    return api.step(_with_scalars(compute, *parameters), in_place=True, flow=highest, exact=True)
+    return api.step(with_scalars(compute, *parameters), in_place=True, flow=highest, exact=True)
 
 
 enum("DeQuantMode", "DEQUANT_WITH_SINGLE_ROW DEQUANT_WITH_MULTI_ROW")
@@ -143,83 +143,4 @@ def dequantise(call: Call) -> Step | None:
     def flow(x: Array, *factors: Array) -> Any:
         return highest(x, *(along_rows(each, 0) for each in factors))
 
-    return api.step(_with_scalars(compute, scale), flow=flow, exact=True)
-
-
-struct(
-    "AntiQuantShapeInfo",
-    "uint32_t offsetHeight; uint32_t offsetWidth; uint32_t scaleHeight; uint32_t scaleWidth",
-    constructors=(),
-)
-_ANTI_QUANT = "typename InputDataType, typename OutputDataType, bool isTranspose"
-_ANTI_QUANT_TAIL = "uint32_t k, const AntiQuantShapeInfo& shapeInfo = {}"
-_CARRIED = "[[derived]] ShapeInfo carried = scale.GetShapeInfo()"
-
-
-@instruction(
-    *(
-        signature
-        for parameters in (
-            f"OutputDataType:offset, OutputDataType:scale, {TMP}, {_ANTI_QUANT_TAIL}, {_CARRIED}",
-            f"OutputDataType:scale, uint8_t:sharedTmpBuffer, {_ANTI_QUANT_TAIL}, {_CARRIED}",
-            f"OutputDataType offset, OutputDataType scale, {TMP}, {_ANTI_QUANT_TAIL}",
-            f"OutputDataType scale, uint8_t:sharedTmpBuffer, {_ANTI_QUANT_TAIL}",
-        )
-        for signature in forms("AscendAntiQuant", _ANTI_QUANT, f"OutputDataType:dst, InputDataType:src, {parameters}")
-    ),
-    pipe=Pipe.V,
-    dtypes=supported(
-        "int8:float16 int8:bfloat16 int4:float16 int4:bfloat16",
-        of="InputDataType:OutputDataType",
-        ascend310p="int8:float16",
-        ascend950="int8:float16 int8:bfloat16",
-    ),
-)
-def anti_quantise(call: Call) -> Step | None:
-    is_packed = call.src.dtype == INT4
-    count = call.src.nbytes * (2 if is_packed else 1)
-    if not call.k or count % call.k:
-        raise refuse(call, f"src has {count:,} elements, which is no multiple of its k, {call.k:,}")
-    shape = (count // call.k, call.k) if call.isTranspose else (call.k, count // call.k)
-    api, parameters = Composite(call), [call.get("offset", 0), call.scale]
-    if call.isTranspose and call.k % BLOCK:
-        call.complain("misaligned", f"AscendAntiQuant's k is {call.k:,}, but when transposed it must be whole blocks")
-    if is_packed:
-        source = api.read(call.src.view(np.int8), index=api.grid(call.dst, *shape) // 2)
-    else:
-        source = api.read(call.src, *shape)
-    if call.dst.dtype != np.float16:
-        api.work("AscendAntiQuant", source)
-    groups = _group_shape(call, shape) if isinstance(call.scale, LocalTensor) else shape
-    for tensor in (each for each in parameters if isinstance(each, LocalTensor)):
-        api.read(tensor, *groups)
-    api.write(call.dst, *shape)
-    wide = np.float16 if call.dst.dtype == np.float16 else np.float32
-
-    def spread(values: Array) -> Array:
-        axis = int(call.isTranspose)
-        return np.repeat(values, shape[axis] // values.shape[axis], axis) if values.ndim else values
-
-    def compute(x: Array, *operands: Any) -> Array:
-        if is_packed:
-            x = np.where(np.arange(count).reshape(shape) % 2, x, x << 4) >> 4
-        offset, scale = (spread(np.asarray(each).astype(wide)) for each in operands)
-        result: Array = (x.astype(wide) + offset) * scale
-        return result
-
-    return api.step(_with_scalars(compute, *parameters), flow=lambda *marks: highest(*map(spread, marks)), exact=True)
-
-
-def _group_shape(call: Call, shape: tuple[int, int]) -> tuple[int, int]:
-    """That of the scales and offsets: the source's, but for k, which is cut into equal groups."""
-    given = call.shapeInfo.scaleHeight, call.shapeInfo.scaleWidth
-    height, width = given if all(given) else call.carried.shape[:2]
-    if not height or not width:
-        raise refuse(call, "scale has no shape", "pass an AntiQuantShapeInfo, or call SetShapeInfo on the scale")
-    offsets = call.shapeInfo.offsetHeight, call.shapeInfo.offsetWidth
-    if call.has("offset") and all(offsets) and offsets != (height, width):
-        raise refuse(call, f"offset has the shape {list(offsets)}, but its scale has {[height, width]}")
-    groups, channels = (width, height) if call.isTranspose else (height, width)
-    if call.k % groups or channels != shape[not call.isTranspose]:
-        raise refuse(call, f"scale has the shape {[height, width]}, which does not suit a source of {list(shape)}")
-    return height, width
+    return api.step(with_scalars(compute, scale), flow=flow, exact=True)

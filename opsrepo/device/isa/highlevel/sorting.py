@@ -8,9 +8,10 @@ from opsrepo.device.call import Call
 from opsrepo.device.declarations import enum, instruction, struct
 from opsrepo.device.isa.highlevel.composite import Composite, padded, refuse
 from opsrepo.device.isa.highlevel.forms import FLOATS, config, forms
+from opsrepo.device.isa.operands import forbid_overlap
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
-from opsrepo.device.values import Array
+from opsrepo.device.values import Array, LocalTensor
 
 _RUN = 32
 """Scores that one repeat sorts."""
@@ -59,12 +60,31 @@ def sort(call: Call) -> Step | None:
 )
 def extract(call: Call) -> Step | None:
     api, count, per_word = Composite(call), _repeats(call) * _RUN, 4 // call.T.itemsize
-    pairs = api.grid(call.sorted, count) * 2
-    api.read(call.sorted, index=pairs * per_word)
-    api.read(call.sorted.view(np.uint32), index=pairs + 1)
-    api.write(call.dstValue, count)
-    api.write(call.dstIndex, count)
-    return api.step(lambda scores, indices: (scores, indices), in_place=True, exact=True)
+    index_count = _indices_of_halves(call, count) if api.on_a2 and per_word == 2 else count
+    paired = max(count, min(index_count, _room(call.sorted) // 8))
+    api.read(call.sorted, index=api.grid(call.sorted, count) * 2 * per_word)
+    pairs = api.read(call.sorted.view(np.uint32), paired, 2)
+    values = api.write(call.dstValue, count)
+    api.write(call.dstIndex, paired)
+    api.spoil_padding(call.dstIndex, index_count, np.arange(paired))
+    if api.on_a2:
+        # Two GatherMasks with no use for their mask: first of the scores, then of the indices.
+        forbid_overlap(call, values.access, pairs.access)
+        api.leaves_mask(0)
+    return api.step(lambda scores, words: (scores, words[:, 1]), in_place=True, exact=True)
+
+
+def _room(tensor: LocalTensor) -> int:
+    return tensor.buffer_end - tensor.offset
+
+
+def _indices_of_halves(call: Call, count: int) -> int:
+    """The Atlas A2 gathers twice as many as there are scores. These are the ones that stay in their buffer."""
+    room = _room(call.dstIndex) // 4
+    if count <= room < 2 * count:
+        message = f"Extract of {count:,} halves writes {2 * count:,} indices, but its dstIndex has room for {room:,}"
+        call.complain("ub-bounds", message, "the chip overwrites what follows that buffer", severity="warning")
+    return max(count, min(2 * count, room))
 
 
 enum("TopKMode", "TOPK_NORMAL TOPK_NSMALL")

@@ -6,6 +6,8 @@
 
 namespace opsrepo::work {
 
+inline uint32_t Sixteens(uint64_t count) { return (count + 15) / 16; }
+
 // The mask as halves, `atOnce` elements at a time, and a copy of it if it has gaps that may not be closed in place.
 inline uint32_t SelectBytes(const ge::Shape& first, const ge::Shape& second, const ge::Shape& mask, uint32_t copiedSize, uint32_t atOnce)
 {
@@ -56,39 +58,67 @@ void UnPadTilingFunc(const ge::Shape& shape, uint32_t, uint32_t, Tiling& result)
     Store(result, tiling::UnPadTiling{Rows(shape), Columns(shape)});
 }
 
-inline void GetTransposeMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, uint32_t, uint32_t& most, uint32_t& least)
-{
-    opsrepo::work::Transpose.Range(shape, typeSize, most, least);
-}
-inline constexpr auto& GetConfusionTransposeMaxMinTmpSize = GetTransposeMaxMinTmpSize;
-template <class Tiling>
-void GetConfusionTransposeOnlyTilingInfo(const ge::Shape& shape, uint32_t, uint32_t, Tiling& result)
+// Scenes 1 and 2 interleave heads, a strip of squares at a time. 3 to 6 split or merge them in two squares. 7 is a matrix.
+inline void GetTransposeMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, uint32_t scene, uint32_t& most, uint32_t& least)
 {
     using namespace opsrepo::work;
-    Store(result, tiling::ConfusionTransposeTiling{Dim(shape, 0), Dim(shape, 1), Dim(shape, 2), Dim(shape, 3)});
+    const uint32_t square = 256 * typeSize;
+    most = least = scene >= 3 && scene <= 6 ? 2 * square : 0;
+    if (scene == 1 || scene == 2) least = square, most = WholeBlocks(1.0 * Sixteens(Dim(shape, 2)) * square);
+}
+inline constexpr auto& GetConfusionTransposeMaxMinTmpSize = GetTransposeMaxMinTmpSize;
+// The fields that device/isa/highlevel/transposes.py reads are where the toolkit has them.
+template <class Tiling>
+void GetTransposeTilingInfo(const ge::Shape& shape, uint32_t workBytes, uint32_t typeSize, uint32_t scene, Tiling& result)
+{
+    using namespace opsrepo::work;
+    if (!typeSize || typeSize > 32) return;
+    tiling::ConfusionTransposeTiling plain{32 / typeSize, Dim(shape, 0), Dim(shape, 1)};
+    if (scene == 1 || scene == 2) {
+        plain.param3 = 16 * Sixteens(Dim(shape, 3)), plain.param4 = 16 * Sixteens(Dim(shape, 2));
+        plain.param6 = workBytes / typeSize / 256 * 256;
+    } else if (scene >= 3 && scene <= 6) {
+        plain.param3 = Dim(shape, 3);
+        (scene == 3 ? plain.param7 : plain.param6) = Sixteens(Dim(shape, 2));
+    } else {
+        plain.param3 = plain.param1 / 16, plain.param4 = plain.param1, plain.param5 = plain.param2 / plain.param0;
+    }
+    Store(result, plain);
 }
 template <class Tiling>
-void GetTransposeTilingInfo(const ge::Shape& shape, uint32_t workBytes, uint32_t typeSize, uint32_t, Tiling& result)
+void GetConfusionTransposeOnlyTilingInfo(const ge::Shape& shape, uint32_t workBytes, uint32_t typeSize, Tiling& result)
 {
-    GetConfusionTransposeOnlyTilingInfo(shape, workBytes, typeSize, result);
+    GetTransposeTilingInfo(shape, workBytes, typeSize, 7, result);
 }
 template <class Tiling>
-void GetConfusionTransposeTilingInfo(const ge::Shape& shape, uint32_t workBytes, uint32_t typeSize, uint32_t, Tiling& result)
+void GetConfusionTransposeTilingInfo(const ge::Shape& shape, uint32_t workBytes, uint32_t typeSize, uint32_t scene, Tiling& result)
 {
-    GetConfusionTransposeOnlyTilingInfo(shape, workBytes, typeSize, result);
+    GetTransposeTilingInfo(shape, workBytes, typeSize, scene, result);
 }
 
 enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
 struct TransDataConfig {
     DataFormat srcFormat, dstFormat;
 };
-inline bool GetTransDataMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, const ge::Shape& from, const ge::Shape&,
+// device/isa/highlevel/formats.py says what the bytes are for.
+inline bool GetTransDataMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, const ge::Shape& from, const ge::Shape& to,
                                       ge::DataType dtype, const TransDataConfig& config, uint32_t& most, uint32_t& least)
 {
+    using namespace opsrepo::work;
     const bool splits = config.srcFormat == DataFormat::NCDHW;
-    const DataFormat plain = splits ? config.srcFormat : config.dstFormat, cut = splits ? config.dstFormat : config.srcFormat;
-    most = least = opsrepo::work::Transpose.Most(from, ge::GetSizeByDataType(dtype));
-    return plain == DataFormat::NCDHW && (cut == DataFormat::NDC1HWC0 || cut == DataFormat::FRACTAL_Z_3D);
+    const DataFormat plainFormat = splits ? config.srcFormat : config.dstFormat, cutFormat = splits ? config.dstFormat : config.srcFormat;
+    const ge::Shape &plain = splits ? from : to, &cut = splits ? to : from;
+    const bool isFractal = cutFormat == DataFormat::FRACTAL_Z_3D;
+    if (plainFormat != DataFormat::NCDHW || (!isFractal && cutFormat != DataFormat::NDC1HWC0)) return false;
+    if (plain.GetDimNum() != 5 || ge::GetSizeByDataType(dtype) != 2) return false;
+    const int64_t n = Dim(plain, 0), c = Dim(plain, 1), d = Dim(plain, 2), h = Dim(plain, 3), w = Dim(plain, 4);
+    const int64_t n1 = Sixteens(n), c1 = Sixteens(c);
+    const ge::Shape wanted = isFractal ? ge::Shape({d, c1, h, w, n1, 16, 16}) : ge::Shape({n, d, c1, h, w, 16});
+    if (cut.GetDims() != wanted.GetDims()) return false;
+    const double volume = 16.0 * d * Sixteens(h * w), copy = 16 * c1 * volume * (isFractal ? 16 * n1 : 1);
+    const double zeros = isFractal ? std::max(c * volume, 16.0 * n1 * d * h * w) : volume;
+    most = least = WholeBlocks(2 * (copy + (splits ? zeros : !isFractal ? 256 : n % 16 || c % 16 ? copy : 0)));
+    return true;
 }
 
 inline uint32_t GetSelectMaxTmpSize(const ge::Shape& first, const ge::Shape& second, uint32_t, const ge::Shape& mask,

@@ -27,14 +27,22 @@ OPSREPO_HELPERS_AFTER(CosConfig, Cos)
 OPSREPO_HELPERS_AFTER(platform_ascendc::PlatformAscendC, Round)
 #undef OPSREPO_HELPERS_AFTER
 
-inline void GetPowerMaxMinTmpSize(const ge::Shape& base, const ge::Shape& exponent, bool, uint32_t typeSize, bool,
+// A scalar takes a copy of its own, and floats a repeat of constants.
+inline void GetPowerTmpBufferFactorSize(bool baseIsTensor, bool exponentIsTensor, bool isInteger, uint32_t typeSize,
+                                        uint32_t& liveNodes, uint32_t& extra)
+{
+    liveNodes = !isInteger && typeSize != 4 ? 14 : (isInteger ? 6 : 4) + !(baseIsTensor && exponentIsTensor);
+    extra = isInteger ? 0 : 256;
+}
+inline void GetPowerMaxMinTmpSize(const ge::Shape& base, const ge::Shape& exponent, bool isInteger, uint32_t typeSize, bool,
                                   uint32_t& most, uint32_t& least)
 {
-    opsrepo::work::Power.Range(base.GetShapeSize() > exponent.GetShapeSize() ? base : exponent, typeSize, most, least);
-}
-inline void GetPowerTmpBufferFactorSize(bool, bool, bool, uint32_t typeSize, uint32_t& liveNodes, uint32_t& extra)
-{
-    opsrepo::work::Power.Factor(typeSize, liveNodes, extra);
+    using namespace opsrepo::work;
+    const auto isTensor = [](const ge::Shape& shape) { return shape.GetDimNum() != 1 || Elements(shape) != 1; };
+    uint32_t copies, extra;
+    GetPowerTmpBufferFactorSize(isTensor(base), isTensor(exponent), isInteger, typeSize, copies, extra);
+    least = copies * 64 * (isInteger ? 4 : typeSize) + extra;
+    most = std::max(least, WholeBlocks(1.0 * copies * Elements(isTensor(base) ? base : exponent) * typeSize + extra));
 }
 
 // Along the last axis, sixteen rows at a time are transposed. Along the first, only halves need room, to be widened.

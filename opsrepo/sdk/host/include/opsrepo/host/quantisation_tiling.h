@@ -26,26 +26,37 @@ inline void GetAscendDequantTmpBufferFactorSize(const ge::Shape& shape, uint32_t
     liveNodes = isMatrix ? 1 : 2, extra = 72 + (isMatrix ? opsrepo::work::Columns(shape) : 0);
 }
 
-// A half result is worked out in place; only bfloat16 goes through floats.
-inline void GetAscendAntiQuantMaxMinTmpSize(const ge::Shape& shape, const ge::Shape&, bool, ge::DataType, ge::DataType result,
-                                            uint32_t& most, uint32_t& least)
+// A half result is worked out in place. A bfloat16 goes through floats: of the source, or of the scales and 64 columns.
+inline void GetAscendAntiQuantTmpBufferFactorSize(const ge::Shape& shape, const ge::Shape& scales, bool isTranspose, ge::DataType,
+                                                  ge::DataType result, uint32_t& liveNodes, uint32_t& extraBytes)
 {
-    most = least = 0;
-    if (result == ge::DT_BF16) opsrepo::work::AscendAntiQuant.Range(shape, 1, most, least);
-}
-inline uint32_t GetAscendAntiQuantMaxTmpSize(const ge::Shape& shape, const ge::Shape&, bool, ge::DataType, ge::DataType result)
-{
-    return result == ge::DT_BF16 ? opsrepo::work::AscendAntiQuant.Most(shape, 1) : 0;
-}
-inline uint32_t GetAscendAntiQuantMinTmpSize(const ge::Shape&, const ge::Shape&, bool, ge::DataType, ge::DataType result)
-{
-    return result == ge::DT_BF16 ? opsrepo::work::AscendAntiQuant.Bytes(0, 1) : 0;
-}
-inline void GetAscendAntiQuantTmpBufferFactorSize(const ge::Shape&, const ge::Shape&, bool, ge::DataType, ge::DataType result,
-                                                  uint32_t& liveNodes, uint32_t& extraBytes)
-{
+    using namespace opsrepo::work;
     liveNodes = extraBytes = 0;
-    if (result == ge::DT_BF16) opsrepo::work::AscendAntiQuant.Factor(1, liveNodes, extraBytes);
+    if (result == ge::DT_FLOAT16) return;
+    if (Elements(scales) == 1) liveNodes = 1;
+    else extraBytes = WholeBlocks(isTranspose ? 320.0 * Elements(scales) : 8.0 * Elements(scales) + 256.0 * Dim(shape, 0));
+}
+inline void GetAscendAntiQuantMaxMinTmpSize(const ge::Shape& shape, const ge::Shape& scales, bool isTranspose, ge::DataType source,
+                                            ge::DataType result, uint32_t& most, uint32_t& least)
+{
+    uint32_t copies;
+    GetAscendAntiQuantTmpBufferFactorSize(shape, scales, isTranspose, source, result, copies, least);
+    if (copies) least = 1024;
+    most = std::max(least, opsrepo::work::WholeBlocks(4.0 * copies * opsrepo::work::Elements(shape)));
+}
+inline uint32_t GetAscendAntiQuantMaxTmpSize(const ge::Shape& shape, const ge::Shape& scales, bool isTranspose, ge::DataType source,
+                                             ge::DataType result)
+{
+    uint32_t most, least;
+    GetAscendAntiQuantMaxMinTmpSize(shape, scales, isTranspose, source, result, most, least);
+    return most;
+}
+inline uint32_t GetAscendAntiQuantMinTmpSize(const ge::Shape& shape, const ge::Shape& scales, bool isTranspose, ge::DataType source,
+                                             ge::DataType result)
+{
+    uint32_t most, least;
+    GetAscendAntiQuantMaxMinTmpSize(shape, scales, isTranspose, source, result, most, least);
+    return least;
 }
 
 }  // namespace AscendC

@@ -22,6 +22,7 @@ inline uint64_t FlashV2Row(const ge::Shape& shape, uint32_t typeSize, uint32_t s
     const uint64_t block = StatisticBytes(statisticSize), reducing = isBasicBlock && Columns(shape) == 1024 ? 512 : 256;
     return block + reducing + (typeSize == 2 ? 4ull * Columns(shape) + (isBasicBlock ? 0 : block) : 0);
 }
+inline uint64_t FlashV3Row(const ge::Shape& shape) { return 5 * 32 + 8ull * Columns(shape) + 256; }
 
 inline bool InBasicBlocks(const ge::Shape& shape) { return Rows(shape) % 8 == 0 && Columns(shape) % 64 == 0; }
 
@@ -139,17 +140,19 @@ void SoftMaxFlashV2TilingFunc(const ge::Shape& shape, uint32_t typeSize, uint32_
     Store(result, opsrepo::SoftmaxInRounds<tiling::SoftMaxTiling>(Rows(shape), Columns(shape), statisticSize, split));
 }
 
-inline void GetSoftMaxFlashV3MaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, uint32_t, uint32_t& most, uint32_t& least,
+inline void GetSoftMaxFlashV3MaxMinTmpSize(const ge::Shape& shape, uint32_t, uint32_t, uint32_t& most, uint32_t& least,
                                            bool, bool = false)
 {
-    opsrepo::work::SoftMaxFlashV3.RowRange(shape, typeSize, most, least);
+    using namespace opsrepo::work;
+    least = WholeBlocks(FlashV3Row(shape)), most = WholeBlocks(1.0 * Rows(shape) * FlashV3Row(shape));
 }
 template <class Tiling>
 void SoftMaxFlashV3TilingFunc(const ge::Shape& shape, uint32_t, uint32_t statisticSize, uint32_t workBytes, Tiling& result, bool,
                               bool = false)
 {
     using namespace opsrepo::work;
-    Store(result, opsrepo::SplitSoftmax<tiling::SoftMaxTiling>(Rows(shape), Columns(shape), statisticSize, workBytes));
+    const uint32_t split = opsrepo::SoftmaxRowsAtOnce(Rows(shape), FlashV3Row(shape), workBytes);
+    Store(result, opsrepo::SoftmaxInRounds<tiling::SoftMaxTiling>(Rows(shape), Columns(shape), statisticSize, split));
 }
 
 inline bool IsBasicBlockInSoftMax(const tiling::SoftMaxTiling& split, uint32_t typeSize = 2)
