@@ -12,4 +12,5 @@
 #include "opsrepo/host/softmax_tiling.h"
 #include "platform/platform_info.h"
 #include "register/tilingdata_base.h"
+#include "securec.h"
 #include "tiling/platform/platform_ascendc.h"

@@ -55,7 +55,7 @@
 #define TILING_KEY_LIST(...) (::opsrepo::IsAnyOf(TILING_KEY_VAR, __VA_ARGS__))
 // These speak to the build, which reads them in a pass of its own. A program has no such pass, and tells the device.
 #if defined(OPSREPO_PROGRAM) && !defined(ASCENDC_CPU_DEBUG)
-#define OPSREPO_PASTE(first, second) first##second
+#define OPSREPO_PASTE(left, right) left##right
 #define OPSREPO_TYPED(number, type) \
     [[maybe_unused]] const bool OPSREPO_PASTE(opsrepoTyped, number) = ::opsrepo::device && ::opsrepo::isa::DeclareKernelType(#type)
 #define KERNEL_TASK_TYPE_DEFAULT(type) OPSREPO_TYPED(__COUNTER__, type)

@@ -96,10 +96,12 @@ void GetConfusionTransposeTilingInfo(const ge::Shape& shape, uint32_t workBytes,
     GetTransposeTilingInfo(shape, workBytes, typeSize, scene, result);
 }
 
+#ifndef OPSREPO_KERNEL_OPERATOR_H
 enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
 struct TransDataConfig {
     DataFormat srcFormat, dstFormat;
 };
+#endif
 // device/isa/highlevel/formats.py says what the bytes are for.
 inline bool GetTransDataMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, const ge::Shape& from, const ge::Shape& to,
                                       ge::DataType dtype, const TransDataConfig& config, uint32_t& most, uint32_t& least)

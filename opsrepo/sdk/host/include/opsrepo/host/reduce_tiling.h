@@ -6,9 +6,11 @@
 
 namespace AscendC {
 
+#ifndef OPSREPO_KERNEL_OPERATOR_H
 enum class ReducePattern : uint32_t {
     AR, RA, R, ARA, ARAR, ARARA, ARARAR, ARARARA, ARARARAR, ARARARARA, RAR, RARA, RARAR, RARARA, RARARAR, RARARARA
 };
+#endif
 
 }  // namespace AscendC
 
@@ -99,7 +101,9 @@ inline uint32_t GetSortTmpSize(const platform_ascendc::PlatformAscendC& platform
     return std::max(8 * count, GetConcatTmpSize(platform, count, typeSize));
 }
 
+#ifndef OPSREPO_KERNEL_OPERATOR_H
 enum class TopKMode : uint8_t { TOPK_NORMAL, TOPK_NSMALL };
+#endif
 
 // device/isa/highlevel/sorting.py says what the bytes are for.
 inline bool GetTopKMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, int32_t inner, int32_t outter, bool, bool isInitIndex,
