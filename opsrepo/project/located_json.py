@@ -2,6 +2,7 @@
 
 import json
 import json.scanner
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -10,12 +11,23 @@ from opsrepo.files import read_text
 from opsrepo.model.errors import UsageError
 
 MAX_JSON_BYTES = 1024 * 1024
+_STRING = r'("(?:[^"\\\n]|\\.)*"?)'
+_STRING_OR_COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_STRING_OR_TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*[\]}])", re.DOTALL)
+
+
+def without_comments(text: str) -> str:
+    """Nor trailing commas: the vendor's manuals show both. Blanks take their place, so that lines and columns hold."""
+    for pattern in (_STRING_OR_COMMENT, _STRING_OR_TRAILING_COMMA):
+        text = pattern.sub(lambda match: match[1] or re.sub(r"[^\n]", " ", match[0]), text)
+    return text
 
 
 class LocatedJson:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, comments: bool = False) -> None:
         self.path = path
-        self._text = read_text(path, MAX_JSON_BYTES)
+        text = read_text(path, MAX_JSON_BYTES)
+        self._text = without_comments(text) if comments else text
         self._offsets: dict[int, tuple[object, int]] = {}
         """By id. It holds each value too, so that no id is reused."""
         decoder: Any = json.JSONDecoder(object_pairs_hook=self._without_repeats)

@@ -49,7 +49,7 @@ class Requested:
 
 def read_prototypes(path: Path, only: str | None = None) -> list[Requested]:
     """Every operator in the file, or the one whose type is `only`. All of the file is checked either way."""
-    found = _Reader(LocatedJson(path)).operators()
+    found = _Reader(LocatedJson(path, comments=True)).operators()
     chosen = [each for each in found if only is None or snake_case(only) == each.name]
     if not chosen:
         raise UsageError(f"{path}: has no operator '{only}', only {', '.join(e.definition.type for e in found)}.")

@@ -18,12 +18,16 @@ class LiteralError(ValueError):
     """The message says what is wrong with the text."""
 
 
+def plain_punctuation(text: str) -> str:
+    return text.translate(_TYPED)
+
+
 def read_literal(text: str) -> Any:
     """Tuples come back as lists. A bare word that is no constant, such as float16, is a string."""
     if len(text) > MAX_LITERAL_LENGTH:
         raise LiteralError(f"it is longer than {MAX_LITERAL_LENGTH:,} characters")
     try:
-        return _value(ast.parse(text.translate(_TYPED).strip(), mode="eval").body)
+        return _value(ast.parse(plain_punctuation(text).strip(), mode="eval").body)
     except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError) as error:
         raise LiteralError(
             str(error) if isinstance(error, LiteralError) else "it is not a well-formed literal"

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from opsrepo.model.errors import UsageError
+from opsrepo.model.soc import SOCS
 from opsrepo.verify.case_files.listed import ListedTolerance
 from opsrepo.verify.case_files.msopst import read_msopst
 from opsrepo.verify.case_files.ttk import read_ttk
@@ -235,3 +236,49 @@ def test_msopst_create_writes_a_file_that_runs(command, root, tmp_path, name):
     (written,) = tmp_path.glob(f"{name.title()}_case_*.json")
     done = command("-C", root, "msopst", "run", "-i", written)
     assert (done.status, f"PASSED {name}: " in done.out) == (0, True), done.out + done.err
+
+
+def for_chips(*cells):
+    rows = [[*with_cell("testcase_name", f"case{at}", ROWS[1]), cell] for at, cell in enumerate(cells)]
+    return table(rows, [*HEADER, "soc_series"])
+
+
+EVERY_CHIP = {soc.name for soc in SOCS}
+
+
+@pytest.mark.parametrize(
+    ("cell", "chips"),
+    [
+        *((cell, EVERY_CHIP) for cell in ("", "None", "()", "all", "('ALL',)", "('-Ascend910A',)")),
+        *(
+            (cell, EVERY_CHIP - {"ascend310p"})
+            for cell in ("('-Ascend310P',)", "-ascend310p", "（‘all’，‘−Ascend310P’）")
+        ),
+        ("('Ascend910B', '-Ascend310P')", {"ascend910b"}),
+        ("('Ascend910B', '-Ascend910B', 'Ascend310')", {"ascend310"}),
+        ("['Ascend910', 'Ascend910D', 'Ascend910_93', 'Ascend910_95']", {"ascend910_93", "ascend950"}),
+        ("('Ascend910A', '-Ascend310P')", set()),
+        ("-all", set()),
+    ],
+)
+def test_soc_series_includes_and_excludes(tmp_path, cell, chips):
+    (case,) = read(tmp_path, for_chips(cell))
+    assert {soc.name for soc in SOCS if soc in case.socs} == chips
+
+
+@pytest.mark.parametrize("cell", ["('Ascned910B',)", "('all', '-Ascend31P')", "!Ascend310P", "- Ascend310P", "910"])
+def test_an_unknown_chip_is_an_error(tmp_path, cell):
+    with pytest.raises(UsageError, match=r"cases:3: soc_series is .* is no known chip"):
+        read(tmp_path, for_chips("all", cell))
+
+
+def test_a_run_that_skips_every_case_is_no_pass(command, root, tmp_path):
+    path, report = tmp_path / "chips.csv", tmp_path / "r.json"
+    path.write_text(for_chips("-Ascend910B", "-Ascend310P"))
+    assert command("-C", root, "st", path, "--json", report).status == 0
+    assert statuses(report) == {"case0": "skipped", "case1": "passed"}
+    assert [command("-C", root, "st", path, "--shard", f"{at}/3").status for at in (1, 2, 3)] == [0, 0, 0]
+    path.write_text(for_chips("-Ascend910B", "Ascend950"))
+    for more in ([], ["--shard", "1/2"]):
+        done = command("-C", root, "st", path, *more)
+        assert (done.status, "nothing was checked" in done.out) == (1, True)

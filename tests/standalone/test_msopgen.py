@@ -56,8 +56,9 @@ def test_every_spelling_is_read(tmp_path):
         PROTOTYPE.replace("\n", "\r\n").encode(),
         PROTOTYPE[1:-1].encode(),
         PROTOTYPE.encode("utf-16"),
+        ('// "注释\n' + PROTOTYPE.replace('"int"},', '"int",}, /* a,\n] */').replace("}]", "},]")).encode("gbk"),
     ],
-    ids=["BOM", "CRLF", "single object", "UTF-16"],
+    ids=["BOM", "CRLF", "single object", "UTF-16", "comments and trailing commas"],
 )
 def test_a_file_as_users_save_it_reads_the_same(tmp_path, saved):
     (tmp_path / "clean.json").write_text(PROTOTYPE)
@@ -81,7 +82,7 @@ def test_a_file_as_users_save_it_reads_the_same(tmp_path, saved):
         ('"listInt"', '"tensor"', '"tensor"', "unknown attribute type"),
         ('"{2, 3}"', '"two"', '"two"', "not of its type"),
         ('"input_desc": [', '"inputs_desc": [ ', "[ \n", "Did you mean 'input_desc'"),
-        ('"int"},', '"int",},', '},\n    {"name": "sizes', "not valid JSON"),
+        ('"int"},', '/* a */ "int" 7},', "7},", "not valid JSON"),
     ],
 )
 def test_a_fault_is_refused_at_its_place_and_nothing_is_written(tmp_path, capsys, command, old, new, at, cause):
@@ -94,8 +95,7 @@ def test_a_fault_is_refused_at_its_place_and_nothing_is_written(tmp_path, capsys
     before = text[: text.index(at)]
     line, column = before.count("\n") + 1, len(before.rpartition("\n")[2]) + 1
     error = capsys.readouterr().err
-    # Python 3.13 blames a trailing comma itself.
-    assert f"op.json:{line}:{'' if 'JSON' in cause else f'{column}: '}" in error and cause in error
+    assert f"op.json:{line}:{column}: " in error and cause in error
     assert os.listdir(tmp_path) == ["op.json"]
 
 

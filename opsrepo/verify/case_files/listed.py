@@ -10,6 +10,7 @@ from opsrepo.model.dtype import DType, dtype_named
 from opsrepo.model.errors import UsageError
 from opsrepo.model.formats import format_named
 from opsrepo.model.tensor import MAX_RANK
+from opsrepo.verify.case_files.soc_series import SocSeries
 from opsrepo.verify.cases.values import Values
 
 MAX_CASES = 100_000
@@ -57,7 +58,7 @@ class ListedCase:
     expects_failure: bool = False
     skipped: str = ""
     """Why it is not to be run."""
-    socs: Sequence[str] = ()
+    socs: SocSeries = field(default_factory=SocSeries)
     family: str = ""
     """The name in the file, if that stands for several cases."""
 

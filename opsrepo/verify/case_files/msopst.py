@@ -4,7 +4,6 @@ import itertools
 import json
 import math
 import random
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +13,7 @@ import numpy as np
 
 from opsrepo.files import read_text
 from opsrepo.model.errors import UsageError, did_you_mean
+from opsrepo.project.located_json import without_comments
 from opsrepo.verify.case_files.listed import (
     MAX_CASES,
     ListedCase,
@@ -30,9 +30,6 @@ from opsrepo.verify.literals import LiteralError, read_literal
 
 MAX_VARIANTS = 2000
 """Of one entry."""
-_STRING = r'("(?:[^"\\\n]|\\.)*"?)'
-_STRING_OR_COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
-_STRING_OR_TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*[\]}])", re.DOTALL)
 SIDES = ("input_desc", "output_desc")
 _CASE_KEYS = (
     *SIDES, "case_name", "op", "attr", "calc_expect_func_file", "error_threshold", "expect", "fuzz_impl",
@@ -78,10 +75,7 @@ def _document(path: Path) -> Any:
                 raise UsageError(f"{path}: an object has two values for '{key}'. Remove one.")
         return found
 
-    # The tool's own manual shows files with comments. Blanks take their place, so that line numbers hold.
-    text = read_text(path)
-    for pattern in (_STRING_OR_COMMENT, _STRING_OR_TRAILING_COMMA):
-        text = pattern.sub(lambda match: match[1] or re.sub(r"[^\n]", " ", match[0]), text)
+    text = without_comments(read_text(path))
     try:
         return json.loads(text, object_pairs_hook=without_repeats)
     except json.JSONDecodeError as error:

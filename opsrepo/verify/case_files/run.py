@@ -12,7 +12,7 @@ from opsrepo.api.built import BuiltOperator
 from opsrepo.files import read_text
 from opsrepo.model.errors import UsageError
 from opsrepo.model.names import folded
-from opsrepo.model.soc import Soc, find_soc
+from opsrepo.model.soc import Soc
 from opsrepo.project.examples import is_for_another_chip
 from opsrepo.project.operator import Operator
 from opsrepo.project.repository import Repository
@@ -151,7 +151,7 @@ class CaseRunner:
         soc, options = self._operator.soc, self._options
         dtypes = [tensor.dtype for members in (*listed.inputs, *listed.outputs) for tensor in members]
         unheld = next((f"NumPy cannot hold {dtype}" for dtype in dtypes if numpy_type(dtype) is None), "")
-        other_socs = f"it is not for {soc}" if listed.socs and soc not in map(find_soc, listed.socs) else ""
+        other_socs = f"it is not for {soc}" if soc not in listed.socs else ""
         if reason := listed.skipped or other_socs or unheld:
             return CaseResult(listed.name, Status.SKIPPED, reason)
         if listed.is_msopst and options.threshold:

@@ -21,6 +21,7 @@ from opsrepo.verify.case_files.listed import (
     read_format,
     read_shape,
 )
+from opsrepo.verify.case_files.soc_series import SocSeries, read_soc_series
 from opsrepo.verify.cases.values import Values
 from opsrepo.verify.literals import LiteralError, read_literal
 
@@ -126,8 +127,14 @@ class _Row:
             outputs=self._tensors("output"),
             attributes=self._read("attributes", _attributes),
             tolerances=self._tolerances(),
-            socs=self._read("soc_series", lambda value: list(map(str, as_list(value)))),
+            socs=self._socs(),
         )
+
+    def _socs(self) -> SocSeries:
+        try:
+            return read_soc_series(self._cells.get("soc_series", ""))
+        except UsageError as error:
+            raise self._error("soc_series", str(error)) from None
 
     def _read(self, column: str, convert: Callable[[Any], Item]) -> Item:
         text = self._cells.get(column, "")
