@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from opsrepo.api.forks import delaying_forks
 from opsrepo.model.dtype import DTYPE_BY_NAME, DType, dtype_named
 from opsrepo.model.errors import UsageError
 
@@ -51,7 +52,8 @@ def dtype_of(spelling: Any) -> DType:
 @functools.cache
 def numpy_type(dtype: DType) -> np.dtype[Any] | None:
     """None for a dtype that NumPy cannot hold element for element, such as packed int4."""
-    import ml_dtypes
+    with delaying_forks():
+        import ml_dtypes
 
     try:
         found = np.dtype(getattr(ml_dtypes, dtype.name, dtype.name))
@@ -80,7 +82,8 @@ def as_array(value: Any, name: str) -> Array:
 
 
 def _from_dlpack(tensor: Any, name: str) -> Array:
-    import ml_dtypes
+    with delaying_forks():
+        import ml_dtypes
 
     if tensor.__dlpack_device__()[0] != _DLPACK_CPU:
         raise UsageError(f"'{name}' is not in the CPU's memory. Copy it there first.")

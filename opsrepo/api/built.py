@@ -1,9 +1,9 @@
 """One operator as the working tree builds it, and the calls that the device process answers for it."""
 
+import contextlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from opsrepo.api import tiling_fields
 from opsrepo.api.arrays import Array
 from opsrepo.api.errors import FindingsError
+from opsrepo.api.forks import unlocked_cached_property
 from opsrepo.api.process import DeviceDied, DeviceProcess
 from opsrepo.api.source_tree import SourceTree
 from opsrepo.model.dtype import DTYPE_BY_NAME, DType
@@ -49,7 +50,7 @@ class BuiltOperator:
         self._kernels: dict[int, KernelInfo] = {}
         self._handle = [str(tree.build.folder), op_type, self.inference_failure is None]
 
-    @cached_property
+    @unlocked_cached_property
     def _host(self) -> dict[str, Any]:
         self.device.revive()
         return dict(self.device.call("direct.describe", operator=self._handle))
@@ -63,7 +64,7 @@ class BuiltOperator:
         """The inputs whose elements the tiling function reads."""
         return frozenset(self._host["tiling_values"])
 
-    @cached_property
+    @unlocked_cached_property
     def value_inputs(self) -> frozenset[int]:
         """The inputs whose elements host code may read. Their specs carry a value."""
         scalars = {index for index, each in enumerate(self.definition.inputs) if each.passed_as != "tensor"}
@@ -87,7 +88,7 @@ class BuiltOperator:
         self.build_columns(columns)
         return [self.kernel(column) for column in columns]
 
-    @cached_property
+    @unlocked_cached_property
     def _structs(self) -> list[tuple[str | None, TilingStruct]]:
         return [] if self.source.is_dsl else self.tree.checked.structs()
 
@@ -110,6 +111,15 @@ class BuiltOperator:
         if "crash" in reply:
             raise FindingsError([Finding.from_json(reply["crash"])])
         return [[DTYPE_BY_NAME[name] for name in members] for members in reply["dtypes"]]
+
+    def stated_shapes(self, call: OperatorCall) -> list[list[list[int]]]:
+        """What inference says of each output: -1 for an open extent, -2 for an open rank. Empty if it says nothing."""
+        if not self.infers_shapes or any(spec.value is None for at in self.value_inputs for spec in call.inputs[at]):
+            return []
+        with self.device.lock, contextlib.suppress(DeviceDied):
+            self.device.revive()
+            return self.device.call("direct.stated_shapes", operator=self._handle, call=call.to_json()) or []
+        return []
 
     def probe(
         self, calls: Sequence[OperatorCall], *, infer: bool, tile: bool = True, checked: bool = False

@@ -13,6 +13,7 @@ from opsrepo.api.built import Arrays, BuiltOperator
 from opsrepo.api.errors import FindingsError, FindingWarning, Refused
 from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.errors import UsageError
+from opsrepo.model.tensor import shape_fits
 from opsrepo.runtime.direct_call import Answer, OperatorCall
 
 
@@ -132,7 +133,23 @@ def _prepare(
     call = _with_output_dtypes(built, [call_in(column) for column in columns])
     if out is None and not all(parameter.name in by_name for parameter in definition.outputs):
         call = _with_output_shapes(built, call)
+    elif out is not None:
+        _refuse_contradictions(built, call)
     return call, inputs, outputs
+
+
+def _refuse_contradictions(built: BuiltOperator, call: OperatorCall) -> None:
+    """Tiling that goes by such an output would compute a part of the result, and no checker would object."""
+    definition = built.definition
+    for parameter, members, shapes in zip(definition.outputs, call.outputs, built.stated_shapes(call), strict=False):
+        for index, (spec, stated) in enumerate(zip(members, shapes, strict=True)):
+            # Host code makes no difference between a scalar and one element.
+            if not parameter.shape_depends_on_compute and not shape_fits(stated or [1], spec.shape or [1]):
+                name = parameter.name + f"[{index}]" * (parameter.presence == "dynamic")
+                raise UsageError(
+                    f"out= gives '{name}' the shape {list(spec.shape)}, but the shape inference of "
+                    f"{definition.type} gives {stated} for these arguments. Pass that shape."
+                )
 
 
 def _with_output_dtypes(built: BuiltOperator, calls: Sequence[OperatorCall]) -> OperatorCall:

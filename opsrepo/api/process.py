@@ -18,6 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from opsrepo.api.arrays import Array, array_type
+from opsrepo.api.forks import delaying_forks
 from opsrepo.files import decode_text
 from opsrepo.model import wire
 from opsrepo.model.errors import OpsrepoError
@@ -26,7 +27,7 @@ from opsrepo.runtime.status import CallError, Status
 
 MAX_PRINTED_BYTES = 1 << 20
 _LENGTH = struct.Struct("=Q")
-_running: "weakref.WeakSet[_Connection]" = weakref.WeakSet()
+_devices: "weakref.WeakSet[DeviceProcess]" = weakref.WeakSet()
 
 
 class DeviceDied(OpsrepoError):
@@ -41,6 +42,7 @@ class DeviceProcess:
         self._environment = environment
         self._connection: _Connection | None = None
         self._printed = ""
+        _devices.add(self)
 
     @property
     def pid(self) -> int | None:
@@ -53,7 +55,10 @@ class DeviceProcess:
 
     def call(self, method: str, **arguments: Any) -> Any:
         with self.lock:
-            connection = self._connection = self._connection or _Connection(self._launcher(), self._environment)
+            if self._connection is None:
+                with delaying_forks():
+                    self._connection = _Connection(self._launcher(), self._environment)
+            connection = self._connection
             try:
                 connection.send({"call": method, "function": method, "thread": 0, "arguments": arguments})
                 reply = connection.receive()
@@ -91,11 +96,17 @@ class DeviceProcess:
         return printed + (self._connection.take_printed() if self._connection else "")
 
     def stop(self) -> None:
-        with self.lock:
+        with self.lock, delaying_forks():
             self._printed = self.take_printed()
             if self._connection:
                 self._connection.close()
             self._connection = None
+
+    def disown(self) -> None:
+        """In a child of fork(), where the thread that held the lock does not exist."""
+        if self._connection:
+            self._connection.disown()
+        self.lock, self._connection, self._printed = threading.RLock(), None, ""
 
 
 class _Connection:
@@ -115,7 +126,6 @@ class _Connection:
             )
         self._files = (self._socket, self._lifeline, self._output)
         self.close = weakref.finalize(self, _end, self.process, self._files)
-        _running.add(self)
         try:
             greeting = self.receive()
             if greeting["status"] != Status.SUCCESS:
@@ -175,8 +185,8 @@ def _end(process: "subprocess.Popen[bytes]", files: tuple[Any, ...]) -> None:
 
 def _after_fork() -> None:
     """A child gets a device of its own, and must not keep its parent's alive."""
-    for connection in list(_running):
-        connection.disown()
+    for device in list(_devices):
+        device.disown()
 
 
 os.register_at_fork(after_in_child=_after_fork)

@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from pathlib import Path
 
+from opsrepo.api.forks import delaying_forks, unlocked_cached_property
 from opsrepo.build.checked_tiling import CheckedTiling
 from opsrepo.build.context import toolkit_folders
 from opsrepo.build.graph import GraphBuild, graph_steps
@@ -56,6 +56,7 @@ class SourceTree:
         build.write_manifest()
         return failure
 
+    @delaying_forks()
     def build_kernels(self, libraries: Iterable[Path]) -> None:
         """Those of them that are this operator's."""
         if missing := set(libraries) - self._kernels:
@@ -64,14 +65,16 @@ class SourceTree:
                 self._run(steps)
             self._kernels |= missing
 
-    @cached_property
+    @unlocked_cached_property
+    @delaying_forks()
     def checked(self) -> CheckedTiling:
         """After `build_for_calls`."""
         checked = CheckedTiling(self.build)
         self._run([checked.step()])
         return checked
 
-    @cached_property
+    @unlocked_cached_property
+    @delaying_forks()
     def graph(self) -> GraphBuild:
         graph = GraphBuild(self.build)
         if not graph.has_kernels:
@@ -80,7 +83,8 @@ class SourceTree:
         graph.write_manifest()
         return graph
 
-    @cached_property
+    @unlocked_cached_property
+    @delaying_forks()
     def graph_entries(self) -> dict[str, PackagedOperator]:
         return self.graph.packaged()
 

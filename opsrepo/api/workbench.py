@@ -6,6 +6,7 @@ from pathlib import Path
 from types import TracebackType
 
 from opsrepo.api.built import BuiltOperator
+from opsrepo.api.forks import delaying_forks
 from opsrepo.api.graph import Graph
 from opsrepo.api.operator import Operator
 from opsrepo.api.process import DeviceProcess
@@ -81,7 +82,7 @@ class Workbench:
 
     def is_configured(self, name: str) -> bool:
         """Whether an operator has an AI Core kernel for this SoC. Only its definition is built."""
-        with self.device.lock:
+        with self.device.lock, delaying_forks():
             return bool(self._tree(name, self._experimental).build.definitions())
 
     def close(self) -> None:
@@ -98,7 +99,7 @@ class Workbench:
         return f"<operators of {self.root} on an emulated {self.soc}>"
 
     def _current(self, name: str, experimental: bool) -> BuiltOperator:
-        with self.device.lock:
+        with self.device.lock, delaying_forks():
             tree, known = self._tree(name, experimental), self._built.get((name, experimental))
             if known is None or known.tree is not tree:
                 tree.build.require_configured()
@@ -107,7 +108,7 @@ class Workbench:
             return known
 
     def _for_graph(self, name: str) -> tuple[SourceTree, Prototype]:
-        with self.device.lock:
+        with self.device.lock, delaying_forks():
             tree = self._tree(name, self._experimental)
             entries = tree.graph_entries
             entry = entries[_chosen_type(name, tree, list(entries))]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from opsrepo.model.dtype import DType
 
 MAX_RANK = 25
+UNKNOWN_RANK = (-2,)
 
 
 @dataclass(frozen=True)
@@ -33,3 +34,9 @@ class TensorSpec:
 
 Specs = Sequence[Sequence[TensorSpec]]
 """One list for each parameter of a definition. It is empty for an absent optional."""
+
+
+def shape_fits(stated: Sequence[int], actual: Sequence[int]) -> bool:
+    if UNKNOWN_RANK in (tuple(stated), tuple(actual)):
+        return True
+    return len(stated) == len(actual) and all(a == b or min(a, b) < 0 for a, b in zip(stated, actual, strict=True))

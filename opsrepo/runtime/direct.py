@@ -54,6 +54,17 @@ class DirectService:
             return {"crash": vars(error.finding)}
         return {"dtypes": [[dtype.name for dtype in members] for members in dtypes]}
 
+    def stated_shapes(self, operator: Sequence[Any], call: Any) -> list[list[tuple[int, ...]]] | None:
+        """None if inference fails."""
+        asked, loaded = OperatorCall.from_json(call), self._find(operator)
+        library = self._inference(operator) or loaded.tiling_library
+        assert library is not None
+        infer = library.stated_shapes if isinstance(library, HostLibrary) else library.infer_shapes
+        try:
+            return infer(loaded.definition, asked.inputs, asked.outputs, asked.attributes)
+        except HostError:
+            return None
+
     def probe(
         self, operator: Sequence[Any], calls: Sequence[Any], infer: bool, tile: bool, library: str | None
     ) -> list[Any]:

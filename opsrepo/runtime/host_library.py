@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar
 
 from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.dtype import DTYPE_BY_CODE, UNDEFINED, DType
-from opsrepo.model.tensor import MAX_RANK, Specs, TensorSpec
+from opsrepo.model.tensor import MAX_RANK, UNKNOWN_RANK, Specs, TensorSpec
 from opsrepo.model.tiling import Tiling
 from opsrepo.runtime.guarded_library import HOST_ENTRY_POINT, GuardedLibrary
 from opsrepo.runtime.host_arguments import describe_call, encode_attribute, encode_tensor, undeclared_attribute
@@ -103,6 +103,23 @@ class HostLibrary(GuardedLibrary):
         if followed is not None and "infer_shape" not in self.provides(definition.type):
             return [[source.shape] * len(tensors) for source, tensors in zip(followed, blank, strict=True)]
         return self._shapes("infer_shape", definition, inputs, blank, attributes, name)
+
+    def stated_shapes(
+        self, definition: OperatorDefinition, inputs: Specs, outputs: Specs, attributes: Sequence[Any]
+    ) -> list[list[tuple[int, ...]]]:
+        """Like `infer_shapes`, but an output that the function leaves alone has an unknown rank, and is no scalar."""
+        shapes = self.infer_shapes(definition, inputs, outputs, attributes)
+        if "infer_shape" not in self.provides(definition.type) or not any(() in members for members in shapes):
+            return shapes
+        # Only those are marked, since a function may append to a shape that it takes to be empty.
+        marked = [
+            [
+                TensorSpec(spec.dtype, () if shape else UNKNOWN_RANK, spec.format)
+                for spec, shape in zip(*pair, strict=True)
+            ]
+            for pair in zip(outputs, shapes, strict=True)
+        ]
+        return self._shapes("infer_shape", definition, inputs, marked, attributes, None)
 
     def largest_shapes(
         self, definition: OperatorDefinition, inputs: Specs, outputs: Specs, attributes: Sequence[Any], name: str

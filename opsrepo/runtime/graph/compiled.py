@@ -11,12 +11,12 @@ from typing import TypeVar
 
 import numpy as np
 
-from opsrepo.model.tensor import TensorSpec
+from opsrepo.model.tensor import TensorSpec, shape_fits
 from opsrepo.runtime import executor
 from opsrepo.runtime.graph import kernels, order
 from opsrepo.runtime.graph.arena import Arena, Lifetime, MemoryPlan, plan_memory
 from opsrepo.runtime.graph.binding import BoundNode, Value, bind, select
-from opsrepo.runtime.graph.inference import Inference, is_static, keep_values, shape_fits
+from opsrepo.runtime.graph.inference import Inference, is_static, keep_values
 from opsrepo.runtime.graph.nodes import CONSTANTS, DATA, Graph, GraphError, Node, blaming
 from opsrepo.runtime.operand import Operand
 from opsrepo.runtime.session import Session

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from opsrepo.model.dtype import UNDEFINED, DType
-from opsrepo.model.tensor import TensorSpec
+from opsrepo.model.tensor import TensorSpec, shape_fits
 from opsrepo.runtime.graph.binding import BoundNode
 from opsrepo.runtime.graph.dtypes import check_dtypes, implied_dtypes
 from opsrepo.runtime.graph.node_functions import NodeFunctions
@@ -18,17 +18,9 @@ from opsrepo.toolchain.host_faults import HostError
 
 Specs = list[list[TensorSpec]]
 
-UNKNOWN_RANK = (-2,)
-
 
 def is_static(spec: TensorSpec | None) -> bool:
     return spec is not None and min(spec.shape, default=0) >= 0
-
-
-def shape_fits(stated: Sequence[int], actual: Sequence[int]) -> bool:
-    if UNKNOWN_RANK in (tuple(stated), tuple(actual)):
-        return True
-    return len(stated) == len(actual) and all(a == b or min(a, b) < 0 for a, b in zip(stated, actual, strict=True))
 
 
 def keep_values(specs: Sequence[Sequence[TensorSpec]], ports: frozenset[int]) -> Specs:
