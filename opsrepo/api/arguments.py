@@ -1,6 +1,5 @@
 """Matches the arguments of a Python call with an operator's definition."""
 
-import numbers
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from opsrepo.api.arrays import Array, Spec, as_array, is_tensor, numpy_type
-from opsrepo.model.definition import Attribute, OperatorDefinition, Parameter
+from opsrepo.model.attributes import attribute_value
+from opsrepo.model.definition import OperatorDefinition, Parameter
 from opsrepo.model.dtype import DTYPE_BY_NAME, DType
 from opsrepo.model.errors import UsageError, did_you_mean
 from opsrepo.model.tensor import TensorSpec
@@ -87,29 +87,6 @@ def bind(
         raise wrong(f"{definition.type} needs {', '.join(map(repr, missing))}.")
     attributes = [attribute_value(definition, each, values.get(each.name)) for each in definition.attributes]
     return [values.get(name) for name in names], attributes
-
-
-def attribute_value(definition: OperatorDefinition, attribute: Attribute, value: Any) -> Any:
-    """As plain Python data of the attribute's type. None takes the default."""
-    if value is None:
-        return attribute.default
-    try:
-        return _typed(attribute.type, value)
-    except (TypeError, ValueError, OverflowError):
-        problem = f"attribute '{attribute.name}' of {definition.type} has type {attribute.type}"
-        raise UsageError(f"{problem}, and cannot hold {value!r}.") from None
-
-
-def _typed(kind: str, value: Any) -> Any:
-    if isinstance(value, str | bytes) != (kind == "string"):
-        raise TypeError
-    if kind.startswith("list_"):
-        items = [value] if isinstance(value, numbers.Number) else value
-        return [_typed(kind.removeprefix("list_"), item) for item in items]
-    converted: Any = {"int": int, "float": float, "bool": bool, "string": str}[kind](value)
-    if kind != "float" and (converted != value or (kind == "int" and not -(2**63) <= converted < 2**63)):
-        raise ValueError
-    return converted
 
 
 def given_input(parameter: Parameter, value: Any) -> list[Given]:

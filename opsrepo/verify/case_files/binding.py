@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from opsrepo.api.arguments import attribute_value, signature
+from opsrepo.api.arguments import signature
 from opsrepo.api.arrays import array_type
+from opsrepo.model.attributes import attribute_value
 from opsrepo.model.definition import Attribute, OperatorDefinition, Parameter
 from opsrepo.model.dtype import dtype_named
 from opsrepo.model.errors import UsageError

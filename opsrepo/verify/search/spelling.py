@@ -6,7 +6,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from opsrepo.api.arguments import attribute_value, column_listing
+from opsrepo.api.arguments import column_listing
+from opsrepo.model.attributes import attribute_value
 from opsrepo.model.definition import OperatorDefinition, Parameter
 from opsrepo.model.dtype import dtype_named
 from opsrepo.model.errors import UsageError, did_you_mean
