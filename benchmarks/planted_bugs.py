@@ -1,210 +1,120 @@
-"""Plants bugs, one at a time, in a fresh `genop` operator, and counts how many `check` finds with its defaults.
+"""Plants bugs, one at a time, in a copy of an operator, and counts how many `check` finds with its defaults.
 
-    python benchmarks/planted_bugs.py [NAME ...]
+    python benchmarks/planted_bugs.py [--undeclared] [NAME ...]
 
-A bug counts only if the operator's own example, with every checker on, still passes. It is found if `check` exits
-with 1 and the command on its `replay:` line does too.
+One set is in a fresh `genop` operator, called `planted`. The other is in the teaching operators, and needs several
+rows, cores or tiles. A bug counts only if the operator's own example, with every checker on, still passes. It is found
+if `check` exits with 1 and the command on its `replay:` line does too. Each unmodified operator must pass.
 """
 
+import argparse
+import ast
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
-OPERATOR = "planted"
-TILING, DEFINITION, KERNEL = "op_host/planted_tiling.cpp", "op_host/planted_def.cpp", "op_kernel/planted.h"
+# Python does this for a script, but not for the tests that load this file.
+sys.path.insert(0, str(Path(__file__).parent))
 
-LENGTH = "const int64_t totalLength = shape.GetShapeSize();"
-STORED_LENGTH = "tiling->totalLength = totalLength;"
-TILE = "std::max(alignment, std::min(evenShare, longestTile))"
-WHOLE_BLOCKS = "totalLength % (BLOCK_BYTES / elementBytes) == 0"
-COUNT = "Smaller(tileLength_, length_ - offset)"
-ADD = "AscendC::Add(y, x1, x2, static_cast<int32_t>(count));"
+from planted import genop, row_rms_norm, squared_diff, sum_all
+from planted.bug import Bug
 
-
-@dataclass(frozen=True)
-class Bug:
-    name: str
-    edits: tuple[tuple[str, str, str], ...]
-    """A file of the operator, text in it, and what replaces that text."""
-
-    def plant(self, operator: Path) -> None:
-        for file, old, new in self.edits:
-            text = (operator / file).read_text()
-            assert old in text, f"{self.name}: {file} no longer holds {old!r}"
-            (operator / file).write_text(text.replace(old, new))
-
-
-def bug(name: str, *edits: tuple[str, str, str]) -> Bug:
-    return Bug(name, edits)
-
-
-def for_type(condition: str, code: str) -> tuple[str, str, str]:
-    return KERNEL, ADD, f"if constexpr ({condition}) {{ {code} }} else {{ {ADD} }}"
-
-
-IS_HALF = "AscendC::IsSameType<T, half>::value"
-
-BUGS = (
-    bug(
-        "tail_vanishes_at_multiple_of_odd_tile",
-        (TILING, TILE, "std::min<int64_t>(255 * 16, longestTile)"),
-        (
-            KERNEL,
-            "tileLength_ = tiling.tileLength;",
-            "tileLength_ = tiling.tileLength; left_ = tiling.totalLength - first;",
-        ),
-        (KERNEL, "int64_t length_ = 0;", "int64_t length_ = 0, left_ = 0;"),
-        (KERNEL, COUNT, "offset + tileLength_ < left_ ? tileLength_ : left_ % tileLength_"),
-    ),
-    bug(
-        "block_lost_when_24_cores_leave_one",
-        (
-            TILING,
-            STORED_LENGTH,
-            "const int64_t blocks = DivideUp(totalLength, 16), each = blocks / 24;"
-            "tiling->totalLength = each == 0 || blocks % 24 != 1 ? totalLength : each * 24 * 16;",
-        ),
-    ),
-    bug(
-        "wrong_offset_on_the_last_core",
-        (KERNEL, "(x2) + first, length_", "(x2) + (AscendC::GetBlockIdx() == 47 ? first - share : first), length_"),
-    ),
-    bug(
-        "wrong_dtype_branch",
-        (DEFINITION, "ge::DT_INT32}", "ge::DT_INT32, ge::DT_INT16}"),
-        (DEFINITION, "ge::FORMAT_ND}", "ge::FORMAT_ND, ge::FORMAT_ND}"),
-        for_type("AscendC::IsSameType<T, int16_t>::value", "AscendC::Max(y, x1, x2, count);"),
-    ),
-    bug("length_kept_in_32_bits", (TILING, LENGTH, "const uint32_t totalLength = shape.GetShapeSize();")),
-    bug(
-        "byte_count_overflows_int",
-        (
-            TILING,
-            WHOLE_BLOCKS,
-            "static_cast<int>(totalLength) * static_cast<int>(elementBytes) % static_cast<int>(BLOCK_BYTES) == 0",
-        ),
-    ),
-    bug("alignment_assumes_four_bytes", (TILING, WHOLE_BLOCKS, "totalLength % 8 == 0")),
-    bug(
-        "zero_divisor_for_an_empty_tensor",
-        (TILING, "totalTiles == 0 ? 1 : static_cast<uint32_t>", "static_cast<uint32_t>"),
-    ),
-    bug(
-        "scalar_has_no_elements",
-        (TILING, LENGTH, "const int64_t totalLength = shape.GetDimNum() == 0 ? 0 : shape.GetShapeSize();"),
-    ),
-    bug(
-        "dimensions_past_the_fourth_ignored",
-        (
-            TILING,
-            LENGTH,
-            "int64_t totalLength = 1;"
-            "for (size_t i = 0; i < std::min<size_t>(shape.GetDimNum(), 4); ++i) totalLength *= shape.GetDim(i);",
-        ),
-    ),
-    bug(
-        "longest_float16_tile_overflows_ub",
-        (TILING, "bufferBytes / TILE_ALIGNMENT_BYTES * alignment", "elementBytes == 2 ? 20480 : 4096"),
-    ),
-    bug(
-        "repeat_count_kept_in_8_bits",
-        for_type(
-            IS_HALF,
-            "const uint8_t repeats = (count + 15) / 16; AscendC::Add(y, x1, x2, 16, repeats, {1, 1, 1, 1, 1, 1});",
-        ),
-    ),
-    bug(
-        "aligned_path_rereads_its_first_tile",
-        (KERNEL, "x2Global_[offset]", "x2Global_[schMode == ELEMENTWISE_TPL_SCH_MODE_0 ? 0 : offset]"),
-    ),
-    bug(
-        "int32_added_as_float",
-        for_type(
-            "AscendC::IsSameType<T, int32_t>::value",
-            "auto a = x1.template ReinterpretCast<float>(), b = x2.template ReinterpretCast<float>();"
-            "AscendC::Cast(a, x1, AscendC::RoundMode::CAST_RINT, count);"
-            "AscendC::Cast(b, x2, AscendC::RoundMode::CAST_RINT, count);"
-            "AscendC::Add(a, a, b, count); AscendC::Cast(y, a, AscendC::RoundMode::CAST_RINT, count);",
-        ),
-    ),
-    bug("infinity_is_clamped", for_type(IS_HALF, f"{ADD} AscendC::Mins(y, y, half(65504), count);")),
-    bug(
-        "less_than_a_block_taken_as_whole",
-        (TILING, WHOLE_BLOCKS, f"totalLength * elementBytes < BLOCK_BYTES || {WHOLE_BLOCKS}"),
-    ),
-    bug(
-        "float16_copy_races_with_compute",
-        (
-            KERNEL,
-            "AscendC::DataCopy(tile, source, count);",
-            f"if constexpr ({IS_HALF}) {{ queue.EnQue(tile); AscendC::DataCopy(tile, source, count); return; }}"
-            "AscendC::DataCopy(tile, source, count);",
-        ),
-    ),
-    bug(
-        "nearly_full_tile_read_whole",
-        (KERNEL, "x1Global_[offset], count", "x1Global_[offset], count > tileLength_ * 15 / 16 ? tileLength_ : count"),
-    ),
-    bug(
-        "last_core_dropped_when_it_has_one_tile",
-        (TILING, "DivideUp(totalTiles, tileNum)", "(totalTiles + std::max<int64_t>(tileNum - 2, 0)) / tileNum"),
-    ),
-    bug(
-        "chunk_lost_at_a_constant_of_the_kernel",
-        (
-            KERNEL,
-            ADD,
-            "constexpr uint32_t CHUNK = 1488; const uint32_t full = (count - 1) / CHUNK * CHUNK;"
-            "for (uint32_t i = 0; i < full; i += CHUNK) AscendC::Add(y[i], x1[i], x2[i], CHUNK);"
-            "AscendC::Add(y[full], x1[full], x2[full], count % CHUNK);",
-        ),
-    ),
-)
+CHECKOUT = Path(__file__).resolve().parents[1]
+OPERATORS = "ops/experimental/math"
+DEFINITION = genop.DEFINITION
+SETS = {
+    "genop": genop.BUGS,
+    "rows, cores and tiles": row_rms_norm.BUGS + sum_all.BUGS + squared_diff.BUGS,
+}
+BUGS = tuple(bug for bugs in SETS.values() for bug in bugs)
 
 
 def opsrepo(*arguments: object) -> "subprocess.CompletedProcess[str]":
     return subprocess.run([sys.executable, "-m", "opsrepo", *map(str, arguments)], capture_output=True, text=True)
 
 
-def new_repository(root: Path) -> Path:
+def new_repository(root: Path, operator: str = genop.OPERATOR) -> Path:
     """Returns the folder of its one operator."""
     root.mkdir(parents=True, exist_ok=True)
     (root / "pyproject.toml").write_text("[tool.opsrepo]\n")
-    opsrepo("-C", root, "genop", f"experimental/math/{OPERATOR}").check_returncode()
-    return next(root.glob(f"**/math/{OPERATOR}"))
+    if operator != genop.OPERATOR:
+        return shutil.copytree(CHECKOUT / OPERATORS / operator, root / OPERATORS / operator)
+    opsrepo("-C", root, "genop", f"experimental/math/{operator}").check_returncode()
+    return next(root.glob(f"**/math/{operator}"))
 
 
-def verdict(root: Path) -> tuple[bool, str]:
-    example = opsrepo("-C", root, "run_example", OPERATOR, "eager")
+def undeclare_shapes(folder: Path) -> None:
+    golden = folder / "tests/assets/golden.py"
+    module = ast.parse(golden.read_text())
+    module.body = [statement for statement in module.body if not ast.unparse(statement).startswith("__shapes__")]
+    golden.write_text(ast.unparse(module))
+
+
+def verdict(root: Path, bug: Bug) -> tuple[bool, str]:
+    example = opsrepo("-C", root, "run_example", bug.operator, "eager")
     if example.returncode:
         return False, f"does not count, since the example fails:\n{example.stderr}"
-    check = opsrepo("-C", root, "check", OPERATOR)
+    check = opsrepo("-C", root, "check", bug.operator)
     replays = [shlex.split(line)[2:] for line in check.stdout.splitlines() if line.startswith("replay:")]
     if check.returncode != 1 or not replays:
-        return False, "MISSED"
+        return False, f"MISSED, though {bug.fails_at} shows it" if bug.fails_at else "MISSED"
     if opsrepo(*replays[0]).returncode != 1:
         return False, "found, but its replay does not fail"
     return True, "found: " + shlex.join(replays[0][replays[0].index("--dtype") :])
 
 
-def main(names: list[str]) -> int:
-    chosen = [each for each in BUGS if not names or each.name in names]
-    found = 0
-    with tempfile.TemporaryDirectory() as folder:
-        operator = new_repository(Path(folder))
-        clean = {file: (operator / file).read_text() for file in (TILING, DEFINITION, KERNEL)}
-        for each in chosen:
-            each.plant(operator)
-            caught, text = verdict(Path(folder))
-            found += caught
-            print(f"{each.name:<42} {text}", flush=True)
-            for file, original in clean.items():
-                (operator / file).write_text(original)
-    print(f"{found} of {len(chosen)} found")
-    return 0 if found >= len(chosen) - len(chosen) // 20 else 1
+def found_in(root: Path, operator: str, bugs: list[Bug], undeclared: bool) -> list[Bug] | None:
+    """None if the unmodified operator does not pass, since a failure then says nothing of a bug."""
+    folder = new_repository(root, operator)
+    if undeclared:
+        undeclare_shapes(folder)
+    check = opsrepo("-C", root, "check", operator)
+    outcome = (
+        f"DOES NOT PASS, so its bugs do not count:\n{check.stdout}{check.stderr}" if check.returncode else "passes"
+    )
+    print(f"{operator + ', unmodified':<42} {outcome}", flush=True)
+    if check.returncode:
+        return None
+    found = []
+    for bug in bugs:
+        clean = {file: (folder / file).read_text() for file, _, _ in bug.edits}
+        bug.plant(folder)
+        caught, text = verdict(root, bug)
+        if caught:
+            found.append(bug)
+        print(f"  {bug.name:<40} {text}", flush=True)
+        for file, original in clean.items():
+            (folder / file).write_text(original)
+    return found
+
+
+def run_set(title: str, bugs: list[Bug], undeclared: bool) -> bool:
+    """One bug in 20 may be missed."""
+    results = []
+    for operator in dict.fromkeys(bug.operator for bug in bugs):
+        with tempfile.TemporaryDirectory() as root:
+            results.append(
+                found_in(Path(root), operator, [bug for bug in bugs if bug.operator == operator], undeclared)
+            )
+    found = sum(len(each) for each in results if each)
+    print(f"{title}: {found} of {len(bugs)} found\n", flush=True)
+    return None not in results and found >= len(bugs) - len(bugs) // 20
+
+
+def main(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("names", nargs="*", metavar="NAME", help="a bug, or an operator for all of its bugs")
+    parser.add_argument("--undeclared", action="store_true", help="remove __shapes__ from golden.py first")
+    options = parser.parse_args(arguments)
+    names = set(options.names) or {bug.operator for bug in BUGS}
+    if unknown := names - {name for bug in BUGS for name in (bug.name, bug.operator)}:
+        parser.error(f"no bug or operator is called {', '.join(sorted(unknown))}; they are in benchmarks/planted")
+    chosen = {title: [bug for bug in bugs if names & {bug.name, bug.operator}] for title, bugs in SETS.items()}
+    passed = [run_set(title, bugs, options.undeclared) for title, bugs in chosen.items() if bugs]
+    return 0 if all(passed) else 1
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""The bugs that planted_bugs.py plants, in one module for each operator."""
