@@ -16,7 +16,7 @@ BUGS = (
         "float16_tile_replaces_the_sums",
         (KERNEL, "AscendC::Cast(work_.Get<float>(), tile,", "AscendC::Cast(sums, tile,"),
         (KERNEL, "AscendC::Add(sums, sums, work_.Get<float>(), count);", ""),
-        fails_at="float16 400000",
+        fails_at="float16 450000",
     ),
     bug(
         "folding_the_slots_drops_an_odd_one",
@@ -36,7 +36,7 @@ BUGS = (
             "std::clamp<int64_t>(tiles, 1, platform.GetCoreNumAiv())",
             "tiles / platform.GetCoreNumAiv() > 1 ? platform.GetCoreNumAiv() : std::max<int64_t>(tiles, 1)",
         ),
-        fails_at="float32 400000",
+        fails_at="float32 450000",
     ),
     bug(
         "tile_count_kept_in_8_bits",
