@@ -5,7 +5,7 @@ import math
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -72,7 +72,9 @@ def tolerances(options: argparse.Namespace) -> "Tolerances":
 
 
 @contextmanager
-def open_workbench(options: argparse.Namespace, files: ReportFiles) -> Iterator["Workbench"]:
+def open_workbench(
+    options: argparse.Namespace, files: ReportFiles, variables: Mapping[str, str] | None = None
+) -> Iterator["Workbench"]:
     """Wrong options are refused before anything is built. A run that stops leaves no earlier run's report."""
     from opsrepo.api import Workbench
     from opsrepo.verify.reports.report import stopped_report
@@ -80,7 +82,8 @@ def open_workbench(options: argparse.Namespace, files: ReportFiles) -> Iterator[
     try:
         tolerances(options)
         context = build_context(options)
-        with Workbench(context, options.experimental, build_progress(), device_variables(options)) as bench:
+        environment = {**device_variables(options), **(variables or {})}
+        with Workbench(context, options.experimental, build_progress(), environment) as bench:
             yield bench
     except BaseException as error:
         write_reports(files, [stopped_report("opsrepo", options.soc or "", "the run", str(error) or "interrupted")])

@@ -106,7 +106,16 @@ def build_context(options: argparse.Namespace) -> "BuildContext":
 def build_compiler(options: argparse.Namespace) -> "Compiler":
     from opsrepo.toolchain.compiler import Compiler
 
-    return Compiler(options.jobs, _compiler_flags(options), _launcher(options), vars(options).get("verbose", False))
+    flags, verbose = _compiler_flags(options), vars(options).get("verbose", False)
+    if wants_coverage(options):
+        from opsrepo.toolchain.coverage import CoverageCompiler
+
+        return CoverageCompiler(options.jobs, flags, verbose)
+    return Compiler(options.jobs, flags, _launcher(options), verbose)
+
+
+def wants_coverage(options: argparse.Namespace) -> bool:
+    return bool(vars(options).get("cov") or vars(options).get("lcov"))
 
 
 def _compiler_flags(options: argparse.Namespace) -> list[str]:

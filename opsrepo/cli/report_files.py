@@ -1,4 +1,4 @@
-"""Where the reports of a command go: the values of --json, --junit, --html and --sarif."""
+"""Where the reports of a command go: the values of --json, --junit, --html, --sarif and --lcov."""
 
 import argparse
 import json
@@ -11,7 +11,7 @@ from typing import TextIO
 from opsrepo.files import write_file
 from opsrepo.model.errors import UsageError
 
-_FORMS = ("json", "junit", "html", "sarif")
+_FORMS = ("json", "junit", "html", "sarif", "lcov")
 _STANDARD_OUTPUT = ("-", "/dev/stdout")
 
 
@@ -35,6 +35,17 @@ class ReportFiles:
 
     def __contains__(self, form: str) -> bool:
         return form in self._paths
+
+    def default(self, form: str, path: Path) -> None:
+        self._paths.setdefault(form, path)
+
+    def place(self, form: str) -> str:
+        return str(self._paths[form] or "standard output")
+
+    def clear(self, form: str) -> None:
+        """Empties an earlier run's."""
+        if (path := self._paths[form]) and path.is_file():
+            self.write(form, "")
 
     @property
     def stream(self) -> TextIO:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
+from opsrepo.device.link.counts import LineCounts
 from opsrepo.files import decode_text
 from opsrepo.model import wire
 from opsrepo.model.errors import OpsrepoError
@@ -37,7 +38,9 @@ class GuardedLibrary:
         self.time_limit = time_limit
         self._platform = platform_sections(soc)
         with _lock:
-            self._entry: Any = getattr(_load(path), self.ENTRY_POINT, None)
+            library = _load(path)
+        self._entry: Any = getattr(library, self.ENTRY_POINT, None)
+        self._counts = LineCounts(library)
         if self._entry is not None:
             self._entry.argtypes, self._entry.restype = [ctypes.c_char_p], ctypes.c_char_p
 
@@ -50,6 +53,7 @@ class GuardedLibrary:
             raise OpsrepoError(f"{self.path}: has no {self.ENTRY_POINT}. Build or install its package again.")
         message = wire.encode({**request, "platform": self._platform, "seconds": self.time_limit})
         with _lock:
+            self._counts.touch()
             return wire.decode(self._entry(message))
 
     def _call(self, request: dict[str, Any], activity: str, arguments: Callable[[], str] | None = None) -> Any:

@@ -12,6 +12,7 @@ import traceback
 from collections.abc import Mapping
 from typing import Any
 
+from opsrepo.device.link.counts import save_counts
 from opsrepo.model import wire
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.package.vendors import served_soc
@@ -94,6 +95,7 @@ def _serve(connection: socket.socket) -> None:
         while header := incoming.read(_LENGTH.size):
             reply = server.answer(wire.decode(incoming.read(*_LENGTH.unpack(header))))
             sys.stdout.flush()
+            save_counts()
             send(connection, reply)
 
 

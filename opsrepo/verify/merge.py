@@ -97,7 +97,8 @@ def _merged_report(parts: Sequence[Mapping[str, Any]]) -> Document:
     reached = {key for each in coverage for key in each["reached"]}
     missed = {key for each in coverage for key in each["never_reached"]} - reached
     return {
-        **worst,
+        # One shard's coverage is not the run's.
+        **{key: value for key, value in worst.items() if key != "coverage"},
         "counts": dict(Counter(case["status"] for case in cases)),
         "keys": {"reached": sorted(reached), "never_reached": sorted(missed)} if coverage else None,
         "graph": "; ".join(part["graph"] for part in parts if part["graph"]) or None,

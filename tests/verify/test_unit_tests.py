@@ -128,7 +128,7 @@ def test_our_own_operator_passes_and_is_built_once(googletest, tmp_path):
         (["--opapi"], "no op_api tests"),
         (["--opgraph"], "fusion passes"),
         (["--opkernel_aicpu"], "AI CPU"),
-        (["--cov"], "coverage"),
+        (["--cov", "--noexec"], "runs nothing"),
         (["--valgrind"], "needs --ophost"),
         (["--timeout=0"], "not a number above 0"),
         ([], "no op_host or op_kernel tests"),
@@ -188,3 +188,19 @@ def test_without_googletest_the_error_says_what_to_install(monkeypatch, capsys):
     monkeypatch.setattr("opsrepo.toolchain.unit_tests._library", lambda *_: None)
     assert main(["-C", str(SAMPLE), "ut"]) == 2
     assert "apt install libgtest-dev" in capsys.readouterr().err
+
+
+def test_coverage_outlives_crashes_and_holds_only_this_run(googletest, tmp_path):
+    root = shutil.copytree(SAMPLE, tmp_path / "单元 tests")
+
+    def never_ran(cases, status):
+        done = opsrepo(root, "-u", "--cov", f"--gtest_filter={cases}", "--json", "--html", tmp_path / "ut.html")
+        assert done.returncode == status, done.stderr
+        return {Path(each["file"]).name: each["never_ran"] for each in json.loads(done.stdout)["coverage"]["files"]}
+
+    missed = never_ran("Kernel.Doubles:Kernel.CrashesOnTheHost:Tiling.FollowsThePlatform:Tiling.Divides", 1)
+    assert missed == {"twice.cpp": [], "twice_tiling.cpp": []}
+    missed = never_ran("Tiling.Divides", 1)
+    assert {7, 15, 19} <= set(missed["twice.cpp"]) and not {13, 14, 16} & set(missed["twice_tiling.cpp"])
+    assert "<td>never</td><td>    LocalTensor&lt;DTYPE_X&gt; tile" in (tmp_path / "ut.html").read_text()
+    assert "DA:19,0\n" in (root / "build/coverage.info").read_text()

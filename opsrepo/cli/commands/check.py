@@ -8,6 +8,7 @@ import argparse
 from dataclasses import replace
 
 from opsrepo.cli import case_options
+from opsrepo.cli.coverage_options import add_coverage_options, measuring, with_lcov
 from opsrepo.cli.options import name_list, open_repository, positive_number
 from opsrepo.cli.report_files import ReportFiles
 from opsrepo.cli.sharing_options import add_changed_option, add_shard_option, only_changed
@@ -33,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--skip", type=name_list, default=[], metavar="PARTS", help="special,wide,empty,overflow,graph")
     group.add_argument("--effort", type=positive_number, default=1, metavar="X", help="run about X times as many cases")
     group.add_argument("--time-limit", type=positive_number, default=120, metavar="SECONDS", help="default: 120")
+    add_coverage_options(parser)
     add_shard_option(parser)
     add_changed_option(parser)
 
@@ -40,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     from opsrepo.verify.cases.reference import find_reference
     from opsrepo.verify.cases.trial import MEMORY_LIMIT
+    from opsrepo.verify.coverage.of_operator import operator_coverage
     from opsrepo.verify.reports.text import report_text
     from opsrepo.verify.search import spelling
     from opsrepo.verify.search.check import PARTS, CheckOptions, check_operator
@@ -47,7 +50,10 @@ def run(options: argparse.Namespace) -> int:
     for part in set(options.skip) - set(PARTS):
         raise UsageError(f"--skip does not know '{part}'.{did_you_mean(part, PARTS)} It takes: {', '.join(PARTS)}.")
     files = ReportFiles(options)
-    with case_options.open_workbench(options, files) as bench:
+    with (
+        measuring(options, files) as measurement,
+        case_options.open_workbench(options, files, measurement.variables if measurement else None) as bench,
+    ):
         repository = open_repository(options)
         if not only_changed(options, repository, [repository.find(options.operator, options.experimental)]):
             return case_options.write_reports(files, [], options.shard)
@@ -79,6 +85,8 @@ def run(options: argparse.Namespace) -> int:
         )
         with case_options.case_counter(options.operator) as on_case:
             report = check_operator(operator, chosen, on_case)
+        if measurement:
+            report = replace(report, coverage=with_lcov(operator_coverage(measurement, operator), files))
     report = replace(report, notes=[*report.notes, *case_options.checker_notes(options)])
     print(report_text(report), file=files.stream)
     return case_options.write_reports(files, [report], report.shard)

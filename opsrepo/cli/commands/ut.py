@@ -12,6 +12,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
+from opsrepo.cli.coverage_options import add_coverage_options, measuring, with_lcov
 from opsrepo.cli.device_options import add_device_options, device_variables
 from opsrepo.cli.options import (
     add_compiler_options,
@@ -19,6 +20,7 @@ from opsrepo.cli.options import (
     add_selection_options,
     build_context,
     positive_number,
+    wants_coverage,
 )
 from opsrepo.cli.progress import build_progress
 from opsrepo.cli.report_files import ReportFiles
@@ -35,7 +37,6 @@ EXAMPLE = "ut --ops arange --ophost"
 _REFUSED = {
     "opgraph": "those tests are of fusion passes, which opsrepo's graph engine does not run",
     "opkernel_aicpu": "those tests need the toolkit's node builder and Eigen. `run_example` runs AI CPU kernels",
-    "cov": "opsrepo makes no coverage report",
 }
 
 
@@ -52,8 +53,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--json", nargs="?", const="-", metavar="FILE", help="write every case's result as JSON")
     parser.add_argument("--junit", type=Path, metavar="FILE", help="write the results as JUnit XML")
+    parser.add_argument("--html", type=Path, metavar="FILE", help="write the results, and any coverage, as a web page")
     for name in _REFUSED:
         parser.add_argument(f"--{name}", action="store_true", help=argparse.SUPPRESS)
+    add_coverage_options(parser)
     add_device_options(parser)
     add_changed_option(parser)
     add_shard_option(parser, "the Ith of N parts of the operators that have such tests")
@@ -70,20 +73,28 @@ def run(options: argparse.Namespace) -> int:
     context = build_context(options)
     results: list[ProgramResult] = []
     stopped_by: str | None = "interrupted"
+    coverage = None
     try:
-        tests = _build(context, options)
-        if options.noexec:
-            return _list_programs(tests) if tests else 0
-        if tests:
-            _run(context, tests, options, variables, results, files.stream)
+        with measuring(options, files) as measurement:
+            tests = _build(context, options)
+            if options.noexec:
+                return _list_programs(tests) if tests else 0
+            if tests:
+                variables |= measurement.variables if measurement else {}
+                _run(context, tests, options, variables, results, files.stream)
+                coverage = with_lcov(tests.coverage(measurement), files) if measurement else None
+                lines = [*(coverage.text_lines() if coverage else ()), *reports.summary_lines(results)]
+                print("\n".join(lines), file=files.stream)
         stopped_by = None
     except OpsrepoError as error:
         stopped_by = str(error)
         raise
     finally:
         # Also after a failure, so that CI never reads an earlier run's.
-        files.write_json("json", reports.json_report(results, context.soc.name, stopped_by))
+        files.write_json("json", reports.json_report(results, context.soc.name, stopped_by, coverage))
         files.write("junit", reports.junit_report(results, stopped_by))
+        if "html" in files:
+            files.write("html", reports.html_report(results, context.soc.name, stopped_by, coverage))
     return 0 if not tests or reports.all_passed(results) else 1
 
 
@@ -95,8 +106,8 @@ def _refuse(options: argparse.Namespace) -> None:
         raise UsageError("--valgrind needs --ophost alone: the other tests use the device, which it does not follow.")
     if options.valgrind and shutil.which("valgrind") is None:
         raise UsageError("valgrind was not found on PATH. Install it (apt install valgrind), or leave --valgrind out.")
-    if options.noexec and (options.json or options.junit):
-        raise UsageError("--noexec runs nothing, so it does not go with --json or --junit.")
+    if options.noexec and (options.json or options.junit or options.html or wants_coverage(options)):
+        raise UsageError("--noexec runs nothing, so it does not go with --json, --junit, --html or --cov.")
 
 
 def _build(context: "BuildContext", options: argparse.Namespace) -> "UnitTests | None":
@@ -162,7 +173,7 @@ def _run(
     from contextlib import closing
 
     from opsrepo.verify.example import device_environment
-    from opsrepo.verify.unit.reports import program_lines, summary_lines
+    from opsrepo.verify.unit.reports import program_lines
     from opsrepo.verify.unit.runner import Runner
     from opsrepo.verify.unit.workspace import script_environment
 
@@ -180,4 +191,3 @@ def _run(
                 print(line, file=stream)
     if not any(result.cases for result in results):
         raise UsageError(f"no test matches '{wanted}'. A test's name is Suite.case; * and ? are wildcards.")
-    print("\n".join(summary_lines(results)), file=stream)

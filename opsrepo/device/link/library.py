@@ -6,6 +6,7 @@ from collections import Counter
 from ctypes import c_char_p, c_uint32, c_uint64, c_void_p
 from pathlib import Path
 
+from opsrepo.device.link.counts import LineCounts
 from opsrepo.device.link.harness import Harness
 from opsrepo.device.values import Site
 from opsrepo.model.errors import OpsrepoError
@@ -46,6 +47,7 @@ class KernelLibrary:
             raise OpsrepoError(f"{path}: not a kernel library that opsrepo built.") from None
         if version > LINK_VERSION:
             raise OpsrepoError(f"{path}: built by a later opsrepo. Upgrade opsrepo, or build the operator again.")
+        self._counts = LineCounts(library)
         self._find = library.opsrepo_find_kernel
         self._find.argtypes, self._find.restype = (c_void_p, c_uint64), c_void_p
         self.logs_pointers = hasattr(library, "opsrepo_logs_pointers")
@@ -54,6 +56,7 @@ class KernelLibrary:
             self._find_cube.argtypes, self._find_cube.restype = (c_uint64,), c_void_p
 
     def entry(self, harness: Harness, key: int) -> int | None:
+        self._counts.touch()
         found: int | None = self._find(ctypes.addressof(harness.state), key)
         return found
 

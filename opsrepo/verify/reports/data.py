@@ -38,6 +38,7 @@ def _report(report: Report) -> dict[str, Any]:
         "keys": keys and {"reached": keys.reached, "never_reached": list(keys.missed)},
         "graph": report.graph or None,
         "notes": list(report.notes),
+        **({"coverage": report.coverage.to_json()} if report.coverage else {}),
         "failure": _case(featured) if featured and featured.status != Status.PASSED else None,
         "cases": list(map(_case, report.results)),
     }

@@ -11,6 +11,7 @@ from opsrepo.verify.cases.result import Status
 from opsrepo.verify.reports.report import Report
 from opsrepo.verify.reports.text import case_lines, remarks, summary_rows
 
+TEMPLATES = Path(__file__).parent / "templates"
 WIDTH, HEIGHT = 960, 140
 _DECADES = 3
 """Drawn on each side of the tolerance."""
@@ -34,7 +35,7 @@ class Chart:
 def html_text(reports: Sequence[Report]) -> str:
     return render(
         "report.html.j2",
-        Path(__file__).parent / "templates",
+        TEMPLATES,
         reports=reports,
         summary_rows=summary_rows,
         remarks=remarks,

@@ -9,6 +9,7 @@ from enum import Enum
 from opsrepo.api.built import BuiltOperator
 from opsrepo.model.finding import Finding
 from opsrepo.verify.cases.result import CaseResult, Status
+from opsrepo.verify.coverage.lines import Coverage
 from opsrepo.verify.shard import Shard
 
 
@@ -49,6 +50,7 @@ class Report:
     tiling_only: bool = False
     seconds: float = 0
     shard: Shard | None = None
+    coverage: Coverage | None = None
 
     @property
     def counts(self) -> Counter[Status]:

@@ -16,6 +16,7 @@ def report_text(report: Report) -> str:
         [f"{report.operator} on an emulated {report.soc}, {report.subject}; reference: {report.reference or 'none'}"],
         _table(summary_rows(report)) if report.results else [],
         list(remarks(report)),
+        list(report.coverage.text_lines()) if report.coverage else [],
         [str(finding) for finding in report.warnings[: 2 * _LISTED]],
         list(_featured(report)),
         [report.headline],

@@ -1,4 +1,4 @@
-"""Unit test results as text in GoogleTest's manner, as JSON and as JUnit XML."""
+"""Unit test results as text in GoogleTest's manner, as JSON, as JUnit XML and as a web page."""
 
 import textwrap
 from collections import Counter
@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from opsrepo.codegen.render import render
+from opsrepo.verify.coverage.lines import Coverage
 from opsrepo.verify.reports.junit import JunitCase, Outcome, junit_xml
 from opsrepo.verify.unit.results import CaseResult, ProgramResult
 
@@ -49,7 +51,9 @@ def summary_lines(results: Sequence[ProgramResult]) -> Iterator[str]:
         yield "The op_api cases check arguments and control flow. As in CANN's build, they run no kernel."
 
 
-def json_report(results: Sequence[ProgramResult], soc: str, error: str | None) -> dict[str, Any]:
+def json_report(
+    results: Sequence[ProgramResult], soc: str, error: str | None, coverage: Coverage | None = None
+) -> dict[str, Any]:
     cases = [
         {"operator": result.operator, "kind": result.kind, "program": result.name, "outcome": case.outcome}
         | asdict(case)
@@ -59,10 +63,28 @@ def json_report(results: Sequence[ProgramResult], soc: str, error: str | None) -
     return {
         "format": FORMAT,
         "soc": soc,
-        "passed": error is None and (not results or all_passed(results)),
+        "passed": _is_pass(results, error),
         "error": error,
         "cases": cases,
+        **({"coverage": coverage.to_json()} if coverage else {}),
     }
+
+
+def html_report(results: Sequence[ProgramResult], soc: str, error: str | None, coverage: Coverage | None) -> str:
+    from opsrepo.verify.reports.html import TEMPLATES
+
+    values = {
+        "results": results,
+        "soc": soc,
+        "error": error,
+        "coverage": coverage,
+        "summary": [*summary_lines(results)],
+    }
+    return render("unit_tests.html.j2", TEMPLATES, passed=_is_pass(results, error), **values)
+
+
+def _is_pass(results: Sequence[ProgramResult], error: str | None) -> bool:
+    return error is None and (not results or all_passed(results))
 
 
 def junit_report(results: Sequence[ProgramResult], error: str | None) -> str:

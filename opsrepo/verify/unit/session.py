@@ -19,6 +19,8 @@ from opsrepo.project.operator import Operator
 from opsrepo.project.unit_tests import all_test_files, unit_test_folder
 from opsrepo.toolchain.cpp_text import code_only
 from opsrepo.toolchain.unit_tests import TestKit
+from opsrepo.verify.coverage.lines import Coverage
+from opsrepo.verify.coverage.measurement import Measurement
 from opsrepo.verify.unit.results import CaseResult, Problem, ProgramResult
 from opsrepo.verify.unit.runner import Runner
 
@@ -124,6 +126,16 @@ class UnitTests:
         finally:
             runner.stopped.set()
             pool.shutdown(cancel_futures=True)
+
+    def coverage(self, measurement: Measurement) -> Coverage:
+        """After `run`. What did not build may be there from an earlier build, and is left out."""
+        built = [program for program in self.programs if program.file not in self.errors]
+        outputs = (
+            path for each in built for package in each.packages for step in package.steps for path in step.outputs
+        )
+        binaries = [*(program.file for program in built), *(path for path in outputs if path.suffix == ".so")]
+        operators = [each for each in self._operators if each.relative_folder in self.tested]
+        return measurement.read(binaries, operators, self._context.root, self._context.soc)
 
     def unbuilt_cases(self, program: UnitProgram, wanted: str = "*") -> list[CaseResult]:
         names = _case_names(program.sources)

@@ -16,6 +16,8 @@
 using opsrepo::Json;
 
 extern "C" int __real_main(int count, char** arguments, char** environment);
+// Only a link with --cov defines these.
+extern "C" __attribute__((weak)) void opsrepo_dump_counts_call_v1(), opsrepo_reset_counts_call_v1();
 
 namespace {
 
@@ -50,6 +52,11 @@ void opsrepo::program::Record(const char* kind, Json event)
     const std::string line = Json::List().Push("program").Push(Json::Bytes(text.data(), text.size())).Dump() + "\n";
     if (journal >= 0 && write(journal, line.data(), line.size()) < 0) {
         perror("opsrepo: cannot write the journal");
+    }
+    // The program may yet be killed, or end without its exit handlers.
+    if (opsrepo_dump_counts_call_v1 != nullptr) {
+        opsrepo_dump_counts_call_v1();
+        opsrepo_reset_counts_call_v1();
     }
 }
 

@@ -1,0 +1,1 @@
+"""Which lines of an operator's sources ran."""
