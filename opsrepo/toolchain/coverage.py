@@ -28,11 +28,11 @@ _MARK = b"opsrepo-coverage-notes "
 _NOTES = re.compile(_MARK + rb"([0-9a-f]{32}) ([\w+/=]+);")
 _GCC_FLAGS = (
     # g++ would fold branches away before it places the counters, and lines that never ran would vanish.
-    *("-fdisable-tree-einline", "-fdisable-tree-early_optimizations", "-fkeep-static-functions"),
+    *("-fno-early-inlining", "-fdisable-tree-early_optimizations", "-fkeep-static-functions"),
     # These make up for that later, so that a `static const` member with no definition still links.
     *("-finline-small-functions", "-ftree-pre"),
 )
-_PASS_NOTE = re.compile(r"^cc1plus: .*tree-(?:einline|early_optimizations).*\n?", re.MULTILINE)
+_PASS_NOTE = re.compile(r"^cc1plus: .*tree-early_optimizations.*\n?", re.MULTILINE)
 _RUNTIME = (
     _FLAG,
     f"-Wl,--undefined=__gcov_dump,--undefined=__gcov_reset,--defsym={DUMP}=__gcov_dump,--defsym={RESET}=__gcov_reset",

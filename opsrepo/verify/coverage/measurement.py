@@ -18,6 +18,8 @@ from opsrepo.verify.coverage.sources import is_measured, sources_with_code
 _ROW = re.compile(rb"^ *(?:-: *0:Source:(.*)|(-?\d+|#+|=+)\*?: *(\d+):)", re.MULTILINE)
 _UNREADABLE = re.compile(rb"\.gc(?:no|da):(?:version|stamp mismatch|corrupted)|Invalid \.gc(?:no|da) File")
 """After these, a reader may still exit with 0, and say that nothing ran."""
+_NO_STATEMENT = re.compile(r"[\s{};]*(?://|$)|\s*(?:\w*TILING_DATA_(?:FIELD_)?DEF|REGISTER_TILING_DATA_CLASS)")
+"""A lone brace has code only for destructors and exceptions. That of these macros is the toolkit's."""
 
 
 class Measurement:
@@ -70,8 +72,5 @@ def _own(paths: Iterable[Path], operators: Sequence[Operator]) -> Iterator[Path]
 
 def _file(path: Path, counts: Counter[int], root: Path) -> FileCoverage:
     text = read_text(path).removesuffix("\n").split("\n")
-    # A lone brace has code only for destructors and exceptions.
-    code = {
-        at: counts[at] for at, line in enumerate(text, 1) if at in counts and line.partition("//")[0].strip("{}; \t")
-    }
+    code = {at: counts[at] for at, line in enumerate(text, 1) if at in counts and not _NO_STATEMENT.match(line)}
     return FileCoverage(path, os.path.relpath(path, root), text, code)
