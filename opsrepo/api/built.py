@@ -1,7 +1,6 @@
-"""One operator as the working tree builds it, and the calls that the device process answers for it."""
+"""One operator as the working tree or a package supplies it, and the calls that the device process answers for it."""
 
 import contextlib
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -13,7 +12,7 @@ from opsrepo.api.arrays import Array
 from opsrepo.api.errors import FindingsError
 from opsrepo.api.forks import unlocked_cached_property
 from opsrepo.api.process import DeviceDied, DeviceProcess
-from opsrepo.api.source_tree import SourceTree
+from opsrepo.api.supplier import Supplier
 from opsrepo.model.dtype import DTYPE_BY_NAME, DType
 from opsrepo.model.finding import Finding
 from opsrepo.model.kernel import KernelInfo
@@ -39,16 +38,15 @@ class Run(Answer):
 class BuiltOperator:
     """Probes and runs never raise for a fault in the operator: their answers carry findings and refusals."""
 
-    def __init__(self, tree: SourceTree, op_type: str, device: DeviceProcess) -> None:
+    def __init__(self, tree: Supplier, op_type: str, device: DeviceProcess) -> None:
         self.tree = tree
         self.inference_failure = tree.build_for_calls()
-        self.definition = tree.build.packaged()[op_type].definition
+        self.definition = tree.definition(op_type)
         self.device = device
-        self.source = tree.build.operator
-        self.soc = tree.build.context.soc
-        self._libraries = tree.build.kernels.libraries(self.definition)
+        self.source = tree.source
+        self.soc = tree.soc
         self._kernels: dict[int, KernelInfo] = {}
-        self._handle = [str(tree.build.folder), op_type, self.inference_failure is None]
+        self._handle = [str(tree.folder), op_type, self.inference_failure is None]
 
     @unlocked_cached_property
     def _host(self) -> dict[str, Any]:
@@ -72,13 +70,11 @@ class BuiltOperator:
 
     def build_columns(self, columns: Iterable[int]) -> None:
         """A launch compiles its own column. This compiles several at once, and before anything is timed."""
-        self.tree.build_kernels(self._libraries[column] for column in columns)
+        self.tree.build_columns(self.definition, columns)
 
     def kernel(self, column: int) -> KernelInfo:
         if column not in self._kernels:
-            self.build_columns([column])
-            description = self._libraries[column].with_suffix(".json")
-            self._kernels[column] = KernelInfo.from_json(json.loads(description.read_bytes()))
+            self._kernels[column] = self.tree.kernel(self.definition, column)
         return self._kernels[column]
 
     @property
@@ -89,8 +85,8 @@ class BuiltOperator:
         return [self.kernel(column) for column in columns]
 
     @unlocked_cached_property
-    def _structs(self) -> list[tuple[str | None, TilingStruct]]:
-        return [] if self.source.is_dsl else self.tree.checked.structs()
+    def _structs(self) -> Sequence[tuple[str | None, TilingStruct]]:
+        return self.tree.structs()
 
     def fields(self, tiling: Tiling) -> dict[str, Any] | None:
         """None if the struct behind the data is not known."""
@@ -125,8 +121,8 @@ class BuiltOperator:
         self, calls: Sequence[OperatorCall], *, infer: bool, tile: bool = True, checked: bool = False
     ) -> list[Answer]:
         """Host code alone, so shapes may have any size. `infer` replaces the outputs' shapes where it can."""
-        library = str(self.tree.checked.library) if checked and not self.source.is_dsl else None
-        options = {"infer": infer and self.infers_shapes, "tile": tile, "library": library}
+        library = self.tree.checked_library() if checked else None
+        options = {"infer": infer and self.infers_shapes, "tile": tile, "library": library and str(library)}
         self.device.revive()
         try:
             encoded = [call.to_json() for call in calls]
@@ -188,7 +184,7 @@ class BuiltOperator:
                 yield Finding(file, kernel.line, "warning", "changed-input", message, (advice,))
 
     def _death(self, death: DeviceDied, column: int, kind: str, when: str) -> Finding:
-        kernel, sources = self.kernel(column), self.tree.build.sources_with_tiling()
+        kernel, sources = self.kernel(column), self.tree.tiling_sources()
         file, line = (
             (sources[0], 1) if kind == "host-fault" and sources else (self.source.root / kernel.source, kernel.line)
         )

@@ -12,7 +12,7 @@ import numpy as np
 from opsrepo.api.arrays import Array, Spec, array_type, as_array, dtype_of, is_tensor
 from opsrepo.api.errors import FindingsError, FindingWarning
 from opsrepo.api.process import DeviceProcess
-from opsrepo.api.source_tree import SourceTree
+from opsrepo.api.supplier import Supplier
 from opsrepo.model.errors import OpsrepoError, UsageError, did_you_mean
 from opsrepo.model.finding import Finding
 from opsrepo.model.prototype import Port, Prototype
@@ -20,7 +20,7 @@ from opsrepo.model.tensor import TensorSpec
 from opsrepo.runtime.direct_call import spec_from_json, spec_to_json
 from opsrepo.runtime.kernel_requests import serving_kernels
 
-FindOperator = Callable[[str], tuple[SourceTree, Prototype]]
+FindOperator = Callable[[str], tuple[Supplier, Prototype]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +124,7 @@ class Graph:
         request = {"nodes": self._nodes, "outputs": [self._own(tensor) for tensor in outputs]}
         with device.lock:
             trees = [self._find(name)[0] for name in self._operators]
-            packages = [str(tree.graph.folder) for tree in trees]
+            packages = [str(tree.graph_folder) for tree in trees]
 
             def build_kernel(library: Path) -> None:
                 for tree in trees:

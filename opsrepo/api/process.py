@@ -12,7 +12,7 @@ import threading
 import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,11 +35,15 @@ class DeviceDied(OpsrepoError):
 
 
 class DeviceProcess:
-    def __init__(self, launcher: Callable[[], Path], environment: Mapping[str, str]) -> None:
+    def __init__(
+        self, launcher: Callable[[], Path], environment: Mapping[str, str], terminal: TextIO | None = None
+    ) -> None:
+        """`terminal` is for a launcher that is a debugger: it prints there, reads our input, and is never killed."""
         self.lock = threading.RLock()
         """Hold it across calls that must meet the same process."""
-        self._launcher = launcher
-        self._environment = environment
+        self.launcher = launcher
+        self.environment = environment
+        self._terminal = terminal
         self._connection: _Connection | None = None
         self._printed = ""
         _devices.add(self)
@@ -57,7 +61,7 @@ class DeviceProcess:
         with self.lock:
             if self._connection is None:
                 with delaying_forks():
-                    self._connection = _Connection(self._launcher(), self._environment)
+                    self._connection = _Connection(self.launcher(), self.environment, self._terminal)
             connection = self._connection
             try:
                 connection.send({"call": method, "function": method, "thread": 0, "arguments": arguments})
@@ -110,7 +114,7 @@ class DeviceProcess:
 
 
 class _Connection:
-    def __init__(self, launcher: Path, environment: Mapping[str, str]) -> None:
+    def __init__(self, launcher: Path, environment: Mapping[str, str], terminal: TextIO | None) -> None:
         self._socket, theirs = socket.socketpair()
         lifeline, held = os.pipe()
         self._lifeline = os.fdopen(held, "wb")
@@ -120,12 +124,12 @@ class _Connection:
                 [launcher, str(theirs.fileno()), str(lifeline)],
                 pass_fds=(theirs.fileno(), lifeline),
                 env=environment,
-                stdin=subprocess.DEVNULL,
-                stdout=self._output,
-                stderr=self._output,
+                stdin=None if terminal else subprocess.DEVNULL,
+                stdout=terminal or self._output,
+                stderr=None if terminal else self._output,
             )
         self._files = (self._socket, self._lifeline, self._output)
-        self.close = weakref.finalize(self, _end, self.process, self._files)
+        self.close = weakref.finalize(self, _end, self.process, self._files, terminal is not None)
         try:
             greeting = self.receive()
             if greeting["status"] != Status.SUCCESS:
@@ -175,8 +179,12 @@ class _Connection:
             file.close()
 
 
-def _end(process: "subprocess.Popen[bytes]", files: tuple[Any, ...]) -> None:
-    process.kill()
+def _end(process: "subprocess.Popen[bytes]", files: tuple[Any, ...], is_debugger: bool) -> None:
+    if is_debugger:
+        # The device exits once its socket closes, and the user then quits.
+        files[0].close()
+    else:
+        process.kill()
     process.wait()
     for file in files:
         with contextlib.suppress(OSError):

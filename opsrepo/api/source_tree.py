@@ -1,5 +1,6 @@
 """Builds one operator's folder, and tells whether any of its sources has changed since."""
 
+import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -13,6 +14,9 @@ from opsrepo.build.runner import BuildFailed, Progress, run_steps
 from opsrepo.build.state import TaskFiles, headers_in
 from opsrepo.build.step import Step
 from opsrepo.files import stamp
+from opsrepo.model.definition import OperatorDefinition
+from opsrepo.model.kernel import KernelInfo
+from opsrepo.model.tiling import TilingStruct
 from opsrepo.package.manifest import PackagedOperator
 from opsrepo.project.cmake_syntax import consulted_paths
 from opsrepo.toolchain.header_search import ANYWHERE, forget_files
@@ -24,6 +28,7 @@ class SourceTree:
 
     def __init__(self, build: OperatorBuild, progress: Progress | None) -> None:
         self.build = build
+        self.source, self.soc, self.folder = build.operator, build.context.soc, build.folder
         self._progress = progress
         folders = [each.folder for each in build.context.related(build.operator)]
         self._stamps = {path: stamp(path) for folder in folders for path in _folders_and_recipes(folder)}
@@ -31,6 +36,7 @@ class SourceTree:
         """By folder: its stamp, and what `headers_in` gave."""
         self._watch_folders(_shadowing_folders(build))
         self._kernels: set[Path] = set()
+        self._libraries: dict[str, Sequence[Path]] = {}
         build.context.needs(kernel_part(build.context.soc))
         self._run([build.define_step()])
 
@@ -55,6 +61,36 @@ class SourceTree:
             failure = failed
         build.write_manifest()
         return failure
+
+    def definition(self, op_type: str) -> OperatorDefinition:
+        return self.build.packaged()[op_type].definition
+
+    def build_columns(self, definition: OperatorDefinition, columns: Iterable[int]) -> None:
+        if definition.type not in self._libraries:
+            self._libraries[definition.type] = self.build.kernels.libraries(definition)
+        self.build_kernels(self._libraries[definition.type][column] for column in columns)
+
+    def kernel(self, definition: OperatorDefinition, column: int) -> KernelInfo:
+        self.build_columns(definition, [column])
+        return KernelInfo.from_json(
+            json.loads(self._libraries[definition.type][column].with_suffix(".json").read_bytes())
+        )
+
+    def tiling_sources(self) -> Sequence[Path]:
+        return self.build.sources_with_tiling()
+
+    def checked_library(self) -> Path | None:
+        return None if self.source.is_dsl else self.checked.library
+
+    def structs(self) -> Sequence[tuple[str | None, TilingStruct]]:
+        return () if self.source.is_dsl else self.checked.structs()
+
+    def narrowing_lines(self) -> Sequence[tuple[Path, int]]:
+        return self.checked.narrowing_lines()
+
+    @property
+    def graph_folder(self) -> Path:
+        return self.graph.folder
 
     @delaying_forks()
     def build_kernels(self, libraries: Iterable[Path]) -> None:

@@ -11,6 +11,7 @@ from opsrepo.api.graph import Graph
 from opsrepo.api.operator import Operator
 from opsrepo.api.process import DeviceProcess
 from opsrepo.api.source_tree import SourceTree
+from opsrepo.api.supplier import Supplier
 from opsrepo.build.context import BuildContext
 from opsrepo.build.dsl import operator_build
 from opsrepo.build.runner import Progress
@@ -73,6 +74,19 @@ class Workbench:
         self._current(*key)
         return Operator(lambda: self._current(*key))
 
+    def installed(self, name: str, built_in: bool, vendor: str | None) -> tuple[BuiltOperator, list[str]]:
+        """An operator of an installed package, with warnings about it. The repository need not hold its sources."""
+        from opsrepo.api.package_tree import PackageTree
+        from opsrepo.build.installed import find_installed, namesake
+
+        source = namesake(self._context.repository, name.partition(":")[0], self._experimental)
+        found = find_installed(self._context, source, built_in, vendor)
+        tree = PackageTree(source, self.soc, found.package.folder)
+        op_type = _chosen_type(name, tree, found.op_types)
+        if not tree.definition(op_type).column_count:
+            raise UsageError(f"{tree.folder}: has no AI Core kernel for {op_type}. `run_example` runs AI CPU kernels.")
+        return BuiltOperator(tree, op_type, self.device), found.warnings
+
     def graph(self) -> Graph:
         """A new, empty graph."""
         return Graph(self._for_graph, self.device)
@@ -128,8 +142,8 @@ class Workbench:
         return self._trees[key]
 
 
-def _chosen_type(name: str, tree: SourceTree, types: list[str]) -> str:
-    operator, asked = tree.build.operator, name.partition(":")[2]
+def _chosen_type(name: str, tree: Supplier, types: list[str]) -> str:
+    operator, asked = tree.source, name.partition(":")[2]
     usual = [each for each in types if len(types) == 1 or snake_case(each) == operator.name]
     if asked in types or (usual and not asked):
         return asked or usual[0]

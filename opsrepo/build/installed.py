@@ -20,6 +20,7 @@ from opsrepo.package.layout import installed_api, installed_prototypes
 from opsrepo.package.manifest import Manifest
 from opsrepo.package.provenance import changed_sources
 from opsrepo.project.operator import Operator
+from opsrepo.project.repository import Repository
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,14 @@ class InstalledOperator:
         """Puts the package first, whatever the usual order is."""
         entries = [str(self.package.folder), environ.get("ASCEND_CUSTOM_OPP_PATH", "")]
         return {**environ, "ASCEND_CUSTOM_OPP_PATH": ":".join(filter(None, entries))}
+
+
+def namesake(repository: Repository, name: str, experimental: bool) -> Operator:
+    """The repository's operator of this name; or if it has none, one whose folder does not exist."""
+    if any(each.name == Path(name).name for each in repository.operators()):
+        return repository.find(name, experimental)
+    folder = repository.root / "build" / "no-sources" / Path(name).name
+    return Operator(folder.name, folder, "main", "", repository.root, repository.system)
 
 
 def find_installed(
@@ -61,7 +70,8 @@ def find_installed(
     changed = changed_sources(package.folder, context.root, operator.relative_folder)
     if changed:
         warnings.append(f"{package.folder} is older than the working tree: {', '.join(changed)} changed.")
-    if not any(each.folder == operator.relative_folder for each in Manifest.read(package.folder).operators.values()):
+    folders = {each.folder for each in Manifest.read(package.folder).operators.values()}
+    if operator.folder.is_dir() and operator.relative_folder not in folders:
         warnings.append(f"{package.folder} was built from another {operator.name} than {operator.relative_folder}.")
     below = [each for each in path if each.built_in and each != package]
     return InstalledOperator(package, providers[package], below, warnings)

@@ -202,5 +202,5 @@ def test_coverage_outlives_crashes_and_holds_only_this_run(googletest, tmp_path)
     assert missed == {"twice.cpp": [], "twice_tiling.cpp": []}
     missed = never_ran("Tiling.Divides", 1)
     assert {7, 15, 19} <= set(missed["twice.cpp"]) and not {13, 14, 16} & set(missed["twice_tiling.cpp"])
-    assert "<td>never</td><td>    LocalTensor&lt;DTYPE_X&gt; tile" in (tmp_path / "ut.html").read_text()
+    assert "<td>never</td><td>    GlobalTensor&lt;DTYPE_X&gt; input" in (tmp_path / "ut.html").read_text()
     assert "DA:19,0\n" in (root / "build/coverage.info").read_text()

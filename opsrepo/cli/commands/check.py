@@ -7,9 +7,10 @@ compared with a reference. A failure is shrunk, and a line starting `replay:` gi
 import argparse
 from dataclasses import replace
 
-from opsrepo.cli import case_options
+from opsrepo.cli import case_options, package_options
 from opsrepo.cli.coverage_options import add_coverage_options, measuring, with_lcov
-from opsrepo.cli.options import name_list, open_repository, positive_number
+from opsrepo.cli.gdb_option import debug_failure
+from opsrepo.cli.options import name_list, open_repository, positive_number, wants_coverage
 from opsrepo.cli.report_files import ReportFiles
 from opsrepo.cli.sharing_options import add_changed_option, add_shard_option, only_changed
 from opsrepo.model.errors import UsageError, did_you_mean
@@ -19,6 +20,10 @@ EXAMPLE = "check add_custom --reference numpy:add"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("operator", metavar="OP", help="the operator's folder name")
+    package_options.add_package_options(parser)
+    parser.add_argument(
+        "--gdb", action="store_true", help="then run the failing case under gdb, and stop in its kernel"
+    )
     case_options.add_case_options(parser)
     group = parser.add_argument_group("cases")
     repeated = {"action": "append", "default": []}
@@ -49,15 +54,20 @@ def run(options: argparse.Namespace) -> int:
 
     for part in set(options.skip) - set(PARTS):
         raise UsageError(f"--skip does not know '{part}'.{did_you_mean(part, PARTS)} It takes: {', '.join(PARTS)}.")
+    _settle(options)
     files = ReportFiles(options)
     with (
         measuring(options, files) as measurement,
         case_options.open_workbench(options, files, measurement.variables if measurement else None) as bench,
     ):
         repository = open_repository(options)
-        if not only_changed(options, repository, [repository.find(options.operator, options.experimental)]):
+        if not options.package and not only_changed(
+            options, repository, [repository.find(options.operator, options.experimental)]
+        ):
             return case_options.write_reports(files, [], options.shard)
-        operator = bench.op(options.operator).built
+        operator, notes = package_options.chosen_operator(options, bench)
+        if (measurement or options.gdb) and operator.source.is_dsl:
+            raise UsageError(f"{options.operator} is written in Python, and --cov and --gdb are for C++.")
         definition = operator.definition
         shape, shapes = spelling.parse_shapes(definition, options.shape)
         if shape is None and shapes and all(parameter.name in shapes for parameter in definition.inputs):
@@ -80,13 +90,36 @@ def run(options: argparse.Namespace) -> int:
             memory_limit=MEMORY_LIMIT if options.memory_limit is None else options.memory_limit,
             time_limit=options.time_limit,
             draw=options.html is not None,
-            command=case_options.replay_command(options, bench, "check", options.operator),
+            command=case_options.replay_command(
+                options,
+                bench,
+                "check",
+                options.operator,
+                *package_options.package_words(options),
+                *["--gdb"] * options.gdb,
+            ),
             shard=options.shard,
         )
         with case_options.case_counter(options.operator) as on_case:
             report = check_operator(operator, chosen, on_case)
         if measurement:
             report = replace(report, coverage=with_lcov(operator_coverage(measurement, operator), files))
-    report = replace(report, notes=[*report.notes, *case_options.checker_notes(options)])
+    report = replace(report, notes=[*notes, *report.notes, *case_options.checker_notes(options)])
+    report = package_options.naming_package(options, report, operator)
     print(report_text(report), file=files.stream)
-    return case_options.write_reports(files, [report], report.shard)
+    status = case_options.write_reports(files, [report], report.shard)
+    if options.gdb:
+        debug_failure(options, bench, report.featured, files.stream)
+    return status
+
+
+def _settle(options: argparse.Namespace) -> None:
+    from opsrepo.verify.debugger import find_gdb
+
+    package_options.settle_package(options, f"check {options.operator}")
+    if options.package and (wants_coverage(options) or options.changed is not None):
+        raise UsageError(f"--cov and --changed are about the working tree, so they do not go with `{options.package}`.")
+    if options.gdb and wants_coverage(options):
+        raise UsageError("--gdb and --cov need different builds. Run them one after the other.")
+    if options.gdb:
+        find_gdb()

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from opsrepo.cli.device_options import add_device_options, device_variables
-from opsrepo.cli.options import add_compiler_options, add_selection_options, build_context, device_soc
+from opsrepo.cli.options import add_compiler_options, add_selection_options, build_context
+from opsrepo.cli.package_options import add_package_options, settle_package
 from opsrepo.cli.progress import build_progress
 from opsrepo.model.errors import UsageError, did_you_mean
 from opsrepo.model.names import snake_case
@@ -30,8 +31,7 @@ _PREFIXES = {"eager": "test_aclnn_", "graph": "test_geir_"}
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("operator", metavar="OP", help="the operator's folder name")
     parser.add_argument("mode", choices=[*_PREFIXES], help="runs examples/test_aclnn_*.cpp, or test_geir_*.cpp")
-    parser.add_argument("package", nargs="?", choices=["cust", "builtin"], help="default: the working tree")
-    parser.add_argument("--vendor_name", metavar="V", help="with cust (default: the first vendor that has OP)")
+    add_package_options(parser)
     parser.add_argument("--example_name", metavar="NAME", help="only test_aclnn_NAME.cpp or test_geir_NAME.cpp")
     parser.add_argument("--noexec", action="store_true", help="build, but do not run")
     parser.add_argument("--gdb", action="store_true", help="build for debugging, and stop in the kernel under gdb")
@@ -49,10 +49,7 @@ def run(options: argparse.Namespace) -> int:
     from opsrepo.verify.example import run_example
     from opsrepo.verify.graph_pictures import picture_variables, pictures_of
 
-    if options.vendor_name is not None and options.package != "cust":
-        raise UsageError(f"--vendor_name needs `cust`: run_example {options.operator} {options.mode} cust.")
-    if options.package:
-        options.soc = device_soc(options).name
+    settle_package(options, f"run_example {options.operator} {options.mode}")
     if options.gdb:
         find_gdb()
         options.build_type = "Debug"

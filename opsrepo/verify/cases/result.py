@@ -1,8 +1,10 @@
 """What became of one case."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from enum import Enum
 
+from opsrepo.api.built import Arrays
 from opsrepo.model.finding import Finding
 from opsrepo.model.tiling import Tiling
 from opsrepo.runtime.direct_call import OperatorCall
@@ -45,6 +47,8 @@ class CaseResult:
     tiling_fields: str = ""
     borrowed: bool = False
     """It is another shard's, and ran here because this shard's own cases showed nothing."""
+    prepare: Callable[[], "tuple[OperatorCall, Arrays] | CaseResult"] | None = field(default=None, compare=False)
+    """Makes the call and the inputs again, for a debugger."""
 
     @property
     def is_evidence(self) -> bool:

@@ -13,7 +13,7 @@ from opsrepo.model.soc import Soc
 from opsrepo.project.operator import Operator
 from opsrepo.toolchain.coverage import READER_VARIABLE, CoverageCompiler, notes_in
 from opsrepo.verify.coverage.lines import Coverage, FileCoverage
-from opsrepo.verify.coverage.sources import is_measured, sources_with_code
+from opsrepo.verify.coverage.sources import is_measured, unmeasured_sources
 
 _ROW = re.compile(rb"^ *(?:-: *0:Source:(.*)|(-?\d+|#+|=+)\*?: *(\d+):)", re.MULTILINE)
 _UNREADABLE = re.compile(rb"\.gc(?:no|da):(?:version|stamp mismatch|corrupted)|Invalid \.gc(?:no|da) File")
@@ -43,7 +43,7 @@ class Measurement:
         files = [_file(path, counts[path], root) for path in _own(counts, operators)]
         files = [each for each in files if each.counts]
         known = {each.path for each in files}
-        lacking = (path for each in operators for path in sources_with_code(each, soc) if path.resolve() not in known)
+        lacking = (path for each in operators for path in unmeasured_sources(each, soc, known))
         return Coverage(files, [os.path.relpath(path, root) for path in lacking])
 
     def _counts(self, name: str, root: Path) -> dict[Path, dict[int, int]]:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from opsrepo.api.built import BuiltOperator
+from opsrepo.api.source_tree import SourceTree
 from opsrepo.build.checked_tiling import CheckedTiling
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.verify.coverage.lines import Coverage
@@ -11,6 +12,7 @@ from opsrepo.verify.coverage.measurement import Measurement
 
 def operator_coverage(measurement: Measurement, operator: BuiltOperator) -> Coverage:
     """Columns that no case used are compiled too, or their lines would not be missed."""
+    assert isinstance(operator.tree, SourceTree)
     build, definition = operator.tree.build, operator.definition
     binaries, notes = [build.tiling_library], []
     if build.inference_library and not operator.inference_failure:

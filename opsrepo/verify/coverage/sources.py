@@ -1,6 +1,7 @@
 """Which files count as an operator's own."""
 
 import re
+from collections.abc import Collection
 from pathlib import Path
 
 from opsrepo.files import read_text
@@ -20,9 +21,15 @@ def is_measured(path: Path, operator: Operator) -> bool:
     return is_inside and not path.name.endswith("_def.cpp")
 
 
-def sources_with_code(operator: Operator, soc: Soc) -> list[Path]:
+def unmeasured_sources(operator: Operator, soc: Soc, measured: Collection[Path]) -> list[Path]:
     """Those of its kernel and its tiling. The compiler says nothing of one whose templates are never used."""
     kernel = (path for path in (operator.folder / "op_kernel").rglob("*") if path.suffix in (".h", ".hpp", ".cpp"))
     paths = {*(path for path in kernel if not is_for_another_chip(path, soc)), *operator.tiling_sources(soc)}
-    own = (path for path in paths if path.is_file() and is_measured(path.resolve(), operator))
-    return sorted(path for path in own if _FUNCTION_BODY.search(code_only(read_text(path))))
+    texts = {
+        path: code_only(read_text(path)) for path in paths if path.is_file() and is_measured(path.resolve(), operator)
+    }
+    entries = {path for path, text in texts.items() if "__global__" in text}
+    # Beside an entry that was compiled, the others are for other chips.
+    foreign = entries if any(path.resolve() in measured for path in entries) else set()
+    lacking = (path for path in texts.keys() - foreign if path.resolve() not in measured)
+    return sorted(path for path in lacking if _FUNCTION_BODY.search(texts[path]))

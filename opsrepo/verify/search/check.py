@@ -240,6 +240,7 @@ class _Search:
     def _labelled(self, choice: Choice, result: CaseResult, tiling_only: bool = False) -> CaseResult:
         group = spelling.column_text(self._operator.definition, choice.column)
         replay = self._replay(choice, tiling_only) if result.status in (Status.FAILED, Status.REFERENCE_FAULT) else ""
+        result = replace(result, prepare=lambda: self._judge.prepare(self._maker.case(choice)))
         return replace(result, group=group, reason=choice.reason, replay=replay)
 
     def _featured(self) -> CaseResult | None:

@@ -106,17 +106,15 @@ def _problem(maker: CaseMaker, choice: Choice, answer: Answer) -> Finding | None
 
 def _finding(operator: BuiltOperator, word: str, message: str, answer: Answer) -> Finding:
     """Points at the last line of the tiling that mentions `word`, since no instruction is at fault."""
-    sources = operator.tree.build.sources_with_tiling()
+    sources = operator.tree.tiling_sources()
     mentions = [
         (source, number)
         for source in sources
         for number, line in enumerate(read_text(source).splitlines(), 1)
         if re.search(rf"(->|\.)(set_)?{word}\b", line)
     ]
-    file, line = mentions[-1] if mentions else (sources[0], 1)
-    narrowed = [
-        f"a number loses bits at {path}:{at}" for path, at in operator.tree.checked.narrowing_lines()[:_NEARBY_LINES]
-    ]
+    file, line = mentions[-1] if mentions else (sources[0] if sources else operator.tree.folder, 1)
+    narrowed = [f"a number loses bits at {path}:{at}" for path, at in operator.tree.narrowing_lines()[:_NEARBY_LINES]]
     soc = operator.soc
     room = f"its tensors take {answer.call.nbytes / GIB:.1f} GiB, and {soc} has {soc.memory_bytes // GIB} GiB"
     fix = "fix: keep lengths in 64 bits, or make tiling refuse such a shape"
