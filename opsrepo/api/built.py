@@ -18,7 +18,8 @@ from opsrepo.model.finding import Finding
 from opsrepo.model.kernel import KernelInfo
 from opsrepo.model.tensor import TensorSpec
 from opsrepo.model.tiling import Tiling, TilingStruct
-from opsrepo.runtime.direct_call import Answer, OperatorCall
+from opsrepo.runtime.direct_call import Answer, OperatorCall, Reach
+from opsrepo.runtime.status import CallError
 
 Arrays = Sequence[Sequence[Array]]
 """One list for each parameter of a definition."""
@@ -116,6 +117,14 @@ class BuiltOperator:
             self.device.revive()
             return self.device.call("direct.stated_shapes", operator=self._handle, call=call.to_json()) or []
         return []
+
+    def last_core(self, call: OperatorCall) -> Reach | None:
+        """Where the last core reads and writes, for a call of any size. None if that cannot be told."""
+        with self.device.lock, contextlib.suppress(DeviceDied, CallError):
+            self.build_columns([call.column])
+            self.device.revive()
+            return Reach.from_json(self.device.call("direct.last_core", operator=self._handle, call=call.to_json()))
+        return None
 
     def probe(
         self, calls: Sequence[OperatorCall], *, infer: bool, tile: bool = True, checked: bool = False

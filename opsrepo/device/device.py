@@ -21,6 +21,8 @@ from opsrepo.model.soc import Soc
 
 __all__ = ["Device", "DeviceOptions", "KernelArgument", "Launch", "LaunchResult"]
 
+_ADDRESSES_ONLY_BUDGET = 300_000
+
 
 class Device:
     def __init__(
@@ -40,7 +42,7 @@ class Device:
 
     def launch(self, launch: Launch, observers: Iterable[ObserverFactory] = ()) -> LaunchResult:
         """Whatever the kernel does comes back as findings. Only a library that cannot be loaded raises."""
-        watching: list[ObserverFactory] = [*checkers(self.options), *observers]
+        watching: list[ObserverFactory] = [*(() if launch.addresses_only else checkers(self.options)), *observers]
         with self._harness.lock:
             # Plans are many and long-lived, and the collector would spend more time on them than planning does.
             # This way a launch's objects are also still young when they become garbage, and go at once.
@@ -55,6 +57,9 @@ class Device:
                     gc.enable()
 
     def _run(self, launch: Launch, watching: list[ObserverFactory]) -> LaunchResult:
+        if launch.addresses_only:
+            options = replace(self.options, checks=frozenset(), instruction_budget=_ADDRESSES_ONLY_BUDGET)
+            return Machine(launch, self.memory, self._harness, options, watching, io.StringIO()).run()
         machine = Machine(launch, self.memory, self._harness, self.options, watching, self._output or sys.stdout)
         if not self.options.wants("uninitialised"):
             return machine.run()

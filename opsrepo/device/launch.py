@@ -40,6 +40,8 @@ class Launch:
     """As tiling set it. None if there is no tiling."""
     line: int = 1
     """That of the kernel's entry function in `source`."""
+    addresses_only: bool = False
+    """Then only the last vector core runs, no instruction moves data, and nothing is checked."""
 
     @property
     def tiling(self) -> KernelArgument | None:

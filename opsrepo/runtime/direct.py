@@ -8,15 +8,18 @@ from typing import TYPE_CHECKING, Any
 
 from opsrepo.device.observer import ObserverFactory
 from opsrepo.model.finding import Finding
+from opsrepo.model.tensor import UNKNOWN_RANK
 from opsrepo.runtime import executor
 from opsrepo.runtime.direct_call import Answer, OperatorCall
 from opsrepo.runtime.host_library import HostLibrary
+from opsrepo.runtime.last_core import follow_last_core
 from opsrepo.runtime.operand import Operand
 from opsrepo.runtime.output_writes import OutputWrites
 from opsrepo.runtime.registry import LoadedOperator, OperatorRegistry
 from opsrepo.runtime.session import Session
 from opsrepo.runtime.status import CallError, Status
 from opsrepo.runtime.streams import Streams
+from opsrepo.runtime.tile_loops import TileLoops
 from opsrepo.toolchain.host_faults import HostError
 
 if TYPE_CHECKING:
@@ -103,11 +106,16 @@ class DirectService:
         for address in addresses:
             self._session.memory.free(address)
 
-    def run(self, operator: Sequence[Any], call: Any, addresses: Sequence[int], writes: bool = False) -> dict[str, Any]:
-        """With `writes`, the reply also tells which core wrote each part of the outputs."""
-        recorded = OutputWrites()
-        reply = self.launch(operator, call, addresses, [recorded.observer] if writes else [])
-        return {**reply, "writes": recorded.spans}
+    def run(
+        self, operator: Sequence[Any], call: Any, addresses: Sequence[int], writes: bool = False, rounds: bool = False
+    ) -> dict[str, Any]:
+        """With `writes`, the reply tells which core wrote each part of the outputs; with `rounds`, if any loops."""
+        recorded, tiles = OutputWrites(), TileLoops()
+        reply = self.launch(operator, call, addresses, [recorded.observer] * writes + [tiles.observer] * rounds)
+        return {**reply, "writes": recorded.spans, "loops": tiles.loops}
+
+    def last_core(self, operator: Sequence[Any], call: Any) -> dict[str, Any]:
+        return follow_last_core(self._session, self._find(operator), OperatorCall.from_json(call))
 
     def launch(
         self, operator: Sequence[Any], call: Any, addresses: Sequence[int], observers: Iterable[ObserverFactory]
@@ -152,12 +160,19 @@ class DirectService:
         loaded = self._find(operator)
         library = self._inference(operator) or loaded.tiling_library
         assert library is not None
-        shapes = library.infer_shapes(loaded.definition, call.inputs, call.outputs, call.attributes)
+        infer = library.stated_shapes if isinstance(library, HostLibrary) else library.infer_shapes
+        shapes = infer(loaded.definition, call.inputs, call.outputs, call.attributes)
+        unset: tuple[int, ...] = ()
+        if isinstance(library, HostLibrary) and any(UNKNOWN_RANK in members for members in shapes):
+            plain = library.infer_shapes(loaded.definition, call.inputs, call.outputs, call.attributes)
+            unset = tuple(at for at, members in enumerate(shapes) if members != plain[at])
+            # A reduction that appends its extents one by one leaves a scalar alone.
+            shapes = plain if len(unset) == sum(map(bool, shapes)) else shapes
         known = [
             [shape if min(shape, default=0) >= 0 else spec.shape for shape, spec in zip(found, members, strict=True)]
             for found, members in zip(shapes, call.outputs, strict=True)
         ]
-        return Answer(call.with_output_shapes(known), inferred=known == shapes)
+        return Answer(call.with_output_shapes(known), inferred=known == shapes, unset=unset)
 
     def _find(self, operator: Sequence[Any]) -> LoadedOperator:
         folder, op_type, _ = operator

@@ -1,7 +1,7 @@
 """The records that the Python API and the device process exchange."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from opsrepo.model.dtype import DTYPE_BY_NAME
@@ -51,6 +51,8 @@ class Answer:
     findings: tuple[Finding, ...] = ()
     inferred: bool = False
     """Whether shape inference gave every extent of every output."""
+    unset: tuple[int, ...] = ()
+    """The outputs that shape inference left alone. If it left them all, they count as scalars."""
 
     @property
     def errors(self) -> tuple[Finding, ...]:
@@ -63,6 +65,7 @@ class Answer:
             "refusal": self.refusal,
             "findings": [vars(finding) for finding in self.findings],
             "inferred": self.inferred,
+            "unset": self.unset,
         }
 
     @classmethod
@@ -71,7 +74,34 @@ class Answer:
             fields = {"data": bytes.fromhex(tiling["data"]), "workspace_sizes": tuple(tiling["workspace_sizes"])}
             tiling = Tiling(**{**tiling, **fields})
         findings = tuple(map(Finding.from_json, data["findings"]))
-        return cls(call.with_output_shapes(data["shapes"]), tiling, data["refusal"], findings, data["inferred"])
+        call = call.with_output_shapes(data["shapes"])
+        return cls(call, tiling, data["refusal"], findings, data["inferred"], tuple(data["unset"]))
+
+
+@dataclass
+class Touch:
+    """What one source line reached of one tensor, in bytes from its start."""
+
+    file: str
+    line: int
+    tensor: str
+    nbytes: int
+    first: int
+    furthest: int
+
+
+@dataclass
+class Reach:
+    touches: dict[str, Touch] = field(default_factory=dict)
+    ended: bool = False
+    """Whether the core was followed to its end."""
+    stray: Finding | None = None
+    """An access far outside every tensor."""
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> "Reach":
+        touches = {key: Touch(**fields) for key, fields in data["touches"].items()}
+        return cls(touches, data["ended"], data["stray"] and Finding.from_json(data["stray"]))
 
 
 def spec_to_json(spec: TensorSpec) -> list[Any]:

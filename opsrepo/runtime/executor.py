@@ -158,6 +158,7 @@ def launch(
     outputs: Operands,
     workspace: int,
     observers: Iterable[ObserverFactory] = (),
+    addresses_only: bool = False,
 ) -> Outcome:
     """`workspace` is the address of at least `plan.workspace_size` bytes."""
     if plan.compiled:
@@ -185,13 +186,14 @@ def launch(
                 source=plan.kernel.source,
                 schedule_mode=tiling.schedule_mode,
                 line=plan.kernel.line,
+                addresses_only=addresses_only,
             ),
             observers,
         )
         session.journal.end_of_launch()
         session.report(result.findings)
         arguments.copy_back()
-        shapes = arguments.computed_shapes() if result.completed else None
+        shapes = arguments.computed_shapes() if result.completed and not addresses_only else None
         if session.recorder:
             session.recorder.after(definition.type, plan.column, plan.attributes, inputs, outputs, shapes)
         return Outcome(result, shapes or {})

@@ -15,6 +15,8 @@ from opsrepo.runtime.operand import Operands, specs_of
 
 RECORD_VARIABLE = "OPSREPO_RECORD"
 """A folder for the recordings."""
+RECORD_BYTES_VARIABLE = "OPSREPO_RECORD_BYTES"
+"""In place of MAX_BYTES."""
 MAX_LAUNCHES = 1000
 MAX_BYTES = 1 << 30
 
@@ -49,7 +51,8 @@ def read_recordings(folder: Path) -> Iterator[Recording]:
 class Recorder:
     """Inputs are copied before the launch, since an output may share their memory."""
 
-    def __init__(self, folder: Path, memory: GlobalMemory) -> None:
+    def __init__(self, folder: Path, memory: GlobalMemory, max_bytes: int = MAX_BYTES) -> None:
+        self._max_bytes = max_bytes
         self._folder = folder
         self._memory = memory
         self._count = self._bytes = 0
@@ -57,13 +60,14 @@ class Recorder:
 
     @classmethod
     def from_environment(cls, memory: GlobalMemory, environ: Mapping[str, str] = os.environ) -> "Recorder | None":
-        return cls(Path(environ[RECORD_VARIABLE]), memory) if environ.get(RECORD_VARIABLE) else None
+        max_bytes = int(environ.get(RECORD_BYTES_VARIABLE, MAX_BYTES))
+        return cls(Path(environ[RECORD_VARIABLE]), memory, max_bytes) if environ.get(RECORD_VARIABLE) else None
 
     def before(self, inputs: Operands, outputs: Operands) -> None:
         size = sum(operand.spec.nbytes for members in (*inputs, *outputs) for operand in members)
         self._count += 1
         self._inputs = None
-        if self._count <= MAX_LAUNCHES and self._bytes + size <= MAX_BYTES:
+        if self._count <= MAX_LAUNCHES and self._bytes + size <= self._max_bytes:
             self._bytes += size
             self._inputs = self._copies(inputs)
 

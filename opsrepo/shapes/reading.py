@@ -15,6 +15,7 @@ Kind = Literal["shape", "attr", "range", "elements"]
 """Each is also an option of `check`."""
 MAX_NAMES = 16
 
+_PARTS = ("tensors", "limits", "attributes", "ranges", "elements", "pins")
 _LIMIT = re.compile(r"(?:([0-9]{0,18})\.\.([0-9]{0,18}))?(?::([0-9]{1,18}))?")
 
 
@@ -47,9 +48,7 @@ class _Reader:
     def __init__(self, definition: OperatorDefinition) -> None:
         self._definition = definition
         self._parameters = {each.name: each for each in reversed(definition.parameters)}
-        self._parts: dict[str, dict[str, Any]] = {
-            part: {} for part in ("tensors", "limits", "attributes", "ranges", "elements", "pins")
-        }
+        self._parts: dict[str, dict[str, Any]] = {part: {} for part in _PARTS}
         self._entries: dict[tuple[str, str], Entry] = {}
         self._mentions: list[tuple[str, Entry]] = []
 
@@ -136,7 +135,8 @@ class _Reader:
                 if entries[0].kind == "shape" and not tensors
                 else "give at least one tensor a shape, such as M,N."
             )
-        named = NamedShapes(**{**parts, "tensors": {main: tensors[main], **tensors}})
+        limits, attributes, ranges, elements, pins = (parts[part] for part in _PARTS[1:])
+        named = NamedShapes({main: tensors[main], **tensors}, limits, attributes, ranges, elements, pins)
         self._check_names(named)
         if not named.trial_points():
             raise self._entries["tensors", main].error(

@@ -60,7 +60,7 @@ def entries_for(definition: OperatorDefinition, name: Any, stated: Any, place: s
             yield Entry(cast(Kind, kind), name, _text(value), place)
     elif attribute and all(each.name != name for each in definition.parameters):
         has_names = isinstance(stated, list | tuple) and any(isinstance(each, str) for each in stated)
-        yield Entry("attr", name, _text(stated) if has_names and attribute.type != "list_string" else stated, place)
+        yield Entry("attr", name, _text(stated) if has_names else stated, place)
     else:
         yield Entry("shape", name, _text(stated), place)
 

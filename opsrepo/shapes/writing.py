@@ -42,7 +42,9 @@ def _table(named: NamedShapes) -> dict[str, Any]:
     by_name: dict[str, dict[str, Any]] = {}
     for entry in entries_of(named):
         by_name.setdefault(entry.name, {})[entry.kind] = entry.value
-    return {name: each if each.keys() - {"shape", "attr"} else next(iter(each.values())) for name, each in by_name.items()}
+    return {
+        name: each if each.keys() - {"shape", "attr"} else next(iter(each.values())) for name, each in by_name.items()
+    }
 
 
 def _python(value: Any) -> str:

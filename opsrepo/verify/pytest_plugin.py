@@ -61,6 +61,7 @@ def opsrepo_check(request: pytest.FixtureRequest) -> Callable[..., "Report"]:
     from opsrepo.verify.reports.report import Verdict
     from opsrepo.verify.reports.text import report_text
     from opsrepo.verify.search.check import CheckOptions, check_operator
+    from opsrepo.verify.search.request import request_from_table
     from opsrepo.verify.search.spelling import parse_shape, select_columns
 
     def check(
@@ -81,7 +82,9 @@ def opsrepo_check(request: pytest.FixtureRequest) -> Callable[..., "Report"]:
         )
         if shape is not None:
             shape = parse_shape(shape) if isinstance(shape, str) else Spec(shape).shape
-        report = check_operator(built, CheckOptions(found, columns, shape, command=command, **options))
+        stated = {name: options.pop(name) for name in ("attributes", "ranges", "elements") if name in options}
+        asked = replace(request_from_table(built, found, options.pop("shapes", {}), shape), **stated)
+        report = check_operator(built, CheckOptions(found, columns, asked, command=command, **options))
         if report.featured and callable(reference) and not spelled:
             file, _, test = os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" (")[0].partition("::")
             replay = shlex.join(["pytest", f"{request.config.rootpath / file}::{test}"])

@@ -28,14 +28,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("cases")
     repeated = {"action": "append", "default": []}
     for flag, metavar, meaning in (
-        ("--shape", "[NAME=]S", "run only this shape, such as 8,2048; with a NAME, fix that tensor's shape"),
+        (
+            "--shape",
+            "[NAME=]S",
+            "one shape to run, such as 8,2048; a tensor's, such as x=M,N; or a dimension's, such as N=1..4096:16",
+        ),
         ("--attr", "NAME=VALUE", "fix an attribute"),
         ("--range", "[NAME=]LOW,HIGH", "the values of every input, or of one; write --range=-1,1"),
+        ("--elements", "NAME=A,B", "the elements of a small input, such as perm=1,0 or size=M,N"),
     ):
         group.add_argument(flag, metavar=metavar, help=meaning, **repeated)  # type: ignore[arg-type]
     group.add_argument("--dtype", metavar="D", help="only this dtype: float16, or x=float16,y=float32")
     group.add_argument("--values", choices=["ordinary", "wide", "special"], help="the data for --shape")
     group.add_argument("--tiling-only", action="store_true", help="launch nothing, so a shape may have any size")
+    group.add_argument("--last-core", action="store_true", help="follow only its addresses, for a shape of any size")
     group.add_argument("--skip", type=name_list, default=[], metavar="PARTS", help="special,wide,empty,overflow,graph")
     group.add_argument("--effort", type=positive_number, default=1, metavar="X", help="run about X times as many cases")
     group.add_argument("--time-limit", type=positive_number, default=120, metavar="SECONDS", help="default: 120")
@@ -51,6 +57,7 @@ def run(options: argparse.Namespace) -> int:
     from opsrepo.verify.reports.text import report_text
     from opsrepo.verify.search import spelling
     from opsrepo.verify.search.check import PARTS, CheckOptions, check_operator
+    from opsrepo.verify.search.request import read_request
 
     for part in set(options.skip) - set(PARTS):
         raise UsageError(f"--skip does not know '{part}'.{did_you_mean(part, PARTS)} It takes: {', '.join(PARTS)}.")
@@ -69,20 +76,18 @@ def run(options: argparse.Namespace) -> int:
         if (measurement or options.gdb) and operator.source.is_dsl:
             raise UsageError(f"{options.operator} is written in Python, and --cov and --gdb are for C++.")
         definition = operator.definition
-        shape, shapes = spelling.parse_shapes(definition, options.shape)
-        if shape is None and shapes and all(parameter.name in shapes for parameter in definition.inputs):
-            shape = max((member for members in shapes.values() for member in members), key=len, default=())
-        if options.values and shape is None:
-            raise UsageError("--values goes with --shape. A search tries every kind.")
+        reference = find_reference(operator, options.reference)
+        request = read_request(operator, reference, options.shape, options.attr, options.range, options.elements)
+        for flag in ("--values",) * bool(options.values) + ("--last-core",) * options.last_core:
+            if not request.is_one_call(definition):
+                raise UsageError(f"{flag} goes with a --shape that fixes every extent. A search tries every kind.")
         chosen = CheckOptions(
             columns=spelling.select_columns(definition, options.dtype),
-            shape=shape,
-            shapes=shapes,
-            attributes=spelling.parse_attributes(definition, options.attr),
-            ranges=spelling.parse_ranges(definition, options.range),
-            reference=find_reference(operator, options.reference),
+            request=request,
+            reference=reference,
             data=options.values or "ordinary",
             tiling_only=options.tiling_only,
+            last_core_only=options.last_core,
             seed=options.seed,
             effort=options.effort,
             skip=frozenset(options.skip),

@@ -41,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-soc", "--soc_version", dest="soc", help="the same as --soc")
     parser.add_argument("-c", "--case_name", default="all", metavar="A,B", help="only these cases")
     parser.add_argument("-err_thr", "--error_threshold", dest="threshold", metavar="[ERROR,SHARE]")
+    parser.add_argument("--shape", action="append", default=[], metavar="[NAME=]S", help="for create: as in check")
     parser.add_argument("-d", "--device_id", choices=["0"], help="the emulator has only device 0")
     parser.add_argument("-conf", "--config_file", metavar="FILE", help="accepted, and has no effect")
     parser.add_argument("-q", "--quiet", action="store_true", help="accepted: nothing is ever asked")
@@ -116,7 +117,7 @@ def _create(options: argparse.Namespace) -> int:
     with case_options.open_workbench(options, ReportFiles(options, [options.input])) as bench:
         operator = bench.op(holder.relative_folder).built
         path = _new_path(options.output or Path(), f"{operator.definition.type}_case_", ".json")
-        write_file(path, template(operator, find_reference(operator, options.reference)))
+        write_file(path, template(operator, find_reference(operator, options.reference), options.shape))
     print(f"Wrote {path}. `opsrepo msopst run -i FILE` runs it.")
     return 0
 

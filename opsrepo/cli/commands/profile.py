@@ -18,7 +18,7 @@ EXAMPLE = "profile add_custom --shape 8,262144 --dtype float16"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("operator", metavar="OP", help="the operator's folder name")
     parser.add_argument(
-        "--shape", action="append", default=[], metavar="S", help="8,2048; or NAME=8,2048 for one tensor"
+        "--shape", action="append", default=[], metavar="S", help="8,2048; or, as in check, x=M,N and N=64"
     )
     parser.add_argument("--dtype", metavar="D", help="default: the definition's first")
     parser.add_argument("--out", type=Path, metavar="DIR", help="default: build/profile/OP")
@@ -32,7 +32,7 @@ def run(options: argparse.Namespace) -> int:
     from opsrepo.verify.cases.result import Status
     from opsrepo.verify.cases.trial import Judge
     from opsrepo.verify.profile.report import recording, require_replaceable
-    from opsrepo.verify.search.maker import case_for
+    from opsrepo.verify.search.one_call import case_for
 
     variables = device_variables(options)
     context = build_context(options)

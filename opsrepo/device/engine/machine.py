@@ -137,7 +137,8 @@ class Machine:
     def _schedule(self) -> None:
         self._check_launch()
         waiting: deque[Core] = deque()
-        for index in self.context.topology.cores:
+        topology = self.context.topology
+        for index in topology.vector_cores[-1:] if self.context.launch.addresses_only else topology.cores:
             self._take_turn(self._new_core(index), waiting)
         while waiting:
             core = self._next_to_resume(waiting)

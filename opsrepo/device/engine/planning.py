@@ -104,9 +104,10 @@ class Plans:
         for step in call.setup:
             plan.add(step)
         self._watch("before", plan)
-        plan.add(own, is_bookkeeping=instruction.bookkeeping)
-        for step in call.cleanup:
-            plan.add(step)
+        if not (plan.accesses and self._context.launch.addresses_only):
+            plan.add(own, is_bookkeeping=instruction.bookkeeping)
+            for step in call.cleanup:
+                plan.add(step)
         if registers := call.new_registers:
             plan.add(lambda core: core.registers.update(registers), is_bookkeeping=True)
         self._watch("after", plan)

@@ -1,10 +1,12 @@
 """Global memory: one sparse shared mapping, which kernels, NumPy and the user's program all see."""
 
 import bisect
+import contextlib
 import ctypes
 import mmap
 import os
 import weakref
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -97,12 +99,32 @@ class GlobalMemory:
                 f"cannot allocate {nbytes:,} bytes of device memory: {owner} has {limit:,}, "
                 f"of which {self.used:,} are in use."
             )
+        address = self._reserve(nbytes, capacity)
+        self.used += capacity
+        self.view(address, round_up(capacity, mmap.PAGESIZE))[:] = POISON
+        return address
+
+    @contextlib.contextmanager
+    def untouched(self) -> Iterator[Callable[[int], int]]:
+        """Gives an allocator whose memory holds zeros and takes no room until it is touched. All is freed after."""
+        addresses: list[int] = []
+
+        def allocate(nbytes: int) -> int:
+            addresses.append(self._reserve(nbytes, round_up(nbytes, 32) + self.soc.malloc_padding_bytes))
+            return addresses[-1]
+
+        try:
+            yield allocate
+        finally:
+            for address in addresses:
+                self.used += self._reserved[address]
+                self.free(address)
+
+    def _reserve(self, nbytes: int, capacity: int) -> int:
         address = self._find_room(_extent(capacity)) + GUARD
         bisect.insort(self._starts, address)
         self._allocations[address] = Allocation(address, nbytes, capacity)
         self._reserved[address] = capacity
-        self.used += capacity
-        self.view(address, round_up(capacity, mmap.PAGESIZE))[:] = POISON
         return address
 
     def reuse(self, address: int, nbytes: int) -> None:

@@ -4,6 +4,7 @@ import itertools
 import json
 import math
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,16 +14,23 @@ from opsrepo.verify.case_files.msopst import SIDES
 from opsrepo.verify.cases.reference import Reference
 from opsrepo.verify.cases.result import CaseResult
 from opsrepo.verify.cases.trial import Judge
-from opsrepo.verify.search.maker import CaseMaker, Choice
+from opsrepo.verify.search.learning.families import Learned, learn
+from opsrepo.verify.search.maker import CaseMaker
+from opsrepo.verify.search.one_call import asked_for, typical
+from opsrepo.verify.search.request import read_request
 
 
-def template(operator: BuiltOperator, reference: Reference | None) -> str:
+def template(operator: BuiltOperator, reference: Reference | None, shapes: Sequence[str] = ()) -> str:
     """A case file that runs as it is: an entry for each dtype column, with a shape that the operator accepts."""
-    definition, maker = operator.definition, CaseMaker(operator, reference)
+    definition, request = operator.definition, read_request(operator, reference, shapes)
+    maker, judge = CaseMaker(operator, reference, request=request), Judge(operator, reference)
+    columns = [column for column in range(definition.column_count) if not maker.unusable(column)]
+    learned = learn(maker, columns[0], lambda each: judge.judge(maker.case(each), draw=True)) if columns else Learned()
+    choose = asked_for if request.is_one_call(definition) else typical
     entries: list[dict[str, Any]] = []
-    for column in (column for column in range(definition.column_count) if not maker.unusable(column)):
-        case = maker.case(Choice(column, maker.roomy_shape(column)))
-        prepared = Judge(operator, reference).prepare(case)
+    for column in columns:
+        case = maker.case(choose(maker, column, learned))
+        prepared = judge.prepare(case)
         call = case.call if isinstance(prepared, CaseResult) else prepared[0]
         described = [
             [

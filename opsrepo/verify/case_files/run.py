@@ -27,7 +27,7 @@ from opsrepo.verify.cases.reference import Reference, ReferenceFault, find_refer
 from opsrepo.verify.cases.result import CaseResult, Status
 from opsrepo.verify.cases.trial import MEMORY_LIMIT, Judge
 from opsrepo.verify.formulas import matching
-from opsrepo.verify.reports.report import Report, key_coverage
+from opsrepo.verify.reports.report import Report, kernel_place, key_coverage
 from opsrepo.verify.search.spelling import column_text
 
 
@@ -136,6 +136,7 @@ def run_cases(
         featured=featured,
         keys=key_coverage(operator, range(operator.definition.column_count), results),
         notes=notes,
+        kernel=kernel_place(operator, results),
         seconds=time.perf_counter() - started,
     )
 

@@ -20,6 +20,8 @@ class Case:
     """Otherwise the outputs' shapes are guesses, which shape inference or the reference replaces."""
     speculative: bool = False
     """Its values or attributes are our invention, so a reference is free to reject them."""
+    may_be_illegal: bool = False
+    """Nothing says that its extents are legal. If the reference rejects them, it is not run."""
 
     def inputs(self) -> Arrays:
         return [self._input(index) for index in range(len(self.values))]

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from opsrepo.api.arrays import Array
+from opsrepo.verify.cases import bias
 
 SHOWN_ELEMENTS = 4
 _CHUNK = 1 << 18
 _OVERFLOW_MARGIN = 4
 _SAMPLED = 1024
-_FEWEST_TO_SCALE = 32
+FEWEST_TO_SCALE = 32
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,8 @@ class Comparison:
     largest_error: float = 0
     """Among finite elements."""
     first: tuple[Difference, ...] = ()
+    lean: str | None = None
+    """See `bias.lean`."""
 
     @property
     def agrees(self) -> bool:
@@ -100,13 +103,19 @@ class Comparison:
         return f"{self.wrong:,} of {self.total:,} elements of {self.output} {verb} from the reference, {where}"
 
 
-def compare(name: str, actual: Array, expected: Array, tolerance: Tolerance, input_size: int = 1) -> Comparison:
-    """The arrays have one dtype and size. `input_size` is the largest input's, which tells a reduction's length."""
+def compare(
+    name: str, actual: Array, expected: Array, tolerance: Tolerance, input_size: int = 1, peers: Array | None = None
+) -> Comparison:
+    """The arrays have one dtype and size. `input_size` is the largest input's, which tells a reduction's length.
+
+    `peers` are results for other data of the same kind, which show what is typical where `expected` is too short to.
+    """
     actual, expected = actual.reshape(-1), expected.reshape(-1)
     if tolerance.follows_data:
         # The rounding errors of a sum grow with the root of its length.
         largest_scale = math.sqrt(max(input_size / max(actual.size, 1), 1))
-        tolerance = replace(tolerance, atol=tolerance.atol * min(_typical(expected), largest_scale), follows_data=False)
+        typical = _typical(expected) if peers is None else _typical(peers, fewest=1)
+        tolerance = replace(tolerance, atol=tolerance.atol * min(typical, largest_scale), follows_data=False)
     result = Comparison(name, actual.size, tolerance)
     for start in range(0, actual.size, _CHUNK):
         ours, theirs = actual[start : start + _CHUNK], expected[start : start + _CHUNK]
@@ -123,7 +132,7 @@ def compare(name: str, actual: Array, expected: Array, tolerance: Tolerance, inp
             largest_error=max(result.largest_error, float(error.max(initial=0, where=np.isfinite(error)))),
             first=(*result.first, *shown)[:SHOWN_ELEMENTS],
         )
-    return result
+    return replace(result, lean=bias.lean(actual, expected)) if result.largest_error and result.agrees else result
 
 
 def errors(actual: Array, expected: Array, tolerance: Tolerance) -> tuple[Array, Array]:
@@ -156,11 +165,11 @@ def with_early_overflow(actual: Array, expected: Array) -> Array:
     return np.where(np.isinf(actual) & (actual == grown), actual, expected)
 
 
-def _typical(expected: Array) -> float:
+def _typical(expected: Array, fewest: int = FEWEST_TO_SCALE) -> float:
     """A fixed atol would pass anything when the values are tiny, as in a softmax over many elements."""
     sample = np.abs(expected[:: max(expected.size // _SAMPLED, 1) | 1].astype(np.complex128))
     sample = sample[np.isfinite(sample) & (sample > 0)]
-    return float(np.median(sample)) if sample.size >= _FEWEST_TO_SCALE else 1
+    return float(np.median(sample)) if sample.size >= fewest else 1
 
 
 def _text(array: Array, index: Any) -> str:

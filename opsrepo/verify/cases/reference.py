@@ -48,6 +48,10 @@ class ReferenceFault(UsageError):
     """The reference cannot be loaded, raised, or returned something unusable. It says nothing about the operator."""
 
 
+class ShapeDispute(ReferenceFault):
+    """The reference and the operator's shape inference give an output different shapes."""
+
+
 @dataclass(frozen=True)
 class Reference:
     """Takes the inputs in the definition's order, then attributes and facts about the case by keyword."""
@@ -56,6 +60,7 @@ class Reference:
     function: Function
     input_function: Function | None = None
     """Gets the generated inputs, and returns those to use."""
+    file: Path | None = None
 
     def takes(self, attribute: str) -> bool:
         return _takes(self.function, attribute)
@@ -224,6 +229,7 @@ def _from_file(operator: Subject, path: Path, function: str) -> Reference:
         f"{shown}:{function}",
         function_in(module, function, path),
         function_in(maker, input_function, path) if input_function else None,
+        path,
     )
 
 

@@ -23,6 +23,8 @@ class Status(str, Enum):
     TOO_LARGE = "too large"
     SKIPPED = "skipped"
     REFERENCE_FAULT = "reference fault"
+    UNVALIDATED = "unvalidated"
+    """It failed on input that was made up, and that the operator did not turn down."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,11 @@ class CaseResult:
     """Why the case was chosen."""
     replay: str = ""
     tiling_fields: str = ""
+    arguments: tuple[str, ...] = ()
+    """Lines that give every input's shape and every attribute."""
+    notes: tuple[str, ...] = ()
+    is_disputed: bool = False
+    """Shape inference and the reference disagree, so the fault may be either's."""
     borrowed: bool = False
     """It is another shard's, and ran here because this shard's own cases showed nothing."""
     prepare: Callable[[], "tuple[OperatorCall, Arrays] | CaseResult"] | None = field(default=None, compare=False)

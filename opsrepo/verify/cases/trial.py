@@ -9,19 +9,30 @@ import numpy as np
 
 from opsrepo.api.arrays import Array
 from opsrepo.api.built import Arrays, BuiltOperator, Run
+from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.finding import Finding
 from opsrepo.model.soc import GIB, MIB
 from opsrepo.runtime.direct_call import Answer, OperatorCall
 from opsrepo.runtime.executor import has_no_work
+from opsrepo.shapes.writing import value_text
 from opsrepo.verify.cases.case import Case
-from opsrepo.verify.cases.compare import Comparison, Tolerance, Tolerances, compare, element_text, with_early_overflow
+from opsrepo.verify.cases.compare import (
+    FEWEST_TO_SCALE,
+    Comparison,
+    Tolerance,
+    Tolerances,
+    compare,
+    element_text,
+    with_early_overflow,
+)
 from opsrepo.verify.cases.error_map import ErrorMap, error_map
-from opsrepo.verify.cases.reference import Reference, ReferenceFault
+from opsrepo.verify.cases.reference import Reference, ReferenceFault, ShapeDispute
 from opsrepo.verify.cases.result import CaseResult, Status
 
 MEMORY_LIMIT = 1 * GIB
 """For one case's tensors and workspace. Running it takes about four times that."""
 _SHOWN_FIELDS = 16
+_PEERS = 5
 
 
 @dataclass(frozen=True)
@@ -39,12 +50,14 @@ class Judge:
         except _Settled as settled:
             result = settled.result
         except ReferenceFault as fault:
-            status = Status.SKIPPED if case.speculative else Status.REFERENCE_FAULT
-            result = CaseResult(case.name, status, str(fault), call=case.call)
+            is_disputed = isinstance(fault, ShapeDispute)
+            is_excused = case.speculative or (case.may_be_illegal and not is_disputed)
+            status = Status.SKIPPED if is_excused else Status.REFERENCE_FAULT
+            result = CaseResult(case.name, status, str(fault), call=case.call, is_disputed=is_disputed)
         if draw and result.tiling:
             fields = list((self.operator.fields(result.tiling) or {}).items())[:_SHOWN_FIELDS]
             result = replace(result, tiling_fields=", ".join(f"{name}={value}"[:60] for name, value in fields))
-        return replace(result, seconds=time.perf_counter() - started)
+        return replace(with_arguments(self.operator.definition, result), seconds=time.perf_counter() - started)
 
     def prepare(self, case: Case) -> tuple[OperatorCall, Arrays] | CaseResult:
         """The call with its outputs' shapes, and its inputs; or the result of a case that cannot get that far."""
@@ -65,6 +78,7 @@ class _Trial:
         self._judge, self._case, self._stated, self._draw = judge, case, stated, draw
         self._operator, self._reference = operator, reference = judge.operator, judge.reference
         self._expected: Arrays | None = None
+        self._unset: tuple[int, ...] = ()
         self.call = case.call
         self._require_room(sum(spec.nbytes for members in case.call.inputs for spec in members))
         self.inputs = case.inputs()
@@ -73,9 +87,11 @@ class _Trial:
         self.call = operator.with_values(case.call, self.inputs)
         self._shapes_known = case.outputs_known
         self._tiled: Answer | None = None
+        self._notes: list[str] = []
         if not self._shapes_known and operator.infers_shapes:
             (answer,) = operator.probe([self.call], infer=True)
-            if answer.inferred:
+            self._unset = answer.unset
+            if answer.inferred and not (answer.unset and reference):
                 self._tiled, self.call, self._shapes_known = answer, answer.call, True
                 self._settle_if_stopped(answer)
             else:
@@ -83,6 +99,10 @@ class _Trial:
         self._require_room(self.call.nbytes)
         if reference and not self._shapes_known:
             self._take_shapes_from(reference)
+        for parameter, members in ((operator.definition.outputs[at], self.call.outputs[at]) for at in self._unset):
+            if any(spec.size > 1 for spec in members):
+                source = "the reference's" if reference else "that of the inputs"
+                self._notes.append(f"shape inference gives '{parameter.name}' no shape, so it got {source}")
 
     def result(self) -> CaseResult:
         operator = self._operator
@@ -91,6 +111,8 @@ class _Trial:
         if has_no_work(operator.definition, self.call.outputs):
             return self._result(Status.NO_KERNEL, "every output is empty, so only its tiling ran", tiled)
         self._require_room(self.call.nbytes + (tiled.tiling.workspace_bytes if tiled.tiling else 0))
+        if self._reference and tiled.tiling:
+            self._consult(self._reference)
         run = operator.run(self.call, self.inputs, writes=self._draw)
         if not run.launched:
             self._settle_if_stopped(run)
@@ -112,9 +134,28 @@ class _Trial:
         else:
             result = self._result(Status.NOT_COMPARED, "values not compared", run)
         maps = self._maps(run, comparisons) if self._draw else ()
-        return replace(
-            result, launched=run.launched, comparisons=tuple(comparisons), error_maps=maps, printed=run.printed
-        )
+        result = replace(result, launched=run.launched, printed=run.printed, notes=tuple(self._notes))
+        return replace(result, comparisons=tuple(comparisons), error_maps=maps)
+
+    def _consult(self, reference: Reference) -> None:
+        """Before the launch, or the kernel would be blamed for a wrong shape, or for input that means nothing."""
+        try:
+            expected = self._expected or reference.expected(self._operator, self.call, self.inputs, self._case.name)
+        except ReferenceFault:
+            if self._case.may_be_illegal:
+                raise
+            return
+        self._expected = expected
+        for parameter, specs, arrays in zip(
+            self._operator.definition.outputs, self.call.outputs, expected, strict=True
+        ):
+            for spec, array in zip(specs, arrays, strict=True):
+                is_inferred = self._tiled and not parameter.shape_depends_on_compute
+                if is_inferred and spec.shape != array.shape and not spec.size == array.size <= 1:
+                    raise ShapeDispute(
+                        f"the reference {reference.name} returned shape {list(array.shape)} for {parameter.name}, but "
+                        f"the operator's shape inference gives {list(spec.shape)}"
+                    )
 
     def _probe(self, *, infer: bool, tile: bool) -> Answer:
         (answer,) = self._operator.probe([self.call], infer=infer, tile=tile)
@@ -166,15 +207,28 @@ class _Trial:
             if actual.shape != expected.shape and not actual.size == expected.size <= 1:
                 ours, theirs = list(actual.shape), list(expected.shape)
                 if not kernel_shaped:
-                    source = "the case gives" if self._case.outputs_known else "the operator's shape inference gives"
-                    raise reference.fault(f"returned shape {theirs} for {name}, but {source} {ours}")
+                    raise reference.fault(f"returned shape {theirs} for {name}, but the case gives {ours}")
                 message = f"the kernel gave {name} the shape {ours}, but the reference gave {theirs}"
                 raise _Settled(replace(self._result(Status.FAILED, message, run), launched=True))
             if any(values.distribution == "wide" for members in self._case.values for values in members):
                 expected = with_early_overflow(actual, expected)
             stated = self._stated[index] if index < len(self._stated) else None
             tolerance = self._judge.tolerances.of(actual.dtype.name, stated)
-            yield compare(name, actual, expected, tolerance, largest_input)
+            comparison = compare(name, actual, expected, tolerance, largest_input)
+            if not comparison.agrees and tolerance.follows_data and actual.size < FEWEST_TO_SCALE < largest_input:
+                comparison = compare(name, actual, expected, tolerance, largest_input, self._peers(reference, index))
+            yield comparison
+
+    def _peers(self, reference: Reference, index: int) -> Array | None:
+        """An output for other seeds. A sum that happens to cancel keeps the rounding errors of a typical one."""
+        found = []
+        for case in (replace(self._case, seed=self._case.seed + more) for more in range(1, _PEERS + 1)):
+            inputs = reference.adjusted(self._operator, case.call, case.inputs(), case.name)
+            if any(values.planted for members in case.values for values in members):
+                return None
+            expected = reference.expected(self._operator, self.call, inputs, case.name)
+            found.append([array for members in expected for array in members][index].reshape(-1))
+        return np.concatenate(found)
 
     def _explained(self, wrong: Sequence[Comparison], after_findings: bool) -> Iterator[str]:
         named = zip(self._operator.definition.inputs, self.inputs, strict=True)
@@ -204,6 +258,23 @@ class _Trial:
 
     def _result(self, status: Status, message: str, answer: Answer, *details: str) -> CaseResult:
         return CaseResult(self._case.name, status, message, details, self.call, answer.tiling, findings=answer.findings)
+
+
+def with_arguments(definition: OperatorDefinition, result: CaseResult) -> CaseResult:
+    if (call := result.call) is None:
+        return result
+    tensors = (
+        f"{parameter.name} {' + '.join(f'{spec.dtype} {list(spec.shape)}' for spec in members) or 'left out'}"
+        for parameter, members in zip(definition.inputs, call.inputs, strict=True)
+    )
+    values = zip(definition.attributes, (*call.attributes, *[None] * len(definition.attributes)), strict=False)
+    attributes = (f"{each.name}={value_text(each.default if value is None else value)}" for each, value in values)
+    lines = (
+        f"{title}: {text}"
+        for title, parts in (("inputs", tensors), ("attributes", attributes))
+        if (text := ", ".join(parts))
+    )
+    return replace(result, arguments=tuple(lines))
 
 
 def stopped(name: str, answer: Answer) -> CaseResult | None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
+from opsrepo.shapes.writing import value_text
 from opsrepo.verify.cases.result import CaseResult, Status
 from opsrepo.verify.reports.junit import JunitCase, Outcome, junit_xml
 from opsrepo.verify.reports.report import Report, Verdict, exit_status
@@ -37,7 +38,10 @@ def _report(report: Report) -> dict[str, Any]:
         "counts": {status.value: count for status, count in report.counts.items()},
         "keys": keys and {"reached": keys.reached, "never_reached": list(keys.missed)},
         "graph": report.graph or None,
-        "notes": list(report.notes),
+        "notes": report.all_notes,
+        "assumed": report.assumed.partition("\n")[2] or None,
+        "caveats": report.caveats,
+        "warnings": [asdict(finding) for finding in report.warnings],
         **({"coverage": report.coverage.to_json()} if report.coverage else {}),
         "failure": _case(featured) if featured and featured.status != Status.PASSED else None,
         "cases": list(map(_case, report.results)),
@@ -56,6 +60,7 @@ def _case(result: CaseResult) -> dict[str, Any]:
         "message": result.message,
         "reason": result.reason,
         **tensors,
+        "attributes": call and [value_text(value) for value in call.attributes],
         "launched": result.launched,
         "key": tiling and tiling.key,
         "block_dim": tiling and tiling.block_dim,

@@ -9,7 +9,7 @@ from opsrepo.codegen.render import render
 from opsrepo.verify.cases.error_map import ErrorMap, Strip
 from opsrepo.verify.cases.result import Status
 from opsrepo.verify.reports.report import Report
-from opsrepo.verify.reports.text import case_lines, remarks, summary_rows
+from opsrepo.verify.reports.text import case_lines, remarks, summary_rows, unvalidated_lines
 
 TEMPLATES = Path(__file__).parent / "templates"
 WIDTH, HEIGHT = 960, 140
@@ -40,6 +40,7 @@ def html_text(reports: Sequence[Report]) -> str:
         summary_rows=summary_rows,
         remarks=remarks,
         case_lines=case_lines,
+        unvalidated_lines=unvalidated_lines,
         charts=charts,
         faults=(Status.FAILED, Status.REFERENCE_FAULT),
         width=WIDTH,

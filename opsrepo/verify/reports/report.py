@@ -8,6 +8,7 @@ from enum import Enum
 
 from opsrepo.api.built import BuiltOperator
 from opsrepo.model.finding import Finding
+from opsrepo.verify.cases import bias
 from opsrepo.verify.cases.result import CaseResult, Status
 from opsrepo.verify.coverage.lines import Coverage
 from opsrepo.verify.shard import Shard
@@ -51,6 +52,12 @@ class Report:
     seconds: float = 0
     shard: Shard | None = None
     coverage: Coverage | None = None
+    assumed: str = ""
+    """How the shapes were taken to relate, where nothing declared it."""
+    gaps: Sequence[str] = ()
+    """Sentences on what no case exercised."""
+    kernel: Finding | None = None
+    """Only its place counts: the kernel's entry, for warnings that no one line causes."""
 
     @property
     def counts(self) -> Counter[Status]:
@@ -72,7 +79,7 @@ class Report:
     @property
     def headline(self) -> str:
         counts, name = self.counts, self.operator
-        ran = sum(result.launched for result in self.results)
+        ran = sum(result.launched and result.status != Status.UNVALIDATED for result in self.results)
         cases = f"{ran} case{'s' * (ran != 1)} on an emulated {self.soc}"
         unrun = counts[Status.TOO_LARGE] + counts[Status.SKIPPED]
         verdict = {
@@ -86,16 +93,46 @@ class Report:
             Verdict.FAILED: f"FAILED {name}: {counts[Status.FAILED]} of {len(self.results) - unrun} cases failed.",
             Verdict.NO_EVIDENCE: f"FAILED {name}: no case was accepted and run to a verdict, so nothing was checked.",
             Verdict.REFERENCE_FAULT: f"NO VERDICT on {name}: the fault is the reference's, not the operator's.",
-        }[self.verdict] + f" {unrun} more {'was' if unrun == 1 else 'were'} not run." * bool(unrun)
+        }[self.verdict]
+        if self.verdict == Verdict.REFERENCE_FAULT and any(
+            each.is_disputed for each in self.results if each.status == Status.REFERENCE_FAULT
+        ):
+            verdict = f"NO VERDICT on {name}: its shape inference and the reference disagree. Either may be wrong."
+        verdict = " ".join([verdict, *self.caveats])
+        verdict += f" {unrun} more {'was' if unrun == 1 else 'were'} not run." * bool(unrun)
         if warned := len(self.warnings):
             verdict += f" There {'is 1 warning' if warned == 1 else f'are {warned} warnings'}."
         return verdict + (f" This is {self.shard}." if self.shard else "")
 
     @property
+    def all_notes(self) -> list[str]:
+        return list(dict.fromkeys([*self.notes, *(note for result in self.results for note in result.notes)]))
+
+    @property
+    def caveats(self) -> list[str]:
+        """What a verdict that is no failure does not cover."""
+        counts, found = self.counts, list[str]()
+        if self.verdict in (Verdict.PASSED, Verdict.NOT_COMPARED):
+            found += self.gaps
+            if (refused := counts[Status.REFUSED]) > counts[Status.PASSED] + counts[Status.NOT_COMPARED]:
+                found.append(f"Most cases were refused: {refused} of {len(self.results)}.")
+            if self.keys and (missed := len(self.keys.missed)) and not self.shard:
+                total = missed + len(self.keys.reached)
+                found.append(f"{missed} of {total} tiling keys {'was' if missed == 1 else 'were'} not reached.")
+        if (doubts := counts[Status.UNVALIDATED]) and self.verdict != Verdict.FAILED:
+            found.append(f"{doubts} case{'s' * (doubts != 1)} failed on unvalidated input.")
+        return found
+
+    @property
     def warnings(self) -> list[Finding]:
         """One for each line and kind."""
-        found = (f for result in reversed(self.results) for f in result.findings if f.severity == "warning")
-        return sorted({(f.file, f.line, f.kind): f for f in found}.values(), key=lambda f: (f.file, f.line))
+        results = [result for result in reversed(self.results) if result.status != Status.UNVALIDATED]
+        found = {(f.file, f.line, f.kind): f for result in results for f in result.findings if f.severity == "warning"}
+        leans = [
+            (r.group, each.output, each.lean) for r in results[::-1] for each in r.comparisons if each.lean is not None
+        ]
+        biased = bias.warnings(self.kernel, leans) if self.kernel else []
+        return sorted([*found.values(), *biased], key=lambda f: (f.file, f.line))
 
     def groups(self) -> dict[str, list[CaseResult]]:
         grouped: dict[str, list[CaseResult]] = {}
@@ -115,6 +152,14 @@ def key_coverage(operator: BuiltOperator, columns: Iterable[int], results: Seque
     kernels = [operator.kernel(column) for column in columns]
     missed = {key: kernel.describe_key(key) for kernel in kernels for key in kernel.keys if key not in reached}
     return KeyCoverage(tuple(sorted(reached)), dict(sorted(missed.items())))
+
+
+def kernel_place(operator: BuiltOperator, results: Sequence[CaseResult]) -> Finding | None:
+    call = next((result.call for result in results if result.launched), None)
+    if call is None:
+        return None
+    kernel = operator.kernel(call.column)
+    return Finding(str(operator.source.root / kernel.source), kernel.line, "warning", "", "")
 
 
 def exit_status(reports: Sequence[Report]) -> int:

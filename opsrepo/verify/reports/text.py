@@ -18,6 +18,7 @@ def report_text(report: Report) -> str:
         list(remarks(report)),
         list(report.coverage.text_lines()) if report.coverage else [],
         [str(finding) for finding in report.warnings[: 2 * _LISTED]],
+        list(unvalidated_lines(report)),
         list(_featured(report)),
         [report.headline],
     )
@@ -67,7 +68,23 @@ def remarks(report: Report) -> Iterator[str]:
         for result in report.results
         if result.status == Status.PASSED and result.message
     )
-    yield from (f"note: {note}" for note in report.notes)
+    yield from (f"note: {note}" for note in report.all_notes)
+    if report.assumed:
+        yield report.assumed
+
+
+def unvalidated_lines(report: Report) -> Iterator[str]:
+    """One case for each cause."""
+    alike: dict[object, list[CaseResult]] = {}
+    for result in (each for each in report.results if each.status == Status.UNVALIDATED):
+        alike.setdefault((result.reason, result.cause), []).append(result)
+    if alike:
+        yield "unvalidated input, which was made up. If it is illegal, make tiling refuse it; if not, these are faults:"
+    for first, *more in list(alike.values())[:_LISTED]:
+        yield f"  {first.name}{f' and {len(more)} more' if more else ''} ({first.reason}): {first.message}"
+        yield from (f"    {line}" for line in (*first.arguments, f"to repeat it: {first.replay}"))
+    if len(alike) > _LISTED:
+        yield f"  and others, for {len(alike) - _LISTED} more reasons"
 
 
 def case_lines(result: CaseResult) -> Iterator[str]:
@@ -75,6 +92,7 @@ def case_lines(result: CaseResult) -> Iterator[str]:
     errors = [finding for finding in result.findings if finding.severity == "error"]
     yield from map(str, errors[:_LISTED]) if errors else [result.message]
     yield from result.details
+    yield from result.arguments
     if result.tiling:
         blocks = f"{result.tiling.block_dim} block{'s' * (result.tiling.block_dim != 1)}"
         yield f"tiling: key {result.tiling.key}, {blocks}" + (

@@ -4,28 +4,35 @@ import math
 import shlex
 import time
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from opsrepo.api.built import BuiltOperator
 from opsrepo.model.errors import UsageError
+from opsrepo.shapes.named import NamedShapes
 from opsrepo.verify.cases.compare import Tolerances
 from opsrepo.verify.cases.reference import Reference
 from opsrepo.verify.cases.result import CaseResult, Status
-from opsrepo.verify.cases.trial import MEMORY_LIMIT, Judge
-from opsrepo.verify.reports.report import Report, key_coverage
-from opsrepo.verify.search import overflow, spelling
+from opsrepo.verify.cases.trial import MEMORY_LIMIT, Judge, with_arguments
+from opsrepo.verify.reports.report import Report, kernel_place, key_coverage
+from opsrepo.verify.search import last_core, overflow, spelling
 from opsrepo.verify.search.agreement import judge_in_graph
-from opsrepo.verify.search.maker import CaseMaker, Choice, Data, Range
+from opsrepo.verify.search.choice import Choice, Data, Way
+from opsrepo.verify.search.gaps import coverage_gaps
+from opsrepo.verify.search.learning.assumptions import assumption
+from opsrepo.verify.search.learning.families import Learned, learn
+from opsrepo.verify.search.maker import CaseMaker
+from opsrepo.verify.search.one_call import asked_for
 from opsrepo.verify.search.plan import Planner
+from opsrepo.verify.search.replay import replay_words
+from opsrepo.verify.search.request import Request
 from opsrepo.verify.search.shrink import hangs, shrink
-from opsrepo.verify.search.spelling import Shape
 from opsrepo.verify.shard import Shard
 
 PARTS = ("special", "wide", "empty", "overflow", "graph")
 """What a search can be told to leave out."""
 _FAILURES_PER_COLUMN = 3
+_MOST_LAST_CORES = 3
 _PACE_STEP = 16
 _FIXED_COST_SIZE = 4096
 """Below this, the time of a case does not depend on its size."""
@@ -36,14 +43,11 @@ _GRAPH_REASON = "in a graph"
 class CheckOptions:
     reference: Reference | None = None
     columns: Sequence[int] | None = None
-    shape: Shape | None = None
-    """With one, nothing is searched: it is the only case of each column."""
-    shapes: Mapping[str, tuple[Shape, ...]] = field(default_factory=dict)
-    attributes: Mapping[str, Any] = field(default_factory=dict)
-    ranges: Mapping[str, Range] = field(default_factory=dict)
+    request: Request = field(default_factory=Request)
     data: Data = "ordinary"
-    """For `shape`."""
+    """For a request of one call."""
     tiling_only: bool = False
+    last_core_only: bool = False
     seed: int = 0
     effort: float = 1
     skip: frozenset[str] = frozenset()
@@ -71,9 +75,9 @@ def _from_middling(choice: Choice) -> float:
 class _Search:
     def __init__(self, operator: BuiltOperator, options: CheckOptions, on_case: Callable[[int, int], None]) -> None:
         self._operator, self._options, self._on_case = operator, options, on_case
-        self._maker = CaseMaker(
-            operator, options.reference, options.seed, options.shapes, options.attributes, options.ranges, options.shape
-        )
+        self._maker = CaseMaker(operator, options.reference, options.seed, options.request)
+        self._is_one_call = options.request.is_one_call(operator.definition)
+        self._learned = Learned()
         self._judge = Judge(operator, options.reference, options.tolerances, options.memory_limit)
         self._done: list[tuple[Choice, CaseResult]] = []
         self._notes: list[str] = []
@@ -85,13 +89,17 @@ class _Search:
     def report(self) -> Report:
         options, operator = self._options, self._operator
         columns = self._usable_columns()
-        if not options.tiling_only or options.shape is None:
+        if not options.tiling_only or not self._is_one_call:
             operator.build_columns(columns)
         self._started = time.perf_counter()
         if operator.inference_failure:
             first_lines = " ".join(str(operator.inference_failure).splitlines()[:2])
             self._notes.append(f"its shape inference does not build, so it was not used: {first_lines}")
-        guessed = [each.name for each in operator.definition.outputs if each.name not in options.shapes]
+        if columns:
+            self._learned = learn(self._maker, columns[0], self._try_a_guess)
+            self._notes += self._learned.notes
+        stated = {*options.request.shapes, *(name for each in self._learned.families if each for name in each.tensors)}
+        guessed = [each.name for each in operator.definition.outputs if each.name not in stated]
         if guessed and not (operator.infers_shapes or options.reference):
             advice = f"--shape {guessed[0]}=S corrects that"
             self._notes.append(f"with no shape inference and no reference, outputs got the inputs' shape; {advice}")
@@ -100,6 +108,7 @@ class _Search:
         self._deadline = time.perf_counter() + options.time_limit
         self._try(own)
         self._borrow(others)
+        self._set_doubts_apart()
         work = [operator.source.relative_folder, operator.soc.name, options.seed, options.tiling_only]
         graph = self._compare_modes()
         featured = self._featured()
@@ -111,10 +120,15 @@ class _Search:
             reference=options.reference.name if options.reference else None,
             results=results,
             featured=featured,
-            keys=key_coverage(operator, columns, results) if options.shape is None else None,
+            keys=key_coverage(operator, columns, results) if not self._is_one_call else None,
             graph=graph,
             notes=self._notes,
-            tiling_only=options.tiling_only,
+            assumed=assumption(self._maker, columns[0], self._learned) if columns else "",
+            gaps=[]
+            if options.shard or (featured and featured.status != Status.PASSED)
+            else [*coverage_gaps(self._maker, self._trusted())],
+            kernel=kernel_place(operator, results),
+            tiling_only=options.tiling_only or options.last_core_only,
             seconds=time.perf_counter() - self._started,
             shard=options.shard and options.shard.of([*work, *map(self._maker.name, choices)]).on([operator.source]),
         )
@@ -130,7 +144,7 @@ class _Search:
         return list(usable.values())
 
     def _one(self, choice: Choice) -> None:
-        result = self._run(choice, self._options.tiling_only)
+        result = self._run(choice)
         if result.status == Status.TOO_LARGE:
             raise UsageError(
                 f"{result.name} is refused: {result.message}. Raise --memory-limit, or pass --tiling-only."
@@ -138,24 +152,53 @@ class _Search:
         self._done.append((choice, result))
 
     def _choices(self, columns: Sequence[int]) -> list[Choice]:
-        options, skip = self._options, self._options.skip
-        if options.shape is not None or not columns:
-            return [Choice(column, options.shape or (), data=options.data, reason="asked for") for column in columns]
-        planned = [] if options.tiling_only else Planner(self._maker, options.effort).plan(columns)
-        kept = [each for each in planned if each.data not in skip and (each.size or "empty" not in skip)]
+        options, skip, maker, learned = self._options, self._options.skip, self._maker, self._learned
+        if self._is_one_call or not columns:
+            way: Way = "last core only" if options.last_core_only else "tiling only" if options.tiling_only else "whole"
+            return [replace(asked_for(maker, column, learned), data=options.data, way=way) for column in columns]
+        planner, families = Planner(maker, options.effort), [*map(maker.searched, learned.families)]
+        planned = [each for each in learned.single_calls if each.column in columns]
+        planned += planner.plan(columns, families) if families and not options.tiling_only else []
+        kept = [each for each in planned if each.data not in skip and (0 not in each.shape or "empty" not in skip)]
+        kept = [] if options.tiling_only else kept
         if skip:
             self._notes.append(f"left out as asked: {', '.join(sorted(skip))}")
-        if "overflow" not in skip:
-            kept += [choice for column in columns for choice in overflow.huge_choices(self._maker, column)]
+        widths: set[tuple[int, ...]] = set()
+        for column in columns if families and "overflow" not in skip else ():
+            usual = maker.usual(column, planner.families_of(column, families)[0])
+            kept += overflow.huge_choices(maker, usual)
+            width = tuple(each.dtypes[column].bits for each in self._operator.definition.parameters)
+            if width not in widths and len(widths) < _MOST_LAST_CORES and not options.tiling_only:
+                widths.add(width)
+                kept += last_core.choices(maker, usual)
         return kept
 
     def _try(self, choices: Sequence[Choice]) -> None:
-        if self._options.shape is not None:
+        if self._is_one_call:
             for choice in choices:
                 self._one(choice)
             return
-        self._run_all([each for each in choices if each.reason != overflow.REASON])
-        self._done += [(each, self._run(each, tiling_only=True)) for each in choices if each.reason == overflow.REASON]
+        self._run_all([each for each in choices if each.way == "whole"])
+        self._done += [(each, self._run(each)) for each in choices if each.way != "whole"]
+
+    def _try_a_guess(self, choice: Choice) -> CaseResult:
+        return self._judge.judge(self._maker.case(choice), draw=True)
+
+    def _set_doubts_apart(self) -> None:
+        """What had to be made up for a whole family counts as legal once the operator has worked with it."""
+        if self._is_one_call:
+            return
+        fine = (Status.PASSED, Status.NOT_COMPARED)
+        working = {choice.named for choice, result in self._done if result.status in fine and choice.size > 1}
+        for at, (choice, result) in enumerate(self._done):
+            invented = self._maker.habits(choice.column, choice.named).invented
+            if invented and choice.named not in working and result.status == Status.FAILED:
+                self._done[at] = choice, self._labelled(replace(choice, invented=invented), result)
+        if (self._options.shard or Shard()).index == 1:
+            self._done += [(choice, self._labelled(choice, result)) for choice, result in self._learned.doubts]
+
+    def _trusted(self) -> list[tuple[Choice, CaseResult]]:
+        return [pair for pair in self._done if pair[1].status != Status.UNVALIDATED]
 
     def _borrow(self, choices: Sequence[Choice]) -> None:
         """A shard may neither pass on nothing, nor fail because it was dealt only refusals."""
@@ -189,11 +232,11 @@ class _Search:
             return bool(self._pace) and time.perf_counter() + seconds * choice.size / size > deadline
 
         while is_late() and (shrinkage := choice.size // (_PACE_STEP * self._pace.get(choice.column, (1, 0))[0])) > 1:
-            longest = max(choice.shape)
-            shape = tuple(max(extent // shrinkage, 1) if extent == longest else extent for extent in choice.shape)
+            longest = max(choice.shape, default=0)
+            point = tuple(max(extent // shrinkage, 1) if extent == longest else extent for extent in choice.shape)
             known = self._pace.get(choice.column)
-            if time.perf_counter() < deadline:
-                self._run_timed(replace(choice, shape=shape, reason="a size in between"))
+            if time.perf_counter() < deadline and (between := choice.at(point, reason="a size in between")):
+                self._run_timed(between)
             if self._pace.get(choice.column) == known or self._done[-1][0].size <= (known or (0,))[0]:
                 break
         if not is_late():
@@ -228,20 +271,29 @@ class _Search:
             filter(None, [f"agrees with eager mode in {agreed} of {len(results)} cases" * bool(agreed), excuse])
         )
 
-    def _run(self, choice: Choice, tiling_only: bool = False, draw: bool = False) -> CaseResult:
-        if tiling_only:
-            result = overflow.judge_tiling(self._maker, choice)
-        else:
+    def _run(self, choice: Choice, draw: bool = False) -> CaseResult:
+        if choice.way == "whole":
             case = self._maker.case(choice)
-            asked_for = self._options.shape is not None
-            result = self._judge.judge(replace(case, speculative=case.speculative and not asked_for), draw=draw)
-        return self._labelled(choice, result, tiling_only)
+            if self._is_one_call:
+                case = replace(case, speculative=False, may_be_illegal=False)
+            return self._labelled(choice, self._judge.judge(case, draw=draw))
+        judge = overflow.judge_tiling if choice.way == "tiling only" else last_core.judge_last_core
+        return self._labelled(choice, judge(self._maker, choice))
 
-    def _labelled(self, choice: Choice, result: CaseResult, tiling_only: bool = False) -> CaseResult:
-        group = spelling.column_text(self._operator.definition, choice.column)
-        replay = self._replay(choice, tiling_only) if result.status in (Status.FAILED, Status.REFERENCE_FAULT) else ""
-        result = replace(result, prepare=lambda: self._judge.prepare(self._maker.case(choice)))
-        return replace(result, group=group, reason=choice.reason, replay=replay)
+    def _labelled(self, choice: Choice, result: CaseResult) -> CaseResult:
+        definition = self._operator.definition
+        result = replace(
+            with_arguments(definition, result),
+            group=spelling.column_text(definition, choice.column),
+            reason=choice.reason,
+            replay=self._replay(choice) if result.status in (Status.FAILED, Status.REFERENCE_FAULT) else "",
+            prepare=lambda: self._judge.prepare(self._maker.case(choice)),
+        )
+        if choice.invented and result.status == Status.FAILED:
+            return replace(result, status=Status.UNVALIDATED, reason=choice.invented)
+        if choice.invented and result.status == Status.REFERENCE_FAULT:
+            return replace(result, status=Status.SKIPPED)
+        return result
 
     def _featured(self) -> CaseResult | None:
         """The plainest failure, shrunk; or, to draw, a case that passed on several cores."""
@@ -255,14 +307,13 @@ class _Search:
             middling = min(passed, key=_from_middling, default=None)
             return self._run(middling, draw=True) if middling and options.draw else None
         choice, result = min(
-            failed, key=lambda pair: (not pair[1].launched, pair[0].data != "ordinary", not pair[0].shape)
+            failed, key=lambda pair: (not pair[1].launched, pair[0].data != "ordinary", not pair[0].main_shape)
         )
-        tiling_only = options.tiling_only or choice.reason == overflow.REASON
-        if options.shape is None and choice.reason != _GRAPH_REASON:
+        if not self._is_one_call and choice.reason != _GRAPH_REASON and choice.way != "last core only":
             found_at = result.name
-            if tiling_only:
+            if choice.way == "tiling only":
                 choice, _ = overflow.smallest_failing(self._maker, choice, result)
-                result = self._run(choice, tiling_only)
+                result = self._run(choice)
             else:
                 choice, result = shrink(choice, result, self._run)
             if result.name != found_at:
@@ -272,15 +323,11 @@ class _Search:
             result = replace(again, reason=result.reason) if again.cause == result.cause else result
         return result
 
-    def _replay(self, choice: Choice, tiling_only: bool) -> str:
-        options = self._options
-        words = [*(options.command or ("opsrepo", "check", self._operator.source.name))]
-        words += ["--dtype", spelling.column_text(self._operator.definition, choice.column)]
-        words += ["--shape", spelling.shape_text(choice.shape)]
-        for name, members in {**options.shapes, **choice.shapes}.items():
-            words += ["--shape", f"{name}={spelling.members_text(members)}"]
-        for name, value in {**options.attributes, **choice.attributes}.items():
-            words += ["--attr", f"{name}={spelling.attribute_text(value)}"]
-        words += [f"--range={name}{'=' if name else ''}{low},{high}" for name, (low, high) in options.ranges.items()]
-        words += ["--values", choice.data] if choice.data != "ordinary" else []
-        return shlex.join([*words, *(["--tiling-only"] if tiling_only else []), "--seed", str(options.seed)])
+    def _replay(self, choice: Choice) -> str:
+        command = self._options.command or ("opsrepo", "check", self._operator.source.name)
+        is_usual = any(_unpinned(choice.named) == _unpinned(each) for each in self._learned.families[:1])
+        return shlex.join([*command, *replay_words(self._maker, choice, is_usual)])
+
+
+def _unpinned(named: NamedShapes | None) -> NamedShapes | None:
+    return named and named.pinned({})

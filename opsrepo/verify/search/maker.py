@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -13,22 +13,23 @@ from opsrepo.api.built import BuiltOperator
 from opsrepo.model.formats import PLAIN_FORMATS
 from opsrepo.model.tensor import TensorSpec
 from opsrepo.runtime.direct_call import Answer, OperatorCall
+from opsrepo.shapes.named import NamedShapes, Point, Shape
+from opsrepo.shapes.writing import value_text
 from opsrepo.verify.cases.case import Case
 from opsrepo.verify.cases.reference import Reference, ReferenceFault
 from opsrepo.verify.cases.values import Values, limits, special_values
 from opsrepo.verify.search import roles, spelling
+from opsrepo.verify.search.choice import Choice
+from opsrepo.verify.search.request import Range, Request
 from opsrepo.verify.search.roles import FromShape, Role
-from opsrepo.verify.search.spelling import Shape
 
-Data = Literal["ordinary", "wide", "special"]
-Range = tuple[float, float]
+Shapes = Mapping[str, tuple[Shape, ...]]
 
 _FLOAT_RANGES = ((-4, 4), (0.1, 4), (-0.9, 0.9), (0.1, 0.9), (1.1, 4))
 _SIGNED_RANGE = (-100, 100)
 _WHOLE_RANGES = (_SIGNED_RANGE, (1, 100), (1, 4), None)
 """Tried in turn until the reference gives only finite values. None stands for valid indices."""
 _WIDEST_FLOAT = 1024
-_ROOMY_SHAPE = (8, 2048)
 _TRIAL_SHAPES = (
     (64,),
     (8, 16),
@@ -42,25 +43,7 @@ _TRIAL_SHAPES = (
     (2, 2),
 )
 _MAX_CANDIDATES = 60
-
-
-@dataclass(frozen=True)
-class Choice:
-    """All that varies between the cases of one run."""
-
-    column: int
-    shape: Shape
-    """Of the main tensors: the inputs that hold the data, or the output if there are none."""
-    shapes: Mapping[str, tuple[Shape, ...]] = field(default_factory=dict)
-    """Of the tensors that differ, by name."""
-    attributes: Mapping[str, Any] = field(default_factory=dict)
-    data: Data = "ordinary"
-    reason: str = field(default="", compare=False)
-    speculative: bool = field(default=False, compare=False)
-
-    @property
-    def size(self) -> int:
-        return math.prod(self.shape)
+_MAX_CONSULTED_BYTES = 1 << 26
 
 
 @dataclass(frozen=True)
@@ -69,8 +52,14 @@ class Habits:
 
     roles: tuple[Role, ...]
     attributes: tuple[Any, ...]
-    shape: Shape
+    shape: Point
     """One that it accepts, if any was found."""
+    is_accepted: bool = False
+    """By its host code, and by the reference."""
+    suits_reference: bool = True
+    """Whether values were found for which the reference is finite."""
+    invented: str = ""
+    """What had to be made up."""
     float_range: Range = _FLOAT_RANGES[0]
     whole_range: Range | None = _SIGNED_RANGE
     divides: bool = False
@@ -81,13 +70,8 @@ class CaseMaker:
     operator: BuiltOperator
     reference: Reference | None = None
     seed: int = 0
-    shapes: Mapping[str, tuple[Shape, ...]] = field(default_factory=dict)
-    """The user's, for every case. So are `attributes` and `ranges`."""
-    attributes: Mapping[str, Any] = field(default_factory=dict)
-    ranges: Mapping[str, Range] = field(default_factory=dict)
-    known_shape: Shape | None = None
-    """To learn from if the operator accepts none of the usual shapes."""
-    _habits: dict[int, Habits] = field(default_factory=dict, init=False)
+    request: Request = field(default_factory=Request)
+    _habits: dict[tuple[int, NamedShapes | None], Habits] = field(default_factory=dict, init=False)
 
     def unusable(self, column: int) -> str | None:
         """Why no case can be made for a column."""
@@ -98,73 +82,127 @@ class CaseMaker:
                 return f"shapes in the format {parameter.formats[column]} are not generated"
         return None
 
-    def habits(self, column: int) -> Habits:
-        if column not in self._habits:
-            self._habits[column] = self._learn(column)
-        return self._habits[column]
+    def habits(self, column: int, named: NamedShapes | None = None, tries: int | None = None) -> Habits:
+        """For what `named` leaves open. `tries` limits the search, for a guess that is likely to be refused."""
+        if (column, named) not in self._habits:
+            habits = self._learn(column, named, tries or _MAX_CANDIDATES)
+            if tries and not habits.is_accepted:
+                return habits
+            self._habits[column, named] = habits
+        return self._habits[column, named]
 
-    def roomy_shape(self, column: int) -> tuple[int, ...]:
-        """That of the tutorials, whose tilings accept sizes that their kernels cannot split; else any accepted."""
-        return _ROOMY_SHAPE if self.probe([Choice(column, _ROOMY_SHAPE)])[0].tiling else self.habits(column).shape
+    def usual(self, column: int, named: NamedShapes | None = None) -> Choice:
+        return Choice(column, self.habits(column, named).shape, reason="a shape that it accepts", named=named)
+
+    def searched(self, named: NamedShapes | None) -> NamedShapes | None:
+        """With the names fixed that the user's fixed shapes decide."""
+        fixed = {
+            name: members
+            for name, members in self.request.shapes.items()
+            if any(math.prod(each) > 1 for each in members)
+        }
+        extents = named.match(fixed) if named and not named.is_plain else None
+        return named.pinned(extents) if named and extents else named
+
+    def trial_points(self, named: NamedShapes | None) -> list[Point]:
+        if named and not named.is_plain:
+            return named.trial_points()
+        last = self.request.shape if named is None or named.hint is None else named.hint
+        return list(dict.fromkeys([*_TRIAL_SHAPES, *([] if last is None else [last])]))
 
     def case(self, choice: Choice) -> Case:
-        return self._case(choice, self.habits(choice.column))
+        return self._case(choice, self.habits(choice.column, choice.named), self.request.shapes)
 
-    def probe(self, choices: Sequence[Choice], infer: bool = True, checked: bool = False) -> list[Answer]:
-        return self._probe([self.case(choice) for choice in choices], infer, checked)
+    def probe(
+        self, choices: Sequence[Choice], infer: bool = True, checked: bool = False, tile: bool = True
+    ) -> list[Answer]:
+        return self._probe([self.case(choice) for choice in choices], infer, checked, tile)
 
-    def _probe(self, cases: Sequence[Case], infer: bool = True, checked: bool = False) -> list[Answer]:
+    def _probe(
+        self, cases: Sequence[Case], infer: bool = True, checked: bool = False, tile: bool = True
+    ) -> list[Answer]:
         calls = [case.host_call(self.operator.value_inputs) for case in cases]
-        answers = self.operator.probe(calls, infer=infer and not any(c.outputs_known for c in cases), checked=checked)
+        infer = infer and not any(case.outputs_known for case in cases)
+        answers = self.operator.probe(calls, infer=infer, tile=tile, checked=checked) if calls else []
         self.operator.device.take_printed()
         return answers
 
-    def _case(self, choice: Choice, habits: Habits) -> Case:
-        definition, column = self.operator.definition, choice.column
-        shapes = {**self.shapes, **choice.shapes}
+    def _case(self, choice: Choice, habits: Habits, fixed: Shapes) -> Case:
+        definition, column, main = self.operator.definition, choice.column, choice.main_shape
+        shapes = self._shapes(choice, fixed)
         inputs, values = [], []
         for index, (parameter, role) in enumerate(zip(definition.inputs, habits.roles, strict=True)):
             count = roles.LIST_LENGTH if parameter.presence == "dynamic" and parameter.passed_as == "tensor" else 1
-            members = shapes.get(parameter.name, (roles.shape_for(role, choice.shape),) * count)
+            members = shapes.get(parameter.name, (roles.shape_for(role, main),) * count)
             inputs.append([_spec(parameter.dtypes[column], shape, parameter.formats[column]) for shape in members])
-            values.append([self._values(index, choice, habits)] * len(members))
+            values.append(
+                [self._stated_values(parameter.name, choice) or self._values(index, choice, habits)] * len(members)
+            )
         by_name = {parameter.name: members for parameter, members in zip(definition.inputs, inputs, strict=True)}
         outputs = []
         for parameter in definition.outputs:
             members = shapes.get(
-                parameter.name, (choice.shape,) * (roles.LIST_LENGTH if parameter.presence == "dynamic" else 1)
+                parameter.name, (main,) * (roles.LIST_LENGTH if parameter.presence == "dynamic" else 1)
             )
             guessed = [_spec(parameter.dtypes[column], shape, parameter.formats[column]) for shape in members]
             outputs.append(by_name.get(parameter.name, guessed))
-        given = {**self.attributes, **choice.attributes}
+        stated = choice.named.attribute_values(choice.shape) if choice.named else {}
+        given = {**stated, **self.request.attributes, **choice.attributes}
         attributes = [
-            given.get(attribute.name, value.value(attribute, choice.shape) if isinstance(value, FromShape) else value)
+            given.get(attribute.name, value.value(attribute, main) if isinstance(value, FromShape) else value)
             for attribute, value in zip(definition.attributes, habits.attributes, strict=True)
         ]
-        known = all(parameter.name in shapes or parameter.name in by_name for parameter in definition.outputs)
-        speculative = choice.speculative or choice.data != "ordinary"
         return Case(
-            self.name(choice), OperatorCall(column, inputs, outputs, attributes), values, self.seed, known, speculative
+            self.name(choice),
+            OperatorCall(column, inputs, outputs, attributes),
+            values,
+            self.seed,
+            outputs_known=all(each.name in shapes or each.name in by_name for each in definition.outputs),
+            speculative=choice.speculative or choice.data != "ordinary",
+            may_be_illegal=not choice.is_plain and choice.shape != habits.shape,
         )
 
+    def _shapes(self, choice: Choice, fixed: Shapes) -> Shapes:
+        named, given = choice.named, {**fixed, **choice.shapes}
+        stated = named.shapes(choice.shape) if named else {}
+        if any(members and stated.get(name, members) != members for name, members in given.items()):
+            stated = {each.name: stated[each.name] for each in self.operator.definition.inputs if each.name in stated}
+        elements = {**(named.elements if named else {}), **self.request.elements}
+        return {**{name: ((len(items),),) for name, items in elements.items()}, **stated, **given}
+
     def name(self, choice: Choice) -> str:
-        words = [
-            spelling.column_text(self.operator.definition, choice.column) if choice.reason else "",
-            str(list(choice.shape)),
-        ]
-        words += [f"{name}={spelling.members_text(members)}" for name, members in choice.shapes.items()]
-        words += [f"{name}={spelling.attribute_text(value)}" for name, value in choice.attributes.items()]
+        definition, named, main = self.operator.definition, choice.named, choice.main_shape
+        shapes, attributes = dict(choice.shapes), dict(choice.attributes)
+        if named:
+            stated = named.shapes(choice.shape)
+            names = (each.name for each in definition.inputs if each.name in stated)
+            shapes = {**{name: stated[name] for name in names if {*stated[name]} != {main}}, **shapes}
+            attributes = {**named.attribute_values(choice.shape), **attributes}
+        words = [spelling.column_text(definition, choice.column) if choice.reason else "", str(list(main))]
+        words += [f"{name}={spelling.members_text(members)}" for name, members in shapes.items()]
+        words += [f"{name}={value_text(value)}" for name, value in attributes.items()]
         return " ".join([*words, *([f"{choice.data} values"] if choice.data != "ordinary" else [])]).strip()
+
+    def _stated_values(self, name: str, choice: Choice) -> Values | None:
+        request, named = self.request, choice.named
+        if name in request.elements:
+            return Values(exact=request.elements[name])
+        if name in request.ranges:
+            return Values(*request.ranges[name])
+        if named and name in named.elements:
+            return Values(exact=named.numbers(named.elements[name], choice.shape))
+        if named and name in named.ranges:
+            ends = named.numbers(named.ranges[name], choice.shape)
+            return Values(ends[0], ends[-1])
+        return None
 
     def _values(self, index: int, choice: Choice, habits: Habits) -> Values:
         parameter, role = self.operator.definition.inputs[index], habits.roles[index]
         dtype = parameter.dtypes[choice.column]
-        if parameter.name in self.ranges:
-            return Values(*self.ranges[parameter.name])
-        if (elements := roles.elements_for(role, choice.shape, dtype, self.seed)) is not None:
+        if (elements := roles.elements_for(role, choice.main_shape, dtype, self.seed)) is not None:
             return Values(exact=elements)
-        if "" in self.ranges:
-            return Values(*self.ranges[""])
+        if "" in self.request.ranges:
+            return Values(*self.request.ranges[""])
         kind = array_type(dtype)
         if kind.kind not in "iu":
             ordinary, unrestricted = Values(*habits.float_range), habits.float_range in _FLOAT_RANGES[:2]
@@ -173,7 +211,7 @@ class CaseMaker:
             )
         elif index and (self.reference is None or habits.whole_range is None):
             # It may be an index or a divisor, and nothing says which values are legal.
-            return Values(1, 1) if self.reference is None else Values(0, max(min(choice.shape, default=1) - 1, 0))
+            return Values(1, 1) if self.reference is None else Values(0, max(min(choice.main_shape, default=1) - 1, 0))
         else:
             low, high = habits.whole_range or _SIGNED_RANGE
             ordinary = Values(low, high, nonzero=True)
@@ -191,50 +229,78 @@ class CaseMaker:
         rounds = len(special_values(kind)) if repeat == 1 and habits.roles.count("full") > 1 else 1
         return replace(ordinary, planted=planted, repeat=repeat, rounds=rounds)
 
-    def _learn(self, column: int) -> Habits:
-        definition = self.operator.definition
-        shapes = (*_TRIAL_SHAPES, *([] if self.known_shape is None else [self.known_shape]))
-        every_role = itertools.islice(
-            roles.candidate_roles(definition, column, self.operator.value_inputs), _MAX_CANDIDATES
-        )
-        every_attribute = list(itertools.islice(roles.candidate_attributes(definition), _MAX_CANDIDATES))
+    def _learn(self, column: int, named: NamedShapes | None, tries: int) -> Habits:
+        definition, request = self.operator.definition, self.request
+        settled = {*request.attributes, *(named.attributes if named else ())}
+        every_role = roles.candidate_roles(definition, column, self.operator.value_inputs, self._settled_roles(named))
+        every_attribute = itertools.islice(roles.candidate_attributes(definition, settled), tries)
         candidates = sorted(
-            itertools.product(enumerate(every_role), enumerate(every_attribute)),
+            itertools.product(enumerate(itertools.islice(every_role, tries)), enumerate(every_attribute)),
             key=lambda pair: pair[0][0] + pair[1][0],
-        )[:_MAX_CANDIDATES]
-        fallback = None
-        for (_, parts), (_, attributes) in candidates:
-            tried = [Habits(parts, attributes, shape) for shape in shapes]
-            answers = self._probe([self._case(Choice(column, each.shape), each) for each in tried])
-            for habits, answer in zip(tried, answers, strict=True):
-                if answer.tiling is not None:
-                    fallback = fallback or habits
-                    if suited := self._suited(column, habits, answer):
-                        return suited
-        return fallback or Habits(candidates[0][0][1], candidates[0][1][1], shapes[0])
+        )[:tries]
+        points, fallback = self.trial_points(named), None
+        # The values of one call are chosen as those of a search are, so that a replay has the same.
+        for fixed in ({}, request.shapes) if request.fixes_every_input(definition) else (request.shapes,):
+            for (_, parts), (_, attributes) in candidates:
+                tried = [Habits(parts, attributes, point) for point in points]
+                cases = [self._case(Choice(column, each.shape, named=named), each, fixed) for each in tried]
+                for habits, answer in zip(tried, self._probe(cases), strict=True):
+                    if answer.tiling is not None:
+                        fallback = fallback or replace(habits, suits_reference=False)
+                        if suited := self._suited(Choice(column, habits.shape, named=named), habits, answer, fixed):
+                            return replace(suited, is_accepted=True, invented=self._invented(column, named, suited))
+        fallback = fallback or Habits(candidates[0][0][1], candidates[0][1][1], points[0])
+        return replace(fallback, invented=self._invented(column, named, fallback))
 
-    def _suited(self, column: int, habits: Habits, answer: Answer) -> Habits | None:
+    def _settled_roles(self, named: NamedShapes | None) -> dict[int, Role]:
+        settled: dict[int, Role] = {}
+        for index, parameter in enumerate(self.operator.definition.inputs):
+            members = named.tensors.get(parameter.name) if named else None
+            if parameter.name in self.request.elements or (named and parameter.name in named.elements):
+                settled[index] = "single"
+            elif named and members is not None and index not in self.operator.value_inputs:
+                settled[index] = "full" if members[:1] == (named.main,) else "row"
+        return settled
+
+    def _invented(self, column: int, named: NamedShapes | None, habits: Habits) -> str:
+        definition, usual = self.operator.definition, Choice(column, habits.shape, named=named)
+        stated = {*self.request.attributes, *(named.attributes if named else ())}
+        pairs = zip(definition.attributes, habits.attributes, strict=True)
+        names = [each.name for each, value in pairs if each.name not in stated and value != each.default]
+        if "full" in habits.roles:
+            inputs = zip(definition.inputs, habits.roles, strict=True)
+            names += [
+                each.name
+                for each, role in inputs
+                if role not in roles.RANDOM_ROLES and not self._stated_values(each.name, usual)
+            ]
+        return f"an invented {' and '.join(names)}" if names else ""
+
+    def _suited(self, choice: Choice, habits: Habits, answer: Answer, fixed: Shapes) -> Habits | None:
         """With the ranges that the reference needs; None if the roles do not give outputs of the right shapes."""
         inferred = [spec.size for members in answer.call.outputs for spec in members]
-        sized_by_values = "full" not in habits.roles
-        if sized_by_values and answer.inferred and inferred[:1] != [math.prod(habits.shape)]:
+        sized_by_values = "full" not in habits.roles and any(role in roles.SIZING_ROLES for role in habits.roles)
+        sized_by_values |= "full" not in habits.roles and choice.named is None
+        if sized_by_values and answer.inferred and inferred[:1] != [math.prod(choice.main_shape)]:
             return None
-        if self.reference is None:
+        if self.reference is None or answer.call.nbytes > _MAX_CONSULTED_BYTES:
             return habits
+        are_known = (answer.inferred and not answer.unset) or sized_by_values
         usable = None
-        for tried in self._with_each_range(column, habits):
+        for tried in self._with_each_range(choice.column, habits):
             try:
-                expected = self._expected(Choice(column, habits.shape), tried, answer)
+                expected = self._expected(self._case(choice, tried, fixed), answer)
             except ReferenceFault:
                 continue
-            sizes = [array.size for array in expected]
-            if sizes != inferred and (answer.inferred or sized_by_values):
+            if are_known and [array.size for array in expected] != inferred:
                 return None
-            usable = usable or tried
+            usable = usable or replace(tried, suits_reference=False)
             if all(np.isfinite(array).all() for array in expected):
                 usable = tried
                 break
-        return usable and replace(usable, divides=self._divides(column, usable, answer))
+        return usable and replace(
+            usable, divides=self._divides(self._case(replace(choice, data="special"), usable, fixed), answer)
+        )
 
     def _with_each_range(self, column: int, habits: Habits) -> Iterator[Habits]:
         whole = [array_type(each.dtypes[column]).kind in "iu" for each in self.operator.definition.inputs]
@@ -242,17 +308,16 @@ class CaseMaker:
             for float_range in _FLOAT_RANGES[: 1 if all(whole) else None]:
                 yield replace(habits, float_range=float_range, whole_range=whole_range)
 
-    def _divides(self, column: int, habits: Habits, answer: Answer) -> bool:
+    def _divides(self, case: Case, answer: Answer) -> bool:
         """An integer divided by zero has no right answer."""
         try:
-            self._expected(Choice(column, habits.shape, data="special"), habits, answer, strict=True)
+            self._expected(case, answer, strict=True)
         except ReferenceFault:
             return True
         return False
 
-    def _expected(self, choice: Choice, habits: Habits, answer: Answer, strict: bool = False) -> list[Any]:
+    def _expected(self, case: Case, answer: Answer, strict: bool = False) -> list[Any]:
         assert self.reference is not None
-        case = self._case(choice, habits)
         inputs = self.reference.adjusted(self.operator, answer.call, case.inputs(), case.name)
         return [
             a for each in self.reference.expected(self.operator, answer.call, inputs, case.name, strict) for a in each
@@ -263,12 +328,3 @@ def _spec(dtype: Any, shape: Shape, layout: str) -> TensorSpec:
     """A format that names its axes needs that many."""
     missing = 0 if layout == "ND" else len(layout) - len(shape)
     return TensorSpec(dtype, (1,) * missing + shape, layout)
-
-
-def case_for(operator: BuiltOperator, shapes: Sequence[str] = (), dtype: str | None = None, seed: int = 0) -> Case:
-    """One case from the texts of --shape and --dtype. Without them: the first column, and a shape that it accepts."""
-    main, named = spelling.parse_shapes(operator.definition, shapes)
-    maker = CaseMaker(operator, seed=seed, shapes=named, known_shape=main)
-    column = spelling.select_columns(operator.definition, dtype)[0]
-    shape = main if main is not None else maker.habits(column).shape if named else maker.roomy_shape(column)
-    return maker.case(Choice(column, shape, reason="asked for"))

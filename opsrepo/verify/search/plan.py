@@ -10,9 +10,11 @@ from functools import cached_property
 
 from opsrepo.files import read_text
 from opsrepo.runtime.direct_call import Answer
+from opsrepo.shapes.named import Formula, NamedShapes, Point
 from opsrepo.toolchain.cpp_text import code_only
 from opsrepo.verify.search import roles
-from opsrepo.verify.search.maker import CaseMaker, Choice
+from opsrepo.verify.search.choice import Choice
+from opsrepo.verify.search.maker import CaseMaker
 from opsrepo.verify.search.sizes import Frame, SizeMap, frames
 
 BUDGET = 3400
@@ -20,6 +22,10 @@ BUDGET = 3400
 _COLUMN_COST = 200
 """What probing a column takes, with the cases that always run."""
 _LEAST_BUDGET = 400
+_SHARE_OF_NAMED_SHAPES = 2
+"""They have several dimensions to search."""
+_SHARE_OF_OTHER_FAMILIES = 4
+_COLUMNS_OF_OTHER_FAMILIES = 2
 _BLOCK_BITS = 256
 _RANKS = ((3, 5), (1, 37), (37, 1), (33, 65), (2, 3, 7), (2, 3, 4, 5), (2, 3, 1, 5, 3), (2, 1, 2, 1, 2, 1, 2, 3))
 _PRIMES = (127, 257, 1021, 4099, 8191, 65537, 131071, 524287)
@@ -40,71 +46,107 @@ class Planner:
     effort: float = 1
     _explored: dict[Hashable, tuple[SizeMap, int]] = field(default_factory=dict)
 
-    def plan(self, columns: Sequence[int]) -> list[Choice]:
+    def plan(self, columns: Sequence[int], families: Sequence[NamedShapes | None] = (None,)) -> list[Choice]:
         """Smallest first, so that the first failure is a small one."""
         budget = self.effort * max(BUDGET / len(columns) - _COLUMN_COST, _LEAST_BUDGET)
-        return sorted((each for column in columns for each in self._column(column, budget)), key=lambda c: c.size)
+        planned: list[Choice] = []
+        for column in columns:
+            first, *others = self.families_of(column, families)
+            planned += self._family(self.maker.usual(column, first), budget)
+            for named in others if column in columns[:_COLUMNS_OF_OTHER_FAMILIES] else ():
+                planned += self._family(self.maker.usual(column, named), budget / _SHARE_OF_OTHER_FAMILIES)
+        return sorted(planned, key=lambda each: each.size)
 
-    def _column(self, column: int, budget: float) -> Iterator[Choice]:
-        basics = list(self._basics(column))
+    def families_of(self, column: int, families: Sequence[NamedShapes | None]) -> Sequence[NamedShapes | None]:
+        """What was learned from one column may not suit another."""
+        kept = [
+            each
+            for each in families
+            if each is None or each.origin == "declared" or self.maker.habits(column, each).is_accepted
+        ]
+        return kept or ([None] if self.maker.habits(column).is_accepted else families[:1])
+
+    def _family(self, usual: Choice, budget: float) -> Iterator[Choice]:
+        basics: list[Choice] = []
+        for choice in self._basics(usual):
+            basics += [choice] * (choice not in basics)
         yield from basics
-        seen = {choice.shape for choice in basics if choice == Choice(column, choice.shape)}
-        maps = [self._sizes(column, frame) for frame in frames(self.maker, column)]
+        seen = {choice.shape for choice in basics if choice == replace(usual, shape=choice.shape)}
+        maps = [self._sizes(usual, frame) for frame in frames(self.maker, usual)]
         for choice in basics:
             if choice.data != "ordinary":
                 yield from self._with_other_keys(choice, [sizes for sizes, _ in maps])
         groups = [
-            [(sizes, *sized) for sized in group] for sizes, turn in maps for group in self._groups(column, sizes, turn)
+            [(sizes, *sized) for sized in group] for sizes, turn in maps for group in self._groups(usual, sizes, turn)
         ]
         spent = [0.0] * len(groups)
+        budget *= 1 if usual.is_plain else _SHARE_OF_NAMED_SHAPES
         # The group that has had least goes next, so cheap cases are many and dear ones are not starved.
         while waiting := [index for index, group in enumerate(groups) if group]:
             index = min(waiting, key=spent.__getitem__)
             sizes, extent, reason = groups[index].pop(0)
-            shape = sizes.frame.shape(extent)
-            if shape in seen or not 1 <= extent <= sizes.largest:
+            choice = usual.at(sizes.frame.shape(extent), reason=reason) or usual
+            if choice.shape in seen or not 1 <= extent <= sizes.largest:
                 continue
-            seen.add(shape)
-            cost = _cost(sizes.nearest(extent))
+            seen.add(choice.shape)
+            cost = _cost(choice, sizes.nearest(extent))
             if sum(spent) + cost <= budget or reason == _NEW_KEY:
                 spent[index] += cost
-                yield Choice(column, shape, reason=reason)
+                yield choice
 
-    def _sizes(self, column: int, frame: Frame) -> tuple[SizeMap, int]:
+    def _sizes(self, usual: Choice, frame: Frame) -> tuple[SizeMap, int]:
         """Also how many columns had the same tiling before this one."""
-        sizes = SizeMap(self.maker, column, frame)
+        sizes = SizeMap(self.maker, usual, frame)
         known, turn = self._explored.get(sizes.outline, (None, 0))
         if known is None:
             sizes.explore(extent for extent, _ in self._multiples(sizes))
         self._explored[sizes.outline] = known or sizes, turn + 1
         return known or sizes, turn
 
-    def _basics(self, column: int) -> Iterator[Choice]:
-        maker, definition = self.maker, self.maker.operator.definition
-        habits = maker.habits(column)
-        usual = Choice(column, habits.shape, reason="a shape that it accepts")
+    def _basics(self, usual: Choice) -> Iterator[Choice]:
+        maker, named = self.maker, usual.named
         yield usual
-        lead = habits.shape[:-1]
-        shapes = {(): "a scalar", (*lead, 0): "empty", (3, 0): "empty", (*lead, 1): "one element"}
-        for bits in {parameter.dtypes[column].bits for parameter in definition.parameters}:
-            block = max(_BLOCK_BITS // bits, 2)
-            shapes |= {(*lead, block + more): "32 bytes, give or take an element" for more in (-1, 0, 1)}
-        shapes |= dict.fromkeys(_RANKS, "several ranks")
-        yield from (Choice(column, shape, reason=reason) for shape, reason in shapes.items() if shape != usual.shape)
-        if "full" in habits.roles and "" not in maker.ranges:
+        for point, reason in self._edges(usual).items():
+            is_made_up = (
+                not point and usual.is_plain and not (named and (named.origin == "declared" or named.hint == ()))
+            )
+            if choice := usual.at(point, reason=reason, invented="a scalar" * is_made_up):
+                yield choice
+        if "full" in maker.habits(usual.column, named).roles and "" not in maker.request.ranges:
             yield replace(usual, data="special", reason="zeros, infinities, NaN and integer limits")
-            longer = replace(usual, shape=(*lead, 16 * habits.shape[-1]))
+            longer = usual.with_extent(len(usual.shape) - 1, 16 * usual.shape[-1]) if usual.shape else usual
             roomy = longer if maker.probe([longer])[0].tiling else usual
             yield replace(roomy, data="wide", reason="small and large magnitudes")
         yield from self._other_attributes(usual)
         yield from self._other_tensors(usual)
+
+    def _edges(self, usual: Choice) -> dict[Point, str]:
+        named, point = usual.named, usual.shape
+        widths = {parameter.dtypes[usual.column].bits for parameter in self.maker.operator.definition.parameters}
+        around_blocks = [max(_BLOCK_BITS // bits, 2) + more for bits in widths for more in (-1, 0, 1)]
+        if named is None or named.is_plain:
+            lead = point[:-1]
+            edges = {(): "a scalar", (*lead, 0): "empty", (3, 0): "empty", (*lead, 1): "one element"}
+            edges |= {(*lead, extent): "32 bytes, give or take an element" for extent in around_blocks}
+            edges |= dict.fromkeys(_RANKS, "several ranks")
+        else:
+            edges = {(1,) * len(point): "one element"}
+            for axis in range(len(point)):
+                extents = {0: "empty", 1: "an extent of 1", 2: "an extent of 2"}
+                extents |= dict.fromkeys(around_blocks, "32 bytes, give or take an element")
+                edges |= {(*point[:axis], extent, *point[axis + 1 :]): reason for extent, reason in extents.items()}
+            rest = point[len(point) - len(named.names) :]
+            edges |= {(*lead[:-1], *rest): "several ranks" for lead in ((1,), *_RANKS)}
+        if named and named.hint is not None and named.size(named.hint) <= _LARGEST_FOR_VALUES:
+            edges[named.hint] = "its example's shapes"
+        return edges
 
     def _with_other_keys(self, choice: Choice, maps: Sequence[SizeMap]) -> Iterator[Choice]:
         """Each key is other code, so each gets these values, in the smallest shape that has room for them."""
         smallest: dict[int, Choice] = {}
         for sizes in maps:
             for extent, answer in sorted(sizes.answers.items()):
-                other = replace(choice, shape=sizes.frame.shape(extent))
+                other = choice.at(sizes.frame.shape(extent)) or choice
                 if answer.tiling and choice.size <= other.size <= _LARGEST_FOR_VALUES:
                     smallest.setdefault(answer.tiling.key, other)
         # A map may be another column's, whose keys have other numbers.
@@ -115,44 +157,68 @@ class Planner:
         yield from (each for each in by_key.values() if each != choice)
 
     def _other_attributes(self, usual: Choice) -> Iterator[Choice]:
-        maker, reference = self.maker, self.maker.reference
-        shapes = [usual.shape, *([(3, 5, 7)] if maker.probe([replace(usual, shape=(3, 5, 7))])[0].tiling else [])]
+        maker, reference, named = self.maker, self.maker.reference, usual.named
+        deeper = usual.at((3, 5, 7))
+        starts = [usual, *([deeper] if deeper and maker.probe([deeper])[0].tiling else [])]
+        fixed = {*maker.request.attributes}
+        if named:
+            fixed |= {
+                n for n, each in named.attributes.items() if named.origin == "declared" or isinstance(each, Formula)
+            }
         for attribute, value in zip(
             maker.operator.definition.attributes, maker.case(usual).call.attributes, strict=True
         ):
             # An integer often names a mode or a dtype, and only a reference can say whether a value means anything.
             judged = reference.takes(attribute.name) if reference else attribute.type != "int"
-            others = roles.other_values(attribute, value) if judged and attribute.name not in maker.attributes else []
-            for other, shape in itertools.product(others, shapes):
-                attributes = {attribute.name: other}
-                yield Choice(usual.column, shape, {}, attributes, reason="another attribute value", speculative=True)
+            others = roles.other_values(attribute, value) if judged and attribute.name not in fixed else []
+            # Both values of a bool are on offer. So is a float near a known one, if a reference can judge it.
+            is_offered = attribute.type == "bool" or (attribute.type == "float" and value and reference)
+            for other, start in itertools.product(others, starts):
+                yield replace(
+                    start,
+                    attributes={attribute.name: other},
+                    reason="another attribute value",
+                    speculative=True,
+                    invented="" if is_offered else f"an invented {attribute.name}",
+                )
 
     def _other_tensors(self, usual: Choice) -> Iterator[Choice]:
         maker, definition = self.maker, self.maker.operator.definition
-        free = [parameter for parameter in definition.parameters if parameter.name not in maker.shapes]
+        free = [parameter for parameter in definition.parameters if parameter.name not in maker.request.shapes]
         for parameter in free:
-            if parameter.presence == "optional":
+            if parameter.presence == "optional" and not (usual.named and usual.named.tensors.get(parameter.name) == ()):
                 yield replace(usual, shapes={parameter.name: ()}, reason="an optional left out", speculative=True)
+        if not usual.is_plain:
+            return
         lists = [p.name for p in free if p.presence == "dynamic" and p.passed_as == "tensor"]
         counts = [a.name for a in definition.attributes if a.type == "int" and a.required]
         for length in (1, 5) if lists and not counts else ():
             shapes = dict.fromkeys(lists, (usual.shape,) * length)
             yield replace(usual, shapes=shapes, reason="another list length", speculative=True)
-        parts = zip(definition.inputs, maker.habits(usual.column).roles, strict=True)
+        parts = zip(definition.inputs, maker.habits(usual.column, usual.named).roles, strict=True)
         full = [p.name for p, role in parts if role == "full" and p in free and p.presence == "required"]
         if len(full) >= 2 and maker.operator.infers_shapes:
             pairs = (((5, 1), (1, 37)), ((1, 37), (5, 1)), ((5, 37), (37,)), ((1,), (5, 37)), ((5, 37), (1,)))
             choices = [
-                Choice(usual.column, (5, 37), {full[0]: (a,), full[1]: (b,)}, {}, "ordinary", "broadcasting", True)
+                Choice(
+                    usual.column,
+                    (5, 37),
+                    {full[0]: (a,), full[1]: (b,)},
+                    {},
+                    "ordinary",
+                    "broadcasting",
+                    True,
+                    usual.named,
+                )
                 for a, b in pairs
             ]
             # Only an operator whose own inference broadcasts claims to.
             if all(each.inferred and each.call.outputs[0][0].shape == (5, 37) for each in maker.probe(choices)):
                 yield from choices
 
-    def _groups(self, column: int, sizes: SizeMap, turn: int) -> list[list[Sized]]:
+    def _groups(self, usual: Choice, sizes: SizeMap, turn: int) -> list[list[Sized]]:
         """Each in order of importance. Columns that tile alike take turns at the long lists."""
-        first = sizes.first_seen()
+        first, column = sizes.first_seen(), usual.column
 
         def where(kind: str) -> list[int]:
             return sorted({extent for feature, extent in first.items() if feature[0] == kind})
@@ -170,7 +236,7 @@ class Planner:
             [(_nearly_full(sizes), "a large size"), (sizes.largest, "a large size")][: 1 + (self.effort > 1)],
             [*_around(_by_news(first, "fit"), "a length divides, or a remainder is 0 or 1")],
             [*_around(blocks, "the number of blocks changes")],
-            [*self._sweep(column, chance)],
+            [*self._sweep(column, chance, counts_rows=bool(sizes.frame.after) and not usual.is_plain)],
             [*self._multiples(sizes)],
             [
                 *((extent, "a prime or round size") for pair in zip(_PRIMES, _ROUND, strict=False) for extent in pair),
@@ -179,10 +245,10 @@ class Planner:
             ],
         ]
 
-    def _sweep(self, column: int, chance: random.Random) -> Iterator[Sized]:
-        """Every remainder that dealing 32-byte blocks to the cores can leave."""
+    def _sweep(self, column: int, chance: random.Random, counts_rows: bool) -> Iterator[Sized]:
+        """Every remainder that dealing 32-byte blocks, or rows, to the cores can leave."""
         operator = self.maker.operator
-        block = max(_BLOCK_BITS // operator.definition.parameters[0].dtypes[column].bits, 1)
+        block = 1 if counts_rows else max(_BLOCK_BITS // operator.definition.parameters[0].dtypes[column].bits, 1)
         cores = operator.soc.kernel_cores
         for count in range(cores + 1, 2 * cores + 1):
             yield count * block - chance.randrange(block), "each remainder of blocks over cores"
@@ -238,9 +304,10 @@ def _rotated(items: list[int], turn: int) -> Iterable[int]:
     return items[start:] + items[:start]
 
 
-def _cost(answer: Answer) -> float:
+def _cost(choice: Choice, answer: Answer) -> float:
     """Roughly the milliseconds that a case takes on a laptop."""
     if answer.tiling is None:
         return 1 + answer.call.nbytes / 1e6
     nbytes = answer.call.nbytes + answer.tiling.workspace_bytes / 8
-    return 3 + 0.25 * min(answer.tiling.block_dim, 4096) + math.ceil(nbytes / 1e3) / 250
+    rows = 0 if choice.is_plain else math.prod(choice.main_shape[:-1])
+    return 3 + rows / 40 + 0.25 * min(answer.tiling.block_dim, 4096) + math.ceil(nbytes / 1e3) / 250

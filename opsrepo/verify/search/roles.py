@@ -7,7 +7,7 @@ import functools
 import itertools
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -15,25 +15,28 @@ import numpy as np
 from opsrepo.api.arrays import array_type
 from opsrepo.model.definition import Attribute, OperatorDefinition
 from opsrepo.model.dtype import DType
-from opsrepo.verify.search.spelling import Shape
+from opsrepo.shapes.named import Shape
 
 Role = Literal["full", "single", "row", "count", "extents", "first axis", "last axis", "ones", "start", "stop", "step"]
 LIST_LENGTH = 2
+RANDOM_ROLES = frozenset({"full", "single", "row"})
 SIZING_ROLES = frozenset({"count", "extents", "stop"})
 _LONGEST_FLOAT_RANGE = 1024
 
 
 def candidate_roles(
-    definition: OperatorDefinition, column: int, by_value: frozenset[int]
+    definition: OperatorDefinition, column: int, by_value: frozenset[int], settled: Mapping[int, Role]
 ) -> Iterator[tuple[Role, ...]]:
     """The likeliest first. `by_value` is the inputs whose elements host code reads."""
     inputs = definition.inputs
     data = [index for index in range(len(inputs)) if index not in by_value]
-    if not data and len(inputs) == 3:
+    if not data and len(inputs) == 3 and not settled:
         yield from itertools.permutations(("start", "stop", "step"))
 
     def options(index: int) -> Sequence[Role]:
         parameter = inputs[index]
+        if index in settled:
+            return (settled[index],)
         if index in data:
             return ("full",) if index == data[0] else ("full", "single", "row")
         whole = array_type(parameter.dtypes[column]).kind in "iu"
@@ -43,10 +46,10 @@ def candidate_roles(
             return ("extents", "count", "single", "full") if whole else ("single", "count", "full")
         return ("last axis", "first axis", "extents", "ones", "single", "full") if whole else ("single", "full")
 
-    yield from _simplest_first([options(index) for index in range(len(inputs))])
+    yield from simplest_first([options(index) for index in range(len(inputs))])
 
 
-def _simplest_first(options: Sequence[Sequence[Any]]) -> Iterator[tuple[Any, ...]]:
+def simplest_first(options: Sequence[Sequence[Any]]) -> Iterator[tuple[Any, ...]]:
     """Every combination, those that leave the most first options in place first."""
     variable = [index for index, each in enumerate(options) if len(each) > 1]
     for count in range(len(variable) + 1):
@@ -103,7 +106,7 @@ class FromShape:
         return values if attribute.type == "list_int" else values[0]
 
 
-def candidate_attributes(definition: OperatorDefinition) -> Iterator[tuple[Any, ...]]:
+def candidate_attributes(definition: OperatorDefinition, settled: Collection[str]) -> Iterator[tuple[Any, ...]]:
     """Defaults where there are any. The others are guessed."""
     has_list = any(parameter.presence == "dynamic" for parameter in definition.parameters)
     last, extents = FromShape("last axis"), FromShape("extents")
@@ -117,12 +120,14 @@ def candidate_attributes(definition: OperatorDefinition) -> Iterator[tuple[Any, 
 
     def options(attribute: Attribute) -> Sequence[Any]:
         guessed = guesses.get(attribute.type, ([],))
+        if attribute.name in settled:
+            return (attribute.default,)
         if attribute.default is None:
             return guessed
         # The default of a required attribute, or an empty list, is often only a placeholder.
         return (attribute.default, *guessed) if attribute.required or attribute.default == [] else (attribute.default,)
 
-    return _simplest_first([options(attribute) for attribute in definition.attributes])
+    return simplest_first([options(attribute) for attribute in definition.attributes])
 
 
 def other_values(attribute: Attribute, value: Any) -> list[Any]:

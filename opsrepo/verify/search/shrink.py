@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from opsrepo.verify.cases.result import CaseResult
-from opsrepo.verify.search.maker import Choice
+from opsrepo.verify.search.choice import Choice
 
 _MAX_ATTEMPTS = 60
 _MAX_ELEMENTS = 24_000_000
@@ -39,10 +39,13 @@ def _simpler(choice: Choice) -> Iterator[Choice]:
         return
     shape = choice.shape
     if len(shape) > 1:
-        yield replace(choice, shape=(choice.size,))
-        yield from (replace(choice, shape=shape[:axis] + shape[axis + 1 :]) for axis in range(len(shape)))
+        flat = [(choice.size,)] * choice.is_plain
+        yield from filter(
+            None, map(choice.at, [*flat, *(shape[:axis] + shape[axis + 1 :] for axis in range(len(shape)))])
+        )
     for axis, extent in enumerate(shape):
         # Taking away a power of two keeps the remainders that a fault may depend on.
         lesser = (1, 2, extent // 2, *(extent - 2**power for power in reversed(range(extent.bit_length()))))
         for smaller in (each for each in lesser if 0 < each < extent):
-            yield replace(choice, shape=(*shape[:axis], smaller, *shape[axis + 1 :]))
+            if (candidate := choice.with_extent(axis, smaller)).shape[axis] < extent:
+                yield candidate

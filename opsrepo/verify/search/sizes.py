@@ -3,7 +3,7 @@
 import math
 import struct
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise, permutations
 
 from opsrepo.api.built import BuiltOperator
@@ -11,8 +11,9 @@ from opsrepo.api.tiling_fields import integers
 from opsrepo.model.soc import MIB
 from opsrepo.model.tiling import Tiling
 from opsrepo.runtime.direct_call import Answer
-from opsrepo.verify.search.maker import CaseMaker, Choice
-from opsrepo.verify.search.spelling import Shape
+from opsrepo.shapes.named import Shape
+from opsrepo.verify.search.choice import Choice
+from opsrepo.verify.search.maker import CaseMaker
 
 LARGEST_TENSOR_BYTES = 12 * MIB
 """More than all the cores' UB together, so that even the longest tile is used more than once on each."""
@@ -21,6 +22,11 @@ _MAX_FIELDS = 14
 _FEW = 3
 """Counts are told apart up to this. The third round of a loop is the first to reuse one of two buffers."""
 _SHORTEST_TILE = 16
+_MOST_ROWS = 20_000
+"""Kernels often spend several instructions on each row, however short."""
+_MANY_ROWS = (101, 128)
+"""More than two for each core, with a remainder."""
+_RAGGED = 37
 
 Feature = tuple[Hashable, ...]
 """Something that is true of one tiling. Its first item is the kind: key, blocks, loops or fit."""
@@ -37,8 +43,14 @@ class Frame:
     def shape(self, extent: int) -> Shape:
         return (*self.before, *[extent] * self.repeats, *self.after)
 
-    def extent_for(self, size: int) -> int:
-        return int((size // math.prod(self.before + self.after)) ** (1 / self.repeats))
+    def largest_extent(self, usual: Choice, size: int) -> int:
+        """With which no tensor has more than `size` elements."""
+        if usual.is_plain:
+            return int((size // math.prod(self.before + self.after)) ** (1 / self.repeats))
+        axis, start = len(self.before), usual.at(self.shape(1)) or usual
+        extent = start.grown(axis, size + 1).shape[axis]
+        is_too_large = start.with_extent(axis, extent).size > size
+        return max(min(extent - is_too_large, _MOST_ROWS if self.after else extent), 1)
 
 
 def tiling_numbers(operator: BuiltOperator, tiling: Tiling) -> dict[str, int]:
@@ -52,15 +64,15 @@ def tiling_numbers(operator: BuiltOperator, tiling: Tiling) -> dict[str, int]:
 class SizeMap:
     """What tiling does along one frame, for one column."""
 
-    def __init__(self, maker: CaseMaker, column: int, frame: Frame) -> None:
+    def __init__(self, maker: CaseMaker, usual: Choice, frame: Frame) -> None:
         self.frame = frame
         self.answers: dict[int, Answer] = {}
-        self._maker, self._column = maker, column
+        self._maker, self._usual, column = maker, usual, usual.column
         self._features: dict[int, set[Feature]] = {}
         self._numbers: dict[int, dict[str, int]] = {}
         self._names: list[str] = []
         widest = max(parameter.dtypes[column].bits for parameter in maker.operator.definition.parameters)
-        self.largest = frame.extent_for(LARGEST_TENSOR_BYTES * 8 // widest)
+        self.largest = frame.largest_extent(usual, LARGEST_TENSOR_BYTES * 8 // widest)
         steps = (
             2**power * quarters // 4 + odd
             for power in range(4, 24)
@@ -72,7 +84,12 @@ class SizeMap:
         self._infers = True
         self.probe(self.ladder)
         # Where outputs only repeat the main shape, inference would double the cost of every probe for nothing.
-        shapes = ((frame.shape(n), s.shape) for n, each in self.answers.items() for m in each.call.outputs for s in m)
+        shapes = (
+            (self.choice(n).main_shape, s.shape)
+            for n, each in self.answers.items()
+            for m in each.call.outputs
+            for s in m
+        )
         self._infers = any(main != output for main, output in shapes)
 
     @property
@@ -80,13 +97,18 @@ class SizeMap:
         """Equal for columns that tiling treats alike, apart from their keys' numbers."""
         tilings = [self.answers[extent].tiling for extent in self.ladder]
         keys = list(dict.fromkeys(tiling.key for tiling in tilings if tiling))
-        return self.frame, tuple(
-            tiling and (keys.index(tiling.key), tiling.block_dim, tiling.data) for tiling in tilings
+        return (
+            self._usual.named,
+            self.frame,
+            tuple(tiling and (keys.index(tiling.key), tiling.block_dim, tiling.data) for tiling in tilings),
         )
+
+    def choice(self, extent: int) -> Choice:
+        return self._usual.at(self.frame.shape(extent)) or self._usual
 
     def probe(self, extents: Iterable[int]) -> None:
         new = [each for each in dict.fromkeys(extents) if 1 <= each <= self.largest and each not in self.answers]
-        answers = self._maker.probe([Choice(self._column, self.frame.shape(extent)) for extent in new], self._infers)
+        answers = self._maker.probe([*map(self.choice, new)], self._infers)
         for extent, answer in zip(new, answers, strict=True):
             self.answers[extent] = answer
             self._numbers[extent] = tiling_numbers(self._maker.operator, answer.tiling) if answer.tiling else {}
@@ -140,7 +162,7 @@ class SizeMap:
         if answer.tiling is None:
             yield "key", "fault" if answer.errors else "refused", *(finding.line for finding in answer.errors)
             return
-        key, blocks, size = answer.tiling.key, answer.tiling.block_dim, math.prod(self.frame.shape(extent))
+        key, blocks, size = answer.tiling.key, answer.tiling.block_dim, self.choice(extent).size
         yield "key", key, min(blocks, 2)
         yield "blocks", blocks
         numbers = {name: self._numbers[extent].get(name, 0) for name in self._names}
@@ -149,18 +171,33 @@ class SizeMap:
                 yield "loops" if value > 1 else "fit", key, name, value, min(blocks, 2)
         lengths = {name: value for name, value in numbers.items() if value >= _SHORTEST_TILE}
         lengths |= {"size": size, "share": -(-size // max(blocks, 1))}
+        lengths |= {} if self._usual.is_plain else {"extent": extent}
         for (long, length), (short, piece) in permutations(lengths.items(), 2):
             if length > piece and short in numbers:
                 yield "loops", key, long, short, min(-(-length // piece), _FEW)
                 yield "fit", long, short, length % piece == 0, min(blocks, 2)
 
 
-def frames(maker: CaseMaker, column: int) -> Sequence[Frame]:
+def frames(maker: CaseMaker, usual: Choice) -> Sequence[Frame]:
     """One is enough for an operator whose tiling looks only at the number of elements."""
-    accepted = maker.habits(column).shape
+    if not usual.is_plain:
+        return list(dict.fromkeys(_each_dimension(maker, usual)))
+    accepted = usual.shape
     if len(accepted) > 1:
         return Frame(accepted[:-1]), Frame((), accepted[1:]), Frame(accepted[:-2], (), 2)
-    flat, *folded = maker.probe([Choice(column, shape) for shape in ((3570,), (3, 1190), (210, 17))])
+    flat, *folded = maker.probe([replace(usual, shape=shape) for shape in ((3570,), (3, 1190), (210, 17))])
     if all(answer.tiling in (None, flat.tiling) for answer in folded):
         return (Frame(),)
     return Frame(), Frame((3,)), Frame((), (17,))
+
+
+def _each_dimension(maker: CaseMaker, usual: Choice) -> Iterator[Frame]:
+    """Each on its own. Then the last with many rows, and the first with ragged ones, since faults need both."""
+    point = usual.shape
+    free = [axis for axis in range(len(point)) if any(usual.with_extent(axis, n) != usual for n in (1, 2**20))]
+    yield from (Frame(point[:axis], point[axis + 1 :]) for axis in reversed(free))
+    for varied, other, extents in ((-1, 0, _MANY_ROWS), (0, -1, [_RAGGED])) if len(free) > 1 else ():
+        choices = [usual.with_extent(free[other], extent) for extent in extents]
+        taken = (each.shape for each, answer in zip(choices, maker.probe(choices), strict=True) if answer.tiling)
+        if start := next(taken, None):
+            yield Frame(start[: free[varied]], start[free[varied] + 1 :])

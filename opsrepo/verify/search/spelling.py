@@ -1,6 +1,5 @@
 """Shapes, dtypes, attributes and ranges as they are written on the command line."""
 
-import json
 import math
 import re
 from collections.abc import Sequence
@@ -13,9 +12,8 @@ from opsrepo.model.dtype import dtype_named
 from opsrepo.model.errors import UsageError, did_you_mean
 from opsrepo.model.formats import format_named
 from opsrepo.model.tensor import MAX_RANK
+from opsrepo.shapes.named import Shape
 from opsrepo.verify.literals import LiteralError, read_literal
-
-Shape = tuple[int, ...]
 
 
 def parse_shape(text: str) -> Shape:
@@ -72,8 +70,40 @@ def parse_attributes(definition: OperatorDefinition, texts: Sequence[str]) -> di
     return values
 
 
-def attribute_text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+def uses_names(definition: OperatorDefinition, kind: str, name: str, text: str) -> bool:
+    """Whether the option --KIND NAME=TEXT is about named dimensions, and so is not for the functions here."""
+    if kind == "shape" and text and all(name != each.name for each in definition.parameters):
+        return True
+    if kind == "attr" and not any(
+        each.name == name and re.fullmatch("(list_)?(int|float)", each.type) for each in definition.attributes
+    ):
+        return False
+    without_numbers = re.sub(r"(?i)(?<=[0-9\s])x(?=[0-9\s])|0x[0-9a-f]+|[0-9.]e[-+]?[0-9]", "", text)
+    words = re.findall(r"[^\W\d]\w*|\.\.\.|…", without_numbers)
+    constants = (
+        ("none", "scalar") if kind == "shape" else ("none", "null", "true", "false", "inf", "infinity", "nan", "float")
+    )
+    return any(word.lower() not in constants for word in words)
+
+
+def parse_elements(definition: OperatorDefinition, texts: Sequence[str]) -> dict[str, list[float]]:
+    elements = {}
+    for name, _, text in (text.partition("=") for text in texts):
+        parameter = _named(name, definition.inputs, f"{definition.type} has no input")
+        if not (numbers := _numbers(text)):
+            raise UsageError(f"--elements {name}={text}: write numbers between commas, such as {parameter.name}=0,2.")
+        elements[parameter.name] = numbers
+    return elements
+
+
+def _numbers(text: str) -> list[float]:
+    """Empty unless it holds nothing else."""
+    try:
+        read = read_literal(text)
+    except LiteralError:
+        return []
+    items = read if isinstance(read, list) else [read]
+    return items if all(isinstance(each, int | float) for each in items) else []
 
 
 def parse_ranges(definition: OperatorDefinition, texts: Sequence[str]) -> dict[str, tuple[float, float]]:
@@ -83,12 +113,8 @@ def parse_ranges(definition: OperatorDefinition, texts: Sequence[str]) -> dict[s
         name, _, rest = text.rpartition("=")
         if name:
             _named(name, definition.inputs, f"{definition.type} has no input")
-        try:
-            read = read_literal(rest)
-        except LiteralError:
-            read = []
-        ends = read if isinstance(read, list) else [read]
-        if len(ends) not in (1, 2) or not all(isinstance(end, int | float) for end in ends) or ends[0] > ends[-1]:
+        ends = _numbers(rest)
+        if len(ends) not in (1, 2) or ends[0] > ends[-1]:
             raise UsageError(f"--range {text}: write LOW,HIGH or NAME=LOW,HIGH, with the lower number first.")
         ranges[name.strip()] = ends[0], ends[-1]
     return ranges

@@ -3,6 +3,8 @@
 import numpy as np
 
 __golden__ = {"kernel": {"add_custom": "add_custom_golden"}}
+# How the shapes relate: "..." is any shape. A row and its bias would be {"x1": "...,N", "x2": "N"}.
+__shapes__ = {"x1": "...", "x2": "..."}
 
 
 def add_custom_golden(x1, x2, **kwargs):

@@ -1,0 +1,59 @@
+"""Errors that all lie on one side, as a wrong rounding mode leaves them. They may well be inside the tolerance."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from opsrepo.api.arrays import Array
+from opsrepo.model.finding import Finding
+
+KIND = "one-sided"
+_SAMPLED = 1 << 14
+_FEWEST_ERRORS = 64
+_ONE_SIDE = 0.98
+_MOST_CASES = 0.9
+
+
+def lean(actual: Array, expected: Array) -> str | None:
+    """Where nearly all errors lie; empty if on both sides. None if there are too few to tell."""
+    if actual.dtype.kind in "bc":
+        return None
+    step = max(actual.size // _SAMPLED, 1) | 1
+    with np.errstate(all="ignore"):
+        ours, theirs = (each[::step].astype(np.float64) for each in (actual, expected))
+        differs = np.isfinite(ours - theirs) & (ours != theirs)
+    if np.count_nonzero(differs) < _FEWEST_ERRORS:
+        return None
+    ours, theirs = ours[differs], theirs[differs]
+    sides = {
+        "above the reference": ours > theirs,
+        "below the reference": ours < theirs,
+        "nearer to zero than the reference": np.abs(ours) < np.abs(theirs),
+        "further from zero than the reference": np.abs(ours) > np.abs(theirs),
+    }
+    return next((side for side, on_it in sides.items() if on_it.mean() >= _ONE_SIDE), "")
+
+
+def warnings(place: Finding, leans: Sequence[tuple[str, str, str]]) -> list[Finding]:
+    """`leans` has a group of cases, an output and a side for each comparison that could tell.
+
+    One case may lean by chance, as when all its elements share a rounded sum. So nearly all of a group must agree.
+    """
+    totals = Counter((group, output) for group, output, _ in leans)
+    found: dict[tuple[str, str], list[str]] = {}
+    for (group, output, side), count in Counter(leans).items():
+        if side and count >= _MOST_CASES * totals[group, output]:
+            found.setdefault((output, side), []).append(group)
+    advice = "that points to a rounding mode other than to nearest (CAST_RINT), or to an approximation with a bias"
+    return [
+        replace(
+            place,
+            severity="warning",
+            kind=KIND,
+            message=f"the errors of '{output}' all lie on one side, {side}",
+            details=(f"with {'; '.join(groups)}", advice),
+        )
+        for (output, side), groups in found.items()
+    ]
