@@ -82,7 +82,8 @@ def test_gdb_stops_in_the_failing_case_and_so_does_its_replay(tmp_path):
     commands = f"break add_custom.h:{line}\ncontinue\nprint count\ndelete\ncontinue\nquit\n"
     first = debugged(["-C", root, "check", "add_custom", "--gdb", "--shape=7"], commands)
     for done in (first, debugged(replay_of(first), commands)):
-        assert (done.returncode, "$1 = 7" in done.stdout, "Kernel<opsrepo::Float16" in done.stdout) == (1, True, True), done.stdout
+        assert done.returncode == 1
+        assert "$1 = 7" in done.stdout and "Kernel<opsrepo::Float16" in done.stdout
     passing = debugged(["-C", root, "check", "add_custom", "--gdb", "--shape=8"], "")
     assert (passing.returncode, "gdb was not started" in passing.stderr) == (0, True)
 

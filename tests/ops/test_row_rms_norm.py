@@ -6,6 +6,9 @@ import numpy as np
 import pytest
 
 import opsrepo
+from opsrepo.model.dtype import dtype_named
+from opsrepo.model.tensor import TensorSpec
+from opsrepo.runtime.direct_call import OperatorCall
 from tests.support import cli
 
 DTYPES = pytest.mark.parametrize("dtype", [np.float32, np.float16])
@@ -79,8 +82,6 @@ def test_wide_magnitudes(norm, dtype, magnitudes):
         ((2, 0), (0,), {}, "a row has no mean"),
         ((2, 3), (2,), {}, "gamma must have one axis"),
         ((2, 3), (2, 3), {}, "gamma must have one axis"),
-        ((2, 3), (3,), {"out": [(3, 2), (2, 1)]}, "y must have the shape of x"),
-        ((2, 3), (3,), {"out": [(2, 3), (1, 1)]}, "rstd must have the shape of x"),
         ((2, 3), (3,), {"epsilon": -1.0}, "epsilon must be 0 or more"),
         ((2, 3), (3,), {"epsilon": np.nan}, "epsilon must be 0 or more"),
     ],
@@ -88,3 +89,12 @@ def test_wide_magnitudes(norm, dtype, magnitudes):
 def test_arguments_that_do_not_fit_are_refused(norm, x, gamma, options, message):
     with pytest.raises(opsrepo.Refused, match=message):
         norm(np.ones(x, np.float32), np.ones(gamma, np.float32), **options)
+
+
+@pytest.mark.parametrize(("name", "shapes"), [("y", [[(3, 2)], [(2, 1)]]), ("rstd", [[(2, 3)], [(1, 1)]])])
+def test_tiling_refuses_outputs_that_do_not_fit(norm, name, shapes):
+    """As a program may pass them. The Python API would refuse such an out= first."""
+    x, gamma = (TensorSpec(dtype_named("float32"), shape) for shape in ((2, 3), (3,)))
+    call = OperatorCall(0, [[x], [gamma]], [[x], [x]]).with_output_shapes(shapes)
+    (answer,) = norm.built.probe([call], infer=False)
+    assert f"{name} must have the shape of x" in answer.refusal
