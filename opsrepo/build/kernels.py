@@ -1,7 +1,8 @@
 """The steps that compile an operator's kernel: every dtype column for a package, or single ones for a run."""
 
+import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +11,10 @@ from opsrepo.build.context import header_names
 from opsrepo.build.kernel_context import HostStructs, kernel_folders
 from opsrepo.build.step import Step, StepResult
 from opsrepo.codegen.kernel_entry import KernelUnit
+from opsrepo.device.options import DeviceOptions
 from opsrepo.model.definition import OperatorDefinition
+from opsrepo.model.errors import OpsrepoError
+from opsrepo.model.kernel import HOST_CODE, KernelInfo
 from opsrepo.project.binary_config import binary_configs, unlisted_columns
 from opsrepo.toolchain.compiler import Compiled
 from opsrepo.toolchain.kernel import build_kernel, operator_kernel_flags
@@ -54,6 +58,16 @@ class Kernels:
     def column_steps(self, columns: Iterable[Column]) -> list[Step]:
         structs = self._host_structs("single/structs")
         return [self._step(f"{self.build.subject}/{each.library.stem}", [each], structs) for each in columns]
+
+    def refusal(self) -> OpsrepoError | None:
+        """After `whole_step`: the error for kernels that hold host code, unless that check is off."""
+        descriptions = (each.library.with_suffix(".json").read_bytes() for each in self.columns())
+        found = [each for text in descriptions for each in KernelInfo.from_json(json.loads(text)).host_code]
+        errors = {(each.file, each.line): each for each in found if each.severity == "error"}
+        if not errors or not DeviceOptions.from_environment().wants(HOST_CODE):
+            return None
+        lines = (str(replace(each, file=str(self._context.root / each.file))) for each in errors.values())
+        return OpsrepoError("\n".join([f"the chip's compiler would refuse {self.build.operator.name}:", *lines]))
 
     def _step(self, subject: str, columns: Sequence[Column] | None, structs: HostStructs) -> Step:
         build, context = self.build, self._context

@@ -91,6 +91,9 @@ class PackageBuild:
         failures = self.failures
         total = len(self._apis) + len(failures.errors)
         failures.run({api.build.operator: own for api, own in steps.items()}, progress)
+        for build in (api.build for api in self._apis if api.build.operator not in failures.errors):
+            if self._has_kernels(build) and not self._is_jit(build) and (refusal := build.kernels.refusal()):
+                failures.errors[build.operator] = refusal
         self._apis = [api for api in self._apis if api.build.operator not in failures.errors]
         if failures.errors and not (self._options.skip_unsupported and self._apis):
             raise failures.error(total, "`pkg --skip-unsupported` packs the others." if self._apis else "")

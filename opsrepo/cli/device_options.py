@@ -9,7 +9,7 @@ from opsrepo.model.finding import Finding
 
 def add_device_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("checks")
-    group.add_argument("--checks", metavar="KINDS", help="`off`, or kinds between commas (default: all)")
+    group.add_argument("--checks", metavar="KINDS", help="`off`, kinds between commas, or no-KIND (default: all)")
     group.add_argument(
         "--trace-nan", action="store_true", help="report the instruction that makes the first NaN or infinity"
     )
@@ -36,6 +36,8 @@ def reservations(options: argparse.Namespace, findings: Iterable[Finding]) -> st
     checks, notes = chosen_checks(options), []
     if warnings := sum(finding.severity == "warning" for finding in findings):
         notes.append(f"{warnings} warning{'s' if warnings > 1 else ''}")
-    if len(checks) < len(KINDS):
+    if len(checks) == len(KINDS) - 1:
+        notes.append(f"no check for {', '.join(set(KINDS) - set(checks))}")
+    elif len(checks) < len(KINDS):
         notes.append(f"checks narrowed to {', '.join(checks)}" if checks else "checks off")
     return f", with {' and '.join(notes)}" if notes else ""

@@ -17,6 +17,7 @@ _WITHOUT_CHECKER = (
     "host-fault",
     "kernel-fault",
     "stream-order",
+    "host-code",
 )
 
 
@@ -61,19 +62,20 @@ class DeviceOptions:
 
 
 def parse_checks(text: str, source: str = "--checks") -> frozenset[str]:
-    """`off`, `all`, or kinds between commas. Nothing at all means all."""
+    """`off`, `all`, or kinds between commas; `no-KIND` leaves one out. Nothing at all means all."""
     words = text.lower().replace(",", " ").replace("uninitialized", "uninitialised").split()
     if words in ([], ["all"], ["on"]):
         return frozenset(KINDS)
     if words == ["off"]:
         return frozenset()
-    for word in words:
+    for word in (word.removeprefix("no-") for word in words):
         if word not in KINDS:
             raise UsageError(
                 f"{source}: unknown check '{word}'.{did_you_mean(word, KINDS)} "
-                f"Give 'off', 'all', or a list of: {', '.join(KINDS)}."
+                f"Give 'off', 'all', 'no-KIND', or a list of: {', '.join(KINDS)}."
             )
-    return frozenset(words)
+    left_out = {word.removeprefix("no-") for word in words if word.startswith("no-")}
+    return frozenset([word for word in words if word in KINDS] or KINDS) - left_out
 
 
 def _limit(environment: Mapping[str, str], name: str, default: float) -> float:

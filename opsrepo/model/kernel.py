@@ -1,7 +1,7 @@
 """What one built kernel library holds. It is stored beside the library, in packages too."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 from opsrepo.model.errors import UsageError
@@ -10,6 +10,7 @@ from opsrepo.model.soc import Soc
 from opsrepo.model.tiling_key import INVALID_KEY, KeyLayout
 
 KERNEL_INFO_FORMAT = 1
+HOST_CODE = "host-code"
 _LISTED_KEYS = 16
 _CORES_PER_BLOCK = {"AIC_ONLY": (1, 0), "MIX_AIC_1_0": (1, 0), "MIX_AIC_1_1": (1, 1), "MIX_AIC_1_2": (1, 2)}
 
@@ -41,6 +42,8 @@ class KernelInfo:
     kernel_types: Mapping[int, str] = field(default_factory=dict)
     keys_at: Place | None = None
     """Where the source says which keys exist; None if it names none."""
+    host_code: tuple[Finding, ...] = ()
+    """What the chip's compiler would refuse in it. The files are relative to the repository."""
 
     def kernel_type(self, key: int) -> str | None:
         """AIV_ONLY, MIX_AIV_1_0 and so on; None where the source leaves it to the compiler."""
@@ -82,6 +85,7 @@ class KernelInfo:
             layout=None if data["layout"] is None else KeyLayout.from_json(data["layout"]),
             kernel_types={int(key): name for key, name in data["kernel_types"].items()},
             keys_at=None if data["keys_at"] is None else Place(*data["keys_at"]),
+            host_code=tuple(map(Finding.from_json, data.get("host_code", ()))),
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -92,6 +96,7 @@ class KernelInfo:
             "layout": self.layout.to_json() if self.layout else None,
             "kernel_types": {str(key): name for key, name in self.kernel_types.items()},
             "keys_at": list(self.keys_at) if self.keys_at else None,
+            "host_code": [asdict(each) for each in self.host_code],
         }
 
 

@@ -55,6 +55,8 @@ class Soc:
     """Whether a launch may have only one block."""
     lacking_dtypes: tuple[str, ...] = ()
     """Those that no instruction takes, whatever its declaration lists for other SoCs."""
+    lacking_scalars: tuple[str, ...] = ("double",)
+    """The C++ types that scalar code can neither compute with nor convert."""
     opdev_version: int = 99999
     """The value of `op::SocVersion` that hand-written aclnn code sees. The default is the reserved one."""
 
@@ -114,6 +116,7 @@ KIRIN_9020 = Soc(
     system_workspace_bytes=2 * MIB,
     single_block=True,
     lacking_dtypes=("bfloat16", "int64", "uint64", "float64"),
+    lacking_scalars=("double", "bfloat16_t"),
 )
 
 SOCS = (
@@ -121,6 +124,7 @@ SOCS = (
     replace(_ATLAS_A2, name="ascend910_93", chip="Ascend910_9391", opdev_version=2),
     Soc(
         name="ascend950",
+        lacking_scalars=(),
         chip="Ascend950PR_9599",
         isa="ascend950",
         soc_version="ASCEND950",
@@ -144,6 +148,7 @@ SOCS = (
     ),
     Soc(
         name="ascend310p",
+        lacking_scalars=("double", "bfloat16_t"),
         chip="Ascend310P3",
         isa="ascend310p",
         soc_version="ASCEND310P",

@@ -11,7 +11,7 @@ from opsrepo.device.observer import ObserverFactory
 from opsrepo.model.definition import OperatorDefinition, Parameter
 from opsrepo.model.finding import Finding
 from opsrepo.model.formats import PLAIN_FORMATS
-from opsrepo.model.kernel import KernelInfo
+from opsrepo.model.kernel import HOST_CODE, KernelInfo
 from opsrepo.model.tensor import Specs, TensorSpec
 from opsrepo.model.tiling import Tiling
 from opsrepo.runtime.journal import LaunchRecord
@@ -188,6 +188,10 @@ def launch(
             ),
             observers,
         )
+        if plan.kernel.host_code and session.device.options.wants(HOST_CODE):
+            found = [_rooted(each, operator.package.source_root) for each in plan.kernel.host_code]
+            failed = result.failed or any(each.severity == "error" for each in found)
+            result = replace(result, findings=[*found, *result.findings], failed=failed)
         session.journal.end_of_launch()
         session.report(result.findings)
         arguments.copy_back()

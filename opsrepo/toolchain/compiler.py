@@ -160,7 +160,7 @@ class Compiler:
                 depfile.unlink(missing_ok=True)
                 compiled.unlink(missing_ok=True)
         folder = str(cwd or Path.cwd())
-        own = (name for name in names if name.startswith(f"{folder}/") or not _SYSTEM_HEADER.search(name))
+        own = (name for name in names if not is_system_header(name, folder))
         return Compiled(frozenset(_plain_path(os.path.join(folder, name)) for name in own), warnings)
 
     def launch(self, arguments: Sequence[Argument], failure: str, cwd: Path | None = None) -> str:
@@ -214,6 +214,10 @@ class Compiler:
             raise
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+def is_system_header(name: str, project: str) -> bool:
+    return not name.startswith(f"{project}/") and _SYSTEM_HEADER.search(name) is not None
 
 
 @cache

@@ -12,12 +12,14 @@ from opsrepo.codegen.kernel_structs import struct_definitions
 from opsrepo.codegen.render import c_string
 from opsrepo.files import read_text, write_file
 from opsrepo.model.definition import OperatorDefinition
+from opsrepo.model.finding import Finding
 from opsrepo.model.kernel import Instance, KernelInfo, KernelPlan, Place, cores_per_block
 from opsrepo.model.soc import Soc
 from opsrepo.model.tiling import TilingStruct
 from opsrepo.toolchain.compiler import Argument, Compiled, CompileError, Compiler
 from opsrepo.toolchain.cpp_text import read_source, rewrite_launches
 from opsrepo.toolchain.cube_branches import first_cube_branch, untyped_warning
+from opsrepo.toolchain.host_code.check import HostCodeCheck
 from opsrepo.toolchain.kernel_leniency import compile_leniently
 from opsrepo.toolchain.kernel_neighbours import lay_out_neighbours
 from opsrepo.toolchain.kernel_plan import default_struct, host_structs, plan_kernel
@@ -66,12 +68,13 @@ def build_kernel(
         printed = build.link(plan, linked)
         content = linked.read_bytes()
         linked.unlink()
-        return content, Compiled(frozenset(build.inputs), printed)
+        return content, Compiled(frozenset(build.inputs), printed), build.host_code(plan)
 
-    content, compiled = (twins or Twins()).library(build.essence(plan), link)
+    content, compiled, host_code = (twins or Twins()).library(build.essence(plan), link)
     warnings = "\n".join([*build.warnings, compiled.warnings]).rstrip()
     write_file(output, content, executable=True)
-    write_file(output.with_suffix(".json"), json.dumps(build.info(plan).to_json(), sort_keys=True) + "\n")
+    info = replace(build.info(plan), host_code=host_code)
+    write_file(output.with_suffix(".json"), json.dumps(info.to_json(), sort_keys=True) + "\n")
     if not plan.instances:
         unserved = f"no kernel is selected for {definition.describe_column(column)}, which the definition offers."
         warnings = f"{plan.keys_at}: warning: {unserved}\n{warnings}".rstrip()
@@ -125,12 +128,14 @@ class KernelBuild:
         self._scanned = b""
         self._key_is_constant = self._host_names_keys = self._has_ub_arrays = False
         self._cube_branch: Place | None = None
+        self._host_code = HostCodeCheck(compiler, soc, root, self._translate)
 
     def add_neighbours(self, kernel_folders: Mapping[str, Path]) -> None:
         self._flags += lay_out_neighbours(self._folder / "neighbours", kernel_folders, self._root)
 
     def plan(self, tiling_structs: TilingStructs = dict) -> KernelPlan:
-        scan = Scan(self._translate("scan", self._unit.for_scan(), ["-E", "-DOPSREPO_SCAN", "-w"]))
+        self._host_code.scanned = self._translate("scan", self._unit.for_scan(), ["-E", "-DOPSREPO_SCAN", "-w"])
+        scan = Scan(self._host_code.scanned)
         structs = self._choose_structs(scan, tiling_structs)
         numbers = self._evaluate(scan, structs.get(None))
         plan = plan_kernel(scan, numbers, self._unit.definition, self._unit.column, self._source, structs)
@@ -215,6 +220,10 @@ class KernelBuild:
             text = self._unit.for_keys(plan, group, is_cube=True)
             self._translate("cube", text, ["-S", "-O0", "-g0", "-w", *cube_core_flags(self._soc)])
         return untyped_warning(self._cube_branch)
+
+    def host_code(self, plan: KernelPlan) -> tuple[Finding, ...]:
+        """After `link`."""
+        return self._host_code.findings(plan.entry, self._key_is_constant)
 
     def info(self, plan: KernelPlan) -> KernelInfo:
         def relative(place: Place) -> Place:
@@ -313,6 +322,7 @@ class KernelBuild:
             raise explain(str(error).replace(str(unit), subject, 1), self._root) from None
         read = [path for path in compiled.inputs if path.parent != self._folder]
         self.inputs.update([path.resolve() if str(path).startswith(f"{self._folder}/") else path for path in read])
+        self._host_code.note(name, text, flags)
         return compiled.warnings
 
     def _symbols(self, compiled: Path, option: str) -> set[str]:

@@ -14,7 +14,7 @@ from opsrepo.model.kernel import Place
 from opsrepo.toolchain.compiler import CompileError
 from opsrepo.toolchain.cpp_text import code_only, join_template_arguments, split_arguments
 
-_LINE_MARKER = re.compile(r'^# (\d+) "((?:\\.|[^"\\])*)".*\n', re.MULTILINE)
+LINE_MARKER = re.compile(r'^# (\d+) "((?:\\.|[^"\\])*)".*\n', re.MULTILINE)
 _MARKER = re.compile(r"opsrepo_scan_(\w+)(?:\s*==)?\s*\(")
 _FUNCTION = re.compile(r"(?<![\w])(?!__attribute__|aligned\b|visibility\b|section\b)(\w+)\s*\((?!\()|[;{]")
 _INTEGER = re.compile(r"(0[xX][0-9a-fA-F]+|0[bB][01]+|0[0-7]*|[1-9][0-9]*)[uUlL]{0,3}")
@@ -112,11 +112,11 @@ class Scan:
         return clauses[0].place if clauses else None
 
     def _drop_line_markers(self, text: str) -> str:
-        _, *rest = _LINE_MARKER.split(text)
+        _, *rest = LINE_MARKER.split(text)
         offset = 0
         for line, file, piece in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
             self._offsets.append(offset)
-            self._places.append(Place(_unescape(file), int(line)))
+            self._places.append(Place(unescape_file(file), int(line)))
             offset += len(piece)
         return "".join(rest[2::3])
 
@@ -153,7 +153,7 @@ def uses_key_as_constant(source_text: str) -> bool:
     return bool(mentioned and _USES_KEY_AS_CONSTANT.search(code_only(source_text)))
 
 
-def _unescape(name: str) -> str:
+def unescape_file(name: str) -> str:
     def character(escape: re.Match[bytes]) -> bytes:
         return bytes([int(escape[1], 8)]) if len(escape[1]) == 3 else escape[1].replace(b"n", b"\n")
 

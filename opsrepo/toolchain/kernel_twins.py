@@ -3,9 +3,11 @@
 import threading
 from collections.abc import Callable, Hashable
 
+from opsrepo.model.finding import Finding
 from opsrepo.toolchain.compiler import Compiled
 
-Library = tuple[bytes, Compiled]
+Library = tuple[bytes, Compiled, tuple[Finding, ...]]
+"""With the host code that was found in it."""
 
 
 class Twins:

@@ -5,6 +5,7 @@ them it is a full package, the built-in layer. Packages are for the emulated dev
 """
 
 import argparse
+import os
 import shlex
 import sys
 from typing import TYPE_CHECKING
@@ -19,6 +20,7 @@ from opsrepo.cli.options import (
 )
 from opsrepo.cli.progress import build_progress
 from opsrepo.cli.sharing_options import add_changed_option, changed_for_build
+from opsrepo.device.options import CHECKS_VARIABLE
 from opsrepo.model.errors import UsageError
 
 if TYPE_CHECKING:
@@ -68,7 +70,7 @@ def run(options: argparse.Namespace) -> int:
 
     compiler = build_compiler(options)
     choices = {name: value for name, value in vars(options).items() if name not in ("directory", "jobs", "verbose")}
-    receipt = Receipt(open_repository(options).root, "pkg", [choices, compiler.identity])
+    receipt = Receipt(open_repository(options).root, "pkg", [choices, compiler.identity, os.getenv(CHECKS_VARIABLE)])
     if options.changed is None and (answer := receipt.answer()):
         _report(*answer)
         return 0

@@ -1,0 +1,1 @@
+"""Finds what the host's compiler takes in a kernel, and the chip's compiler refuses."""
