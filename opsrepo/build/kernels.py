@@ -14,6 +14,7 @@ from opsrepo.codegen.kernel_entry import KernelUnit
 from opsrepo.device.options import DeviceOptions
 from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.errors import OpsrepoError
+from opsrepo.model.finding import Finding
 from opsrepo.model.kernel import HOST_CODE, KernelInfo
 from opsrepo.project.binary_config import binary_configs, unlisted_columns
 from opsrepo.toolchain.compiler import Compiled
@@ -59,15 +60,19 @@ class Kernels:
         structs = self._host_structs("single/structs")
         return [self._step(f"{self.build.subject}/{each.library.stem}", [each], structs) for each in columns]
 
-    def refusal(self) -> OpsrepoError | None:
-        """After `whole_step`: the error for kernels that hold host code, unless that check is off."""
-        descriptions = (each.library.with_suffix(".json").read_bytes() for each in self.columns())
+    def host_code(self, columns: Iterable[Column]) -> list[Finding]:
+        """The errors in these columns, which must be built. None if that check is off."""
+        descriptions = (each.library.with_suffix(".json").read_bytes() for each in columns)
         found = [each for text in descriptions for each in KernelInfo.from_json(json.loads(text)).host_code]
         errors = {(each.file, each.line): each for each in found if each.severity == "error"}
         if not errors or not DeviceOptions.from_environment().wants(HOST_CODE):
-            return None
-        lines = (str(replace(each, file=str(self._context.root / each.file))) for each in errors.values())
-        return OpsrepoError("\n".join([f"the chip's compiler would refuse {self.build.operator.name}:", *lines]))
+            return []
+        return [replace(each, file=str(self._context.root / each.file)) for each in errors.values()]
+
+    def refusal(self) -> OpsrepoError | None:
+        """After `whole_step`: why the kernels cannot go into a package."""
+        lines = "\n".join(map(str, self.host_code(self.columns())))
+        return OpsrepoError(f"the chip's compiler would refuse {self.build.operator.name}:\n{lines}") if lines else None
 
     def _step(self, subject: str, columns: Sequence[Column] | None, structs: HostStructs) -> Step:
         build, context = self.build, self._context

@@ -11,6 +11,7 @@ from opsrepo.build.operator import OperatorBuild
 from opsrepo.build.runner import Progress, run_steps
 from opsrepo.build.step import Step
 from opsrepo.files import write_file
+from opsrepo.model.finding import Finding
 from opsrepo.runtime.environment import KERNEL_SERVER_VARIABLE
 from opsrepo.runtime.kernel_requests import serving_kernels
 
@@ -50,6 +51,12 @@ class OnDemand:
         """Shows whether the first operator's kernel compiles, when nothing has launched it."""
         for library in list(self._columns)[:1]:
             self.compile(library)
+
+    def host_code(self) -> list[Finding]:
+        """The errors in those of the first operator's columns that are compiled."""
+        for first, _ in list(self._columns.values())[:1]:
+            return first.kernels.host_code(each for each in first.kernels.columns() if each.library in self._fresh)
+        return []
 
     @contextlib.contextmanager
     def serving(self, environment: Mapping[str, str]) -> Iterator[dict[str, str]]:

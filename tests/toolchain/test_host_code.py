@@ -45,6 +45,8 @@ REFUSED = [
     ("", "double d = n; return d / 3;", "cannot compute with one"),
     ("using Wide = double;", "return *reinterpret_cast<Wide*>(&n);", "cannot compute with one"),
     ("", "return float(n) * 0.1;", "cannot compute with one"),
+    ("", "auto tenth = 0.1; return n * tenth;", "cannot compute with one"),
+    ("", "n = 0.1 * n; return n;", "cannot compute with one"),
     ("#define TENTH (1e-1)", "return n * TENTH;", "cannot compute with one"),
     ("", "long double d = n; return d * d;", "cannot compute with one"),
 ]
@@ -60,6 +62,7 @@ ALLOWED = [
     ("struct Implicit { int n = 1; AscendC::TBuf<> b; };", "Implicit a, b(a); a = b; return a.n;"),
     ("struct Kept { int n = 1; Kept() = default; ~Kept() = default;\nKept(char) {} };", "return Kept().n;"),
     ("struct Base { __aicore__ Base(int) {} }; struct Heir : Base { using Base::Base; };", "Heir h(n); return n;"),
+    ("const int BITS = 1; const float LATE = *(const float*)&BITS;", "static int count; return LATE + count++;"),
     ("struct Large { int a[4096]; };", "Large a{}, b = a; __builtin_memcpy(&a, &b, n); return a.a[n];"),
     ("template <class T> struct Late { __aicore__ T F(); }; template <class T> T Late<T>::F() { return 1; }",
      "return Late<int>().F();"),
@@ -75,7 +78,11 @@ ALLOWED = [
     ("#include <cstdio>", 'printf("%f", float(n)); AscendC::printf("%d", n); ascendc_assert(n); return n;'),
 ]  # fmt: skip
 PLAIN = """
+#pragma pack(push, 8)
+constexpr float SIXTHS[] = {1.0 / 6, 2.0 / 6};
 struct Data { int n = 0; float f = 1.0; Data() = default; };
+#pragma pack(pop)
+template <class T> using Step = void(T);
 template <class T, size_t Size = sizeof(T)>
 class Kernel {
 public:
@@ -86,6 +93,7 @@ public:
 template <class T, size_t Size>
 __aicore__ inline void Kernel<T, Size>::Init(GM_ADDR y) { Answer(y, a * (float)0.5 + 1.5f); }  // new double
 ENTRY { if (TILING_KEY_IS(1)) Kernel<half>().Init(y); }
+void probe_do(uint8_t* x, void* stream) { probe<<<1, nullptr, stream>>>(x, x, x, x); }
 """
 
 

@@ -11,6 +11,7 @@ from opsrepo.toolchain.kernel_scan import unescape_file
 _STRING = r'"((?:\\.|[^"\\])*)"'
 _FILE = re.compile(rf"^\t\.file\s+(\d+) {_STRING}(?: {_STRING})?", re.MULTILINE)
 _SYMBOL = re.compile(r'^\t\.type\s+"?([^\s",]+)"?, ?[@%](\w+)', re.MULTILINE)
+_ZEROED = re.compile(r'^\t\.l?comm\s+"?([^\s",]+)', re.MULTILINE)
 _ALIAS = re.compile(r'^\s*\.set\s+"?([^\s",]+)"?, ?"?([^\s"]+)', re.MULTILINE)
 _NAME = r'\(?"?(?P<{}>[^\W\d][\w.$]*)'
 _LINE = re.compile(
@@ -53,6 +54,7 @@ class Assembly:
         }
         self._starts = {found[1]: found.end() for found in _SYMBOL.finditer(text) if found[2] == "function"}
         self._tables = {found[1]: found.end() for found in _SYMBOL.finditer(text) if found[2] != "function"}
+        self._zeroed = set(_ZEROED.findall(text))
         self._aliases = dict(_ALIAS.findall(text))
 
     def functions(self) -> Iterator[str]:
@@ -61,6 +63,8 @@ class Assembly:
     def symbol(self, name: str) -> Symbol | None:
         """None if it is defined elsewhere."""
         name = self._aliases.get(name, name)
+        if name in self._zeroed:
+            return Symbol()
         if name in self._tables:
             return self._read(self._text.find(":\n", self._tables[name]), is_table=True)
         return self._read(self._starts[name], is_table=False) if name in self._starts else None

@@ -19,7 +19,7 @@ Owner = Literal["operator", "toolkit", "system"]
 _MARKS = ("no_instrument_function", "opsrepo_scan_global")
 _NO_PARAMETERS = re.compile(r"\b(?:__attribute__|alignas|decltype|sizeof|opsrepo_scan_\w+)\s*\(")
 _NAME = re.compile(r"(operator\s*=|~?\w+)\s*\(")
-_NO_FUNCTION = re.compile(r"^\s*(?:using|typedef|static_assert)\b|^[^(<]*=|=\s*(?:default|delete)\s*$")
+_NO_FUNCTION = re.compile(r"\b(?:using|typedef|static_assert)\b|^[^(<]*=|=\s*(?:default|delete)\s*$")
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,7 @@ class Outline:
             owner = self.owner(names[name]) if piece.strip() else "toolkit"
             self.has_library |= owner == "system"
             if owner == "operator":
+                piece = re.sub(r"(?m)^#.*", "", piece) if "#" in piece else piece
                 self._offsets.append(offset)
                 self._places.append(Place(names[name], int(line)))
                 pieces.append(piece)

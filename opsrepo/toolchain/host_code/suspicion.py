@@ -5,20 +5,25 @@ from collections import defaultdict
 from graphlib import CycleError, TopologicalSorter
 
 from opsrepo.model.soc import Soc
-from opsrepo.toolchain.host_code.outline import Outline
+from opsrepo.toolchain.host_code.outline import Definition, Outline
 
 DOUBLE_LITERAL = (
-    r"(?<![\w.])(?:(?:\d[\d']*\.[\d']*|\.\d+)(?:[eE][-+]?\d+)?|(?:\d+[eE]|0[xX][\w.]+[pP])[-+]?\d+)[lL]?(?![\w.])"
+    r"(?=[\d.])(?<![\w.])(?:(?:\d[\d']*\.[\d']*|\.\d+)(?:[eE][-+]?\d+)?|(?:\d+[eE]|0[xX][\w.]+[pP])[-+]?\d+)"
+    r"[lL]?(?![\w.])"
 )
 
 _KEYWORDS = {"new", "delete", "throw", "try", "typeid", "dynamic_cast", "virtual"}
 _PLAIN_BUILTINS = ("expect", "inf", "nan", "huge_val", "memcpy", "offsetof", "trap", "clz", "ctz", "popcount")
 _LOCAL_DECLARATION = r"\bextern\b|\b(?:struct|class)\b[^;(){}]*\{|\bunion\b[^;(){}]*\{[^}]*[({]"
-_CONVERTED_AT_ONCE = r"(?:(?:\((?:float|half|T)\)|(?:\bfloat|\bhalf|_cast<\w+>)\()|\b(?:float|half)\s+\w+\s*=)\s*-?$"
+_CONVERTED_AT_ONCE = (
+    r"(?:\((?:float|half|T)\) *-?|\bconstexpr\b[^=(]*=[^;]*|\w\s*=\s*-?(?=@;)"
+    r"|(?:_cast<\w+>|\(\w+\)|\b(?:float|half|T)(?: \w+)?)\(-?(?=@\)))@"
+)
+"""A cast or an initialiser, where @ stands for the literal."""
 
 
 def may_hold_host_code(outline: Outline, soc: Soc) -> bool:
-    if outline.has_library or not all(each.is_marked for each in outline.definitions):
+    if outline.has_library or not all(each.is_marked or _is_uncalled(outline, each) for each in outline.definitions):
         return True
     words = set(re.findall(r"\w+", outline.code))
     builtins = (word.removeprefix("__builtin_") for word in words if word.startswith("__builtin_"))
@@ -32,18 +37,21 @@ def may_hold_host_code(outline: Outline, soc: Soc) -> bool:
     )
 
 
+def _is_uncalled(outline: Outline, function: Definition) -> bool:
+    """Such as one that launches the kernel. Other kinds of function can be called without their name."""
+    head = outline.code[function.start : function.body].partition("(")[0].split()
+    return head[-2:] == ["void", function.name] and outline.code.count(function.name) == 1
+
+
 def _declares_locally(body: str) -> bool:
     mentioned = any(word in body for word in ("extern", "struct", "class", "union"))
     return mentioned and re.search(_LOCAL_DECLARATION, body) is not None
 
 
 def _has_double_literal(code: str) -> bool:
-    if not re.search(r"\.\d|\d[.eEpP]|0[xX][\w.]+[pP]", code):
-        return False
     for literal in re.finditer(DOUBLE_LITERAL, code):
-        before = re.search(_CONVERTED_AT_ONCE, code[max(literal.start() - 80, 0) : literal.start()])
-        is_cast = before is not None and before[0].startswith("(")
-        if not (is_cast or (before and code.startswith((")", ";"), literal.end()))):
+        before = code[code.rfind(";", 0, literal.start()) + 1 : literal.start()]
+        if "auto" in before or not re.search(_CONVERTED_AT_ONCE, f"{before}@{code[literal.end()]}"):
             return True
     return False
 

@@ -76,7 +76,7 @@ class Examination:
             raise
         if not self._verdict.reached("compiled"):
             self._show_compiled(kernels)
-        return cause
+        return next(map(causes.of_finding, kernels.host_code()), cause)
 
     def _show_compiled(self, kernels: OnDemand) -> None:
         """Its own code counts, whatever became of its examples."""
