@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from opsrepo.model.kernel import KernelInfo
 from opsrepo.model.soc import DEFAULT_SOC, soc_named
 from opsrepo.toolchain.compiler import Compiler
 from opsrepo.toolchain.host_code import check
@@ -27,6 +28,7 @@ REFUSED = [
     ("#include <cstdlib>", "free(malloc(n)); return n;", "no heap"),
     ('extern "C" float tanhf(float) noexcept;', "return tanhf(n);", "tanhf"),
     ("", "return __builtin_logf(n);", "logf"),
+    ("", "return new int[n] != nullptr;", "no heap"),
     ("", "delete new int(n); return n;", "no heap"),
     ("", "if (n < 0) throw n; return n;", "no exceptions"),
     ("", "try { return n; } catch (...) { return 0; }", "no exceptions"),
@@ -63,6 +65,7 @@ ALLOWED = [
     ("struct Kept { int n = 1; Kept() = default; ~Kept() = default;\nKept(char) {} };", "return Kept().n;"),
     ("struct Base { __aicore__ Base(int) {} }; struct Heir : Base { using Base::Base; };", "Heir h(n); return n;"),
     ("const int BITS = 1; const float LATE = *(const float*)&BITS;", "static int count; return LATE + count++;"),
+    ("inline bool Fits(int n) { return n < 9; }", "ASCENDC_ASSERT(Fits(n), {}); return n;"),
     ("struct Large { int a[4096]; };", "Large a{}, b = a; __builtin_memcpy(&a, &b, n); return a.a[n];"),
     ("template <class T> struct Late { __aicore__ T F(); }; template <class T> T Late<T>::F() { return 1; }",
      "return Late<int>().F();"),
@@ -163,6 +166,19 @@ def test_a_plain_kernel_is_compiled_once(either, monkeypatch):
 def test_code_that_the_scan_does_not_see_is_checked(shop, text):
     shop.build(text)
     assert list(found(shop)) == [4]
+
+
+def test_a_dependencys_header_is_named_by_its_own_path(either):
+    (folder := either.root / "other" / "op_kernel").mkdir(parents=True)
+    (folder / "shared.h").write_text("\n__aicore__ inline void Leak() { new int; }\n")
+    either.build('#include "../other/shared.h"\nENTRY { Leak(); }', neighbours={"other": folder})
+    assert [(each.file, each.line) for each in either.info.host_code] == [("other/op_kernel/shared.h", 2)]
+
+
+def test_a_description_from_before_the_check_is_read(shop):
+    shop.build("ENTRY {}")
+    earlier = {name: value for name, value in shop.info.to_json().items() if name != "host_code"}
+    assert KernelInfo.from_json(earlier) == shop.info
 
 
 def test_recursion_is_a_warning(shop):

@@ -82,9 +82,8 @@ class Assembly:
             elif found[kind] == _HOOK:
                 symbol.is_unmarked = True
             elif kind in ("called", "named"):
-                symbol.references.append(
-                    Reference(self._aliases.get(found[kind], found[kind]), place, kind == "called")
-                )
+                name: str = found[kind]
+                symbol.references.append(Reference(self._aliases.get(name, name), place, kind == "called"))
             elif place:
                 symbol.doubles.append((place, kind))
         return symbol

@@ -18,6 +18,7 @@ _MARKED = ("-DOPSREPO_MARKS", "-w")
 _EVERY_CALL_KEPT = (
     *("-S", "-O0", "-g1", "-finstrument-functions", "-fno-sanitize=all", "-fno-lto", "-fno-builtin"),
     *("-Dalways_inline=unused", "-D__always_inline__=unused"),
+    "-DOPSREPO_WITHOUT_ASSERT",  # as in a build for the chip
     "-fno-trapping-math",  # or g++ leaves 1.0 / 0.0 to run time
 )
 _FINDINGS_KEPT = 20
