@@ -15,6 +15,7 @@ from opsrepo.scaffold.example_call import ExampleCall
 from opsrepo.scaffold.naming import TAKEN_NAMES
 from opsrepo.scaffold.project_request import ProjectFiles, ProjectRequest
 from opsrepo.scaffold.starter import Starter
+from opsrepo.scaffold.starter_shapes import StarterShapes
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _OPERATOR = _TEMPLATES / "project_operator"
@@ -66,7 +67,7 @@ def shared_files(request: ProjectRequest) -> dict[Path, str]:
     return shared
 
 
-def operator_sources(requested: Requested, socs: Sequence[Soc]) -> dict[Path, str]:
+def operator_sources(requested: Requested, socs: Sequence[Soc], shapes: StarterShapes | None = None) -> dict[Path, str]:
     definition, name = requested.definition, requested.name
     if name in TAKEN_NAMES:
         raise UsageError(
@@ -77,6 +78,7 @@ def operator_sources(requested: Requested, socs: Sequence[Soc]) -> dict[Path, st
         AclnnApi(definition).first_phases()
     except UsageError as error:
         raise UsageError(f"{requested.place}: {error}") from None
+    shapes = shapes or StarterShapes(definition)
     values = {
         "name": name,
         "Name": definition.type,
@@ -84,8 +86,8 @@ def operator_sources(requested: Requested, socs: Sequence[Soc]) -> dict[Path, st
         "definition": definition,
         "socs": socs,
         "pads": not any(soc.isa in _WITHOUT_PADDED_COPY for soc in socs),
-        "starter": Starter(definition),
-        "call": ExampleCall(definition),
+        "starter": Starter(definition, shapes),
+        "call": ExampleCall(definition, shapes),
         "pascal_case": pascal_case,
         "literal": literal,
     }

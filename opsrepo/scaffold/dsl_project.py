@@ -16,6 +16,7 @@ from opsrepo.project.repository import DSL_INFORMATION
 from opsrepo.scaffold.ascend_c_project import shared_files
 from opsrepo.scaffold.project_request import ProjectFiles, ProjectRequest
 from opsrepo.scaffold.starter import Starter
+from opsrepo.scaffold.starter_shapes import StarterShapes
 
 _TEMPLATES = Path(__file__).parent / "templates" / "dsl_operator"
 _TAKEN = ("tbe", "tvm", "para_check", "register_op_compute", "kernel_name", "schedule", "each")
@@ -33,7 +34,7 @@ def _operator_files(requested: Requested, socs: Sequence[Soc]) -> dict[Path, str
     definition, name = requested.definition, requested.name
     if keyword.iskeyword(name) or name in _TAKEN:
         raise UsageError(f"{requested.place}: '{name}' cannot name a Python function. Try '{definition.type}Custom'.")
-    starter, information = Starter(definition), "\n".join([*_information(requested), ""])
+    starter, information = Starter(definition, StarterShapes(definition)), "\n".join([*_information(requested), ""])
     values = {"name": name, "definition": definition, "starter": starter, "leading": starter.leading}
     return {
         Path(f"tbe/impl/{name}.py"): render("tbe/impl/NAME.py.j2", _TEMPLATES, **values, **_python(definition, name)),
@@ -81,7 +82,7 @@ def _python(definition: OperatorDefinition, function: str) -> dict[str, object]:
     inputs, outputs = ([(p, fresh(p.name)) for p in side] for side in (definition.inputs, definition.outputs))
     others = [*(name for _, name in outputs), *(fresh(each.name) for each in definition.attributes)]
     results, listed = {}, [_listed(each.presence, f"data_{name}") for each, name in inputs]
-    copied = Starter(definition).copied
+    copied = Starter(definition, StarterShapes(definition)).copied
     for at, (output, name) in enumerate(outputs):
         zeros = 'tbe.broadcast(0, {0}["shape"], {0}["dtype"])'.format
         formula = {

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from opsrepo.codegen.prototype import literal
 from opsrepo.model.definition import Attribute, OperatorDefinition, Parameter
 from opsrepo.model.formats import FORMAT_CODES
+from opsrepo.scaffold.starter_shapes import StarterShapes
 
 _ARRAYS = {"list_int": ("Int", "int64_t"), "list_float": ("Float", "float"), "list_bool": ("Bool", "bool")}
 _SPECIAL_FLOATS = {
@@ -20,6 +21,7 @@ class ExampleTensor:
     is_output: bool
     dtype: str
     format: str
+    shape: str
     stored: str
     store: str
     load: str
@@ -30,7 +32,8 @@ class ExampleTensor:
 
 
 class ExampleCall:
-    def __init__(self, definition: OperatorDefinition) -> None:
+    def __init__(self, definition: OperatorDefinition, shapes: StarterShapes) -> None:
+        self._shapes = shapes
         self.tensors: list[ExampleTensor] = []
         self.declarations: list[str] = []
         self.arguments: list[str] = []
@@ -57,6 +60,7 @@ class ExampleCall:
             is_output,
             f"ACL_{dtype.ge_name.removeprefix('DT_')}",
             f"ACL_FORMAT_{layout}" if layout in _NAMED_FORMATS else f"aclFormat({FORMAT_CODES[layout]})",
+            literal(list(self._shapes.in_example(parameter))),
             *_SPECIAL_FLOATS.get(dtype.name, (plain, store, f"Convert<float, {plain}>")),
         )
         self.tensors.append(tensor)

@@ -7,6 +7,7 @@ from itertools import takewhile
 from opsrepo.model.definition import OperatorDefinition, Parameter
 from opsrepo.model.dtype import DType
 from opsrepo.model.names import pascal_case
+from opsrepo.scaffold.starter_shapes import StarterShapes
 
 _USED_IN_THE_ENTRY = ("workspace", "tiling", "tiling_data", "pipe")
 
@@ -25,9 +26,10 @@ class Output:
 
 @dataclass(frozen=True)
 class Starter:
-    """The first output is a copy of the first input, if their dtypes agree. Any other is zeros."""
+    """The first output is a copy of the first input, if their dtypes and shapes agree. Any other is zeros."""
 
     definition: OperatorDefinition
+    shapes: StarterShapes
 
     @cached_property
     def arguments(self) -> list[str]:
@@ -55,7 +57,9 @@ class Starter:
     def copied(self) -> Parameter | None:
         leading = self.leading
         if leading and leading.presence == "required" and self.outputs:
-            return leading if leading.dtypes == self.outputs[0].parameter.dtypes else None
+            first = self.outputs[0].parameter
+            has_its_shape = self.shapes.pattern(first) in (None, self.shapes.pattern(leading))
+            return leading if leading.dtypes == first.dtypes and has_its_shape else None
         return None
 
     @property

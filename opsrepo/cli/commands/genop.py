@@ -14,6 +14,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     kinds = parser.add_mutually_exclusive_group()
     kinds.add_argument("--json", type=Path, metavar="PROTO", help="take parameters and dtypes from msopgen's JSON")
     kinds.add_argument("--aicpu", action="store_true", help="an AI CPU operator: plain C++, called from graphs")
+    parser.add_argument(
+        "--shape", action="append", default=[], metavar="NAME=S", help="with --json: a tensor's shape, such as x=M,N"
+    )
 
 
 def run(options: argparse.Namespace) -> int:
@@ -28,10 +31,14 @@ def run(options: argparse.Namespace) -> int:
         raise UsageError(
             f"{root} is a standalone project. Add to it with `msopgen gen -m 1`, or name a repository with -C."
         )
+    if options.shape and not options.json:
+        raise UsageError("--shape goes with --json. Without a prototype, genop writes an add of two equal shapes.")
     if options.json:
         folder = operator_folder(root, options.operator)
         prototype = options.json if options.json.exists() else options.directory / options.json
-        [generated] = write_operators(root, {folder: prototype_files(prototype, folder.name, settings.soc)})
+        [generated] = write_operators(
+            root, {folder: prototype_files(prototype, folder.name, settings.soc, options.shape)}
+        )
     else:
         generated = generate_operator(root, options.operator, options.aicpu, settings.name)
     if generated.already_identical:

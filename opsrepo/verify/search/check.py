@@ -11,7 +11,7 @@ from opsrepo.api.built import BuiltOperator
 from opsrepo.model.errors import UsageError
 from opsrepo.shapes.named import NamedShapes
 from opsrepo.verify.cases.compare import Tolerances
-from opsrepo.verify.cases.reference import Reference
+from opsrepo.verify.cases.reference import GOLDEN_FILE, Reference
 from opsrepo.verify.cases.result import CaseResult, Status
 from opsrepo.verify.cases.trial import MEMORY_LIMIT, Judge, with_arguments
 from opsrepo.verify.reports.report import Report, kernel_place, key_coverage
@@ -113,6 +113,11 @@ class _Search:
         graph = self._compare_modes()
         featured = self._featured()
         results = [result for _, result in self._done]
+        refused = sum(result.status == Status.REFUSED for result in results)
+        if columns and not (self._learned.source or options.request.declared) and 2 * refused > len(results) > 1:
+            self._notes.append(
+                f"only the shapes that __shapes__ allows were tried. Is it still right in {GOLDEN_FILE}?"
+            )
         return Report(
             operator=operator.source.name,
             soc=operator.soc.name,

@@ -177,24 +177,27 @@ class _Learner:
         kept: list[Family] = []
         unproven: list[Family] = []
         doubts: list[tuple[Choice, CaseResult]] = []
+        untold: list[Family] = []
         for named in candidates:
             if len(kept) == _MAX_FAMILIES or len(unproven) == _MAX_TRIED_GUESSES:
                 break
-            if self._repeats(named, kept + unproven) or not self._accepted(
-                named, _TRIES_FOR_A_GUESS if named else None
-            ):
+            if self._repeats(named, kept + unproven):
                 continue
-            # With one row, or one axis, most relations look alike.
-            telling = [each for each in self._witnesses(named) if sum(n > 1 for n in each.main_shape) > 1]
-            if named is None and (not telling or "row" in self._maker.habits(self._column).roles) and candidates[1:]:
+            if not self._accepted(named, _TRIES_FOR_A_GUESS if named else None):
                 continue
-            is_borne_out, doubt = self._tried(telling or self._witnesses(named))
+            telling = list(filter(_is_telling, self._witnesses(named)))
+            if not telling or (named is None and "row" in self._maker.habits(self._column).roles and candidates[1:]):
+                untold.append(named)
+                continue
+            is_borne_out, doubt = self._tried(telling)
             (kept if is_borne_out else unproven).append(named)
             doubts += [doubt] if doubt else []
+        if not kept and untold and self._tried(self._witnesses(untold[0]))[0] and not unproven:
+            kept = untold[:1]
         if kept or must_be_borne_out:
             self._doubt(doubts, "a guessed relation")
             return kept
-        return unproven[:1] or [given]
+        return unproven[:1] or untold[:1] or [given]
 
     def _repeats(self, named: Family, earlier: Sequence[Family]) -> bool:
         """Whether its first case is one of an earlier guess."""
@@ -235,3 +238,9 @@ class _Learner:
 
     def _doubt(self, failures: Sequence[tuple[Choice, CaseResult]], invented: str) -> None:
         self._learned.doubts += [(replace(choice, invented=invented), result) for choice, result in failures]
+
+
+def _is_telling(choice: Choice) -> bool:
+    """With one row, one axis or equal extents, most relations look alike."""
+    extents = [extent for extent in choice.shape if extent > 1]
+    return len(choice.main_shape) > 1 and len(set(extents)) == len(choice.shape)
