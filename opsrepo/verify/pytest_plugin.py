@@ -60,7 +60,8 @@ def opsrepo_check(request: pytest.FixtureRequest) -> Callable[..., "Report"]:
     from opsrepo.verify.cases.reference import LibraryReference, Reference, find_reference
     from opsrepo.verify.reports.report import Verdict
     from opsrepo.verify.reports.text import report_text
-    from opsrepo.verify.search.check import CheckOptions, check_operator
+    from opsrepo.verify.search.check import check_operator
+    from opsrepo.verify.search.options import CheckOptions
     from opsrepo.verify.search.request import request_from_table
     from opsrepo.verify.search.spelling import parse_shape, select_columns
 

@@ -194,6 +194,33 @@ def test_planted_bugs_are_found_at_their_smallest(command, planted, name, option
     assert command(*shlex.split(done.replay)[2:]).status == 1
 
 
+def test_a_scalar_counts_only_where_the_declaration_allows_one(command, planted):
+    BUGS["scalar_has_no_elements"].plant(planted)
+    declared = command("-C", planted, "check", "planted", *QUICK)
+    assert (declared.status, "--shape scalar " in declared.replay) == (1, True), declared.out
+    PLANTED["undeclare_shapes"](planted)
+    done = command("-C", planted, "check", "planted", *QUICK)
+    assert (done.status, "float32 [] (a scalar): [unwritten-output]" in done.out) == (0, True), done.out
+    assert "1 case failed on unvalidated input." in done.out.splitlines()[-1]
+
+
+def test_an_invented_attribute_is_listed_apart_and_the_search_goes_on(command, planted):
+    config = "this->AICore()"
+    definition = planted / PLANTED["DEFINITION"]
+    definition.write_text(
+        definition.read_text().replace(config, f'this->Attr("parts").AttrType(OPTIONAL).Int(1); {config}', 1)
+    )
+    replace_once(
+        planted / "op_host/planted_tiling.cpp",
+        "shape.GetShapeSize();",
+        "shape.GetShapeSize() / (*context->GetAttrs()->GetInt(0) != 0);",
+    )
+    done = command("-C", planted, "check", "planted", *QUICK)
+    assert (done.status, "parts=0 and 1 more (an invented parts): [host-fault]" in done.out) == (0, True), done.out
+    assert "    attributes: parts=0\n" in done.out
+    assert command("-C", planted, "check", "planted", "--shape", "64", "--attr", "parts=0").status == 1
+
+
 def test_a_finding_in_a_graph_raises(planted):
     BUGS["scalar_has_no_elements"].plant(planted)
     with opsrepo.open(planted) as repo, pytest.raises(opsrepo.FindingsError, match="unwritten-output"):

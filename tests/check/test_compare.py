@@ -84,3 +84,19 @@ def test_distributions_stay_in_range(distribution):
     values = Values(0, 1, distribution).make(TensorSpec(dtype_named("float32"), (500,)), (1,))
     assert values.min() >= 0
     assert values.min() < values.max() <= 1
+
+
+@given(st.integers(0, 2**32), st.sampled_from([np.floor, np.ceil, np.trunc, np.rint]))
+def test_only_rounding_to_nearest_leans_to_no_side(seed, rounding):
+    exact = np.random.default_rng(seed).uniform(-1000, 1000, 2000)
+    side = compare("y", rounding(exact), exact, Tolerance(atol=1)).lean
+    sides = {np.floor: "below the", np.ceil: "above the", np.trunc: "nearer to zero than the"}
+    assert side == (f"{sides[rounding]} reference" if rounding in sides else "")
+
+
+def test_a_sum_that_cancels_is_held_to_the_error_of_a_typical_one():
+    actual, expected, tolerance = np.float32([0.2772]), np.float32([0.2773]), Tolerances().of("float32")
+    assert not compare("y", actual, expected, tolerance, 400_000).agrees
+    assert compare("y", actual, expected, tolerance, 400_000, np.float32([-900, 1500, 300])).agrees
+    # A mean is small for any data, so it gains nothing.
+    assert not compare("y", actual, expected, tolerance, 400_000, np.float32([0.2, 0.3, 0.25])).agrees

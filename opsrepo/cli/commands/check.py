@@ -56,7 +56,8 @@ def run(options: argparse.Namespace) -> int:
     from opsrepo.verify.coverage.of_operator import operator_coverage
     from opsrepo.verify.reports.text import report_text
     from opsrepo.verify.search import spelling
-    from opsrepo.verify.search.check import PARTS, CheckOptions, check_operator
+    from opsrepo.verify.search.check import check_operator
+    from opsrepo.verify.search.options import PARTS, CheckOptions
     from opsrepo.verify.search.request import read_request
 
     for part in set(options.skip) - set(PARTS):

@@ -14,7 +14,7 @@ from opsrepo.verify.case_files.msopst import SIDES
 from opsrepo.verify.cases.reference import Reference
 from opsrepo.verify.cases.result import CaseResult
 from opsrepo.verify.cases.trial import Judge
-from opsrepo.verify.search.learning.families import Learned, learn
+from opsrepo.verify.search.learning.families import learn
 from opsrepo.verify.search.maker import CaseMaker
 from opsrepo.verify.search.one_call import asked_for, typical
 from opsrepo.verify.search.request import read_request
@@ -25,11 +25,12 @@ def template(operator: BuiltOperator, reference: Reference | None, shapes: Seque
     definition, request = operator.definition, read_request(operator, reference, shapes)
     maker, judge = CaseMaker(operator, reference, request=request), Judge(operator, reference)
     columns = [column for column in range(definition.column_count) if not maker.unusable(column)]
-    learned = learn(maker, columns[0], lambda each: judge.judge(maker.case(each), draw=True)) if columns else Learned()
+    groups = learn(maker, columns, lambda each: judge.judge(maker.case(each), draw=True))
+    learned = {column: group for group in groups for column in group.columns}
     choose = asked_for if request.is_one_call(definition) else typical
     entries: list[dict[str, Any]] = []
     for column in columns:
-        case = maker.case(choose(maker, column, learned))
+        case = maker.case(choose(maker, column, learned[column]))
         prepared = judge.prepare(case)
         call = case.call if isinstance(prepared, CaseResult) else prepared[0]
         described = [

@@ -4,61 +4,34 @@ import math
 import shlex
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from opsrepo.api.built import BuiltOperator
 from opsrepo.model.errors import UsageError
 from opsrepo.shapes.named import NamedShapes
-from opsrepo.verify.cases.compare import Tolerances
-from opsrepo.verify.cases.reference import GOLDEN_FILE, Reference
+from opsrepo.verify.cases.reference import GOLDEN_FILE
 from opsrepo.verify.cases.result import CaseResult, Status
-from opsrepo.verify.cases.trial import MEMORY_LIMIT, Judge, with_arguments
+from opsrepo.verify.cases.trial import Judge, with_arguments
 from opsrepo.verify.reports.report import Report, kernel_place, key_coverage
 from opsrepo.verify.search import last_core, overflow, spelling
 from opsrepo.verify.search.agreement import judge_in_graph
-from opsrepo.verify.search.choice import Choice, Data, Way
+from opsrepo.verify.search.choice import Choice
 from opsrepo.verify.search.gaps import coverage_gaps
 from opsrepo.verify.search.learning.assumptions import assumption
 from opsrepo.verify.search.learning.families import Learned, learn
+from opsrepo.verify.search.listing import list_cases
 from opsrepo.verify.search.maker import CaseMaker
-from opsrepo.verify.search.one_call import asked_for
-from opsrepo.verify.search.plan import Planner
+from opsrepo.verify.search.options import CheckOptions
 from opsrepo.verify.search.replay import replay_words
-from opsrepo.verify.search.request import Request
 from opsrepo.verify.search.shrink import hangs, shrink
 from opsrepo.verify.shard import Shard
 
-PARTS = ("special", "wide", "empty", "overflow", "graph")
-"""What a search can be told to leave out."""
 _FAILURES_PER_COLUMN = 3
-_MOST_LAST_CORES = 3
 _PACE_STEP = 16
 _FIXED_COST_SIZE = 4096
 """Below this, the time of a case does not depend on its size."""
 _GRAPH_REASON = "in a graph"
-
-
-@dataclass(frozen=True)
-class CheckOptions:
-    reference: Reference | None = None
-    columns: Sequence[int] | None = None
-    request: Request = field(default_factory=Request)
-    data: Data = "ordinary"
-    """For a request of one call."""
-    tiling_only: bool = False
-    last_core_only: bool = False
-    seed: int = 0
-    effort: float = 1
-    skip: frozenset[str] = frozenset()
-    tolerances: Tolerances = field(default_factory=Tolerances)
-    memory_limit: int = MEMORY_LIMIT
-    time_limit: float = 120
-    draw: bool = False
-    """Whether to map the errors of the case that is reported."""
-    command: Sequence[str] = ()
-    """What a replay starts with: the command, with the options that apply to every case."""
-    shard: Shard | None = None
 
 
 def check_operator(
@@ -77,7 +50,7 @@ class _Search:
         self._operator, self._options, self._on_case = operator, options, on_case
         self._maker = CaseMaker(operator, options.reference, options.seed, options.request)
         self._is_one_call = options.request.is_one_call(operator.definition)
-        self._learned = Learned()
+        self._groups: list[Learned] = []
         self._judge = Judge(operator, options.reference, options.tolerances, options.memory_limit)
         self._done: list[tuple[Choice, CaseResult]] = []
         self._notes: list[str] = []
@@ -92,18 +65,9 @@ class _Search:
         if not options.tiling_only or not self._is_one_call:
             operator.build_columns(columns)
         self._started = time.perf_counter()
-        if operator.inference_failure:
-            first_lines = " ".join(str(operator.inference_failure).splitlines()[:2])
-            self._notes.append(f"its shape inference does not build, so it was not used: {first_lines}")
-        if columns:
-            self._learned = learn(self._maker, columns[0], self._try_a_guess)
-            self._notes += self._learned.notes
-        stated = {*options.request.shapes, *(name for each in self._learned.families if each for name in each.tensors)}
-        guessed = [each.name for each in operator.definition.outputs if each.name not in stated]
-        if guessed and not (operator.infers_shapes or options.reference):
-            advice = f"--shape {guessed[0]}=S corrects that"
-            self._notes.append(f"with no shape inference and no reference, outputs got the inputs' shape; {advice}")
-        choices = self._choices(columns)
+        self._groups = learn(self._maker, columns, self._try_a_guess)
+        self._notes += self._opening_notes()
+        choices = list_cases(self._maker, self._groups, options)
         own, others = (options.shard or Shard()).deal(choices)
         self._deadline = time.perf_counter() + options.time_limit
         self._try(own)
@@ -113,11 +77,10 @@ class _Search:
         graph = self._compare_modes()
         featured = self._featured()
         results = [result for _, result in self._done]
-        refused = sum(result.status == Status.REFUSED for result in results)
-        if columns and not (self._learned.source or options.request.declared) and 2 * refused > len(results) > 1:
-            self._notes.append(
-                f"only the shapes that __shapes__ allows were tried. Is it still right in {GOLDEN_FILE}?"
-            )
+        is_declared = self._groups and not (self._groups[0].source or options.request.declared)
+        if is_declared and 2 * sum(each.status == Status.REFUSED for each in results) > len(results) > 1:
+            self._notes.append(f"only what __shapes__ allows was tried. Is it still right in {GOLDEN_FILE}?")
+        has_gaps = not options.shard and (featured is None or featured.status == Status.PASSED)
         return Report(
             operator=operator.source.name,
             soc=operator.soc.name,
@@ -128,15 +91,29 @@ class _Search:
             keys=key_coverage(operator, columns, results) if not self._is_one_call else None,
             graph=graph,
             notes=self._notes,
-            assumed=assumption(self._maker, columns[0], self._learned) if columns else "",
-            gaps=[]
-            if options.shard or (featured and featured.status != Status.PASSED)
-            else [*coverage_gaps(self._maker, self._trusted())],
+            assumed=assumption(self._maker, self._groups[0]) if self._groups else "",
+            gaps=[*coverage_gaps(self._maker, self._trusted())] if has_gaps else [],
             kernel=kernel_place(operator, results),
             tiling_only=options.tiling_only or options.last_core_only,
             seconds=time.perf_counter() - self._started,
             shard=options.shard and options.shard.of([*work, *map(self._maker.name, choices)]).on([operator.source]),
         )
+
+    def _opening_notes(self) -> Iterator[str]:
+        options, operator = self._options, self._operator
+        if operator.inference_failure:
+            first_lines = " ".join(str(operator.inference_failure).splitlines()[:2])
+            yield f"its shape inference does not build, so it was not used: {first_lines}"
+        yield from (note for group in self._groups for note in group.notes)
+        stated = {name for group in self._groups for named in group.families if named for name in named.tensors}
+        guessed = [
+            each.name for each in operator.definition.outputs if each.name not in {*stated, *options.request.shapes}
+        ]
+        if guessed and not (operator.infers_shapes or options.reference):
+            advice = f"--shape {guessed[0]}=S corrects that"
+            yield f"with no shape inference and no reference, outputs got the inputs' shape; {advice}"
+        if options.skip and not self._is_one_call:
+            yield f"left out as asked: {', '.join(sorted(options.skip))}"
 
     def _usable_columns(self) -> list[int]:
         definition = self._operator.definition
@@ -156,28 +133,6 @@ class _Search:
             )
         self._done.append((choice, result))
 
-    def _choices(self, columns: Sequence[int]) -> list[Choice]:
-        options, skip, maker, learned = self._options, self._options.skip, self._maker, self._learned
-        if self._is_one_call or not columns:
-            way: Way = "last core only" if options.last_core_only else "tiling only" if options.tiling_only else "whole"
-            return [replace(asked_for(maker, column, learned), data=options.data, way=way) for column in columns]
-        planner, families = Planner(maker, options.effort), [*map(maker.searched, learned.families)]
-        planned = [each for each in learned.single_calls if each.column in columns]
-        planned += planner.plan(columns, families) if families and not options.tiling_only else []
-        kept = [each for each in planned if each.data not in skip and (0 not in each.shape or "empty" not in skip)]
-        kept = [] if options.tiling_only else kept
-        if skip:
-            self._notes.append(f"left out as asked: {', '.join(sorted(skip))}")
-        widths: set[tuple[int, ...]] = set()
-        for column in columns if families and "overflow" not in skip else ():
-            usual = maker.usual(column, planner.families_of(column, families)[0])
-            kept += overflow.huge_choices(maker, usual)
-            width = tuple(each.dtypes[column].bits for each in self._operator.definition.parameters)
-            if width not in widths and len(widths) < _MOST_LAST_CORES and not options.tiling_only:
-                widths.add(width)
-                kept += last_core.choices(maker, usual)
-        return kept
-
     def _try(self, choices: Sequence[Choice]) -> None:
         if self._is_one_call:
             for choice in choices:
@@ -193,14 +148,16 @@ class _Search:
         """What had to be made up for a whole family counts as legal once the operator has worked with it."""
         if self._is_one_call:
             return
-        fine = (Status.PASSED, Status.NOT_COMPARED)
+        fine = (Status.NO_KERNEL,) if self._options.tiling_only else (Status.PASSED, Status.NOT_COMPARED)
         working = {choice.named for choice, result in self._done if result.status in fine and choice.size > 1}
         for at, (choice, result) in enumerate(self._done):
             invented = self._maker.habits(choice.column, choice.named).invented
             if invented and choice.named not in working and result.status == Status.FAILED:
                 self._done[at] = choice, self._labelled(replace(choice, invented=invented), result)
         if (self._options.shard or Shard()).index == 1:
-            self._done += [(choice, self._labelled(choice, result)) for choice, result in self._learned.doubts]
+            self._done += [
+                (choice, self._labelled(choice, result)) for group in self._groups for choice, result in group.doubts
+            ]
 
     def _trusted(self) -> list[tuple[Choice, CaseResult]]:
         return [pair for pair in self._done if pair[1].status != Status.UNVALIDATED]
@@ -216,15 +173,18 @@ class _Search:
 
     def _run_all(self, choices: Sequence[Choice]) -> None:
         failures: Counter[int] = Counter()
+        hanging: set[str] = set()
         for index, choice in enumerate(choices):
             self._on_case(index, len(choices))
-            if failures[choice.column] >= _FAILURES_PER_COLUMN:
+            if failures[choice.column] >= _FAILURES_PER_COLUMN or choice.invented in hanging:
                 continue
             result = self._run_if_in_time(choice, self._deadline)
             # A fault with special values or no elements says little about the sizes still to come.
             typical = choice.data == "ordinary" and choice.size > 1
             failures[choice.column] += typical and result.status in (Status.FAILED, Status.REFERENCE_FAULT)
-            if hangs(result):
+            if hangs(result) and choice.invented:
+                hanging.add(choice.invented)
+            elif hangs(result):
                 failures.update(dict.fromkeys((each.column for each in choices), _FAILURES_PER_COLUMN))
         if max(failures.values(), default=0) >= _FAILURES_PER_COLUMN:
             self._notes.append("the search stopped early where it kept failing")
@@ -312,7 +272,8 @@ class _Search:
             middling = min(passed, key=_from_middling, default=None)
             return self._run(middling, draw=True) if middling and options.draw else None
         choice, result = min(
-            failed, key=lambda pair: (not pair[1].launched, pair[0].data != "ordinary", not pair[0].main_shape)
+            failed,
+            key=lambda pair: (not pair[1].launched, pair[0].data != "ordinary", not pair[0].main_shape, pair[0].size),
         )
         if not self._is_one_call and choice.reason != _GRAPH_REASON and choice.way != "last core only":
             found_at = result.name
@@ -330,7 +291,12 @@ class _Search:
 
     def _replay(self, choice: Choice) -> str:
         command = self._options.command or ("opsrepo", "check", self._operator.source.name)
-        is_usual = any(_unpinned(choice.named) == _unpinned(each) for each in self._learned.families[:1])
+        is_usual = any(
+            _unpinned(choice.named) == _unpinned(each)
+            for group in self._groups
+            if choice.column in group.columns
+            for each in group.families[:1]
+        )
         return shlex.join([*command, *replay_words(self._maker, choice, is_usual)])
 
 

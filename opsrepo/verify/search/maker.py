@@ -175,7 +175,7 @@ class CaseMaker:
         shapes, attributes = dict(choice.shapes), dict(choice.attributes)
         if named:
             stated = named.shapes(choice.shape)
-            names = (each.name for each in definition.inputs if each.name in stated)
+            names = (each.name for each in definition.inputs if each.name in stated and each.name not in named.elements)
             shapes = {**{name: stated[name] for name in names if {*stated[name]} != {main}}, **shapes}
             attributes = {**named.attribute_values(choice.shape), **attributes}
         words = [spelling.column_text(definition, choice.column) if choice.reason else "", str(list(main))]

@@ -83,4 +83,4 @@ def case_for(operator: BuiltOperator, shapes: Sequence[str] = (), dtype: str | N
     maker = CaseMaker(operator, None, seed, request)
     column = spelling.select_columns(operator.definition, dtype)[0]
     choose = asked_for if request.is_one_call(operator.definition) else typical
-    return maker.case(choose(maker, column, learn(maker, column, None)))
+    return maker.case(choose(maker, column, learn(maker, [column], None)[0]))

@@ -33,7 +33,7 @@ _ROUND = (64, 128, 256, 1000, 1024, 2048, 4096, 15015, 16384, 65536, 720720)
 _NUMBER = re.compile(r"(?<![\w.])([1-9]\d{1,6})[uUlL]*(?![\w.])")
 _MAX_CONSTANTS = 12
 _LARGEST_FOR_VALUES = 1 << 18
-_NEW_KEY = "the first size with its key"
+NEW_KEY = "the first size with its key"
 """Such a case runs whatever it costs."""
 
 Sized = tuple[int, str]
@@ -46,9 +46,11 @@ class Planner:
     effort: float = 1
     _explored: dict[Hashable, tuple[SizeMap, int]] = field(default_factory=dict)
 
-    def plan(self, columns: Sequence[int], families: Sequence[NamedShapes | None] = (None,)) -> list[Choice]:
-        """Smallest first, so that the first failure is a small one."""
-        budget = self.effort * max(BUDGET / len(columns) - _COLUMN_COST, _LEAST_BUDGET)
+    def plan(
+        self, columns: Sequence[int], families: Sequence[NamedShapes | None] = (None,), total: int = 0
+    ) -> list[Choice]:
+        """Smallest first. `total` counts all the columns that share the budget, if these are only some."""
+        budget = self.effort * max(BUDGET / (total or len(columns)) - _COLUMN_COST, _LEAST_BUDGET)
         planned: list[Choice] = []
         for column in columns:
             first, *others = self.families_of(column, families)
@@ -70,9 +72,14 @@ class Planner:
         basics: list[Choice] = []
         for choice in self._basics(usual):
             basics += [choice] * (choice not in basics)
-        yield from basics
-        seen = {choice.shape for choice in basics if choice == replace(usual, shape=choice.shape)}
         maps = [self._sizes(usual, frame) for frame in frames(self.maker, usual)]
+        new_keys = [
+            sizes.choice(n).shape for sizes, _ in maps for kind, n in sizes.first_seen().items() if kind[0] == "key"
+        ]
+        seen = {choice.shape for choice in basics if choice == replace(usual, shape=choice.shape)}
+        for choice in basics:
+            is_new_key = choice.shape in new_keys and choice == replace(usual, shape=choice.shape)
+            yield replace(choice, reason=NEW_KEY) if is_new_key and choice.size > 1 else choice
         for choice in basics:
             if choice.data != "ordinary":
                 yield from self._with_other_keys(choice, [sizes for sizes, _ in maps])
@@ -90,7 +97,7 @@ class Planner:
                 continue
             seen.add(choice.shape)
             cost = _cost(choice, sizes.nearest(extent))
-            if sum(spent) + cost <= budget or reason == _NEW_KEY:
+            if sum(spent) + cost <= budget or reason == NEW_KEY:
                 spent[index] += cost
                 yield choice
 
@@ -223,7 +230,7 @@ class Planner:
         def where(kind: str) -> list[int]:
             return sorted({extent for feature, extent in first.items() if feature[0] == kind})
 
-        keys = [(extent, _NEW_KEY) for extent in where("key")]
+        keys = [(extent, NEW_KEY) for extent in where("key")]
         blocks = where("blocks")[1:]
         blocks = [*blocks[:1], *blocks[-1:], *_rotated(_spread(blocks[1:-1]), turn)]
         loops = _by_news(first, "loops")

@@ -10,9 +10,9 @@ from opsrepo.verify.search.learning.families import Learned
 from opsrepo.verify.search.maker import CaseMaker
 
 
-def assumption(maker: CaseMaker, column: int, learned: Learned) -> str:
+def assumption(maker: CaseMaker, learned: Learned) -> str:
     """Empty if all was declared, or if there was nothing to assume."""
-    stated = [named for each in learned.families if (named := each or _of_roles(maker, column))]
+    stated = [named for each in learned.families if (named := each or _of_roles(maker, learned.columns[0]))]
     is_trivial = all(each.is_plain and len(each.patterns) == 1 and not each.attributes for each in stated)
     if not learned.source or is_trivial:
         return ""

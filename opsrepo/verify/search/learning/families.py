@@ -4,6 +4,7 @@ What is declared, or what an example shows, is trusted. Anything more is a guess
 host code and the reference accept it, and its kernel then bears it out.
 """
 
+import functools
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -35,6 +36,7 @@ _AGAINST_A_GUESS = frozenset({"gm-bounds", "unwritten-output", "uninitialised", 
 
 @dataclass
 class Learned:
+    columns: Sequence[int]
     families: list[Family] = field(default_factory=list)
     """The first gets most of the effort."""
     single_calls: list[Choice] = field(default_factory=list)
@@ -46,18 +48,33 @@ class Learned:
     notes: list[str] = field(default_factory=list)
 
 
-def learn(maker: CaseMaker, column: int, run: Callable[[Choice], CaseResult] | None) -> Learned:
-    """Without `run`, no kernel is asked to bear a guess out."""
-    return _Learner(maker, column, run).learn()
+def learn(maker: CaseMaker, columns: Sequence[int], run: Callable[[Choice], CaseResult] | None) -> list[Learned]:
+    """Apart for columns of other formats, whose axes mean other things. Without `run`, no kernel bears a guess out."""
+    definition, notes = maker.operator.definition, list[str]()
+
+    def formats(column: int) -> tuple[str, ...]:
+        return tuple(each.formats[column] for each in definition.parameters)
+
+    @functools.cache
+    def calls() -> list[KnownCall]:
+        return known_calls(maker.operator, notes)
+
+    def learned(wanted: tuple[str, ...]) -> Learned:
+        own = Learned([column for column in columns if formats(column) == wanted], notes=notes)
+        return _Learner(maker, own, run).learn(
+            lambda: [each for each in calls() if formats(each.call.column) == wanted]
+        )
+
+    return [*map(learned, dict.fromkeys(map(formats, columns)))]
 
 
 class _Learner:
-    def __init__(self, maker: CaseMaker, column: int, run: Callable[[Choice], CaseResult] | None) -> None:
-        self._maker, self._column, self._run = maker, column, run
+    def __init__(self, maker: CaseMaker, learned: Learned, run: Callable[[Choice], CaseResult] | None) -> None:
+        self._maker, self._column, self._run = maker, learned.columns[0], run
         self._operator, self._definition = maker.operator, maker.operator.definition
-        self._learned = Learned()
+        self._learned = learned
 
-    def learn(self) -> Learned:
+    def learn(self, calls: Callable[[], Sequence[KnownCall]]) -> Learned:
         maker, learned = self._maker, self._learned
         declared = maker.request.declared
         if declared is None:
@@ -65,11 +82,9 @@ class _Learner:
         for named in declared:
             learned.families += self._guess(named) if self._open_inputs(named) else [named]
         if not declared:
-            self._from_calls(known_calls(self._operator, learned.notes))
-        if not (learned.families or learned.single_calls) or not self._data_inputs():
-            learned.families = learned.families or self._guess(None)
-        elif not learned.families:
-            learned.families = self._guess(None, must_be_borne_out=True)
+            self._from_calls(calls())
+        if not learned.families:
+            learned.families = self._guess(None, bool(learned.single_calls and self._data_inputs()))
         if not learned.source and any(each is None or each.origin != "declared" for each in learned.families):
             learned.source = "by trying"
         del learned.doubts[_MAX_DOUBTS:]
@@ -129,7 +144,7 @@ class _Learner:
     def _widest(self, reader: CallReader) -> NamedShapes | None:
         """The call's own values are kept to only where the usual ones will not do."""
         maker, plain = self._maker, reader.readings()
-        needs_ranges = plain and not any(maker.habits(self._column, each.named).suits_reference for each in plain)
+        needs_ranges = bool(plain) and not any(maker.habits(self._column, each.named).suits_reference for each in plain)
         if not needs_ranges and (found := self._borne_out(plain, trusts=maker.reference is not None)):
             return found
         if (needs_ranges or maker.reference is None) and (
@@ -138,7 +153,7 @@ class _Learner:
             return found
         return next((each.named for each in plain if each.is_safe and self._accepted(each.named)), None)
 
-    def _borne_out(self, readings: Sequence[Reading], trusts: object) -> NamedShapes | None:
+    def _borne_out(self, readings: Sequence[Reading], trusts: bool) -> NamedShapes | None:
         """Each must show itself in a case that the narrower ones do not hold."""
         doubts: list[tuple[Choice, CaseResult]] = []
         for at, reading in enumerate(readings):
@@ -229,10 +244,11 @@ class _Learner:
             if self._run is None:
                 return True, None
             result = self._run(replace(choice, reason="to try a guess"))
-            kinds = {each.kind for each in result.findings if each.severity == "error"}
-            if result.launched and all(each.agrees for each in result.comparisons) and not kinds & _AGAINST_A_GUESS:
+            against = [each for each in result.findings if each.severity == "error" and each.kind in _AGAINST_A_GUESS]
+            if result.launched and all(each.agrees for each in result.comparisons) and not against:
                 return True, None
             if result.status == Status.FAILED:
+                result = replace(result, message=f"[{against[0].kind}] {against[0].message}") if against else result
                 failure = failure or (replace(choice, reason="to try a guess"), result)
         return False, failure
 

@@ -15,6 +15,9 @@ from opsrepo.shapes.reading import Entry, read_named
 from opsrepo.verify.search.learning.known_calls import KnownCall
 
 _AXIS_NAMES = {1: "N", 2: "MN", 3: "BMN"}
+_NAMES_AXES = re.compile("axi|axe|dim|perm|^d$", re.IGNORECASE)
+"""Such numbers depend on the rank, and not on the extents."""
+_MOST_NAMES = 12
 _LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 
@@ -60,10 +63,6 @@ class CallReader:
         values = zip(definition.attributes, call.attributes, strict=False)
         self.attributes = {a.name: value for a, value in values if value is not None and not _same(value, a.default)}
 
-    @property
-    def has_data(self) -> bool:
-        return self._main is not None
-
     def exact(self) -> NamedShapes:
         """The call itself, with random values in its ranges."""
         shapes = {**self.inputs, **self.outputs}
@@ -84,6 +83,7 @@ class CallReader:
         names = list(_AXIS_NAMES.get(rank, _LETTERS[:rank]))
         shared = [names[self.shape.index(extent)] if extent > 1 else "1" for extent in self.shape]
         found: dict[NamedShapes, bool] = {}
+        is_rigid = False
         for axes, widens in ((names, True), (names, False), (shared, False)):
             if written := _Writer(self, axes, with_ranges).entries(widens):
                 entries, is_rigid = written
@@ -93,7 +93,28 @@ class CallReader:
                     named = replace(named, hint=named.point(extents))
                     found.pop(named, None)
                     found[named] = axes == shared and not (widens or is_rigid)
-        return [Reading(*each) for each in found.items()]
+        scaled = [self._scaled(names)] if is_rigid or (not found and self.outputs) else []
+        return [*(Reading(each, False) for each in scaled if each), *(Reading(*each) for each in found.items())]
+
+    def _scaled(self, factors: Sequence[str]) -> NamedShapes | None:
+        """Each axis times a factor, in the shapes and in all that has a number for each axis: a slice then grows."""
+
+        def times(numbers: Sequence[float], name: str = "") -> list[str]:
+            if len(numbers) != len(factors) or _NAMES_AXES.search(name):
+                return [*map(str, numbers)]
+            return [f"{n}*{factor}" if n > 0 else str(n) for n, factor in zip(numbers, factors, strict=True)]
+
+        entries = [
+            _shape_entry(name, [[*map(str, shape)] if name in self.held else times(shape) for shape in members])
+            for name, members in {**self.inputs, **self.outputs}.items()
+        ]
+        entries += [Entry("shape", factor, "1..") for factor in factors]
+        entries += [Entry("elements", name, ",".join(times(each, name))) for name, each in self.held.items() if each]
+        entries += [Entry("range", name, _listed(ends)) for name, ends in self.indices.items()]
+        for name, value in self.attributes.items():
+            is_list = isinstance(value, list) and value and all(type(each) is int for each in value)
+            entries.append(Entry("attr", name, f"[{','.join(times(value, name))}]" if is_list else value))
+        return replace(read_named(self.definition, entries, "example"), hint=(1,) * len(factors)) if factors else None
 
 
 class _Writer:
@@ -111,11 +132,15 @@ class _Writer:
         }
         for name, members in reader.outputs.items():
             tensors[name] = [self._words(shape, is_output=True) for shape in members]
-            if any("" in words for words in tensors[name]):
-                return None
+            for words, shape in zip(tensors[name], members, strict=True):
+                times, rest = divmod(math.prod(shape), math.prod(self._shape))
+                if "" in words and (rest or self._reader.held):
+                    return None
+                if "" in words:
+                    words[:] = ["*".join([str(times), *self._axes])]
         others = [*self._attributes(), *self._values()]
         if widens:
-            steers = any(re.search("axi|axe|dim", name, re.IGNORECASE) for name in reader.attributes)
+            steers = any(map(_NAMES_AXES.search, (*reader.attributes, *reader.held)))
             mentioned = {
                 word
                 for each in others
@@ -149,6 +174,8 @@ class _Writer:
         if is_output:
             pairs = itertools.combinations_with_replacement(self._extents.items(), 2)
             return next((f"{a}+{b}" for (a, m), (b, n) in pairs if m + n == extent), "") or self._product(extent)
+        if len(self._extents) >= _MOST_NAMES:
+            return str(extent)
         name = next(letter for letter in "KPQRSTUVW" + _LETTERS if letter not in (*self._extents, *self._axes))
         self._extents[name] = extent
         return name
@@ -161,8 +188,10 @@ class _Writer:
         spans = itertools.combinations(range(len(self._shape) + 1), 2)
         return next(("*".join(self._axes[a:b]) for a, b in spans if math.prod(self._shape[a:b]) == extent), "")
 
-    def _numbers(self, numbers: Sequence[float]) -> str:
+    def _numbers(self, name: str, numbers: Sequence[float]) -> str:
         """Those that spell the main shape, or its size, follow it."""
+        if _NAMES_AXES.search(name) and all(abs(each) <= len(self._shape) for each in numbers):
+            return _listed(numbers)
         if tuple(numbers) == self._shape and math.prod(self._shape) > len(self._shape):
             return ",".join(self._axes)
         if len(numbers) == 1 and numbers[0] == math.prod(self._shape) > len(self._shape):
@@ -173,7 +202,7 @@ class _Writer:
     def _attributes(self) -> Iterator[Entry]:
         types = {each.name: each.type for each in self._reader.definition.attributes}
         for name, value in self._reader.attributes.items():
-            if types[name] == "list_int" and (text := self._numbers(value)) != _listed(value):
+            if types[name] == "list_int" and (text := self._numbers(name, value)) != _listed(value):
                 yield Entry("attr", name, f"[{text}]")
             elif (
                 types[name] == "int"
@@ -188,7 +217,7 @@ class _Writer:
         reader = self._reader
         for at, name in enumerate(reader.inputs):
             if elements := reader.held.get(name):
-                yield Entry("elements", name, self._numbers(elements))
+                yield Entry("elements", name, self._numbers(name, elements))
             elif ends := reader.indices.get(name):
                 axes = [axis for axis, extent in zip(self._axes, self._shape, strict=True) if extent > ends[1] >= 1]
                 axes = list(dict.fromkeys(axes))

@@ -25,6 +25,7 @@ from opsrepo.verify.search.request import Range
 
 MAX_ELEMENTS = 32
 """Of an input whose elements are kept."""
+_MAX_RANK = 8
 _MAX_EXAMPLES = 4
 _MAX_CALLS = 40
 """From one file."""
@@ -56,7 +57,7 @@ def known_calls(operator: BuiltOperator, notes: list[str]) -> list[KnownCall]:
 
 def _is_usable(call: OperatorCall) -> bool:
     specs = [spec for members in (*call.inputs, *call.outputs) for spec in members]
-    return all(spec.size and spec.format in PLAIN_FORMATS for spec in specs)
+    return all(spec.size and len(spec.shape) <= _MAX_RANK and spec.format in PLAIN_FORMATS for spec in specs)
 
 
 def _of_examples(operator: BuiltOperator) -> Iterator[KnownCall]:
