@@ -89,7 +89,7 @@ def test_distributions_stay_in_range(distribution):
 @given(st.integers(0, 2**32), st.sampled_from([np.floor, np.ceil, np.trunc, np.rint]))
 def test_only_rounding_to_nearest_leans_to_no_side(seed, rounding):
     exact = np.random.default_rng(seed).uniform(-1000, 1000, 2000)
-    side = compare("y", rounding(exact), exact, Tolerance(atol=1)).lean
+    side = compare("y", rounding(exact), exact, Tolerance(atol=1)).lean.side
     sides = {np.floor: "below the", np.ceil: "above the", np.trunc: "nearer to zero than the"}
     assert side == (f"{sides[rounding]} reference" if rounding in sides else "")
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,10 +15,18 @@ _SAMPLED = 1 << 14
 _FEWEST_ERRORS = 64
 _ONE_SIDE = 0.98
 _MOST_CASES = 0.9
+_CASES_FOR_WIDE_FLOATS = 8
+"""In float32, one case leans whenever its elements share a rounded factor, as in a norm or a softmax."""
 
 
-def lean(actual: Array, expected: Array) -> str | None:
-    """Where nearly all errors lie; empty if on both sides. None if there are too few to tell."""
+class Lean(NamedTuple):
+    side: str
+    """Where nearly all errors lie. Empty if on both sides."""
+    cases_needed: int
+
+
+def lean(actual: Array, expected: Array) -> Lean | None:
+    """None if there are too few errors to tell."""
     if actual.dtype.kind in "bc":
         return None
     step = max(actual.size // _SAMPLED, 1) | 1
@@ -33,18 +42,16 @@ def lean(actual: Array, expected: Array) -> str | None:
         "nearer to zero than the reference": np.abs(ours) < np.abs(theirs),
         "further from zero than the reference": np.abs(ours) > np.abs(theirs),
     }
-    return next((side for side, on_it in sides.items() if on_it.mean() >= _ONE_SIDE), "")
+    side = next((side for side, on_it in sides.items() if on_it.mean() >= _ONE_SIDE), "")
+    return Lean(side, _CASES_FOR_WIDE_FLOATS if actual.dtype.kind == "f" and actual.itemsize >= 4 else 1)
 
 
-def warnings(place: Finding, leans: Sequence[tuple[str, str, str]]) -> list[Finding]:
-    """`leans` has a group of cases, an output and a side for each comparison that could tell.
-
-    One case may lean by chance, as when all its elements share a rounded sum. So nearly all of a group must agree.
-    """
+def warnings(place: Finding, leans: Sequence[tuple[str, str, Lean]]) -> list[Finding]:
+    """`leans` has a group of cases, an output and a lean for each comparison that could tell. Most must agree."""
     totals = Counter((group, output) for group, output, _ in leans)
     found: dict[tuple[str, str], list[str]] = {}
-    for (group, output, side), count in Counter(leans).items():
-        if side and count >= _MOST_CASES * totals[group, output]:
+    for (group, output, (side, cases_needed)), count in Counter(leans).items():
+        if side and count >= max(_MOST_CASES * totals[group, output], cases_needed):
             found.setdefault((output, side), []).append(group)
     advice = "that points to a rounding mode other than to nearest (CAST_RINT), or to an approximation with a bias"
     return [

@@ -87,8 +87,7 @@ class Comparison:
     largest_error: float = 0
     """Among finite elements."""
     first: tuple[Difference, ...] = ()
-    lean: str | None = None
-    """See `bias.lean`."""
+    lean: bias.Lean | None = None
 
     @property
     def agrees(self) -> bool:
