@@ -72,11 +72,12 @@ def test_the_fixture_takes_what_python_users_write(faulty):
         "import numpy as np\n"
         "def test_int(opsrepo_op, opsrepo_check): opsrepo_check(opsrepo_op, np.add, np.float32, 9)\n"
         "def test_text(opsrepo_check): opsrepo_check('faulty', shape='3,9')\n"
+        "def test_named(opsrepo_check): opsrepo_check('faulty', shapes={'x1': 'N', 'x2': ['N'], 'N': 9})\n"
         "def test_unary(opsrepo_op, opsrepo_check): opsrepo_check(opsrepo_op, np.sinh, shape=[9])\n"
         "def test_lambda(opsrepo_op, opsrepo_check): opsrepo_check(opsrepo_op, lambda a, b: a - b, shape=9)\n"
     )
     words = [sys.executable, "-m", "pytest", "-q", "-p", "opsrepo.verify.pytest_plugin", test]
     out = run(words, cwd=str(faulty), PYTEST_DISABLE_PLUGIN_AUTOLOAD=1).stdout
-    assert "2 failed, 2 passed" in out, out
+    assert "2 failed, 3 passed" in out, out
     assert "it takes 1 inputs, but Faulty has 2" in out
     assert f"replay: {shlex.join(['pytest', f'{test}::test_lambda'])}" in out

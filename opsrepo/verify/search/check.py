@@ -23,6 +23,7 @@ from opsrepo.verify.search.learning.families import Learned, learn
 from opsrepo.verify.search.listing import list_cases
 from opsrepo.verify.search.maker import CaseMaker
 from opsrepo.verify.search.options import CheckOptions
+from opsrepo.verify.search.plan import NEW_KEY
 from opsrepo.verify.search.replay import replay_words
 from opsrepo.verify.search.shrink import hangs, shrink
 from opsrepo.verify.shard import Shard
@@ -179,8 +180,8 @@ class _Search:
             if failures[choice.column] >= _FAILURES_PER_COLUMN or choice.invented in hanging:
                 continue
             result = self._run_if_in_time(choice, self._deadline)
-            # A fault with special values or no elements says little about the sizes still to come.
-            typical = choice.data == "ordinary" and choice.size > 1
+            # A fault with special values or no elements says little about the sizes to come. Each key gets its turn.
+            typical = choice.data == "ordinary" and choice.size > 1 and choice.reason != NEW_KEY
             failures[choice.column] += typical and result.status in (Status.FAILED, Status.REFERENCE_FAULT)
             if hangs(result) and choice.invented:
                 hanging.add(choice.invented)

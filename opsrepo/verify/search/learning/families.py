@@ -196,7 +196,7 @@ class _Learner:
         for named in candidates:
             if len(kept) == _MAX_FAMILIES or len(unproven) == _MAX_TRIED_GUESSES:
                 break
-            if self._repeats(named, kept + unproven):
+            if self._repeats(named, kept + unproven) or (kept and not self._can_be_told_apart(named)):
                 continue
             if not self._accepted(named, _TRIES_FOR_A_GUESS if named else None):
                 continue
@@ -213,6 +213,10 @@ class _Learner:
             self._doubt(doubts, "a guessed relation")
             return kept
         return unproven[:1] or untold[:1] or [given]
+
+    def _can_be_told_apart(self, named: Family) -> bool:
+        """With no reference, an input that is larger than the kernel needs would bear out any guess."""
+        return self._maker.reference is not None or named is None or {*named.names} <= {*named.main.words}
 
     def _repeats(self, named: Family, earlier: Sequence[Family]) -> bool:
         """Whether its first case is one of an earlier guess."""

@@ -100,7 +100,7 @@ class CallReader:
         """Each axis times a factor, in the shapes and in all that has a number for each axis: a slice then grows."""
 
         def times(numbers: Sequence[float], name: str = "") -> list[str]:
-            if len(numbers) != len(factors) or _NAMES_AXES.search(name):
+            if len(numbers) != len(factors) or _NAMES_AXES.search(name) or re.search("strid|step", name):
                 return [*map(str, numbers)]
             return [f"{n}*{factor}" if n > 0 else str(n) for n, factor in zip(numbers, factors, strict=True)]
 
