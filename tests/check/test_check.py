@@ -31,6 +31,11 @@ def test_arange_passes_and_reaches_every_key(check, tmp_path):
     assert (report["verdict"], report["keys"]) == ("passed", {"reached": [0, 1, 3, 9, 27], "never_reached": []})
 
 
+def test_an_input_that_host_code_reads_is_never_made_huge(check):
+    done = check("arange", "--dtype", "float32", "--shape", f"start={2**32}", "--shape", "9", "--tiling-only")
+    assert (done.status, "too large to make" in done.out) == (1, True), done.out + done.err
+
+
 def test_a_run_repeats_exactly(check, tmp_path):
     for name in "ab":
         check("blend", "--effort", "0.02", "--skip", "graph", "--seed", "7", "--json", tmp_path / name)

@@ -57,6 +57,11 @@ def test_indices_stay_inside_the_axis_that_they_fit():
     assert found == ["table=M,N index=K index=0,M-1 (safe)"]
 
 
+def test_one_row_may_stand_for_many():
+    found = readings({"x": (6,), "index": (6,)}, values={"index": [0, 1, 2, 3, 4, 5]})
+    assert found == ["x=...,N index=...,N index=0,N-1", "x=N index=N index=0,N-1 (safe)"]
+
+
 def test_a_permutation_is_kept_and_so_is_the_rank():
     found = readings({"x": (3, 4, 5), "perm": (3,)}, {"y": (5, 3, 4)}, values={"perm": [2, 0, 1]})
     assert found == ["x=B,M,N perm=3 y=N,B,M perm=2,0,1 (safe)"]

@@ -44,6 +44,7 @@ _TRIAL_SHAPES = (
 )
 _MAX_CANDIDATES = 60
 _MAX_CONSULTED_BYTES = 1 << 26
+_MAX_VALUE_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -121,11 +122,18 @@ class CaseMaker:
     def _probe(
         self, cases: Sequence[Case], infer: bool = True, checked: bool = False, tile: bool = True
     ) -> list[Answer]:
-        calls = [case.host_call(self.operator.value_inputs) for case in cases]
+        by_value = self.operator.value_inputs
+        calls = {at: case.host_call(by_value) for at, case in enumerate(cases) if self.fits_host_code(case)}
         infer = infer and not any(case.outputs_known for case in cases)
-        answers = self.operator.probe(calls, infer=infer, tile=tile, checked=checked) if calls else []
+        answered = self.operator.probe([*calls.values()], infer=infer, tile=tile, checked=checked) if calls else []
         self.operator.device.take_printed()
-        return answers
+        answers = dict(zip(calls, answered, strict=True))
+        too_large = "an input whose elements host code reads is too large to make"
+        return [answers.get(at) or Answer(case.call, refusal=too_large) for at, case in enumerate(cases)]
+
+    def fits_host_code(self, case: Case) -> bool:
+        specs = (spec for at in self.operator.value_inputs for spec in case.call.inputs[at])
+        return all(spec.nbytes <= _MAX_VALUE_BYTES for spec in specs)
 
     def _case(self, choice: Choice, habits: Habits, fixed: Shapes) -> Case:
         definition, column, main = self.operator.definition, choice.column, choice.main_shape

@@ -43,7 +43,9 @@ def huge_choices(maker: CaseMaker, usual: Choice) -> Iterator[Choice]:
                 for axis, extent in enumerate(usual.shape)
             )
             choices = [each for each in grown if each.size >= size]
-        yield from (each for each in choices if maker.case(each).call.nbytes <= maker.operator.soc.memory_bytes)
+        for choice, case in zip(choices, map(maker.case, choices), strict=True):
+            if case.call.nbytes <= maker.operator.soc.memory_bytes and maker.fits_host_code(case):
+                yield choice
 
 
 def judge_tiling(maker: CaseMaker, choice: Choice) -> CaseResult:

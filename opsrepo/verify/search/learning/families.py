@@ -18,6 +18,7 @@ from opsrepo.verify.search.learning.guesses import guesses
 from opsrepo.verify.search.learning.known_calls import KnownCall, known_calls
 from opsrepo.verify.search.maker import CaseMaker
 from opsrepo.verify.search.request import golden_entries
+from opsrepo.verify.search.shrink import hangs
 
 Family = NamedShapes | None
 """None lets every input follow one shape, in the role that suits it."""
@@ -73,6 +74,8 @@ class _Learner:
         self._maker, self._column, self._run = maker, learned.columns[0], run
         self._operator, self._definition = maker.operator, maker.operator.definition
         self._learned = learned
+        self._has_hung = False
+        """Then no more guesses are run, since each would take the device's whole time limit."""
 
     def learn(self, calls: Callable[[], Sequence[KnownCall]]) -> Learned:
         maker, learned = self._maker, self._learned
@@ -247,7 +250,10 @@ class _Learner:
         for choice, _ in zip(cases, range(_WITNESSES), strict=False):
             if self._run is None:
                 return True, None
+            if self._has_hung:
+                break
             result = self._run(replace(choice, reason="to try a guess"))
+            self._has_hung = hangs(result)
             against = [each for each in result.findings if each.severity == "error" and each.kind in _AGAINST_A_GUESS]
             if result.launched and all(each.agrees for each in result.comparisons) and not against:
                 return True, None

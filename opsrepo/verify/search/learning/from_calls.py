@@ -147,7 +147,7 @@ class _Writer:
                 for word in re.findall(r"[A-Z]", str(each.value))
                 if each.kind != "attr" or each.value != reader.attributes[each.name]
             }
-            if steers or self._is_rigid or not self._widen(tensors, mentioned):
+            if steers or not self._widen(tensors, mentioned):
                 return None
         limits = [Entry("shape", name, f"{extent}..") for name, extent in self._extents.items() if self._is_rigid]
         return [*(_shape_entry(*each) for each in tensors.items()), *limits, *others], self._is_rigid
@@ -230,15 +230,20 @@ class _Writer:
     def _widen(self, tensors: dict[str, list[list[str]]], mentioned: Collection[str]) -> bool:
         """Puts LEAD for the longest start of the main shape that the tensors have either whole or not at all."""
         members = [words for each in tensors.values() for words in each]
-        for length in range(len(self._axes), 0 if self._axes else -1, -1):
+        for length in range(len(self._axes), 0, -1) if not self._is_rigid else ():
             lead = list(self._axes[:length])
             rests = [words[length:] if words[:length] == lead else words for words in members]
             if not {*lead} & {*mentioned, *(name for rest in rests for name in re.findall("[A-Z]", ",".join(rest)))}:
-                for words in members:
-                    if words[:length] == lead and (lead or not words):
-                        words[:length] = [LEAD]
+                for words in (each for each in members if each[:length] == lead):
+                    words[:length] = [LEAD]
                 return True
-        return False
+        # One row may stand for many.
+        alike = [words for words in members if words == list(self._axes)]
+        if len(self._axes) > 1 or any(words not in alike for name in self._reader.outputs for words in tensors[name]):
+            return False
+        for words in alike:
+            words.insert(0, LEAD)
+        return True
 
 
 def _shape_entry(name: str, members: Sequence[Sequence[str]]) -> Entry:
