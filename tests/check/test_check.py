@@ -226,6 +226,15 @@ def test_an_invented_attribute_is_listed_apart_and_the_search_goes_on(command, p
     assert command("-C", planted, "check", "planted", "--shape", "64", "--attr", "parts=0").status == 1
 
 
+def test_a_required_attribute_does_not_excuse_a_kernel_that_works_only_for_one_element(command, planted):
+    definition, config = planted / PLANTED["DEFINITION"], "this->AICore()"
+    required = f'this->Attr("gain").AttrType(REQUIRED).Float(); {config}'
+    definition.write_text(definition.read_text().replace(config, required, 1))
+    replace_once(planted / "op_kernel/planted.h", "x2, static_cast<int32_t>(count))", "x2, 1)")
+    done = command("-C", planted, "check", "planted", *QUICK)
+    assert (done.status, "unvalidated" in done.out) == (1, False), done.out
+
+
 def test_a_finding_in_a_graph_raises(planted):
     BUGS["scalar_has_no_elements"].plant(planted)
     with opsrepo.open(planted) as repo, pytest.raises(opsrepo.FindingsError, match="unwritten-output"):

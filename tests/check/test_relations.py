@@ -200,6 +200,35 @@ def test_shape_inference_is_a_suspect_too(check, norm):
     )
 
 
+def test_neither_an_example_nor_a_declaration_hides_wrong_inference(check, norm):
+    one = ("--dtype", "float32", "--skip", "graph", "--shape", "5,9")
+    replace_once(norm / GOLDEN, '"gamma": "N"}', '"gamma": "N", "y": "...,N", "rstd": "...,2"}')
+    done = check(*one)
+    assert (done.status, "its shape inference and the declared shapes disagree" in done.last) == (2, True), done.out
+    replace_once(norm / GOLDEN, '"...,2"', '"...,1"')
+    assert check(*one).status == 0
+    replace_once(norm / GOLDEN, "__shapes__ =", "unused =")
+    source = norm / "op_host/row_rms_norm_infershape.cpp"
+    source.write_text(
+        source.read_text().replace("return ge::GRAPH_SUCCESS;", "context->GetOutputShape(0)->AppendDim(2); return 0;")
+    )
+    assert check(*one).status == 2
+
+
+def test_a_replay_states_a_name_that_only_an_attribute_has(check, command, norm):
+    replace_once(norm / GOLDEN, '"gamma": "N"}', '"gamma": "N", "epsilon": "K/4", "K": "1..3"}')
+    replace_once(norm / GOLDEN, "+ epsilon)", "+ max(epsilon, 0.5))")
+    done = check(*QUICK)
+    assert (done.status, "--attr epsilon=0.25" in done.replay) == (1, True), done.out
+    assert command(*shlex.split(done.replay)[2:]).status == 1
+
+
+def test_a_shape_that_is_asked_for_is_the_one_that_runs(check, norm):
+    replace_once(norm / GOLDEN, DECLARATION, '__shapes__ = {"x": "A*B", "gamma": "A*B"}')
+    done = check("--dtype", "float32", "--skip", "graph", "--shape", "35")
+    assert (done.ran, "do not allow this --shape" in done.out) == ([((35,), (35,), 1)], True), done.out
+
+
 def test_profile_and_msopst_use_the_declaration(command, norm, tmp_path):
     done = command("-C", norm, "profile", "row_rms_norm", "--shape", "N=96", "--out", tmp_path / "profile")
     assert done.status == 0, done.err

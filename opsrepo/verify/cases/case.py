@@ -22,6 +22,8 @@ class Case:
     """Its values or attributes are our invention, so a reference is free to reject them."""
     may_be_illegal: bool = False
     """Nothing says that its extents are legal. If the reference rejects them, it is not run."""
+    declared_outputs: tuple[int, ...] = ()
+    """Those whose shapes `__shapes__` gives. Shape inference must agree."""
 
     def inputs(self) -> Arrays:
         return [self._input(index) for index in range(len(self.values))]

@@ -49,7 +49,11 @@ class ReferenceFault(UsageError):
 
 
 class ShapeDispute(ReferenceFault):
-    """The reference and the operator's shape inference give an output different shapes."""
+    """The operator's shape inference gives an output another shape than `other` does."""
+
+    def __init__(self, message: str, other: str = "the reference") -> None:
+        super().__init__(message)
+        self.other = other
 
 
 @dataclass(frozen=True)

@@ -50,8 +50,8 @@ class CaseResult:
     arguments: tuple[str, ...] = ()
     """Lines that give every input's shape and every attribute."""
     notes: tuple[str, ...] = ()
-    is_disputed: bool = False
-    """Shape inference and the reference disagree, so the fault may be either's."""
+    disputed_by: str = ""
+    """What shape inference disagrees with. The fault may be either's."""
     borrowed: bool = False
     """It is another shard's, and ran here because this shard's own cases showed nothing."""
     prepare: Callable[[], "tuple[OperatorCall, Arrays] | CaseResult"] | None = field(default=None, compare=False)

@@ -50,10 +50,10 @@ class Judge:
         except _Settled as settled:
             result = settled.result
         except ReferenceFault as fault:
-            is_disputed = isinstance(fault, ShapeDispute)
-            is_excused = case.speculative or (case.may_be_illegal and not is_disputed)
+            disputed_by = fault.other if isinstance(fault, ShapeDispute) else ""
+            is_excused = case.speculative or (case.may_be_illegal and not disputed_by)
             status = Status.SKIPPED if is_excused else Status.REFERENCE_FAULT
-            result = CaseResult(case.name, status, str(fault), call=case.call, is_disputed=is_disputed)
+            result = CaseResult(case.name, status, str(fault), call=case.call, disputed_by=disputed_by)
         if draw and result.tiling:
             fields = list((self.operator.fields(result.tiling) or {}).items())[:_SHOWN_FIELDS]
             result = replace(result, tiling_fields=", ".join(f"{name}={value}"[:60] for name, value in fields))
@@ -65,6 +65,10 @@ class Judge:
             trial = _Trial(self, case, (), False)
         except _Settled as settled:
             return settled.result
+        except ShapeDispute as dispute:
+            return CaseResult(
+                case.name, Status.REFERENCE_FAULT, str(dispute), call=case.call, disputed_by=dispute.other
+            )
         return trial.call, trial.inputs
 
 
@@ -90,8 +94,11 @@ class _Trial:
         self._notes: list[str] = []
         if not self._shapes_known and operator.infers_shapes:
             (answer,) = operator.probe([self.call], infer=True)
-            self._unset = answer.unset
-            if answer.inferred and not (answer.unset and reference):
+            self._unset = tuple(at for at in answer.unset if at not in case.declared_outputs)
+            self._compare_with_declaration(answer)
+            if len(case.declared_outputs) == len(case.call.outputs):
+                self._shapes_known = True
+            elif answer.inferred and not (answer.unset and reference):
                 self._tiled, self.call, self._shapes_known = answer, answer.call, True
                 self._settle_if_stopped(answer)
             else:
@@ -136,6 +143,16 @@ class _Trial:
         maps = self._maps(run, comparisons) if self._draw else ()
         result = replace(result, launched=run.launched, printed=run.printed, notes=tuple(self._notes))
         return replace(result, comparisons=tuple(comparisons), error_maps=maps)
+
+    def _compare_with_declaration(self, answer: Answer) -> None:
+        for at in (at for at in self._case.declared_outputs if at not in answer.unset):
+            for declared, inferred in zip(self.call.outputs[at], answer.call.outputs[at], strict=True):
+                if declared.shape != inferred.shape and not declared.size == inferred.size <= 1:
+                    raise ShapeDispute(
+                        f"the declared shapes give {self._operator.definition.outputs[at].name} the shape "
+                        f"{list(declared.shape)}, but the operator's shape inference gives {list(inferred.shape)}",
+                        "the declared shapes",
+                    )
 
     def _consult(self, reference: Reference) -> None:
         """Before the launch, or the kernel would be blamed for a wrong shape, or for input that means nothing."""

@@ -94,10 +94,9 @@ class Report:
             Verdict.NO_EVIDENCE: f"FAILED {name}: no case was accepted and run to a verdict, so nothing was checked.",
             Verdict.REFERENCE_FAULT: f"NO VERDICT on {name}: the fault is the reference's, not the operator's.",
         }[self.verdict]
-        if self.verdict == Verdict.REFERENCE_FAULT and any(
-            each.is_disputed for each in self.results if each.status == Status.REFERENCE_FAULT
-        ):
-            verdict = f"NO VERDICT on {name}: its shape inference and the reference disagree. Either may be wrong."
+        disputes = (each.disputed_by for each in self.results if each.status == Status.REFERENCE_FAULT)
+        if self.verdict == Verdict.REFERENCE_FAULT and (other := next(filter(None, disputes), "")):
+            verdict = f"NO VERDICT on {name}: its shape inference and {other} disagree. Either may be wrong."
         verdict = " ".join([verdict, *self.caveats])
         verdict += f" {unrun} more {'was' if unrun == 1 else 'were'} not run." * bool(unrun)
         if warned := len(self.warnings):

@@ -69,6 +69,9 @@ class _Search:
         self._groups = learn(self._maker, columns, self._try_a_guess)
         self._notes += self._opening_notes()
         choices = list_cases(self._maker, self._groups, options)
+        is_declared = bool(self._groups) and not self._groups[0].source
+        if is_declared and any(each.named is None for each in choices):
+            self._notes.append("the declared shapes do not allow this --shape, so the other tensors' were guessed")
         own, others = (options.shard or Shard()).deal(choices)
         self._deadline = time.perf_counter() + options.time_limit
         self._try(own)
@@ -78,9 +81,12 @@ class _Search:
         graph = self._compare_modes()
         featured = self._featured()
         results = [result for _, result in self._done]
-        is_declared = self._groups and not (self._groups[0].source or options.request.declared)
-        if is_declared and 2 * sum(each.status == Status.REFUSED for each in results) > len(results) > 1:
+        refused = sum(each.status == Status.REFUSED for each in results)
+        if is_declared and not options.request.declared and 2 * refused > len(results) > 1:
             self._notes.append(f"only what __shapes__ allows was tried. Is it still right in {GOLDEN_FILE}?")
+        doubts_inference = ["Its shape inference disagrees with its example."] * any(
+            each.doubts_inference for each in self._groups
+        )
         has_gaps = not options.shard and (featured is None or featured.status == Status.PASSED)
         return Report(
             operator=operator.source.name,
@@ -93,7 +99,7 @@ class _Search:
             graph=graph,
             notes=self._notes,
             assumed=assumption(self._maker, self._groups[0]) if self._groups else "",
-            gaps=[*coverage_gaps(self._maker, self._trusted())] if has_gaps else [],
+            gaps=[*coverage_gaps(self._maker, self._trusted()), *doubts_inference] if has_gaps else [],
             kernel=kernel_place(operator, results),
             tiling_only=options.tiling_only or options.last_core_only,
             seconds=time.perf_counter() - self._started,
@@ -150,7 +156,7 @@ class _Search:
         if self._is_one_call:
             return
         fine = (Status.NO_KERNEL,) if self._options.tiling_only else (Status.PASSED, Status.NOT_COMPARED)
-        working = {choice.named for choice, result in self._done if result.status in fine and choice.size > 1}
+        working = {choice.named for choice, result in self._done if result.status in fine}
         for at, (choice, result) in enumerate(self._done):
             invented = self._maker.habits(choice.column, choice.named).invented
             if invented and choice.named not in working and result.status == Status.FAILED:

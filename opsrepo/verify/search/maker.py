@@ -160,14 +160,21 @@ class CaseMaker:
             given.get(attribute.name, value.value(attribute, main) if isinstance(value, FromShape) else value)
             for attribute, value in zip(definition.attributes, habits.attributes, strict=True)
         ]
+        is_declared = choice.named is not None and choice.named.origin == "declared"
+        by_names = (
+            shapes.keys() - {*fixed, *choice.shapes, *by_name} if is_declared and self.operator.infers_shapes else set()
+        )
+        declared = tuple(at for at, each in enumerate(definition.outputs) if each.name in by_names)
         return Case(
             self.name(choice),
             OperatorCall(column, inputs, outputs, attributes),
             values,
             self.seed,
-            outputs_known=all(each.name in shapes or each.name in by_name for each in definition.outputs),
+            outputs_known=not declared and all(each.name in {*shapes, *by_name} for each in definition.outputs),
+            declared_outputs=declared,
             speculative=choice.speculative or choice.data != "ordinary",
-            may_be_illegal=not choice.is_plain and choice.shape != habits.shape,
+            may_be_illegal=not choice.is_plain
+            and (0 in choice.shape or not (is_declared or choice.shape == habits.shape)),
         )
 
     def _shapes(self, choice: Choice, fixed: Shapes) -> Shapes:

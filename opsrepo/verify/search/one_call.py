@@ -60,7 +60,9 @@ def _matched(maker: CaseMaker, column: int, named: NamedShapes, shapes: dict[str
     free = replace(named, pins={})
     if (point := named.pinned(extents).pinned_point) is None:
         point = named.point({**free.extents(maker.habits(column, free).shape), **extents})
-    return Choice(column, point, named=replace(free, hint=point)) if free.allows(point) else None
+    if not free.allows(point) or any(shapes.get(name, each) != each for name, each in free.shapes(point).items()):
+        return None
+    return Choice(column, point, named=replace(free, hint=point))
 
 
 def typical(maker: CaseMaker, column: int, learned: Learned) -> Choice:

@@ -26,7 +26,7 @@ def replay_words(maker: CaseMaker, choice: Choice, is_usual: bool) -> list[str]:
         words += ["--shape", spelling.shape_text(choice.main_shape)]
         if not (is_usual and _follows_from_main_shape(named)):
             shapes = {**_stated_shapes(maker, choice), **shapes}
-        if named and (named.origin != "declared" or not is_usual):
+        if named and (named.origin != "declared" or not (is_usual and _follows_from_main_shape(named))):
             attributes = {**named.attribute_values(choice.shape), **attributes}
             ranges = {**{name: named.numbers(each, choice.shape) for name, each in named.ranges.items()}, **ranges}
             elements = {**{n: named.numbers(each, choice.shape) for n, each in named.elements.items()}, **elements}

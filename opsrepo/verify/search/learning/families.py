@@ -46,6 +46,7 @@ class Learned:
     """Guesses that the operator accepted, and then failed on."""
     source: str = ""
     """Where the families come from, unless they are declared."""
+    doubts_inference: bool = False
     notes: list[str] = field(default_factory=list)
 
 
@@ -107,7 +108,8 @@ class _Learner:
         learned, read = self._learned, 0
         # A call of one element says nothing of how shapes relate.
         for known in sorted(calls, key=lambda each: all(s.size == 1 for members in each.call.inputs for s in members)):
-            reader = CallReader(self._definition, known, self._operator.value_inputs, self._needs_outputs(known))
+            states_outputs = not any(known.call.inputs) or self._needs_outputs(known)
+            reader = CallReader(self._definition, known, self._operator.value_inputs, states_outputs)
             if (
                 any(each and self._holds(each, reader) for each in learned.families)
                 or (read := read + 1) > _MAX_READ_CALLS
@@ -132,7 +134,9 @@ class _Learner:
             return self._maker.reference is None and any(s.shape != first for each in call.outputs for s in each)
         (answer,) = operator.probe([call], infer=True, tile=False)
         sizes = [[spec.size for members in each.outputs for spec in members] for each in (call, answer.call)]
-        if answer.inferred and sizes[0] != sizes[1] and not answer.unset:
+        # With a reference, every case will tell which of the two that agrees with.
+        if answer.inferred and sizes[0] != sizes[1] and not answer.unset and self._maker.reference is None:
+            self._learned.doubts_inference = True
             note = f"shape inference gives other outputs than {known.source.name} does, so the latter's were used"
             self._learned.notes += [note] * (note not in self._learned.notes)
             return True

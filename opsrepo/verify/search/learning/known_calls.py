@@ -57,7 +57,9 @@ def known_calls(operator: BuiltOperator, notes: list[str]) -> list[KnownCall]:
 
 def _is_usable(call: OperatorCall) -> bool:
     specs = [spec for members in (*call.inputs, *call.outputs) for spec in members]
-    return all(spec.size and len(spec.shape) <= _MAX_RANK and spec.format in PLAIN_FORMATS for spec in specs)
+    return bool(specs) and all(
+        spec.size and len(spec.shape) <= _MAX_RANK and spec.format in PLAIN_FORMATS for spec in specs
+    )
 
 
 def _of_examples(operator: BuiltOperator) -> Iterator[KnownCall]:
