@@ -56,7 +56,7 @@ def planted(folder):
     (root / FOLDER / "op_kernel/add_custom.h").unlink()
     (root / FOLDER / "op_kernel/add_custom.cpp").write_bytes(f"// 注释{KERNEL}".replace("\n", "\r\n").encode("gbk"))
     (root / FOLDER / "op_kernel/unused.h").write_text("template <typename T> T Unused(T a) { return a; }\n")
-    (root / "shared.h").write_text("inline long Shared(long a) { return a; }\n")
+    (root / "shared.h").write_text("__aicore__ inline long Shared(long a) { return a; }\n")
     return root
 
 

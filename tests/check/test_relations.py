@@ -97,7 +97,7 @@ def test_the_last_line_says_what_was_not_covered(check):
     assert check(*one, "5000").last.endswith("No case used a second core, although the operator can.")
     assert check(*one, "2,33").last.endswith("No case used a second tile, although the operator can.")
     assert check(*one, "2,5000").last.endswith("agrees with the reference.")
-    assert "Most cases were refused" in check(*QUICK, "--shape", "x=M,N", "--shape", "gamma=min(N,2)").last
+    assert "Most cases were refused" in check(*QUICK, "--shape", "x=M,N", "--shape", "gamma=K", "--shape", "M=1").last
 
 
 def test_an_example_shows_how_the_shapes_relate(check, norm):
@@ -212,7 +212,7 @@ def test_neither_an_example_nor_a_declaration_hides_wrong_inference(check, norm)
     source.write_text(
         source.read_text().replace("return ge::GRAPH_SUCCESS;", "context->GetOutputShape(0)->AppendDim(2); return 0;")
     )
-    assert check(*one).status == 2
+    assert check(*QUICK).status == 2
 
 
 def test_a_replay_states_a_name_that_only_an_attribute_has(check, command, norm):

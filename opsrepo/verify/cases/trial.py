@@ -33,6 +33,8 @@ MEMORY_LIMIT = 1 * GIB
 """For one case's tensors and workspace. Running it takes about four times that."""
 _SHOWN_FIELDS = 16
 _PEERS = 5
+_MAX_CONSULTED_BYTES = MIB
+"""Of a case that was refused. Small ones are enough to show wrong inference."""
 
 
 @dataclass(frozen=True)
@@ -100,6 +102,8 @@ class _Trial:
                 self._shapes_known = True
             elif answer.inferred and not (answer.unset and reference):
                 self._tiled, self.call, self._shapes_known = answer, answer.call, True
+                if answer.refusal and reference:
+                    self._ask_whether_inference_caused_it(reference)
                 self._settle_if_stopped(answer)
             else:
                 self.call = self._probe(infer=True, tile=False).call
@@ -153,6 +157,18 @@ class _Trial:
                         f"{list(declared.shape)}, but the operator's shape inference gives {list(inferred.shape)}",
                         "the declared shapes",
                     )
+
+    def _ask_whether_inference_caused_it(self, reference: Reference) -> None:
+        """Tiling may refuse only the inferred shapes, and take the reference's."""
+        if self.call.nbytes > _MAX_CONSULTED_BYTES:
+            return
+        try:
+            self._expected = reference.expected(self._operator, self.call, self.inputs, self._case.name)
+        except ReferenceFault:
+            return
+        theirs = self.call.with_output_shapes([[array.shape for array in members] for members in self._expected])
+        if theirs != self.call and self._operator.probe([theirs], infer=False)[0].tiling:
+            self._consult(reference)
 
     def _consult(self, reference: Reference) -> None:
         """Before the launch, or the kernel would be blamed for a wrong shape, or for input that means nothing."""
