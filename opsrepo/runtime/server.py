@@ -12,6 +12,7 @@ import traceback
 from collections.abc import Mapping
 from typing import Any
 
+from opsrepo import startup
 from opsrepo.device.link.counts import save_counts
 from opsrepo.model import wire
 from opsrepo.model.errors import OpsrepoError
@@ -91,6 +92,7 @@ def _serve(connection: socket.socket) -> None:
     send(connection, {"status": Status.SUCCESS, "base": session.memory.base, "size": session.memory.size})
     socket.send_fds(connection, [b"m"], [session.memory.fd])
     server = Server(session)
+    startup.finish_starting()
     with connection.makefile("rb") as incoming:
         while header := incoming.read(_LENGTH.size):
             reply = server.answer(wire.decode(incoming.read(*_LENGTH.unpack(header))))

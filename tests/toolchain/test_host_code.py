@@ -59,6 +59,7 @@ ALLOWED = [
     ("", "return std::is_same<int, double>::value + std::is_integral<int>() + sizeof(double);"),
     ("", "return n + std::numeric_limits<int>::max() + std::numeric_limits<float>::lowest();"),
     ("#include <algorithm>", "return std::min(n, 1) + max(n, 2) + std::move(n);"),
+    ("#include <algorithm>\nstruct Sizes { static const int MOST = 9; };", "return std::min(n, Sizes::MOST);"),
     ("#include <cmath>", "return sqrt(float(n)) + abs(n);"),
     ("", "auto add = [&](auto m) { return m + n; }; return add(1) + [] { return 1; }();"),
     ("struct Implicit { int n = 1; AscendC::TBuf<> b; };", "Implicit a, b(a); a = b; return a.n;"),

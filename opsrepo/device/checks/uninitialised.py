@@ -64,6 +64,12 @@ class _SavedMarks:
     marks: Sequence[Bytes] = ()
 
 
+@functools.cache
+def _buffers(size: int) -> tuple[bytearray, memoryview]:
+    """Marks, and as many zeros. Launches take turns, and fresh pages would cost a small one a tenth of its time."""
+    return bytearray(size), memoryview(bytes(size))
+
+
 class Uninitialised(Checker):
     kind = "uninitialised"
     subject = Subject.DATA
@@ -76,9 +82,8 @@ class Uninitialised(Checker):
         super().__init__(context)
         self._spaces = {kind: [each.in_window(context.soc) for each in kind.spaces] for kind in context.topology.kinds}
         # Compared as a bytearray, which is quickest; edited through NumPy.
-        self._shadow = bytearray(size := max(part.stop for parts in self._spaces.values() for part in parts))
+        self._shadow, self._zeros = _buffers(max(part.stop for parts in self._spaces.values() for part in parts))
         self._marks = np.frombuffer(self._shadow, np.uint8)
-        self._zeros = memoryview(bytes(size))
         self._tainted = context.memory.new_bitmap()
         self._stored: dict[tuple[int, Site, int], _Stored] = {}
         self._origins: dict[_Origin, int] = {}

@@ -110,11 +110,16 @@ class Judge:
         uses = [(self._names[symbol], place) for symbol, place in self._uses() if self._is_library(symbol)]
         # A container's line also calls its allocator, which the user did not write.
         for name, place in sorted(uses, key=lambda use: not self._spells(use[1], use[0].split("::")[:2][-1])):
-            if _ALSO_ON_DEVICE.fullmatch(name) or "::~" in name:
+            if _ALSO_ON_DEVICE.fullmatch(name) or "::~" in name or self._is_constant_member(name):
                 continue
             if not _BUILT_IN.fullmatch(name) or self._spells(place, "std::sqrt" if name.endswith("sqrt") else name):
                 message = f"{name} is in the host's library, which the device does not have"
                 yield self._finding(place, message, "use an Ascend C API or a plain array, or compute it in tiling")
+
+    def _is_constant_member(self, name: str) -> bool:
+        """One with no definition outside its class is an undefined symbol, but only without optimisation."""
+        member = re.escape(name.rpartition("::")[2])
+        return bool(re.search(rf"\b(static\s+const|const\s+static)\b[^;(]*\b{member}\s*[={{]", self._outline.code))
 
     def _is_library(self, name: str) -> bool:
         if (symbol := self._reached[name]) is None:
