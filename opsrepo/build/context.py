@@ -56,6 +56,7 @@ class BuildContext:
     parts: dict[str, Part] = field(default_factory=dict, init=False)
     """The parts of the toolkit that some step needs, by the name of the step that builds each."""
     files_read: set[str] = field(default_factory=set, init=False)
+    folders_searched: set[str] = field(default_factory=set, init=False)
     files_made: dict[str, list[int] | None] = field(default_factory=dict, init=False)
     """By the steps that have run or were up to date, with the stamp that each left."""
     notes_shown: set[str] = field(default_factory=set, init=False)

@@ -45,15 +45,28 @@ class Receipt:
         return kept["answer"] if all(stamp(path) == known for path, known in kept["stamps"].items()) else None
 
     def keep(
-        self, answer: object, outputs: Iterable[str], read: Iterable[str], made: Mapping[str, list[int] | None]
+        self,
+        answer: object,
+        outputs: Iterable[str],
+        read: Iterable[str],
+        made: Mapping[str, list[int] | None],
+        searched: Iterable[str] = (),
     ) -> None:
-        """`read` may hold files that lie elsewhere, or are hidden. `made` has the stamps that the steps left."""
+        """`read` may hold files that lie elsewhere, or are hidden. `made` has the stamps that the steps left.
+
+        `searched` are the folders in which a header was looked for. Most do not exist.
+        """
         # A build with other flags that ran meanwhile may have put its objects into our outputs.
         if self._files is None or any(stamp(path) != known for path, known in made.items()):
             return
-        unseen = {*read, *consulted_paths} - self._files.keys()
+        # Such a folder would appear among the repository's own files.
+        elsewhere = (
+            each for each in searched if not each.startswith(f"{self._root}/") or "/." in each or os.path.exists(each)
+        )
+        may_be_absent = {*consulted_paths, *elsewhere}
+        unseen = {*read, *may_be_absent} - self._files.keys()
         others = {path: stamp(path) for path in unseen if not path.startswith(f"{self._root}/build/")}
-        if all(known[0] < self._started if known else path in consulted_paths for path, known in others.items()):
+        if all(known[0] < self._started if known else path in may_be_absent for path, known in others.items()):
             text = json.dumps({"answer": answer, "stamps": others | {path: made[path] for path in outputs}}).encode()
             with contextlib.suppress(OSError):
                 write_file(self._path, self._seal(text) + b"\n" + text)

@@ -83,7 +83,8 @@ def run_steps(
     if reporter.failures:
         raise BuildFailed(reporter.failures, reporter.blocked)
     for task in tasks:
-        context.files_read.update(task.file_dep, task.values.get("searched", ()))
+        context.files_read.update(task.file_dep)
+        context.folders_searched.update(task.values.get("searched", ()))
         context.files_made |= task.values.get("outputs", {})
     return reporter.executed
 

@@ -93,6 +93,15 @@ def test_a_receipt_sees_new_files_in_a_repository_that_is_also_a_virtual_environ
     assert Receipt(root, "pkg", None).answer() is None
 
 
+def test_a_receipt_holds_until_a_folder_appears_in_which_a_header_was_looked_for(root, tmp_path):
+    write(root, {"pyproject.toml": ""})
+    for folder in (root / "inc", root / ".hidden", tmp_path / "elsewhere"):
+        Receipt(root, "pkg", None).keep("done", [], [], {}, [str(folder)])
+        assert Receipt(root, "pkg", None).answer() == "done"
+        folder.mkdir()
+        assert Receipt(root, "pkg", None).answer() is None
+
+
 def test_no_receipt_is_kept_if_another_build_wrote_an_object(root):
     write(root, {"build/a.o": "ours"})
     receipt, made = Receipt(root, "pkg", None), {f"{root}/build/a.o": stamp(root / "build/a.o")}

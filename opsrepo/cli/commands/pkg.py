@@ -111,7 +111,7 @@ def _build(options: argparse.Namespace, receipt: "Receipt") -> int:
     answer = outputs, [each.name for each in selection.skipped], context.soc.name, [*grouped(failures.causes())]
     # A step that failed has not told what it read, so nothing could show that it would now pass.
     if not failures.errors:
-        receipt.keep(answer, outputs, context.files_read, context.files_made)
+        receipt.keep(answer, outputs, context.files_read, context.files_made, context.folders_searched)
     _report(*answer)
     return 0
 
