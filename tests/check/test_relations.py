@@ -159,6 +159,12 @@ def test_an_offset_that_wraps_at_32_bits_in_the_kernel(check, command, norm):
     assert (done.status, "wrap" in done.out) == (1, True), done.out
 
 
+def test_a_share_that_is_zero_where_the_cores_divide_the_rows_is_no_overflow(check, norm):
+    replace_once(norm / "op_kernel/row_rms_norm_tiling_data.h", "int64_t rows;", "int64_t rows; int64_t lastShare;")
+    replace_once(norm / TILING, "tiling->rows = rows;", "tiling->rows = rows; tiling->lastShare = rows % rowsPerCore;")
+    assert check("--dtype", "float32", "--shape", f"{48 * 350_912},64", "--tiling-only").status == 0
+
+
 def test_errors_on_one_side_are_a_warning_inside_the_tolerance(check, norm):
     one = ("--dtype", "float16", "--skip", "graph", "--shape", "40,300")
     assert "one-sided" not in check(*one).out

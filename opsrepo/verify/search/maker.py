@@ -173,8 +173,7 @@ class CaseMaker:
             outputs_known=not declared and all(each.name in {*shapes, *by_name} for each in definition.outputs),
             declared_outputs=declared,
             speculative=choice.speculative or choice.data != "ordinary",
-            may_be_illegal=not choice.is_plain
-            and (0 in choice.shape or not (is_declared or choice.shape == habits.shape)),
+            may_be_illegal=_may_be_illegal(choice, habits),
         )
 
     def _shapes(self, choice: Choice, fixed: Shapes) -> Shapes:
@@ -337,6 +336,13 @@ class CaseMaker:
         return [
             a for each in self.reference.expected(self.operator, answer.call, inputs, case.name, strict) for a in each
         ]
+
+
+def _may_be_illegal(choice: Choice, habits: Habits) -> bool:
+    if choice.named is None or choice.named.is_plain:
+        # With one axis, a list of extents cannot be told from a count.
+        return "extents" in habits.roles and len(choice.shape) != len(habits.shape)
+    return 0 in choice.shape or not (choice.named.origin == "declared" or choice.shape == habits.shape)
 
 
 def _spec(dtype: Any, shape: Shape, layout: str) -> TensorSpec:

@@ -126,13 +126,20 @@ def _problem(maker: CaseMaker, choice: Choice, answer: Answer) -> Finding | None
         grows_in_step = len(rates) == len(smaller) == len({each.size for each in smaller}) and all(
             0.85 * a < b < 1.18 * a for a, b in pairwise(rates)
         )
-        if grows_in_step and value < 0.6 * rates[-1] * choice.size:
+        least = 0.6 * rates[-1] * choice.size if grows_in_step else -math.inf
+        if value < least and _stays_below(maker, choice.with_extent(axis, choice.shape[axis] + 1), name, least):
             message = (
                 f"tiling overflows for {choice.size:,} elements: {name} is {value:,}, "
                 f"though it grows with the size and should be about {round(rates[-1] * choice.size):,}"
             )
             return _finding(operator, re.split(r"\W+", name.partition("[")[0])[-1], message, answer)
     return None
+
+
+def _stays_below(maker: CaseMaker, neighbour: Choice, name: str, least: float) -> bool:
+    """The last core's share grows with the size too, but may be 0 where the cores divide it evenly."""
+    (answer,) = _answers(maker, [neighbour])
+    return not (answer and answer.tiling) or tiling_numbers(maker.operator, answer.tiling).get(name, 0) < least
 
 
 def _finding(operator: BuiltOperator, word: str, message: str, answer: Answer) -> Finding:
