@@ -91,12 +91,12 @@ class KernelInfo:
     def to_json(self) -> dict[str, Any]:
         return {
             "format": KERNEL_INFO_FORMAT,
-            **vars(self),
+            **{name: value for name, value in vars(self).items() if name != "host_code"},
             "keys": list(self.keys),
             "layout": self.layout.to_json() if self.layout else None,
             "kernel_types": {str(key): name for key, name in self.kernel_types.items()},
             "keys_at": list(self.keys_at) if self.keys_at else None,
-            "host_code": [asdict(each) for each in self.host_code],
+            **({"host_code": [asdict(each) for each in self.host_code]} if self.host_code else {}),
         }
 
 

@@ -105,6 +105,7 @@ GOLDEN = """
 import numpy as np
 
 __golden__ = {"kernel": {"blend": "blend"}}
+__shapes__ = {"parts": "...+...", "state": "...", "bias": "..."}
 
 
 def blend(parts, state, scale, bias=None, *, gain, negate, **kwargs):
