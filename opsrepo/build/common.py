@@ -6,6 +6,7 @@ from pathlib import Path
 
 from opsrepo.build.context import BuildContext, Place
 from opsrepo.build.step import Step, StepResult
+from opsrepo.model.errors import first_cause
 from opsrepo.project.recipe import matching
 from opsrepo.toolchain.compiler import Compiled, CompileError
 from opsrepo.toolchain.host import HOST, compile_host_source
@@ -71,7 +72,7 @@ def _build(context: BuildContext, place: Place, sources: Sequence[Path], output:
             return compile_source(compiler, source, objects[source], *place.root_and_includes)
         except CompileError as error:
             del objects[source]
-            cause = next((line for line in str(error).splitlines() if "error" in line), str(error))
+            cause = first_cause(error)
             return Compiled(frozenset(), f"opsrepo: warning: {source} is left out, as it does not compile:\n{cause}")
 
     made = StepResult.of(compiler.each(attempt, sources))

@@ -15,7 +15,7 @@ from opsrepo.build.on_demand import OnDemand
 from opsrepo.build.operator import OperatorBuild
 from opsrepo.build.runner import Progress, run_steps
 from opsrepo.build.step import Step
-from opsrepo.model.errors import OpsrepoError
+from opsrepo.model.errors import OpsrepoError, first_cause
 from opsrepo.project.operator import Operator
 from opsrepo.toolchain.acl import ACL
 from opsrepo.toolchain.kernel_sdk import kernel_part
@@ -69,7 +69,7 @@ def _launched_elsewhere(apis: Sequence[AclnnBuild], progress: Progress | None) -
                 run_steps(context, steps, progress)
                 built.append(build)
         except OpsrepoError as error:
-            cause = next((line for line in str(error).splitlines() if "error" in line), str(error))
+            cause = first_cause(error)
             print(f"opsrepo: warning: {operator.name} is left out, as it does not build:\n{cause}", file=sys.stderr)
     return built
 

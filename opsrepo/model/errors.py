@@ -15,6 +15,11 @@ class UsageError(OpsrepoError):
     exit_status = 2
 
 
+def first_cause(error: Exception) -> str:
+    """The first line that names an error, as a compiler's does; else the whole message."""
+    return next((line for line in str(error).splitlines() if "error" in line), str(error))
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence naming the nearest known word, with a leading space; empty when nothing is near."""
     import difflib

@@ -62,9 +62,8 @@ class DirectService:
         asked, loaded = OperatorCall.from_json(call), self._find(operator)
         library = self._inference(operator) or loaded.tiling_library
         assert library is not None
-        infer = library.stated_shapes if isinstance(library, HostLibrary) else library.infer_shapes
         try:
-            return infer(loaded.definition, asked.inputs, asked.outputs, asked.attributes)
+            return _stated(library, loaded, asked)
         except HostError:
             return None
 
@@ -160,8 +159,7 @@ class DirectService:
         loaded = self._find(operator)
         library = self._inference(operator) or loaded.tiling_library
         assert library is not None
-        infer = library.stated_shapes if isinstance(library, HostLibrary) else library.infer_shapes
-        shapes = infer(loaded.definition, call.inputs, call.outputs, call.attributes)
+        shapes = _stated(library, loaded, call)
         unset: tuple[int, ...] = ()
         if isinstance(library, HostLibrary) and any(UNKNOWN_RANK in members for members in shapes):
             plain = library.infer_shapes(loaded.definition, call.inputs, call.outputs, call.attributes)
@@ -187,6 +185,14 @@ class DirectService:
             if library and library.provides(loaded.definition.type) - {"tiling"}:
                 return library
         return None
+
+
+def _stated(
+    library: "HostLibrary | DslOperator", operator: LoadedOperator, call: OperatorCall
+) -> list[list[tuple[int, ...]]]:
+    """Only C++ can leave an output alone."""
+    infer = library.stated_shapes if isinstance(library, HostLibrary) else library.infer_shapes
+    return infer(operator.definition, call.inputs, call.outputs, call.attributes)
 
 
 def _finding_for(operator: LoadedOperator, column: int, error: CallError) -> Finding:

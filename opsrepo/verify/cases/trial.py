@@ -137,7 +137,7 @@ class _Trial:
                 raise
         wrong = [each for each in comparisons if not each.agrees]
         if run.errors or wrong:
-            message = _headline(run.errors[0]) if run.errors else str(wrong[0])
+            message = headline(run.errors[0]) if run.errors else str(wrong[0])
             result = self._result(Status.FAILED, message, run, *self._explained(wrong, bool(run.errors)))
         elif comparisons:
             let_through = "; ".join(f"{each}, within the allowed share" for each in comparisons if each.wrong)
@@ -294,7 +294,7 @@ class _Trial:
 
 
 def with_arguments(definition: OperatorDefinition, result: CaseResult) -> CaseResult:
-    if (call := result.call) is None:
+    if (call := result.call) is None or result.arguments:
         return result
     tensors = (
         f"{parameter.name} {' + '.join(f'{spec.dtype} {list(spec.shape)}' for spec in members) or 'left out'}"
@@ -313,7 +313,7 @@ def with_arguments(definition: OperatorDefinition, result: CaseResult) -> CaseRe
 def stopped(name: str, answer: Answer) -> CaseResult | None:
     """The result of a case that host code crashed on or refused."""
     if answer.errors:
-        message = _headline(answer.errors[0])
+        message = headline(answer.errors[0])
         return CaseResult(name, Status.FAILED, message, (), answer.call, answer.tiling, findings=answer.findings)
     if answer.refusal:
         head, *reasons = map(str.strip, answer.refusal.splitlines())
@@ -321,5 +321,5 @@ def stopped(name: str, answer: Answer) -> CaseResult | None:
     return None
 
 
-def _headline(finding: Finding) -> str:
+def headline(finding: Finding) -> str:
     return f"[{finding.kind}] {finding.message}"

@@ -57,7 +57,7 @@ def _matched(maker: CaseMaker, column: int, named: NamedShapes, shapes: dict[str
     if (extents := named.match(shapes)) is None:
         return None
     # What is learned of its values must not depend on the one point.
-    free = replace(named, pins={})
+    free = named.pinned({})
     if (point := named.pinned(extents).pinned_point) is None:
         point = named.point({**free.extents(maker.habits(column, free).shape), **extents})
     if not free.allows(point) or any(shapes.get(name, each) != each for name, each in free.shapes(point).items()):

@@ -52,10 +52,9 @@ def judge_tiling(maker: CaseMaker, choice: Choice) -> CaseResult:
     name = f"{maker.name(choice)} {choice.way}"
     if _inputs_hold_its_size(maker, choice):
         (inferred,) = maker.probe([choice], tile=False)
-        if finding := inference_problem(maker, choice, inferred):
-            return CaseResult(
-                name, Status.FAILED, f"[{finding.kind}] {finding.message}", call=inferred.call, findings=(finding,)
-            )
+        finding = inference_problem(maker, choice, inferred)
+        if finding and (failure := stopped(name, replace(inferred, findings=(finding,)))):
+            return failure
     (answer,) = _answers(maker, [choice])
     if answer is None:
         return CaseResult(name, Status.SKIPPED, "its inputs cannot hold such a length")

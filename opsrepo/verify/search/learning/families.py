@@ -12,6 +12,7 @@ from opsrepo.model.definition import Parameter
 from opsrepo.shapes.named import NamedShapes
 from opsrepo.shapes.reading import read_named
 from opsrepo.verify.cases.result import CaseResult, Status
+from opsrepo.verify.cases.trial import headline
 from opsrepo.verify.search.choice import Choice
 from opsrepo.verify.search.learning.from_calls import CallReader, Reading
 from opsrepo.verify.search.learning.guesses import guesses
@@ -129,18 +130,19 @@ class _Learner:
         operator, call = self._operator, known.call
         if not known.outputs_known or any(each.shape_depends_on_compute for each in self._definition.outputs):
             return False
+        # With a reference, every case will tell whether inference agrees with that.
+        if self._maker.reference is not None:
+            return False
         if not operator.infers_shapes:
             first = next((members[0].shape for members in call.inputs if members), None)
-            return self._maker.reference is None and any(s.shape != first for each in call.outputs for s in each)
+            return any(s.shape != first for each in call.outputs for s in each)
         (answer,) = operator.probe([call], infer=True, tile=False)
         sizes = [[spec.size for members in each.outputs for spec in members] for each in (call, answer.call)]
-        # With a reference, every case will tell which of the two that agrees with.
-        if answer.inferred and sizes[0] != sizes[1] and not answer.unset and self._maker.reference is None:
+        if answer.inferred and sizes[0] != sizes[1] and not answer.unset:
             self._learned.doubts_inference = True
             note = f"shape inference gives other outputs than {known.source.name} does, so the latter's were used"
             self._learned.notes += [note] * (note not in self._learned.notes)
-            return True
-        return self._maker.reference is None and (not answer.inferred or sizes[0] != sizes[1])
+        return not answer.inferred or sizes[0] != sizes[1]
 
     def _holds(self, named: NamedShapes, reader: CallReader) -> bool:
         extents = named.match(reader.inputs)
@@ -214,7 +216,7 @@ class _Learner:
             is_borne_out, doubt = self._tried(telling)
             (kept if is_borne_out else unproven).append(named)
             doubts += [doubt] if doubt else []
-        if not kept and untold and self._tried(self._witnesses(untold[0]))[0] and not unproven:
+        if untold and not (kept or unproven) and self._tried(self._witnesses(untold[0]))[0]:
             kept = untold[:1]
         if kept or must_be_borne_out:
             self._doubt(doubts, "a guessed relation")
@@ -262,7 +264,7 @@ class _Learner:
             if result.launched and all(each.agrees for each in result.comparisons) and not against:
                 return True, None
             if result.status == Status.FAILED:
-                result = replace(result, message=f"[{against[0].kind}] {against[0].message}") if against else result
+                result = replace(result, message=headline(against[0])) if against else result
                 failure = failure or (replace(choice, reason="to try a guess"), result)
         return False, failure
 

@@ -13,7 +13,7 @@ from opsrepo.api.source_tree import SourceTree
 from opsrepo.build.graph_examples import build_graph_examples
 from opsrepo.build.working_tree import build_eager_examples
 from opsrepo.device.options import CHECKS_VARIABLE
-from opsrepo.model.errors import OpsrepoError
+from opsrepo.model.errors import OpsrepoError, first_cause
 from opsrepo.model.formats import PLAIN_FORMATS
 from opsrepo.project.examples import Mode, is_for_another_chip
 from opsrepo.runtime.direct_call import OperatorCall
@@ -50,7 +50,7 @@ def known_calls(operator: BuiltOperator, notes: list[str]) -> list[KnownCall]:
         try:
             found.extend(calls)
         except OpsrepoError as error:
-            cause = next((line for line in str(error).splitlines() if "error" in line), str(error).partition("\n")[0])
+            cause = first_cause(error).partition("\n")[0]
             notes.append(f"nothing more was learned from its {what}: {cause.strip()}")
     return [each for each in found if _is_usable(each.call)]
 
