@@ -23,12 +23,12 @@ from opsrepo.project.unit_tests import (
     kernel_tests,
     unit_test_folder,
 )
-from opsrepo.toolchain.compiler import Argument, Compiled, CompileError
-from opsrepo.toolchain.cube_branches import refuse_cube_branches
+from opsrepo.toolchain.compiler import Compiled, CompileError
 from opsrepo.toolchain.host import HOST, describe_tiling_structs, repository_flags
 from opsrepo.toolchain.kernel_neighbours import lay_out_neighbours
-from opsrepo.toolchain.parts import Part, own_files
-from opsrepo.toolchain.program import PROGRAM, compile_program_source, program_parts, type_code_flags
+from opsrepo.toolchain.parts import Part
+from opsrepo.toolchain.programs.parts import PROGRAM, program_parts, type_code_flags
+from opsrepo.toolchain.programs.sources import SourceCompiler
 from opsrepo.toolchain.unit_tests import TestKit, missing_package
 
 Kind = Literal["op_host", "op_kernel", "op_api"]
@@ -169,7 +169,7 @@ class UnitTestBuild:
         context, kit = self._context, self._kit
         name = f"op_kernel/{group.name}"
         folder = self._folder / (name if group.declared else f"{name}.undeclared")
-        library, host_code = folder / "tests.so", self._host_code(inference=False)
+        program, host_code = folder / "tests", self._host_code(inference=False)
         structs = folder / "tiling_structs.h"
         flags = [
             *self._helpers.repository_flags(),
@@ -186,41 +186,38 @@ class UnitTestBuild:
                 write_file(structs, self._tiling_structs(_objects(host_code), folder))
                 extra += ["-include", str(structs)]
             try:
-                return StepResult.of(self._link_kernel_test(group, [*flags, *extra], _objects(host_code), library))
+                return StepResult.of(self._link_kernel_test(group, [*flags, *extra], _objects(host_code), program))
             except CompileError as error:
                 raise self._helpers.explain(error) from None
 
         parts = (*program_parts(context.soc), kit.host_part, kit.kernel_part(context.soc))
         step = self._step(
-            folder.relative_to(self._folder).as_posix(), build, group.sources, library, host_code, parts, flags
+            folder.relative_to(self._folder).as_posix(), build, group.sources, program, host_code, parts, flags
         )
         steps = [*host_code, step]
-        return UnitProgram(self._operator, "op_kernel", name, group.sources, library, steps, group.declared, copies)
+        return UnitProgram(self._operator, "op_kernel", name, group.sources, program, steps, group.declared, copies)
 
     def _link_kernel_test(
-        self, group: KernelTestGroup, flags: Sequence[Argument], host_objects: Sequence[Path], library: Path
+        self, group: KernelTestGroup, flags: Sequence[str], host_objects: Sequence[Path], program: Path
     ) -> list[Compiled]:
         context = self._context
         objects: dict[Path, Path] = {}
+        each = SourceCompiler(context.compiler, context.soc, context.root, is_cpu_style=True)
 
         def add(sources: Sequence[Path]) -> list[Compiled]:
-            objects.update({source: library.with_name(f"{len(objects) + at}.o") for at, source in enumerate(sources)})
-            return context.compiler.each(
-                lambda source: compile_program_source(context.compiler, source, objects[source], flags, context.root),
-                sources,
-            )
+            objects.update({source: program.with_name(f"{len(objects) + at}.o") for at, source in enumerate(sources)})
+            return [*context.compiler.each(lambda source: each.compile(source, objects[source], flags), sources)]
 
         def link() -> None:
-            self._kit.link_kernel_test(context.soc, [*objects.values(), *host_objects, self._helpers.archive], library)
+            self._kit.link_kernel_test(context.soc, [*objects.values(), *host_objects, self._helpers.archive], program)
 
         read = add(list(dict.fromkeys(group.sources)))
-        refuse_cube_branches(own_files({path for each in read for path in each.inputs}))
         try:
             link()
         except CompileError:
             # Most tests include the kernel, or wrap its classes. The others only declare its entry.
             kernel = self._operator.kernel_source(self._operator.name, context.soc)
-            if not kernel.is_file() or any(kernel in each.inputs for each in read):
+            if not kernel.is_file() or any(kernel in one.inputs for one in read):
                 raise
             read += add([kernel])
             link()

@@ -1,21 +1,15 @@
 """The `opsrepo` command."""
 
 import argparse
-import codecs
-import os
-import re
 import sys
 from collections.abc import Sequence
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from opsrepo.cli import build_sh
 from opsrepo.cli.commands import command_names, load_command, summary_of
-from opsrepo.model.errors import OpsrepoError, UsageError, did_you_mean
+from opsrepo.cli.exits import guarded
+from opsrepo.model.errors import UsageError, did_you_mean
 from opsrepo.model.version import VERSION
-from opsrepo.pasted import pasted_hint, refuse_pasted_flags
-from opsrepo.supported import require_supported_platform
-
-_INTERRUPTED = 130
 
 
 class _Parser(argparse.ArgumentParser):
@@ -24,46 +18,8 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(arguments: Sequence[str] | None = None, program: str = "opsrepo") -> int:
-    codecs.register_error("opsrepo", _unprintable)
-    for stream in (sys.stdout, sys.stderr):
-        reconfigure: Any = getattr(stream, "reconfigure", None)
-        if reconfigure:
-            reconfigure(errors="opsrepo", line_buffering=True)
     words = list(sys.argv[1:] if arguments is None else arguments)
-    try:
-        require_supported_platform()
-        refuse_pasted_flags(words)
-        return _dispatch(words, program)
-    except OpsrepoError as error:
-        hint = pasted_hint(words) if isinstance(error, UsageError) else ""
-        message = str(error) + ("" if "U+" in str(error) else hint)
-        print(f"opsrepo: error: {_shortened(message) if isinstance(error, UsageError) else message}", file=sys.stderr)
-        return error.exit_status
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
-    except OSError as error:
-        from opsrepo.package.locations import explained
-
-        print(f"opsrepo: error: {explained(error)}", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        print("opsrepo: interrupted.", file=sys.stderr)
-        return _INTERRUPTED
-
-
-def _shortened(message: str) -> str:
-    """A message quotes the input, and a word of a damaged file may have megabytes."""
-    return re.sub(r"\S{1000,}", lambda word: f"{word[0][:200]}...{word[0][-50:]}", message)
-
-
-def _unprintable(error: UnicodeError) -> tuple[str | bytes, int]:
-    """A path that the locale cannot spell prints as its own bytes, so it can be pasted. The rest is escaped."""
-    assert isinstance(error, UnicodeEncodeError)
-    try:
-        return codecs.lookup_error("surrogateescape")(error)
-    except UnicodeError:
-        return codecs.backslashreplace_errors(error)
+    return guarded(lambda: _dispatch(words, program), words)
 
 
 def _dispatch(arguments: list[str], program: str) -> int:

@@ -42,10 +42,21 @@ class Launch:
     """That of the kernel's entry function in `source`."""
     addresses_only: bool = False
     """Then only the last vector core runs, no instruction moves data, and nothing is checked."""
+    has_cube_code: bool = True
+    """False if what the code offers to cube cores must not be used."""
+    is_declared: bool = False
+    """Whether a program's kernel has said how it wants to be launched."""
 
     @property
     def tiling(self) -> KernelArgument | None:
         return next((argument for argument in self.arguments if argument.role == "tiling"), None)
+
+
+class LaunchAgain(Exception):
+    """A program's kernel has begun by saying how it must be launched."""
+
+    def __init__(self, launch: Launch) -> None:
+        self.launch = launch
 
 
 @dataclass(frozen=True)

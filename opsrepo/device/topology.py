@@ -26,13 +26,6 @@ CUBE = CoreKind("cube core", CUBE_SPACES)
 UNIFIED = CoreKind("core", (*VECTOR.spaces, *CUBE.spaces))
 
 
-class WrongKernelType(Exception):
-    """A program's kernel has said what its type is, and is launched again with that."""
-
-    def __init__(self, kernel_type: str) -> None:
-        self.kernel_type = kernel_type
-
-
 class CorePlace(NamedTuple):
     kind: CoreKind
     number: int
@@ -50,7 +43,7 @@ class Topology:
         cubes, vectors = cores_per_block(soc, self.kernel_type)
         self.needs_cube_cores = bool(cubes)
         if not has_cube_code:
-            # Programs, and packages of the first release, hold only the vector cores' code.
+            # Packages of the first release, and programs that g++ built by itself, hold only the vector cores' code.
             cubes, vectors = 0, max(vectors, 1)
         self._vector_kind = UNIFIED if soc.unified_cores else VECTOR
         self._vectors_per_block = vectors

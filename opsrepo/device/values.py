@@ -1,6 +1,6 @@
 """The arguments of an instruction, as its planner sees them."""
 
-import ctypes
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -85,6 +85,7 @@ class Variable:
     dtype: np.dtype[Any]
     slot: int
     addresses: memoryview
+    write: Callable[[int, bytes], None]
 
     def assign(self, value: Any) -> None:
-        ctypes.memmove(self.addresses[self.slot], np.array(value).astype(self.dtype).tobytes(), self.dtype.itemsize)
+        self.write(self.addresses[self.slot], np.array(value).astype(self.dtype).tobytes()[: self.dtype.itemsize])

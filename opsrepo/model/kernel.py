@@ -11,6 +11,8 @@ from opsrepo.model.tiling_key import INVALID_KEY, KeyLayout
 
 KERNEL_INFO_FORMAT = 1
 HOST_CODE = "host-code"
+CUBE_CODE_PRESENT = "present"
+"""What a program's kernel says if it has code for cube cores. Else it says why not, or nothing if it needs none."""
 _LISTED_KEYS = 16
 _CORES_PER_BLOCK = {"AIC_ONLY": (1, 0), "MIX_AIC_1_0": (1, 0), "MIX_AIC_1_1": (1, 1), "MIX_AIC_1_2": (1, 2)}
 

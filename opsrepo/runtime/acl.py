@@ -1,7 +1,6 @@
 """Initialisation, devices, contexts, streams and events: each public method serves one ACL function."""
 
 import os
-import time
 
 from opsrepo.runtime.session import Session
 from opsrepo.runtime.status import CallError, Status
@@ -18,7 +17,8 @@ class AclService:
         self._session = session
         self._streams = streams
         self._users: set[str] = set()
-        """Which of acl and aclnn are initialised. Either is enough."""
+        """Which of acl and aclnn are initialised. The runtime works without either."""
+        self._is_finalised = False
         self._default_context = 0
         self._device_references = 0
         self._options = dict.fromkeys(range(_OPTION_COUNT), 0)
@@ -29,10 +29,12 @@ class AclService:
         if config and not os.path.isfile(config):
             raise CallError(Status.INVALID_FILE, f"{config}: no such file. Pass null for no configuration.")
         self._users.add(user)
+        self._is_finalised &= user != "acl"
 
     def finalise(self, user: str) -> None:
-        if user == "acl" and user not in self._users:
-            raise CallError(Status.REPEAT_FINALIZE, "called twice, or without aclInit.")
+        if user == "acl" and self._is_finalised:
+            raise CallError(Status.REPEAT_FINALIZE, "called twice without aclInit between.")
+        self._is_finalised |= user == "acl"
         self._users.discard(user)
 
     def soc_name(self) -> str:
@@ -136,21 +138,33 @@ class AclService:
 
     def record_event(self, event: int, stream: int) -> None:
         recorded = self._streams.events[event]
-        recorded.stream, recorded.recorded_at = self._streams.stream(stream), time.perf_counter()
-        recorded.clock = recorded.stream.work.clock.copy()
+        if capture := self._streams.capture_of(stream):
+            recorded.captured = capture.record(stream)
+        else:
+            recorded.record(self._streams.stream(stream))
 
     def synchronise_event(self, event: int) -> None:
         recorded = self._streams.events[event]
+        if recorded.captured:
+            raise CallError(
+                Status.RT_EVENT_CAPTURED, "the event was recorded in a capture, so the host cannot wait for it."
+            )
         self._streams.order.waited_for(recorded.clock)
         if recorded.stream:
             recorded.stream.raise_failure()
 
     def wait_event(self, event: int, stream: int) -> None:
-        """Synchronising the waiting stream then covers the other's work too."""
-        waiting, awaited = self._streams.stream(stream), self._streams.events[event].stream
-        if awaited is not None and awaited is not waiting:
-            waiting.failure = waiting.failure or awaited.failure
-            waiting.work.clock |= self._streams.events[event].clock
+        awaited, capture = self._streams.events[event], self._streams.capture_of(stream)
+        if awaited.captured and awaited.captured.capture.is_open and capture in (None, awaited.captured.capture):
+            self._streams.streams[stream].capture = awaited.captured.capture
+            awaited.captured.capture.wait(stream, awaited.captured)
+        elif capture or awaited.captured:
+            message = (
+                "the event and the stream must both be in the same capture, or the event in none and the stream too."
+            )
+            raise CallError(Status.RT_CAPTURE_DEPENDENCY, message)
+        else:
+            self._streams.stream(stream).wait_for(awaited)
 
     def elapsed_time(self, start: int, end: int) -> float:
         first, last = self._streams.events[start].recorded_at, self._streams.events[end].recorded_at
@@ -159,8 +173,8 @@ class AclService:
         return (last - first) * 1000
 
     def _check_device(self, device: int) -> None:
-        if not self._users:
-            raise CallError(Status.UNINITIALIZE, "called before aclInit, or after aclFinalize.")
+        if self._is_finalised and not self._users:
+            raise CallError(Status.UNINITIALIZE, "called after aclFinalize. Call aclInit again.")
         if device != 0:
             raise CallError(Status.RT_INVALID_DEVICEID, f"there is no device {device}. The emulator has only device 0.")
 

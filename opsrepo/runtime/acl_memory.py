@@ -107,6 +107,8 @@ class MemoryService:
 
     def _check_transfer(self, capacity: int, count: int, stream: int | None) -> bool:
         self._streams.stream(stream or 0)
+        if stream is None:
+            self._streams.refuse_during_capture()
         if count > capacity:
             raise CallError(Status.RT_PARAM_INVALID, f"{count:,} bytes do not fit the {capacity:,} of the destination.")
         return count > 0

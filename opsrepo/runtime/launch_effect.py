@@ -1,25 +1,8 @@
 """What a direct launch wrote. No definition names its outputs, so an idle kernel would pass every check."""
 
-import contextlib
-import io
-import sys
-
 from opsrepo.device.context import LaunchContext
-from opsrepo.device.device import Device, Launch, LaunchResult
 from opsrepo.device.observer import Observer, Subject
 from opsrepo.device.plan import Access, Plan, Step, each
-
-
-class _Echo(io.StringIO):
-    """Keeps what it passes on to standard output."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._stdout = sys.stdout
-
-    def write(self, text: str) -> int:
-        print(text, end="", file=self._stdout, flush=True)
-        return super().write(text)
 
 
 class WrittenAllocations(Observer):
@@ -42,10 +25,3 @@ class WrittenAllocations(Observer):
                 self._addresses.add(low)
 
         return note
-
-
-def launch_watched(device: Device, launch: Launch, written: set[int]) -> tuple[LaunchResult, bool]:
-    """Adds the allocations that the kernel stored to. Returns also whether it stored or printed anything."""
-    with contextlib.redirect_stdout(_Echo()) as printed:
-        result = device.launch(launch, [lambda context: WrittenAllocations(context, written)])
-    return result, bool(written or printed.tell())

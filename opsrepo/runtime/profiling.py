@@ -8,6 +8,7 @@ from pathlib import Path
 from opsrepo.device.context import LaunchContext
 from opsrepo.device.device import Device
 from opsrepo.device.launch import Launch, LaunchResult
+from opsrepo.device.link.program_code import ProgramCode
 from opsrepo.device.memory.global_memory import GlobalMemory
 from opsrepo.device.observer import ObserverFactory
 from opsrepo.device.profiling.profiler import Profiler
@@ -21,17 +22,19 @@ class ProfilingDevice(Device):
         self._folder = folder
         self._numbers = itertools.count()
 
-    def launch(self, launch: Launch, observers: Iterable[ObserverFactory] = ()) -> LaunchResult:
+    def launch(
+        self, launch: Launch, observers: Iterable[ObserverFactory] = (), program: ProgramCode | None = None
+    ) -> LaunchResult:
         profilers = []
 
         def profiler(context: LaunchContext) -> Profiler:
             profilers.append(Profiler(context))
-            return profilers[0]
+            return profilers[-1]
 
-        result = super().launch(launch, [*observers, profiler])
+        result = super().launch(launch, [*observers, profiler], program)
         if result.completed:
-            profile = profilers[0].profile
-            profile.title = _title(launch)
+            profile = profilers[-1].profile
+            profile.title = _title(profilers[-1].context.launch)
             write_file(self._folder / f"{next(self._numbers):08}.json", json.dumps(profile.to_json()))
         return result
 

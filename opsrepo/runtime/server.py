@@ -16,6 +16,7 @@ from opsrepo import startup
 from opsrepo.device.link.counts import save_counts
 from opsrepo.model import wire
 from opsrepo.model.errors import OpsrepoError
+from opsrepo.model.soc import SOC_VARIABLE
 from opsrepo.package.vendors import served_soc
 from opsrepo.runtime.journal import Refusal
 from opsrepo.runtime.session import Session
@@ -28,13 +29,16 @@ SERVICES = {
     "memory": "opsrepo.runtime.acl_memory:MemoryService",
     "aclnn": "opsrepo.runtime.aclnn:AclnnService",
     "graph": "opsrepo.runtime.graph.service:GraphService",
+    "program": "opsrepo.runtime.program_service:ProgramService",
+    "capture": "opsrepo.runtime.capture:CaptureService",
     "direct": "opsrepo.runtime.direct:DirectService",
     "direct_graph": "opsrepo.runtime.direct_graph:DirectGraphService",
 }
 """A call is "service.method". A service is made, from the session and the streams, when it is first called."""
 
 _WORK_CALLS = frozenset({"aclnn.run", "graph.make_room", "graph.run", "memory.copy", "memory.fill"}) | {
-    f"program.{method}" for method in ("allocate", "free", "launch")
+    *(f"program.{method}" for method in ("open", "allocate", "free", "launch")),
+    *(f"capture.{method}" for method in ("begin", "take", "end", "advance")),
 }
 """When one of these is refused, the program's results are not what it asked for, whether or not it notices."""
 
@@ -48,6 +52,11 @@ class Server:
         self._services: dict[str, object] = {}
 
     def answer(self, request: Mapping[str, Any]) -> dict[str, Any]:
+        """The fields `errors` and `lost` are for the program's exit status."""
+        reply = self._answer(request)
+        return {**reply, "errors": self._session.errors} if self._session.errors else reply
+
+    def _answer(self, request: Mapping[str, Any]) -> dict[str, Any]:
         self._streams.thread = request["thread"]
         self._streams.order.caller = request["thread"], tuple(request.get("callers", ()))
         self._session.operators.hear(request.get("search_path", []), self._session.warn)
@@ -60,7 +69,9 @@ class Server:
             status, message = Status.INTERNAL_ERROR, f"this is a defect in opsrepo.\n{traceback.format_exc()}"
         fatal = request["call"] in _WORK_CALLS or status == Status.INTERNAL_ERROR
         self._session.journal.refusal(Refusal(request["function"], status, message, fatal))
-        return {"status": status, "message": message}
+        return {"status": status, "message": message} | (
+            {"lost": f"{request['function']} was refused."} if fatal else {}
+        )
 
     def _service(self, name: str) -> object:
         if name not in self._services:
@@ -83,14 +94,16 @@ def _die_with_program(lifeline: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
-def _serve(connection: socket.socket) -> None:
+def _serve(connection: socket.socket, soc: str) -> None:
+    """`soc` is the one that the program names, if any."""
     try:
-        session = Session.from_environment(served_soc(os.environ))
+        session = Session.from_environment(served_soc({**os.environ, SOC_VARIABLE: soc} if soc else os.environ))
     except (OpsrepoError, OSError) as error:
         send(connection, {"status": Status.INTERNAL_ERROR, "message": f"the device cannot start: {error}"})
         return
     send(connection, {"status": Status.SUCCESS, "base": session.memory.base, "size": session.memory.size})
     socket.send_fds(connection, [b"m"], [session.memory.fd])
+    session.connection = connection
     server = Server(session)
     startup.finish_starting()
     with connection.makefile("rb") as incoming:
@@ -105,4 +118,4 @@ def main() -> None:
     descriptor, lifeline = map(int, sys.argv[1:3])
     _die_with_program(lifeline)
     with socket.socket(fileno=descriptor) as connection, contextlib.suppress(ConnectionError):
-        _serve(connection)
+        _serve(connection, "".join(sys.argv[3:4]))

@@ -1,6 +1,7 @@
 """One emulated chip, the operators it can run, and where its findings go."""
 
 import os
+import socket
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -36,6 +37,10 @@ class Session:
         self.recorder = Recorder.from_environment(self.memory)
         self.deterministic = 0
         """The level of ACL_OPT_DETERMINISTIC, which tiling is told."""
+        self.connection: socket.socket | None = None
+        """To the program, if this is its device process."""
+        self.errors = 0
+        """How many were reported."""
         self._said: set[object] = set()
         self._collected: list[Finding] | None = None
 
@@ -59,6 +64,7 @@ class Session:
         for finding in findings:
             if self._say_once((finding.file, finding.line, finding.kind, finding.severity), str(finding)):
                 self.journal.finding(finding)
+                self.errors += finding.severity == "error"
 
     def warn(self, message: str) -> None:
         """About the calling program, which has no line to point at."""

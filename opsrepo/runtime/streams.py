@@ -1,12 +1,14 @@
 """Contexts, streams and events. Work runs when it is queued; these keep what a program may observe of the order."""
 
 import itertools
+import time
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 from opsrepo.model.soc import Soc
+from opsrepo.runtime.captured_model import RELAXED, CapturedModel, Mark
 from opsrepo.runtime.status import CallError, Status
 from opsrepo.runtime.stream_order import Span, StreamOrder, Work
 
@@ -44,9 +46,17 @@ class Stream:
     failure: CallError | None = None
     """Of a kernel, until a synchronisation has returned it."""
     work: Work = field(default_factory=Work)
+    capture: CapturedModel | None = None
+    """The model that takes what is queued, in place of its being run."""
 
     def queue(self, name: str, reads: Iterable[Span], writes: Iterable[Span]) -> None:
         self.order.queue(self.work, name, reads, writes)
+
+    def wait_for(self, event: "Event") -> None:
+        """Synchronising this stream then covers the other's work too."""
+        if event.stream is not None and event.stream is not self:
+            self.failure = self.failure or event.stream.failure
+            self.work.clock |= event.clock
 
     def drain(self) -> None:
         """A wait inside some other call, which does not report a kernel's failure."""
@@ -57,8 +67,16 @@ class Stream:
         self.failure = CallError(status, f"the kernel {kernel} failed on this stream.")
 
     def synchronise(self) -> None:
+        self.refuse_capture()
         self.drain()
         self.raise_failure()
+
+    def refuse_capture(self) -> None:
+        if self.capture:
+            message = (
+                "the stream is being captured. Only launches, events, aclrtMemcpyAsync and aclrtMemsetAsync can be."
+            )
+            raise CallError(Status.RT_STREAM_CAPTURED, message)
 
     def raise_failure(self) -> None:
         failure, self.failure = self.failure, None
@@ -71,6 +89,12 @@ class Event:
     stream: Stream | None = None
     recorded_at: float | None = None
     clock: Counter[Work] = field(default_factory=Counter)
+    captured: Mark | None = None
+
+    def record(self, stream: Stream) -> "Event":
+        self.stream, self.recorded_at, self.clock = stream, time.perf_counter(), stream.work.clock.copy()
+        self.captured = None
+        return self
 
 
 @dataclass
@@ -85,6 +109,7 @@ class Streams:
         self.streams: Handles[Stream] = Handles("stream", Status.RT_STREAM_CONTEXT)
         self.events: Handles[Event] = Handles("event", Status.RT_PARAM_INVALID)
         self.context_of_thread: dict[int, int] = {}
+        self.capture_modes: dict[int, int] = {}
         self.thread = 0
         """The host thread whose call is being served."""
 
@@ -99,7 +124,19 @@ class Streams:
 
     def stream(self, handle: int) -> Stream:
         """A null handle is the default stream of the thread's context."""
-        return self.streams[handle] if handle else self.contexts[self.current_context()].default_stream
+        stream = self.streams[handle] if handle else self.contexts[self.current_context()].default_stream
+        stream.refuse_capture()
+        return stream
+
+    def capture_of(self, handle: int) -> CapturedModel | None:
+        return self.streams[handle].capture if handle else None
+
+    def refuse_during_capture(self) -> None:
+        """For a copy or a fill that is done at once."""
+        captures = (stream.capture for stream in self.streams.values() if stream.capture)
+        if self.capture_modes.get(self.thread) != RELAXED and any(each.binds(self.thread) for each in captures):
+            message = "a stream is being captured. Queue the work on it, or capture in the relaxed mode."
+            raise CallError(Status.RT_CAPTURE_MODE_NOT_SUPPORT, message)
 
     def add_context(self) -> int:
         return self.contexts.add(Context(Stream(self.order)))

@@ -26,7 +26,12 @@ def _build(compiler: Compiler, folder: Path) -> None:
     objects = dict(zip(sources, compile_sdk_sources(compiler, sources, folder, flags), strict=True))
     lib64 = folder / "lib64"
     for name, own, libraries in (("ascendcl", runtime, ["-ldl"]), ("nnopbase", nnopbase, ["-lascendcl"])):
-        link_flags = ["-shared", "-pthread", f"-Wl,-soname,lib{name}.so,-z,defs,-rpath,$ORIGIN", f"-L{lib64}"]
+        link_flags = [
+            "-shared",
+            "-pthread",
+            f"-Wl,-soname,lib{name}.so,-z,defs,-z,nodelete,-rpath,$ORIGIN",
+            f"-L{lib64}",
+        ]
         compiler.link([*(objects[source] for source in shared + own), *link_flags, *libraries], lib64 / f"lib{name}.so")
     shutil.rmtree(folder / "objects")
     copy_tree(ACL_INCLUDE, folder / "include")

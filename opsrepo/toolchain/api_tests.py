@@ -12,7 +12,7 @@ from opsrepo.toolchain.compiler import Argument, Compiler
 from opsrepo.toolchain.host import HOST
 from opsrepo.toolchain.opdev import OPDEV, opdev_flags, support_objects, toolkit_flags
 from opsrepo.toolchain.parts import SDK, Part, compile_sdk_sources
-from opsrepo.toolchain.program import PROGRAM
+from opsrepo.toolchain.programs.parts import PROGRAM
 from opsrepo.toolchain.run_path import run_path_flags
 from opsrepo.toolchain.unit_tests import TestKit
 

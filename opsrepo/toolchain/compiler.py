@@ -32,6 +32,7 @@ COMMON_FLAGS = (
 _CLANG_FLAGS = ("-Wno-invalid-source-encoding", "-Wno-unknown-warning-option")
 """Else clang++ warns of every GBK string, __FILE__ included, and of each warning that only g++ knows."""
 
+_KNOWN_SUFFIXES = (".cpp", ".cc", ".cxx", ".c", ".h")
 _SEARCH_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX")
 _SYSTEM_HEADER = re.compile(r"/usr/include/|/include/c\+\+/|/lib\w*/(?:gcc|clang)/|/lib/llvm-\d+/")
 """The compiler's own idea is too wide: it takes in CPLUS_INCLUDE_PATH, and all below `#pragma GCC system_header`."""
@@ -102,6 +103,11 @@ class Compiler:
         return "clang" in os.path.basename(os.path.realpath(self.command[0]))
 
     @property
+    def own_flags(self) -> tuple[str, ...]:
+        """What this make of compiler needs."""
+        return _CLANG_FLAGS if self.is_clang else ()
+
+    @property
     def major_version(self) -> int:
         return _major_version(tuple(self.command))
 
@@ -143,8 +149,8 @@ class Compiler:
             flags = _without_quoted_includes(flags)
         with replacing(output) as temporary:
             depfile, compiled = (temporary.with_name(f"{temporary.name}.{suffix}") for suffix in "do")
-            arguments = [*COMMON_FLAGS, _level_macro(flags), "-MD", "-MT", "out", "-MF", depfile, source, *flags]
-            arguments += _CLANG_FLAGS if self.is_clang else ()
+            arguments: list[Argument] = [*COMMON_FLAGS, _level_macro(flags), "-MD", "-MT", "out", "-MF", depfile]
+            arguments += [*["-xc++"] * (source.suffix not in _KNOWN_SUFFIXES), source, *flags, *self.own_flags]
             failure = f"cannot compile {source}"
             try:
                 if link_flags:

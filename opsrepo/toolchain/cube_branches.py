@@ -5,10 +5,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from opsrepo.files import read_text
-from opsrepo.model.finding import Finding
 from opsrepo.model.kernel import Place
 from opsrepo.toolchain.cpp_text import code_only, split_arguments
-from opsrepo.toolchain.missing_apis import MissingApi
 
 _ONLY_RETURNS = r"[\s){]*return\s*;"
 _CUBE_ONLY = re.compile(
@@ -52,17 +50,6 @@ def untyped_warning(branch: Place) -> str:
     )
 
 
-def refuse_cube_branches(files: Iterable[Path]) -> str:
-    """For a program that launches its own kernels, and is compiled for vector cores alone. Returns a warning."""
-    files = list(files)
-    is_mixed = any(
-        _STARTS_CUBE_CORES.search(code_only(text)) for text in map(read_text, files) if _STARTS_CUBE_CORES.search(text)
-    )
-    branch = first_cube_branch(files, is_mixed)
-    if branch is None:
-        return ""
-    if not is_mixed:
-        return untyped_warning(branch)
-    message = "this branch is for cube cores, which opsrepo starts only for an operator's kernel, and not in a program"
-    finding = Finding(*branch, "error", "unsupported", message)
-    raise MissingApi(str(finding), [finding])
+def mentions_cube_cores(files: Iterable[Path]) -> bool:
+    texts = (text for text in map(read_text, files) if _STARTS_CUBE_CORES.search(text))
+    return any(_STARTS_CUBE_CORES.search(code_only(text)) for text in texts)

@@ -10,8 +10,8 @@ TOOLKIT_VARIABLE = "OPSREPO_TOOLKIT"
 """Set by a device launcher to the folder that it lies in."""
 
 _INCLUDE = SDK / "kernel" / "include"
-_SOURCE = SDK / "kernel" / "src" / "harness.cpp"
-_INPUTS = (Path(__file__), _SOURCE, _INCLUDE / "opsrepo" / "link.h")
+_SOURCES = [SDK / "kernel" / "src" / name for name in ("harness.cpp", "remote.cpp")]
+_INPUTS = (Path(__file__), *_SOURCES, _SOURCES[0].with_suffix(".h"), _INCLUDE / "opsrepo" / "link.h")
 
 
 def _library_in(folder: Path) -> Path:
@@ -22,7 +22,7 @@ def _library_in(folder: Path) -> Path:
 def _build(compiler: Compiler, folder: Path) -> None:
     # A fortified longjmp and a shadow stack both refuse a jump to another stack.
     flags = ["-O2", "-U_FORTIFY_SOURCE", "-fcf-protection=none", "-fno-exceptions", f"-I{_INCLUDE}"]
-    objects = compile_sdk_sources(compiler, [_SOURCE], folder, flags)
+    objects = compile_sdk_sources(compiler, _SOURCES, folder, flags)
     compiler.link(["-shared", "-Wl,--as-needed", *objects, "-lrt"], _library_in(folder))
 
 

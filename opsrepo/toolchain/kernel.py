@@ -29,6 +29,7 @@ from opsrepo.toolchain.kernel_twins import Library, Twins
 from opsrepo.toolchain.missing_apis import explain
 from opsrepo.toolchain.parts import SDK, own_files
 from opsrepo.toolchain.rewritten import compile_rewritten
+from opsrepo.toolchain.symbols import make_private, symbols_of
 from opsrepo.toolchain.ub_arrays import declares_ub_arrays
 
 TilingStructs = Callable[[], Mapping[str, TilingStruct]]
@@ -197,14 +198,14 @@ class KernelBuild:
         """An object for each group of keys and each kind of core, after that of their table. With the warnings."""
         table = self._folder / "table.o"
         self._compile("table", key_table(plan, on_cubes), table, ["-c"])
-        shared = self._symbols(table, "--extern-only")
+        shared = symbols_of(self._compiler, table, "--extern-only")
 
         def compile_keys(job: tuple[list[Instance], bool]) -> tuple[Path, str]:
             instances, is_cube = job
             compiled = self._folder / f"{'cube_' * is_cube}key_{instances[0].key}.o"
             flags = ["-c", *(cube_core_flags(self._soc) if is_cube else ())]
             warnings = self._compile(compiled.stem, self._unit.for_keys(plan, instances, is_cube), compiled, flags)
-            self._make_private(compiled, shared)
+            make_private(self._compiler, compiled, compiled.stem, shared)
             return compiled, warnings
 
         sides = ((plan.instances, False), (on_cubes, True))
@@ -324,14 +325,3 @@ class KernelBuild:
         self.inputs.update([path.resolve() if str(path).startswith(f"{self._folder}/") else path for path in read])
         self._host_code.note(name, text, flags)
         return compiled.warnings
-
-    def _symbols(self, compiled: Path, option: str) -> set[str]:
-        listing = self._compiler.run(["nm", "--portability", option, compiled], f"cannot read {compiled}")
-        return {line.split()[0] for line in listing.splitlines()}
-
-    def _make_private(self, compiled: Path, shared: set[str]) -> None:
-        """Renames what one key's object defines, or the linker would keep one key's inline functions for all."""
-        own = sorted(name for name in self._symbols(compiled, "--defined-only") - shared if name[0] not in ".$")
-        renames = compiled.with_suffix(".symbols")
-        write_file(renames, "".join(f"{name} {name}.{compiled.stem}\n" for name in own))
-        self._compiler.run(["objcopy", f"--redefine-syms={renames}", compiled], f"cannot rewrite {compiled}")

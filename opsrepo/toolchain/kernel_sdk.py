@@ -15,7 +15,8 @@ from opsrepo.toolchain.harness import built_harness
 from opsrepo.toolchain.parts import BASE_INCLUDE, PACKAGE, SDK, Part, compile_sdk_sources, fingerprint
 
 KERNEL_INCLUDE = SDK / "kernel" / "include"
-
+LOG_COPIES = "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset"
+"""Has the linker send these to sdk/kernel/src/pointers.cpp."""
 
 _SOURCES = [SDK / "kernel" / "src" / name for name in ("prebuilt.cpp", "pointers.cpp", "atomics.cpp")]
 _ARCHIVE = "libopsrepo_kernel.a"
@@ -101,6 +102,11 @@ def kernel_flags(compiler: Compiler, soc: Soc) -> list[str]:
         "__CCE_AICORE__": soc.cce_aicore,
         "__NPU_ARCH__": soc.npu_arch,
         "OPSREPO_UB_BYTES": soc.ub_bytes,
+        "OPSREPO_L1_BYTES": soc.l1_bytes,
+        "OPSREPO_L0A_BYTES": soc.l0a_bytes,
+        "OPSREPO_L0B_BYTES": soc.l0b_bytes,
+        "OPSREPO_L0C_BYTES": soc.l0c_bytes,
+        "OPSREPO_BIAS_TABLE_BYTES": soc.bias_table_bytes,
         "OPSREPO_SCRATCH_OFFSET": soc.scratch_offset or soc.ub_bytes,
         "OPSREPO_SYSTEM_WORKSPACE_BYTES": soc.system_workspace_bytes,
         **dict.fromkeys(_CORE_MACROS.get(soc.cce_aicore, ()), 1),
@@ -163,8 +169,11 @@ _CORE_MACROS = {
 
 def kernel_libraries(compiler: Compiler, soc: Soc) -> list[str]:
     """What a link needs, after any object that was compiled with `kernel_flags`."""
-    wrapped = ",".join(f"--wrap={name}" for name in ("memcpy", "memmove", "memset"))
-    return [f"-Wl,{wrapped},--undefined=opsrepo_logs_pointers", str(kernel_part(soc).folder(compiler) / _ARCHIVE)]
+    return [LOG_COPIES, "-Wl,--undefined=opsrepo_logs_pointers", str(kernel_archive(compiler, soc))]
+
+
+def kernel_archive(compiler: Compiler, soc: Soc) -> Path:
+    return kernel_part(soc).folder(compiler) / _ARCHIVE
 
 
 def kernel_link_flags(compiler: Compiler, soc: Soc) -> list[str]:

@@ -1,7 +1,10 @@
-"""Compiles a source that holds Ascend C which is not C++. The user's files are never changed."""
+"""Compiles a source that holds Ascend C which is not C++. The user's files are never changed.
+
+The preprocessor goes first, and its line markers keep every line where the user wrote it.
+"""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from opsrepo.files import replacing, write_file
@@ -9,25 +12,37 @@ from opsrepo.toolchain.compiler import COMMON_FLAGS, Argument, Compiled, Compile
 from opsrepo.toolchain.ub_arrays import KEEP_QUALIFIER, rewrite_ub_arrays
 
 
-def compile_rewritten(
-    compiler: Compiler,
-    unit: Path,
-    output: Path,
-    flags: Sequence[Argument],
-    cwd: Path,
-    rewrite: Callable[[str], str] = str,
-) -> Compiled:
-    """Makes an object. The preprocessor goes first, and its line markers keep every line where the user wrote it."""
-    expanded = output.with_suffix(".ii")
-    try:
-        read = compiler.compile(unit, expanded, ["-E", KEEP_QUALIFIER, *flags], cwd)
-        write_file(expanded, os.fsencode(rewrite(rewrite_ub_arrays(os.fsdecode(expanded.read_bytes())))))
-        with replacing(output) as temporary:
-            arguments: list[Argument] = [*COMMON_FLAGS, "-c", expanded, *_without_preprocessor(flags), "-o", temporary]
-            warnings = compiler.launch(arguments, f"cannot compile {unit}", cwd)
-    finally:
-        expanded.unlink(missing_ok=True)
+def compile_rewritten(compiler: Compiler, unit: Path, output: Path, flags: Sequence[Argument], cwd: Path) -> Compiled:
+    """Makes an object of a kernel that declares arrays in UB."""
+    scratch = output.with_suffix(".ii")
+    text, read = preprocess(compiler, unit, [KEEP_QUALIFIER, *flags], cwd, scratch)
+    warnings = compile_preprocessed(compiler, rewrite_ub_arrays(text), unit, output, flags, cwd, scratch)
     return Compiled(read.inputs, "\n".join(filter(None, [read.warnings, warnings])))
+
+
+def preprocess(
+    compiler: Compiler, unit: Path, flags: Sequence[Argument], cwd: Path, scratch: Path
+) -> tuple[str, Compiled]:
+    """A precompiled header stays one, unless the text may be compiled on another computer."""
+    keeps_header = ["-fpch-preprocess"] * (not compiler.is_clang and not compiler.launcher)
+    try:
+        read = compiler.compile(unit, scratch, ["-E", *keeps_header, *flags], cwd)
+        return os.fsdecode(scratch.read_bytes()), read
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def compile_preprocessed(
+    compiler: Compiler, text: str, unit: Path, output: Path, flags: Sequence[Argument], cwd: Path, scratch: Path
+) -> str:
+    """Returns the warnings."""
+    try:
+        write_file(scratch, os.fsencode(text))
+        with replacing(output) as temporary:
+            arguments: list[Argument] = [*COMMON_FLAGS, "-c", scratch, *_without_preprocessor(flags), "-o", temporary]
+            return compiler.launch([*arguments, *compiler.own_flags], f"cannot compile {unit}", cwd)
+    finally:
+        scratch.unlink(missing_ok=True)
 
 
 def _without_preprocessor(flags: Sequence[Argument]) -> list[str]:

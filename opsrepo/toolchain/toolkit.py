@@ -20,7 +20,8 @@ from opsrepo.toolchain.acl import ACL, write_device_launcher
 from opsrepo.toolchain.compiler import Compiler
 from opsrepo.toolchain.graph import GRAPH
 from opsrepo.toolchain.harness import HARNESS
-from opsrepo.toolchain.parts import Part
+from opsrepo.toolchain.host import HOST, HOST_INCLUDE_DIRS, host_archive
+from opsrepo.toolchain.parts import BASE_INCLUDE, Part
 from opsrepo.toolchain.toolkit_commands import write_commands
 from opsrepo.toolchain.toolkit_python import write_python_modules
 
@@ -39,7 +40,16 @@ def _build_spellings(compiler: Compiler, folder: Path) -> None:
     toolkit_spellings.write_empty_libraries(folder / "lib64")
 
 
+def _build_tiling(compiler: Compiler, folder: Path) -> None:
+    for headers in (BASE_INCLUDE, HOST_INCLUDE_DIRS[0], HOST.ensure(compiler) / "include"):
+        for file in (each for each in headers.rglob("*") if each.is_file() and each.suffix != ".gch"):
+            write_file(folder / "include" / file.relative_to(headers), file.read_bytes())
+    write_file(library := folder / "lib64" / "libtiling_api.a", host_archive(compiler).read_bytes())
+    compiler.run(["ar", "dD", library, "describe_main.o"], f"cannot write {library.name}")
+
+
 PARTS = (
+    Part("tiling", (Path(__file__), *HOST.inputs), _build_tiling),
     ACL,
     GRAPH,
     HARNESS,
@@ -60,6 +70,10 @@ def register_runtime(toolkit: Path) -> None:
         _update_marker(toolkit)
 
 
+def is_current(compiler: Compiler, toolkit: Path) -> bool:
+    return trees.toolkit_facts(toolkit).get("parts") == [part.folder(compiler).name for part in PARTS]
+
+
 def ensure_toolkit(compiler: Compiler, toolkit: Path) -> None:
     """Builds what is missing. Files are copied out of the cache, so programs keep running when that is pruned."""
     register_runtime(toolkit)
@@ -67,7 +81,7 @@ def ensure_toolkit(compiler: Compiler, toolkit: Path) -> None:
     with atomic.changing(toolkit):
         facts = trees.toolkit_facts(toolkit)
         old_files = [str(name) for name in facts.get("files", [])]
-        if facts.get("parts") != keys or lost_files(toolkit, old_files):
+        if not is_current(compiler, toolkit) or lost_files(toolkit, old_files):
             files = _published_files(compiler)
             for name, source in files.items():
                 write_file(toolkit / name, source.read_bytes(), executable=os.access(source, os.X_OK))

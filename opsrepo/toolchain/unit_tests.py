@@ -13,7 +13,7 @@ from opsrepo.toolchain.compiler import Argument, CompileError, Compiler
 from opsrepo.toolchain.host import HOST
 from opsrepo.toolchain.kernel_sdk import kernel_part
 from opsrepo.toolchain.parts import SDK, Part, compile_sdk_sources
-from opsrepo.toolchain.program import (
+from opsrepo.toolchain.programs.parts import (
     CPU_STYLE_MACROS,
     PROGRAM,
     PROGRAM_SOURCES,
@@ -21,6 +21,7 @@ from opsrepo.toolchain.program import (
     host_include_flags,
     link_program,
     program_flags,
+    support_part,
 )
 
 _INCLUDE = SDK / "testing" / "include"
@@ -73,7 +74,7 @@ class TestKit:
 
     def kernel_part(self, soc: Soc) -> Part:
         base, build = kernel_part(soc), functools.partial(self._build_kernel_part, soc)
-        return Part(f"{base.name}-tests", (*self.host_part.inputs, *base.inputs), build, base.generated)
+        return Part(f"{base.name}-tests", (*self.host_part.inputs, *support_part(soc).inputs), build, base.generated)
 
     def host_flags(self) -> list[str]:
         return [*self._host_flags(), "-include", _HOST_HEADER]

@@ -15,23 +15,16 @@ from opsrepo.model.errors import UsageError
 from opsrepo.model.finding import Finding
 from opsrepo.model.soc import Soc
 from opsrepo.package.installer.compatibility import SOC_VARIABLE
-from opsrepo.runtime.environment import WORKING_TREE_VARIABLE
+from opsrepo.runtime.environment import DEVICE_VARIABLE, WORKING_TREE_VARIABLE
 from opsrepo.runtime.journal import JOURNAL_VARIABLE
+from opsrepo.toolchain.acl import write_device_launcher
 from opsrepo.toolchain.compiler import Compiled, CompileError, Compiler
-from opsrepo.toolchain.cube_branches import refuse_cube_branches
-from opsrepo.toolchain.launch_headers import write_launch_headers
-from opsrepo.toolchain.parts import own_files
-from opsrepo.toolchain.program import (
-    CPU_STYLE_MACROS,
-    SOURCE_SUFFIXES,
-    compile_program_source,
-    link_program,
-    program_flags,
-    program_parts,
-    type_code_flags,
-)
+from opsrepo.toolchain.programs.launch_headers import launched_by_name, write_launch_headers
+from opsrepo.toolchain.programs.parts import SOURCE_SUFFIXES, link_program, program_parts
+from opsrepo.toolchain.programs.prologues import Settings
+from opsrepo.toolchain.programs.sources import SourceCompiler
 from opsrepo.verify.launched_tiling import tiling_header
-from opsrepo.verify.programs import crash_finding, hosted_command, read_events
+from opsrepo.verify.programs import crash_finding, read_events
 
 _DEVICE_POINTER = "a pointer from aclrtMalloc is not for host code: copy the data with aclrtMemcpy"
 _IDLE = (
@@ -90,44 +83,38 @@ class DirectProgram:
                 )
 
     def run(self, library: Path, arguments: Sequence[str], variables: Mapping[str, str]) -> DirectRun:
-        """In the working directory, to which only the program itself writes."""
+        """Runs what `build` made. In the working directory, to which only the program itself writes."""
         with tempfile.NamedTemporaryFile(prefix="opsrepo-journal-") as journal:
             environment = {name: value for name, value in os.environ.items() if name != WORKING_TREE_VARIABLE}
             environment |= {**variables, SOC_VARIABLE: self.soc.name, JOURNAL_VARIABLE: journal.name}
-            command = hosted_command(
-                library, [self.sources[0].stem, *arguments], self.mode, Path.cwd(), auto_sync=self.auto_sync
-            )
-            return self._judge(subprocess.run(command, env=environment).returncode, library, Path(journal.name))
+            # The cache's own launcher names the installation that built it, which may be another.
+            environment[DEVICE_VARIABLE] = str(write_device_launcher(library.parent))
+            done = subprocess.run([self.sources[0].stem, *arguments], executable=library, env=environment)
+            return self._judge(done.returncode, library, Path(journal.name))
 
     def build(self, compiler: Compiler, library: Path) -> None:
-        """The objects go beside `library`."""
+        """`library` is the executable to write. The objects go beside it."""
         compiler.each(lambda part: part.ensure(compiler), program_parts(self.soc))
-        flags = [
-            f"-I{library.parent}",
-            *self.flags,
-            *program_flags(compiler, self.soc),
-            *(CPU_STYLE_MACROS if self.mode == "cpu" else ()),
-            *("-include", "opsrepo/program.h", *type_code_flags(self.flags)),
-            *compiler.flags,
-        ]
+        given = [f"-I{library.parent}", *self.flags, *compiler.flags]
         sources = dict.fromkeys(Path(os.path.abspath(source)) for source in self.sources)
         objects = {source: library.with_name(f"{index}.o") for index, source in enumerate(sources)}
-        endings = write_launch_headers(list(sources), library.parent)
+        write_launch_headers(by_name := launched_by_name(sources), library.parent)
+        settings = Settings.of(given, self.auto_sync, has_launchers=bool(by_name))
+        each = SourceCompiler(compiler, self.soc, Path.cwd(), self.mode == "cpu", settings)
 
         def compile_one(source: Path) -> Compiled:
-            output, ending = objects[source], endings.get(source, "")
+            output, flags = objects[source], each.flags_for(source, given)
             try:
-                return compile_program_source(compiler, source, output, flags, Path.cwd(), ending)
+                return each.compile(source, output, flags)
             except CompileError as error:
                 header = self._lacking_header(compiler, error, output.with_suffix(".tiling"))
-            return compile_program_source(compiler, source, output, [*flags, "-include", header], Path.cwd(), ending)
+            return each.compile(source, output, [*flags, "-include", str(header)])
 
         compiled = compiler.each(compile_one, objects)
-        read = own_files({path for each in compiled for path in each.inputs})
-        for warnings in filter(None, [*(each.warnings for each in compiled), refuse_cube_branches(read)]):
+        for warnings in filter(None, (one.warnings for one in compiled)):
             print(warnings, file=sys.stderr)
         # A file that another includes is in the program already.
-        included = {path for source, each in zip(objects, compiled, strict=True) for path in each.inputs - {source}}
+        included = {path for source, one in zip(objects, compiled, strict=True) for path in one.inputs - {source}}
         try:
             link_program(compiler, self.soc, [objects[source] for source in objects if source not in included], library)
         except CompileError as error:

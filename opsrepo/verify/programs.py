@@ -1,8 +1,7 @@
 """Starting a program that opsrepo linked, and reading what it and its device wrote to the journal."""
 
 import json
-import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,24 +9,9 @@ from typing import Any
 from opsrepo.model import wire
 from opsrepo.model.finding import Finding
 from opsrepo.toolchain.host_faults import fault_finding
-from opsrepo.toolchain.parts import PACKAGE
 
 Event = Mapping[str, Any]
 """It has a "kind": the journal's own, or one that sdk/program/src/events.h recorded."""
-
-
-def hosted_command(
-    program: Path, words: Sequence[str], mode: str, root: Path, quiet: bool = False, auto_sync: bool = True
-) -> list[str]:
-    """Loads a program that launches kernels into a device process. `words` are its name and its arguments."""
-    # Replacing sys.path[0] keeps modules in the working directory from shadowing ours.
-    code = (
-        "import os, sys; sys.path[0] = sys.argv.pop(1); os.environ['OPENBLAS_NUM_THREADS'] = '1'; "
-        "from opsrepo.runtime.program import main; main()"
-    )
-    options = [f"--mode={mode}", f"--root={root}", *(["--quiet"] if quiet else [])]
-    options += [] if auto_sync else ["--no-auto-sync"]
-    return [sys.executable, "-c", code, str(PACKAGE.parent), *options, str(program), *words]
 
 
 def read_events(journal: Path) -> Iterator[Event]:

@@ -53,7 +53,7 @@ def run(options: argparse.Namespace) -> int:
     variables = device_variables(options)
     program = DirectProgram(options.sources, options.mode, device_soc(options), flags, options.auto_sync == "on")
     with tempfile.TemporaryDirectory(prefix="opsrepo-launch-") as temporary:
-        library = Path(temporary, "program.so")
+        library = Path(temporary, "program")
         program.build(build_compiler(options), library)
         result = program.run(library, arguments, variables)
     name = options.sources[0].name

@@ -7,8 +7,8 @@ from opsrepo.device.core import Core, Suspended
 from opsrepo.device.engine.flag_writes import FlagWrites
 from opsrepo.device.engine.planning import Plans
 from opsrepo.device.findings import Fault
+from opsrepo.device.link.code import Code
 from opsrepo.device.link.harness import CRASHED, FINISHED, STRAY_SCALAR, WATCHED, Harness
-from opsrepo.device.link.library import KernelLibrary
 from opsrepo.device.link.records import Decoder
 from opsrepo.device.options import INSTRUCTION_BUDGET_VARIABLE
 from opsrepo.device.plan import Plan
@@ -16,9 +16,7 @@ from opsrepo.device.topology import CoreKind
 
 
 class Executor:
-    def __init__(
-        self, context: LaunchContext, harness: Harness, library: KernelLibrary, flags: FlagWrites | None
-    ) -> None:
+    def __init__(self, context: LaunchContext, harness: Harness, library: Code, flags: FlagWrites | None) -> None:
         self._context = context
         self._harness = harness
         self._library = library

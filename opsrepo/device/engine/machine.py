@@ -1,6 +1,5 @@
 """One launch in progress: it sets up the link and the observers, and gives the cores their turns."""
 
-import ctypes
 import functools
 import traceback
 from collections import deque
@@ -16,34 +15,36 @@ from opsrepo.device.engine.flag_writes import FlagWrites
 from opsrepo.device.engine.polls import Polls
 from opsrepo.device.engine.retrace import Tracer, can_retrace
 from opsrepo.device.findings import Fault, Findings
-from opsrepo.device.launch import MAX_BLOCKS, Launch, LaunchResult
+from opsrepo.device.launch import MAX_BLOCKS, Launch, LaunchAgain, LaunchResult
+from opsrepo.device.link.code import Code
 from opsrepo.device.link.harness import Harness
-from opsrepo.device.link.library import load_kernel_library
 from opsrepo.device.memory.arguments import LaunchTensors
 from opsrepo.device.memory.global_memory import POISON, GlobalMemory
 from opsrepo.device.memory.spaces import Space
+from opsrepo.device.memory.tables_in_code import TablesInCode
 from opsrepo.device.observer import EVENTS, Observer, ObserverFactory
 from opsrepo.device.options import DeviceOptions
-from opsrepo.device.topology import CUBE, Topology, WrongKernelType
+from opsrepo.device.topology import CUBE, Topology
 from opsrepo.device.values import Array
 
 
 class Machine:
     def __init__(
         self,
-        launch: Launch,
-        memory: GlobalMemory,
+        library: Code,
         harness: Harness,
+        memory: GlobalMemory,
+        launch: Launch,
         options: DeviceOptions,
         observers: Iterable[ObserverFactory],
         output: TextIO,
         poison: int = POISON,
     ) -> None:
         self._harness = harness
-        self._library = library = load_kernel_library(launch.library)
+        self._library = library
         harness.state.address_limit = max(memory.base + memory.size, harness.state.ub + 2**32)
         self._entry = library.entry(harness, launch.key)
-        self._cube_entry = library.cube_entry(launch.key)
+        self._cube_entry = library.cube_entry(launch.key) if launch.has_cube_code else None
         topology = Topology(memory.soc, launch.kernel_type, launch.block_dim, self._cube_entry is not None)
         self.context = context = LaunchContext(
             launch,
@@ -51,7 +52,7 @@ class Machine:
             options,
             topology,
             memory,
-            LaunchTensors(launch, memory, library),
+            LaunchTensors(launch, memory, TablesInCode(library, harness.read, memory)),
             harness.window,
             Findings(launch, options, topology.name),
             output,
@@ -84,7 +85,7 @@ class Machine:
             with np.errstate(all="ignore"):
                 self._schedule()
             completed = True
-        except WrongKernelType:
+        except LaunchAgain:
             raise
         except Fault as fault:
             context.findings.add_fault(fault, self._core.plan.site)
@@ -115,8 +116,7 @@ class Machine:
         tilings = [memory.view(tiling.address, tiling.nbytes).tobytes()] if tiling else []
         state.tiling, state.tiling_end = (tiling.address, tiling.address + tiling.nbytes) if tiling else (0, 0)
         pointers = b"".join(pointer.to_bytes(8, "little") for pointer in tensors.pointers)
-        self._parameters = ctypes.create_string_buffer(b"".join([pointers, *tilings, bytes(8)]))
-        state.arguments = ctypes.addressof(self._parameters)
+        state.arguments = self._harness.place(b"".join([pointers, *tilings, bytes(8)]))
         state.tiling_key, state.block_count = launch.key, launch.block_dim
         state.system_workspace, state.user_workspace = tensors.system_workspace, tensors.user_workspace
         state.ub_bytes = memory.soc.ub_bytes
@@ -167,6 +167,7 @@ class Machine:
         context, harness, is_new = self.context, self._harness, core.suspension is None
         self._core, context.findings.core = core, core.index
         kind, harness.state.block_index, _, harness.state.sub_block_index, harness.state.sub_block_count = core.place
+        harness.state.is_cube_core = kind is CUBE
         self._executor.switch_to(kind)
         (self._start if is_new else self._resume)(core)
         tracer = self._tracer if is_new else None

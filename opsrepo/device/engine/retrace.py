@@ -6,10 +6,10 @@ finding. The harness hands such a core the earlier replies, and only the steps t
 difference the skipped steps are made up for, and the core goes on as any other.
 """
 
-import ctypes
 import struct
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from opsrepo.device.context import LaunchContext
 from opsrepo.device.core import Core, Signal
@@ -60,13 +60,14 @@ class Trace:
         self._issued = issued
         self._extents: list[_Extent] = []
         self._extent_of = [self._cover(context, plan, address) if slot >= 0 else 0 for plan, _, slot, address in issued]
-        plans = {plan for plan, _, _, _ in issued}
-        records = {plan: ctypes.cast(ctypes.c_char_p(plan.record), ctypes.c_void_p).value for plan in plans}
+        plans = list(dict.fromkeys(plan for plan, _, _, _ in issued))
+        first = harness.place(b"".join(plan.record for plan in plans))
+        records = dict(zip(plans, accumulate((len(plan.record) for plan in plans), initial=first), strict=False))
         packed = [
             _EXPECTED.pack(records[plan], len(plan.record), not plan.data_steps, reply) for plan, reply, _, _ in issued
         ]
         # The last one is the kernel's return.
-        self._expected = ctypes.create_string_buffer(b"".join(packed) + bytes(_EXPECTED.size))
+        self._expected = harness.place(b"".join(packed) + bytes(_EXPECTED.size))
         self._with_data = [
             (plan, plan.data_steps, slot, address, extent)
             for (plan, _, slot, address), extent in zip(issued, self._extent_of, strict=True)
@@ -90,7 +91,7 @@ class Trace:
         """Runs a core to its end, or else to the first stop that differs: it then returns what came before that."""
         state, resume, addresses = self._harness.state, self._harness.resume, core.addresses
         shifts: list[int | None] = [None] * len(self._extents)
-        first = state.expected = ctypes.addressof(self._expected)
+        first = state.expected = self._expected
         unexecuted = 0
         try:
             for core.plan, steps, slot, address, extent in self._with_data:

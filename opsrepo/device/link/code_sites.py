@@ -1,9 +1,10 @@
 """The source lines of addresses in a kernel's code."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from opsrepo.device.link.library import KernelLibrary
+from opsrepo.device.link.code import Code
 from opsrepo.device.values import Site
 
 _OURS = ("opsrepo/sdk/", "opsrepo/toolkit/", "opsrepo/generated/", "/usr/include/", "/usr/lib/", "/include/c++/")
@@ -27,7 +28,7 @@ class LateSite(Site):
         return self._found.line
 
 
-def calling_site(library: KernelLibrary, return_address: int, otherwise: Site) -> Site:
+def calling_site(library: Code, return_address: int, otherwise: Site) -> Site:
     def find() -> Site:
         if return_address not in library.callers:
             library.callers[return_address] = next(iter(operator_sites(library, [return_address - 1])), None)
@@ -38,11 +39,12 @@ def calling_site(library: KernelLibrary, return_address: int, otherwise: Site) -
     return site
 
 
-def operator_sites(library: KernelLibrary, addresses: Sequence[int]) -> list[Site]:
+def operator_sites(library: Code, addresses: Sequence[int]) -> list[Site]:
     """Innermost first, and without the toolkit's own lines."""
     from opsrepo.device.link.source_lines import source_frames
 
-    offsets = [offset for offset in map(library.offset_of, addresses) if offset is not None]
-    lines = (line for inlined in source_frames(library.path, offsets) for line in inlined)
+    by_file = itertools.groupby(filter(None, map(library.locate, addresses)), key=lambda place: place[0])
+    frames = (each for file, places in by_file for each in source_frames(file, [offset for _, offset in places]))
+    lines = (line for inlined in frames for line in inlined)
     sites = (Site(line.file, line.line) for line in lines if not any(part in line.file for part in _OURS))
     return list(dict.fromkeys(sites))

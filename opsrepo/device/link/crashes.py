@@ -3,9 +3,9 @@
 import signal
 
 from opsrepo.device.findings import Fault, Findings
+from opsrepo.device.link.code import Code
 from opsrepo.device.link.code_sites import operator_sites
 from opsrepo.device.link.harness import Harness
-from opsrepo.device.link.library import KernelLibrary
 from opsrepo.device.options import LOOP_SECONDS_VARIABLE, DeviceOptions
 
 _CAUSES = {
@@ -18,7 +18,7 @@ _CAUSES = {
 _CALLERS_SHOWN = 4
 
 
-def crash_fault(harness: Harness, library: KernelLibrary, options: DeviceOptions, findings: Findings) -> Fault:
+def crash_fault(harness: Harness, library: Code, options: DeviceOptions, findings: Findings) -> Fault:
     state = harness.state
     frames = state.frames[: state.frame_count]
     # All but the faulting instruction are return addresses, which may belong to the line after the call.

@@ -4,6 +4,7 @@ import ctypes
 import functools
 import os
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from ctypes import c_double, c_int64, c_size_t, c_uint64, c_void_p
 from pathlib import Path
@@ -26,7 +27,7 @@ _WATCHED_LINES = 4096
 _WRITES = 2
 
 
-class _State(ctypes.Structure):
+class State(ctypes.Structure):
     _fields_ = (
         ("tiling_key", c_uint64),
         ("block_index", c_int64),
@@ -50,6 +51,7 @@ class _State(ctypes.Structure):
         ("address_limit", c_uint64),
         ("log_pointer", c_uint64),
         ("pointed_at", c_uint64),
+        ("is_cube_core", c_uint64),
         ("ub_bytes", c_uint64),
         ("expected", c_uint64),
         ("stop", c_uint64),
@@ -71,51 +73,62 @@ class _State(ctypes.Structure):
     )
 
 
-class Harness:
-    """There is one window of local memory and one set of signal handlers, so one launch holds `lock` at a time."""
+class Harness(ABC):
+    """There is one window of local memory and one set of signal handlers, so one launch holds `lock` at a time.
 
-    def __init__(self, library: Path) -> None:
-        # PyDLL keeps the interpreter's lock across a call, which is the cheapest way in and out.
-        self._library = ctypes.PyDLL(os.fspath(library))
-        self._library.opsrepo_open.restype = self._library.opsrepo_new_fiber.restype = c_void_p
-        self._library.opsrepo_state_bytes.restype = c_size_t
-        self._library.opsrepo_select.argtypes = (c_void_p, c_void_p)
-        self._library.opsrepo_begin.argtypes = (c_double,)
-        address = self._library.opsrepo_open()
-        if not address:
-            raise OpsrepoError("cannot reserve addresses for the device's UB. Raise the limit that `ulimit -v` shows.")
-        assert self._library.opsrepo_state_bytes() == ctypes.sizeof(_State)
-        self.state = _State.from_address(address)
+    Addresses are those that the kernel sees, which may be in another process.
+    """
+
+    def __init__(self, library: ctypes.PyDLL, state_address: int, window_address: int, resume_method: str) -> None:
+        library.opsrepo_state_bytes.restype = c_size_t
+        assert library.opsrepo_state_bytes() == ctypes.sizeof(State)
+        self.state = State.from_address(state_address)
         self.lock = threading.Lock()
-        self.resume = self._resume_as_built_in()
+        self.resume = _as_built_in(library, resume_method)
         """Runs the selected fiber. Returns the slot of a familiar record, or 0 if `last_stop` must be read."""
-        self.last_stop = memoryview(self.state).cast("B")[_State.stop.offset : _State.signal.offset].cast("Q")
-        self.select: Callable[[int, int | None], None] = self._library.opsrepo_select
-        self.begin: Callable[[float], None] = self._library.opsrepo_begin
-        self.end: Callable[[], None] = self._library.opsrepo_end
-        self.record: Any = (ctypes.c_char * _State.record.size).from_buffer(self.state.record)
+        self.last_stop = memoryview(self.state).cast("B")[State.stop.offset : State.signal.offset].cast("Q")
+        self.record: Any = (ctypes.c_char * State.record.size).from_buffer(self.state.record)
         self.result = memoryview(self.state.result).cast("B").cast("Q")
         self.addresses = memoryview(self.state.addresses).cast("B").cast("Q")
-        self.exchange = memoryview(self.state).cast("B")[_State.result.offset : _State.open_runs.offset]
+        self.exchange = memoryview(self.state).cast("B")[State.result.offset : State.open_runs.offset]
         """The record and its reply. A core may be suspended while it still needs them."""
         self.runs = np.frombuffer(self.state.runs, np.int64).reshape(-1, _RUN_WORDS)
-        self.window = np.frombuffer(memoryview((ctypes.c_uint8 * WINDOW_BYTES).from_address(self.state.ub)), np.uint8)
+        self.window = np.frombuffer(memoryview((ctypes.c_uint8 * WINDOW_BYTES).from_address(window_address)), np.uint8)
         self._watched: dict[int, set[int]] = {}
         """The lines that share each entry of the harness's table."""
         self.idle_fibers: list[int] = []
 
-    def _resume_as_built_in(self) -> Callable[[], int]:
-        """A call through ctypes would cost as much as a queue's instruction. Both functions are of the stable ABI."""
-        describe = ctypes.PYFUNCTYPE(c_void_p, c_void_p)(("opsrepo_resume_method", self._library))
-        make = ctypes.PYFUNCTYPE(ctypes.py_object, c_void_p, c_void_p, c_void_p)(
-            ("PyCFunction_NewEx", ctypes.pythonapi)
-        )
-        built_in: Callable[[], int] = make(describe(ctypes.pythonapi.PyLong_FromLong), None, None)
-        return built_in
+    @abstractmethod
+    def begin(self, loop_seconds: float) -> None:
+        """Catches crashes and endless loops until `end`."""
+
+    @abstractmethod
+    def end(self) -> None: ...
+
+    @abstractmethod
+    def select(self, fiber: int, entry: int | None) -> None:
+        """Chooses the fiber that `resume` runs. With an entry it starts afresh."""
+
+    @abstractmethod
+    def read(self, address: int, nbytes: int) -> bytes: ...
+
+    @abstractmethod
+    def read_text(self, address: int) -> bytes:
+        """Up to the first zero."""
+
+    @abstractmethod
+    def write(self, address: int, data: bytes) -> None: ...
+
+    @abstractmethod
+    def place(self, data: bytes) -> int:
+        """The address of a copy, which lasts until `end`."""
+
+    @abstractmethod
+    def _new_fiber(self) -> int | None: ...
 
     def stack(self) -> bytes:
         """That of the core which has just stopped, with its registers."""
-        return ctypes.string_at(self.state.stack_top, self.state.stack_bottom - self.state.stack_top)
+        return self.read(self.state.stack_top, self.state.stack_bottom - self.state.stack_top)
 
     def overwritten(self, address: int, nbytes: int) -> bytes:
         """What was there before the logged write that began at this address."""
@@ -136,12 +149,63 @@ class Harness:
         self.state.watched[line % _WATCHED_LINES] = bool(sharing)
 
     def take_fiber(self) -> int:
-        fiber: int | None = self.idle_fibers.pop() if self.idle_fibers else self._library.opsrepo_new_fiber()
+        fiber = self.idle_fibers.pop() if self.idle_fibers else self._new_fiber()
         if not fiber:
             raise OpsrepoError("cannot reserve a stack for a core. Raise the limit that `ulimit -v` shows.")
         return fiber
 
 
+class LocalHarness(Harness):
+    """For kernel libraries that this process loads."""
+
+    def __init__(self, library: Path) -> None:
+        # PyDLL keeps the interpreter's lock across a call, which is the cheapest way in and out.
+        self._library = ctypes.PyDLL(os.fspath(library))
+        self._library.opsrepo_open.restype = self._library.opsrepo_new_fiber.restype = c_void_p
+        self._library.opsrepo_select.argtypes = (c_void_p, c_void_p)
+        self._library.opsrepo_begin.argtypes = (c_double,)
+        address = self._library.opsrepo_open()
+        if not address:
+            raise OpsrepoError("cannot reserve addresses for the device's UB. Raise the limit that `ulimit -v` shows.")
+        super().__init__(self._library, address, State.from_address(address).ub, "opsrepo_resume_method")
+        self._placed: list[object] = []
+
+    def begin(self, loop_seconds: float) -> None:
+        self._library.opsrepo_begin(loop_seconds)
+
+    def end(self) -> None:
+        self._library.opsrepo_end()
+        self._placed.clear()
+
+    def select(self, fiber: int, entry: int | None) -> None:
+        self._library.opsrepo_select(fiber, entry)
+
+    def read(self, address: int, nbytes: int) -> bytes:
+        return ctypes.string_at(address, nbytes)
+
+    def read_text(self, address: int) -> bytes:
+        return ctypes.string_at(address)
+
+    def write(self, address: int, data: bytes) -> None:
+        ctypes.memmove(address, data, len(data))
+
+    def place(self, data: bytes) -> int:
+        self._placed.append(copy := ctypes.create_string_buffer(data))
+        return ctypes.addressof(copy)
+
+    def _new_fiber(self) -> int | None:
+        fiber: int | None = self._library.opsrepo_new_fiber()
+        return fiber
+
+
+def _as_built_in(library: ctypes.PyDLL, method: str) -> Callable[[], int]:
+    """A call through ctypes would cost as much as a queue's instruction. Both functions are of the stable ABI."""
+    describe = ctypes.PYFUNCTYPE(c_void_p, c_void_p)((method, library))
+    make = ctypes.PYFUNCTYPE(ctypes.py_object, c_void_p, c_void_p, c_void_p)(("PyCFunction_NewEx", ctypes.pythonapi))
+    built_in: Callable[[], int] = make(describe(ctypes.pythonapi.PyLong_FromLong), None, None)
+    return built_in
+
+
 @functools.cache
 def open_harness(library: Path) -> Harness:
-    return Harness(library)
+    return LocalHarness(library)

@@ -6,9 +6,10 @@ from collections import Counter
 from ctypes import c_char_p, c_uint32, c_uint64, c_void_p
 from pathlib import Path
 
+from opsrepo.device.link.code import Code
 from opsrepo.device.link.counts import LineCounts
 from opsrepo.device.link.harness import Harness
-from opsrepo.device.values import Site
+from opsrepo.device.memory.mappings import mappings_of
 from opsrepo.model.errors import OpsrepoError
 
 LINK_VERSION = 1
@@ -27,12 +28,10 @@ def _library_base(address: int) -> int | None:
 _loads: Counter[Path] = Counter()
 
 
-class KernelLibrary:
+class KernelLibrary(Code):
     def __init__(self, path: Path) -> None:
+        super().__init__([path])
         self.path = path
-        self._instructions: dict[str, bool] = {}
-        self.callers: dict[int, Site | None] = {}
-        """The lines of the return addresses that have been looked up."""
         # The loader knows libraries by name, and would hand back an earlier build of the same path.
         _loads[path] += 1
         name = os.path.join(path.absolute().parent, *["."] * (_loads[path] - 1), path.name)
@@ -61,19 +60,15 @@ class KernelLibrary:
         return found
 
     def cube_entry(self, key: int) -> int | None:
-        """What cube cores run, if the library has code for them."""
         return None if self._find_cube is None else self._find_cube(key)
 
-    def has_instruction(self, name: str) -> bool:
-        if name not in self._instructions:
-            self._instructions[name] = f"{name}<".encode() in self.path.read_bytes()
-        return self._instructions[name]
-
-    def offset_of(self, address: int) -> int | None:
-        """None for an address in some other library."""
+    def locate(self, address: int) -> tuple[Path, int] | None:
         base = _library_base(address)
         own = _library_base(ctypes.cast(self._find, c_void_p).value or 0)
-        return address - base if base is not None and base == own else None
+        return (self.path, address - base) if base is not None and base == own else None
+
+    def mapping_at(self, address: int) -> range:
+        return next(place for place, _ in mappings_of("self") if address in place)
 
 
 _loaded: dict[tuple[int, ...], KernelLibrary] = {}

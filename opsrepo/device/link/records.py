@@ -1,6 +1,5 @@
 """Decodes the records that kernels write. sdk/kernel/include/opsrepo/link.h gives their layout."""
 
-import ctypes
 import functools
 import os
 from collections.abc import Iterator
@@ -10,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from opsrepo.device.isa.positions import POSITIONS
+from opsrepo.device.link.code import Code
 from opsrepo.device.link.code_sites import calling_site
 from opsrepo.device.link.harness import Harness
-from opsrepo.device.link.library import KernelLibrary
 from opsrepo.device.memory.spaces import position_at
 from opsrepo.device.signatures import parse_descriptor
 from opsrepo.device.values import GlobalTensor, LocalTensor, Site, Variable
@@ -39,8 +38,9 @@ class Decoded:
 class Decoder:
     """Good for one library, because it remembers the strings that records point to."""
 
-    def __init__(self, harness: Harness, library: KernelLibrary, ub_bytes: int, source: Site) -> None:
+    def __init__(self, harness: Harness, library: Code, ub_bytes: int, source: Site) -> None:
         self.state = harness.state
+        self._harness = harness
         self._addresses = harness.addresses
         self._ub_bytes = ub_bytes
         self._texts = {0: source.file}
@@ -48,7 +48,7 @@ class Decoder:
 
     def text(self, pointer: int) -> str:
         if pointer not in self._texts:
-            self._texts[pointer] = os.fsdecode(ctypes.string_at(pointer))
+            self._texts[pointer] = os.fsdecode(self._harness.read_text(pointer))
         return self._texts[pointer]
 
     def decode(self, record: bytes) -> Decoded:
@@ -72,7 +72,7 @@ class Decoder:
             fields = parse_descriptor(self.text(first))[2]
             return SimpleNamespace(**{field: self._value(field, values, decoded) for field in fields})
         if kind == _TEXT:
-            return ctypes.string_at(first).decode("utf-8", "replace") if first else "(null)"
+            return self._harness.read_text(first).decode("utf-8", "replace") if first else "(null)"
 
         dtype = _dtype(head >> 8 & 0xFF, head >> 48)
         if kind == _LOCAL_TENSOR:
@@ -92,7 +92,7 @@ class Decoder:
             return np.frombuffer(self._addresses, dtype, 1, 8 * first).reshape(())
         if kind == _GLOBAL:
             return GlobalTensor(name, dtype, first)
-        return Variable(dtype, first, self._addresses) if kind == _VARIABLE else dtype
+        return Variable(dtype, first, self._addresses, self._harness.write) if kind == _VARIABLE else dtype
 
 
 def _number(bits: int, dtype: np.dtype[Any]) -> Any:

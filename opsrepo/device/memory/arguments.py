@@ -7,7 +7,7 @@ from opsrepo.device.findings import Fault
 from opsrepo.device.launch import KernelArgument, Launch
 from opsrepo.device.memory.access import Access
 from opsrepo.device.memory.global_memory import GUARD, Allocation, GlobalMemory
-from opsrepo.device.memory.tables_in_code import Code, TablesInCode
+from opsrepo.device.memory.tables_in_code import TablesInCode
 from opsrepo.device.values import GlobalTensor
 
 
@@ -35,9 +35,9 @@ class Region:
 
 
 class LaunchTensors:
-    def __init__(self, launch: Launch, memory: GlobalMemory, library: Code) -> None:
+    def __init__(self, launch: Launch, memory: GlobalMemory, tables: TablesInCode) -> None:
         self._memory = memory
-        self.tables = TablesInCode(library, memory)
+        self.tables = tables
         self._stand_in = 0
         self._limits: dict[int, tuple[int, int, bool]] = {}
         self.system_workspace = self.user_workspace = 0

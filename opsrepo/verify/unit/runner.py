@@ -17,9 +17,9 @@ import filelock
 from opsrepo.build.unit_tests import UnitProgram
 from opsrepo.files import write_file
 from opsrepo.project.repository import Repository
-from opsrepo.runtime.environment import WORKING_TREE_VARIABLE
+from opsrepo.runtime.environment import TEST_ROOT_VARIABLE, WORKING_TREE_VARIABLE
 from opsrepo.runtime.journal import JOURNAL_VARIABLE
-from opsrepo.verify.programs import crash_finding, hosted_command, read_events
+from opsrepo.verify.programs import crash_finding, read_events
 from opsrepo.verify.unit.results import CaseResult, Problem
 from opsrepo.verify.unit.transcript import Transcript
 from opsrepo.verify.unit.workspace import lay_out
@@ -66,9 +66,7 @@ class Runner:
         log.write_bytes(b"")
         write_file(flags, f"--gtest_filter={wanted}\n")
         command = [str(program.file), f"--gtest_flagfile={flags}"]
-        if program.kind == "op_kernel":
-            command = hosted_command(program.file, command, "cpu", root, quiet=True)
-        elif self.valgrind:
+        if self.valgrind and program.kind != "op_kernel":
             checks = ["--undef-value-errors=no", "--leak-check=full", "--errors-for-leak-kinds=definite"]
             command[:0] = [
                 "valgrind",
@@ -81,6 +79,8 @@ class Runner:
             "PWD": str(working),
             WORKING_TREE_VARIABLE: json.dumps([str(each.folder) for each in program.packages]),
         }
+        if program.kind == "op_kernel":
+            variables[TEST_ROOT_VARIABLE] = str(root)
         status = self._supervise(command, variables, journal, log, seconds)
         transcript = Transcript(
             read_events(journal),

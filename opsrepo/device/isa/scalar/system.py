@@ -11,7 +11,6 @@ from opsrepo.device.isa.vector.masks import FULL_MASK
 from opsrepo.device.isa.vector.rounding import convert
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
-from opsrepo.device.topology import WrongKernelType
 from opsrepo.device.undefined_uses import UndefinedUse, note_undefined_use
 from opsrepo.device.values import BLOCK, REPEAT
 
@@ -89,12 +88,6 @@ def read_past_tiling(call: Call) -> Step:
         core.reply(context.poison)
 
     return run
-
-
-@instruction("bool DeclareKernelType(const char* kernelType)", pipe=Pipe.S, namespace=INTERNAL, bookkeeping=True)
-def declare_kernel_type(call: Call) -> None:
-    if call.context.launch.kernel_type is None:
-        raise WrongKernelType(call.kernelType.rpartition("::")[2].strip())
 
 
 @instruction("void InitSocState()", pipe=Pipe.S)

@@ -10,6 +10,9 @@
 
 using opsrepo::Json;
 
+// Only a program has libascendcl.
+extern "C" __attribute__((weak, visibility("default"))) const char* OpsrepoProgramSoc();
+
 namespace {
 
 const Json& KnownPlatforms()
@@ -35,7 +38,12 @@ fe::PlatFormInfos* chosen = nullptr;
 
 fe::PlatFormInfos& Chosen()
 {
-    return chosen != nullptr ? *chosen : opsrepo::host::ChoosePlatform(KnownPlatforms().Items()[0]);
+    if (chosen != nullptr) {
+        return *chosen;
+    }
+    const char* soc = OpsrepoProgramSoc != nullptr ? OpsrepoProgramSoc() : nullptr;
+    const Json* family = soc != nullptr ? FamilyOf(soc) : nullptr;
+    return opsrepo::host::ChoosePlatform(family != nullptr ? *family : KnownPlatforms().Items()[0]);
 }
 
 std::string Text(const fe::PlatFormInfos* platform, const char* section, const char* key)

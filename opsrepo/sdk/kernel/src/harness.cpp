@@ -14,7 +14,9 @@
 #include <cstddef>
 #include <cstring>
 
-#include "opsrepo/link.h"
+#include "harness.h"
+
+using opsrepo::WINDOW_BYTES;
 
 namespace {
 
@@ -37,7 +39,6 @@ enum Stop { FINISHED, CRASHED, LOG_FULL, IDLE, WATCHED, STRAY_SCALAR };
 
 constexpr size_t STACK_BYTES = 16 << 20;
 constexpr size_t STACK_GUARD_BYTES = 16 << 20;
-constexpr size_t WINDOW_BYTES = 2 << 20;
 constexpr uint64_t WINDOW_HINT = 0x12B000000000;  // beside global memory, and below the stacks: see address_limit
 constexpr uint64_t RUN_BYTES = 128 << 10;  // below the 256 KiB at which Touch changes slots
 constexpr int LOG_RUNS = 1 << 15;
@@ -84,9 +85,12 @@ struct Slot {
     uint64_t words[SLOT_WORDS];
 };
 
-State state;
+// Whole pages, because a program lays memory that it shares with the device over them.
+struct alignas(opsrepo::PAGE_BYTES) {
+    State state;
+} pages;
+State& state = pages.state;
 Slot slots[1 << SLOT_BITS];
-void* (*make_python_int)(long);
 OpsrepoRun no_run;
 Context scheduler;
 Fiber* current;
@@ -236,18 +240,6 @@ SWITCHES void Switch()
     state.stop = CRASHED;
 }
 
-void* Resume(void*, void*)
-{
-    if (state.run_count) ClearLog();
-    Switch();
-    if (state.expected) {
-        state.slot = state.is_familiar = 0;
-        return make_python_int(TakeExpected(state.stop));
-    }
-    Remember();
-    return make_python_int(state.is_familiar && !state.run_count ? state.slot : 0);
-}
-
 void* ProgramCounter(const ucontext_t* context)
 {
 #if defined(__x86_64__)
@@ -289,11 +281,23 @@ char* Reserve(size_t bytes, uint64_t wanted = 0)
 
 }  // namespace
 
+long opsrepo::Resume()
+{
+    if (state.run_count) ClearLog();
+    Switch();
+    if (state.expected) {
+        state.slot = state.is_familiar = 0;
+        return TakeExpected(state.stop);
+    }
+    Remember();
+    return state.is_familiar && !state.run_count ? state.slot : 0;
+}
+
 extern "C" {
 
-State* opsrepo_open()
+OpsrepoLink* opsrepo_open()
 {
-    if (state.link.ub) return &state;
+    if (state.link.ub) return &state.link;
     // UB starts at a multiple of 4 GiB, and no 32-bit offset from there reaches anything else.
     constexpr uint64_t span = 1ull << 32;
     char* reserved = Reserve(2 * span + WINDOW_BYTES, WINDOW_HINT);
@@ -306,12 +310,11 @@ State* opsrepo_open()
     state.link.log_pointer = LogPointer;
     // The first backtrace loads a library, which a signal handler must not do.
     backtrace(state.frames, 1);
-    return &state;
+    return &state.link;
 }
 
 size_t opsrepo_state_bytes() { return sizeof(State); }
 
-// Catches this thread's crashes until opsrepo_end. A budget of 0 seconds starts no watchdog.
 void opsrepo_begin(double budget_seconds)
 {
     ClearLog();
@@ -350,7 +353,7 @@ void opsrepo_end()
     sigaltstack(&previous_signal_stack, nullptr);
 }
 
-Fiber* opsrepo_new_fiber()
+void* opsrepo_new_fiber()
 {
     char* mapping = Reserve(STACK_GUARD_BYTES + STACK_BYTES);
     if (!mapping || mprotect(mapping + STACK_GUARD_BYTES, STACK_BYTES, PROT_READ | PROT_WRITE)) return nullptr;
@@ -359,26 +362,14 @@ Fiber* opsrepo_new_fiber()
     return fiber;
 }
 
-// Chooses the fiber that Resume runs. With an entry it starts afresh.
-void opsrepo_select(Fiber* fiber, OpsrepoEntry entry)
+void opsrepo_select(void* chosen, OpsrepoEntry entry)
 {
+    Fiber* fiber = static_cast<Fiber*>(chosen);
     if (fiber != current || entry) idle_ticks = 0;
     current = fiber;
     if (entry) fiber->entry = entry, fiber->started = false;
 }
 
-// Describes Resume as Python's PyMethodDef does, given PyLong_FromLong. This way nothing here needs Python's headers.
-const void* opsrepo_resume_method(void* (*from_long)(long))
-{
-    constexpr int NO_ARGUMENTS = 4;
-    static const struct {
-        const char* name;
-        void* (*function)(void*, void*);
-        int flags;
-        const char* documentation;
-    } method = {"resume", Resume, NO_ARGUMENTS, nullptr};
-    make_python_int = from_long;
-    return &method;
-}
+const void* opsrepo_resume_method(opsrepo::MakeInt from_long) { return opsrepo::AsMethod<opsrepo::Resume>(from_long); }
 
 }  // extern "C"

@@ -2,7 +2,7 @@
 #pragma once
 
 #ifndef ASCENDC_CPU_DEBUG
-#error "tikicpulib.h is for the CPU style. Pass --mode cpu, or include it only under #ifdef ASCENDC_CPU_DEBUG."
+#error "tikicpulib.h is for the CPU style. Choose the mode cpu, or include it only under #ifdef ASCENDC_CPU_DEBUG."
 #endif
 
 // Programs count on these coming with it.
@@ -22,7 +22,7 @@
 #include "opsrepo/program.h"
 #include "securec.h"
 
-#define ICPU_SET_TILING_KEY(key) ::opsrepo::program::SetTilingKey(key)
+#define ICPU_SET_TILING_KEY(key) OpsrepoSetTilingKey(key)
 #define ICPU_RUN_KF(kernel, blocks, ...)                                                                  \
     ::opsrepo::program::OnCpu(::opsrepo::program::Caller(__FILE__, __LINE__), #kernel, #__VA_ARGS__,      \
                               [&](auto... opsrepoArguments) { kernel(opsrepoArguments...); }, blocks)(__VA_ARGS__)

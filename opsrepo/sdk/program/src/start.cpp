@@ -60,7 +60,7 @@ void opsrepo::program::Record(const char* kind, Json event)
     }
 }
 
-extern "C" __attribute__((visibility("default"))) int __wrap_main(int count, char** values)
+extern "C" int __wrap_main(int count, char** values)
 {
     if (!opsrepo::program::IsWatched()) {
         return __real_main(count, values, environ);

@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -14,8 +15,8 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "acl/acl.h"
-#include "opsrepo/request.h"
+#include "connection.h"
+#include "opsrepo/launch_call.h"
 
 using opsrepo::Json;
 
@@ -32,7 +33,8 @@ struct Connection {
     uintptr_t base = 0;
     size_t size = 0;
     char* window = nullptr;
-    const char* (*answer)(const char*) = nullptr;  // set if the device is this process
+    int memory = -1;
+    bool is_memory_open = false;
 } connection;
 
 struct Locked {
@@ -156,7 +158,8 @@ std::string Spawn()
     }
     std::string socketNumber = std::to_string(sockets[1]);
     std::string lifelineNumber = std::to_string(lifeline[0]);
-    char* arguments[] = {launcher.data(), socketNumber.data(), lifelineNumber.data(), nullptr};
+    char* soc = const_cast<char*>(OpsrepoProgramSoc());
+    char* arguments[] = {launcher.data(), socketNumber.data(), lifelineNumber.data(), soc, nullptr};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     for (int inherited : {sockets[1], lifeline[0]}) {
@@ -198,65 +201,79 @@ std::string MapMemory()
     }
     int memory = ReceiveDescriptor();
     void* window = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, memory, 0);
-    std::string problem = window == MAP_FAILED ? std::string("cannot map device memory: ") + strerror(errno) : "";
-    close(memory);
+    const int access = connection.is_memory_open ? PROT_READ | PROT_WRITE : PROT_NONE;
+    const bool is_mapped = window != MAP_FAILED && mmap(wanted, size, access, MAP_SHARED | MAP_FIXED | MAP_NORESERVE, memory, 0) == wanted;
+    std::string problem = !is_mapped ? std::string("cannot map device memory: ") + strerror(errno) : "";
     if (!problem.empty()) {
+        close(memory);
         BuryDevice();
         return problem;
     }
     madvise(window, size, MADV_DONTDUMP);
+    madvise(wanted, size, MADV_DONTDUMP);
+    connection.memory = memory;
     connection.base = base;
     connection.size = size;
     connection.window = static_cast<char*>(window);
     return "";
 }
 
+std::string Start()
+{
+    if (connection.window != nullptr) {
+        return "";
+    }
+    const std::string problem = Spawn();
+    return problem.empty() ? MapMemory() : problem;
+}
+
 const char* Refusal(int status, const char* message)
 {
-    return lastReply.Set(Json::Object().Set("status", status).Set("message", message).Dump());
+    const Json reply = Json::Object().Set("status", status).Set("message", message).Set("lost", message);
+    opsrepo::NoteReply(reply);
+    return lastReply.Set(reply.Dump());
 }
 
 }  // namespace
 
+void opsrepo::OpenDeviceMemory(bool is_open)
+{
+    if (connection.is_memory_open != is_open && connection.window != nullptr) {
+        mprotect(reinterpret_cast<void*>(connection.base), connection.size, is_open ? PROT_READ | PROT_WRITE : PROT_NONE);
+    }
+    connection.is_memory_open = is_open;
+}
+
 aclError OpsrepoStartDevice(const char* function)
 {
     Locked locked;
-    if (connection.window != nullptr) {
-        return ACL_SUCCESS;
-    }
-    std::string problem = Spawn();
-    problem = problem.empty() ? MapMemory() : problem;
+    const std::string problem = Start();
     return problem.empty() ? ACL_SUCCESS : OpsrepoFail(function, ACL_ERROR_INTERNAL_ERROR, problem.c_str());
-}
-
-void OpsrepoAttachDevice(const char* (*answer)(const char*), uintptr_t base, size_t size, char* window)
-{
-    Locked locked;
-    connection.answer = answer;
-    connection.owner = getpid();
-    connection.base = base;
-    connection.size = size;
-    connection.window = window;
 }
 
 const char* OpsrepoExchange(const char* request)
 {
     Locked locked;
-    if (connection.socket < 0 && connection.answer == nullptr) {
-        return *connection.obituary != 0 ? Refusal(ACL_ERROR_INTERNAL_ERROR, connection.obituary)
-                                         : Refusal(ACL_ERROR_UNINITIALIZE, "called before aclInit. Call aclInit first.");
+    if (const std::string problem = Start(); !problem.empty() || connection.socket < 0) {
+        return Refusal(ACL_ERROR_INTERNAL_ERROR, problem.empty() ? connection.obituary : problem.c_str());
     }
     if (connection.owner != getpid()) {
         return Refusal(ACL_ERROR_UNINITIALIZE, "the device belongs to the parent process. Fork before aclInit.");
     }
     fflush(stdout);  // what kernels print then follows what the program printed
-    if (connection.answer != nullptr) {
-        const char* answered = connection.answer(request);
-        return lastReply.Set(answered != nullptr ? answered : "");
-    }
     std::string reply;
-    return SendMessage(request) && ReceiveMessage(reply) ? lastReply.Set(reply)
-                                                         : Refusal(ACL_ERROR_INTERNAL_ERROR, BuryDevice());
+    bool is_alive = SendMessage(request) && ReceiveMessage(reply);
+    while (is_alive && reply.empty()) {
+        is_alive = opsrepo::RunKernels(connection.socket, connection.memory) && ReceiveMessage(reply);
+        if (!is_alive) kill(connection.device, SIGKILL);
+    }
+    if (!is_alive) {
+        return Refusal(ACL_ERROR_INTERNAL_ERROR, BuryDevice());
+    }
+    if (reply.find("\"errors\"") != std::string::npos || reply.find("\"lost\"") != std::string::npos) {
+        opsrepo::NoteReply(Json::Parse(reply));
+    }
+    return lastReply.Set(reply);
 }
 
 int OpsrepoFail(const char* function, int status, const char* message)

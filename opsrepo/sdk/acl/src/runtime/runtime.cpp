@@ -6,8 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "acl/acl.h"
-#include "opsrepo/request.h"
+#include "connection.h"
 
 using opsrepo::Request;
 
@@ -45,19 +44,13 @@ aclError Fill(Request request, void* destination, size_t capacity, int32_t value
 
 }  // namespace
 
-aclError aclInit(const char* configPath)
-{
-    aclError status = OpsrepoStartDevice(__func__);
-    return status != ACL_SUCCESS ? status : ACL("initialise").With("user", "acl").With("config", configPath).Send();
-}
-
+aclError aclInit(const char* configPath) { return ACL("initialise").With("user", "acl").With("config", configPath).Send(); }
 aclError aclFinalize() { return ACL("finalise").With("user", "acl").Send(); }
 
 const char* aclrtGetSocName()
 {
     static const char* const name = [](Request request) {
-        bool known = OpsrepoStartDevice("aclrtGetSocName") == ACL_SUCCESS && request.Send() == ACL_SUCCESS;
-        return known ? strdup(request.reply["value"].AsString().c_str()) : nullptr;
+        return request.Send() == ACL_SUCCESS ? strdup(request.reply["value"].AsString().c_str()) : nullptr;
     }(ACL("soc_name"));
     return name;
 }
@@ -68,6 +61,7 @@ aclError aclrtGetDevice(int32_t* deviceId) { return ACL("current_device").SendFo
 aclError aclrtGetDeviceCount(uint32_t* count) { return ACL("device_count").SendFor(count); }
 aclError aclrtGetRunMode(aclrtRunMode* runMode) { return ACL("run_mode").SendFor(runMode); }
 aclError aclrtSynchronizeDevice() { return ACL("synchronise_device").Send(); }
+aclError aclrtSynchronizeDeviceWithTimeout(int32_t) { return aclrtSynchronizeDevice(); }
 
 aclError aclrtResetDeviceForce(int32_t deviceId)
 {
@@ -136,8 +130,10 @@ aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t) { return
 
 aclError aclrtCreateEvent(aclrtEvent* event) { return ACL("create_event").SendFor(event); }
 aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t) { return aclrtCreateEvent(event); }
+aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t) { return aclrtCreateEvent(event); }
 aclError aclrtDestroyEvent(aclrtEvent event) { return ACL("destroy_event").WithPointer("event", event).Send(); }
 aclError aclrtSynchronizeEvent(aclrtEvent event) { return ACL("synchronise_event").WithPointer("event", event).Send(); }
+aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t) { return aclrtSynchronizeEvent(event); }
 
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream)
 {
@@ -167,6 +163,11 @@ aclError aclrtMalloc(void** devicePointer, size_t size, aclrtMemMallocPolicy)
 aclError aclrtMallocAlign32(void** devicePointer, size_t size, aclrtMemMallocPolicy)
 {
     return MEMORY("allocate").With("size", size).With("padded", false).SendFor(devicePointer);
+}
+
+aclError aclrtMallocCached(void** devicePointer, size_t size, aclrtMemMallocPolicy policy)
+{
+    return aclrtMalloc(devicePointer, size, policy);
 }
 
 aclError aclrtFree(void* devicePointer) { return MEMORY("free").WithPointer("address", devicePointer).Send(); }
@@ -207,7 +208,9 @@ aclError aclrtMemcpy(void* destination, size_t capacity, const void* source, siz
 aclError aclrtMemcpyAsync(void* destination, size_t capacity, const void* source, size_t count, aclrtMemcpyKind kind,
                           aclrtStream stream)
 {
-    return Copy(MEMORY("copy").WithPointer("stream", stream), destination, capacity, source, count, kind);
+    return opsrepo::Queue(__func__, stream, [=, request = MEMORY("copy")](aclrtStream on) {
+        return Copy(Request(request).WithPointer("stream", on), destination, capacity, source, count, kind);
+    });
 }
 
 aclError aclrtMemset(void* destination, size_t capacity, int32_t value, size_t count)
@@ -217,5 +220,7 @@ aclError aclrtMemset(void* destination, size_t capacity, int32_t value, size_t c
 
 aclError aclrtMemsetAsync(void* destination, size_t capacity, int32_t value, size_t count, aclrtStream stream)
 {
-    return Fill(MEMORY("fill").WithPointer("stream", stream), destination, capacity, value, count);
+    return opsrepo::Queue(__func__, stream, [=, request = MEMORY("fill")](aclrtStream on) {
+        return Fill(Request(request).WithPointer("stream", on), destination, capacity, value, count);
+    });
 }

@@ -1,4 +1,4 @@
-// What Ascend C adds to C++: qualifiers, macros, and the small library that kernels use without including it.
+// What Ascend C adds to C++: macros, and the small library that kernels use without including it.
 #pragma once
 
 #include <stddef.h>
@@ -8,32 +8,8 @@
 #include <limits>
 #include <type_traits>
 
+#include "opsrepo/qualifiers.h"
 #include "opsrepo/record.h"
-
-#define __aicore__
-#define __global__
-#define __host__
-#define __host_aicore__
-#define __vector__
-#define __gm__
-#ifndef __ubuf__
-#define __ubuf__
-#endif
-#define __cbuf__
-#define __ca__
-#define __cb__
-#define __cc__
-#define __fbuf__
-#define __local_mem__
-#define __in_pipe__(...)
-#define __out_pipe__(...)
-#define __inout_pipe__(...)
-#define __sync_alias__
-#define __sync_noalias__
-#define __check_sync_alias__
-#define __disable_kernel_type_autoinfer__
-#define __forceinline__ inline
-#define GM_ADDR __gm__ uint8_t*
 
 #ifndef likely
 #define likely(condition) __builtin_expect(!!(condition), 1)
@@ -53,16 +29,7 @@
 #ifndef OPSREPO_SCAN
 #define TILING_KEY_IS(key) (TILING_KEY_VAR == static_cast<uint64_t>(key))
 #define TILING_KEY_LIST(...) (::opsrepo::IsAnyOf(TILING_KEY_VAR, __VA_ARGS__))
-// These speak to the build, which reads them in a pass of its own. A program has no such pass, and tells the device.
-#if defined(OPSREPO_PROGRAM) && !defined(ASCENDC_CPU_DEBUG)
-#define OPSREPO_PASTE(left, right) left##right
-#define OPSREPO_TYPED(number, type) \
-    [[maybe_unused]] const bool OPSREPO_PASTE(opsrepoTyped, number) = ::opsrepo::device && ::opsrepo::isa::DeclareKernelType(#type)
-#define KERNEL_TASK_TYPE_DEFAULT(type) OPSREPO_TYPED(__COUNTER__, type)
-#else
-#define KERNEL_TASK_TYPE_DEFAULT(type)
-#endif
-#define KERNEL_TASK_TYPE(key, type)
+// These speak to the build, which reads them in a pass of its own.
 #define REGISTER_TILING_DEFAULT(type) using OpsrepoTilingData [[maybe_unused]] = type
 #define REGISTER_TILING_FOR_TILINGKEY(expression, type)
 #define REGISTER_NONE_TILING
@@ -100,6 +67,9 @@ template <class T, std::enable_if_t<std::is_arithmetic<T>::value, int> = 0>
 constexpr T abs(T value) { return value < 0 ? -value : value + 0; }
 template <class = void>
 float sqrt(float value) { return __builtin_sqrtf(value); }
+
+constexpr uint64_t ASC_UB_SIZE = OPSREPO_UB_BYTES, ASC_L1_SIZE = OPSREPO_L1_BYTES, ASC_BT_SIZE = OPSREPO_BIAS_TABLE_BYTES;
+constexpr uint64_t ASC_L0A_SIZE = OPSREPO_L0A_BYTES, ASC_L0B_SIZE = OPSREPO_L0B_BYTES, ASC_L0C_SIZE = OPSREPO_L0C_BYTES;
 
 namespace AscendC {
 

@@ -53,6 +53,8 @@ struct OpsrepoLink {
     void (*log_pointer)(uint32_t slot, uint64_t address, uint64_t size, uint64_t flags, const char* caller);
     // A bit for each buffer, by its id modulo 64, that a kernel has taken a pointer into.
     uint64_t pointed_at;
+    // A program's kernel has one entry, which looks here to choose the code of the core.
+    uint64_t is_cube_core;
 };
 
 typedef void (*OpsrepoEntry)(unsigned char** arguments);

@@ -1,32 +1,29 @@
-// Precedes every source of a program that launches kernels itself. It brings in nothing of Ascend C but the qualifiers.
-#pragma once
+// Precedes every Ascend C source of a program. It brings in nothing of Ascend C but the qualifiers.
+#ifndef OPSREPO_PROGRAM_H
+#define OPSREPO_PROGRAM_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "opsrepo/launch_call.h"
+#include "opsrepo/qualifiers.h"
 
-#define __aicore__
-#define __global__
-#define __gm__
-#define GM_ADDR __gm__ uint8_t*
-
+// Each executable and library has its own of all this. What is only declared is in src/module.cpp.
+#pragma GCC visibility push(hidden)
 namespace opsrepo::program {
 
-struct Place {
-    const char* file;
-    uint32_t line;
-};
+#ifdef ASCENDC_CPU_DEBUG
+constexpr bool IS_CPU_STYLE = true;
+#else
+constexpr bool IS_CPU_STYLE = false;
+#endif
 
-struct Configuration {
-    Place place;
-    const char* kernel;
-    const char* arguments;  // as the caller wrote them
-    int64_t blocks;
-    bool onStream;
-    const void* stream;
-};
+struct Registration {
+    OpsrepoModule module;
 
-// `pointers` has an entry for each argument: null for one that is passed by value.
-int Run(const Configuration& configuration, void (*call)(void*), void* closure, const void* const* pointers, size_t count);
+    Registration(const char* soc, bool isCpuStyle);
+    ~Registration();
+};
+#ifdef OPSREPO_SOC_NAME
+inline Registration registration(OPSREPO_SOC_NAME, IS_CPU_STYLE);
+#endif
 
 template <class T>
 const void* PointerIn(T* pointer, int) { return (const void*)pointer; }
@@ -35,37 +32,66 @@ const void* PointerIn(const T&, long) { return nullptr; }
 
 template <class Kernel>
 struct Launcher {
-    Configuration configuration;
+    OpsrepoLaunch launch;
     Kernel kernel;
 
     template <class... Arguments>
-    int operator()(Arguments... arguments) const
+    int operator()(Arguments... arguments)
     {
-        auto call = [&] { kernel(arguments...); };
+        auto call = [kernel = kernel, arguments...]() mutable { kernel(arguments...); };
+        using Call = decltype(call);
         const void* const pointers[] = {PointerIn(arguments, 0)..., nullptr};
-        auto start = [](void* closure) { (*static_cast<decltype(call)*>(closure))(); };
-        return Run(configuration, start, &call, pointers, sizeof...(arguments));
+        launch.pointers = pointers, launch.count = sizeof...(arguments), launch.closure = &call;
+        launch.call = [](void* closure) { (*static_cast<Call*>(closure))(); };
+        launch.copy = [](const void* closure) -> void* { return new Call(*static_cast<const Call*>(closure)); };
+        launch.destroy = [](void* closure) { delete static_cast<Call*>(closure); };
+        return OpsrepoLaunchKernel(&launch);
     }
 };
 
-struct Caller : Place {
-    explicit Caller(const char* file = __builtin_FILE(), uint32_t line = __builtin_LINE()) : Place{file, line} {}
+struct Caller {
+    const char* file;
+    uint32_t line;
+
+    explicit Caller(const char* inFile = __builtin_FILE(), uint32_t atLine = __builtin_LINE()) : file(inFile), line(atLine) {}
 };
 
 template <class Kernel>
 Launcher<Kernel> OnCpu(Caller caller, const char* name, const char* arguments, Kernel kernel, int64_t blocks)
 {
-    return {{caller, name, arguments, blocks, false, nullptr}, kernel};
+    return {{sizeof(OpsrepoLaunch), caller.file, caller.line, IS_CPU_STYLE, name, arguments, blocks, false, {}, {}, {}, {}, {}, {}, {}}, kernel};
 }
 
-// What kernel<<<blocks, l2ctrl, stream>>> is rewritten to. The second value is reserved on these chips.
-template <class Kernel, class Reserved = int>
+// What kernel<<<blocks, bytes, stream>>> is rewritten to. An extern array takes the rest of UB, whatever the bytes.
+template <class Kernel, class Bytes = int>
 Launcher<Kernel> OnStream(Caller caller, const char* name, const char* arguments, Kernel kernel, int64_t blocks,
-                          Reserved = {}, const void* stream = nullptr)
+                          Bytes = {}, const void* stream = nullptr)
 {
-    return {{caller, name, arguments, blocks, true, stream}, kernel};
+    Launcher<Kernel> launcher = OnCpu(caller, name, arguments, kernel, blocks);
+    launcher.launch.is_on_stream = true, launcher.launch.stream = stream;
+    return launcher;
 }
 
-void SetTilingKey(uint64_t key);
+// What opsrepo/toolchain/programs/kernels.py writes into each kernel.
+
+// Tells the device how the kernel must be launched. Returns whether this is a cube core.
+bool Declare(const char* type, int scheduleMode, bool autoSync, const char* cubeCode, Caller caller = Caller());
+uint64_t TilingKey();
+// Makes it the system's workspace, and returns the kernel's part.
+void* TakeWorkspace(const void* workspace);
+
+template <int Cubes, int Vectors>
+constexpr const char* MixedType()
+{
+    static_assert(Cubes == 1 ? Vectors >= 0 && Vectors <= 2 : Cubes == 0 && Vectors == 1, "__mix__ takes (1, 0), (0, 1), (1, 1) or (1, 2)");
+    return Cubes == 0 ? "MIX_AIV_1_0" : Vectors == 0 ? "MIX_AIC_1_0" : Vectors == 1 ? "MIX_AIC_1_1" : "MIX_AIC_1_2";
+}
+
+// A source is compiled again for cube cores. Its kernels are then found by their file and signature.
+void AddCubeKernel(const char* file, const char* signature, void* code);
+void* FindCubeKernel(const char* file, const char* signature);
 
 }  // namespace opsrepo::program
+#pragma GCC visibility pop
+
+#endif

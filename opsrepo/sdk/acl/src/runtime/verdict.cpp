@@ -1,0 +1,41 @@
+// Makes a program that holds kernels fail if the device found an error, whatever its own exit status.
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "connection.h"
+
+namespace {
+
+uint64_t errors;
+const char* lost;
+pid_t witness;
+
+void Judge(int status, void*)
+{
+    // Whoever reads the journal gives the verdict.
+    if ((errors == 0 && lost == nullptr) || witness != getpid() || getenv("OPSREPO_JOURNAL") != nullptr) {
+        return;
+    }
+    fflush(stdout);
+    if (errors != 0) {
+        fprintf(stderr, "opsrepo: FAILED: %llu error%s found.\n", static_cast<unsigned long long>(errors), errors > 1 ? "s" : "");
+    } else {
+        fprintf(stderr, "opsrepo: FAILED: %s\n", lost);
+    }
+    // glibc goes on with the handlers that remain, and ends with the later status.
+    if ((status & 0xFF) == 0) exit(EXIT_FAILURE);
+}
+
+}  // namespace
+
+void opsrepo::NoteReply(const Json& reply)
+{
+    witness = getpid();
+    if (!reply["errors"].IsNull()) errors = reply["errors"].AsUnsigned();
+    if (!reply["lost"].IsNull() && lost == nullptr) lost = strdup(reply["lost"].AsString().c_str());
+}
+
+void opsrepo::JudgeAtExit() { [[maybe_unused]] static const int once = on_exit(Judge, nullptr); }

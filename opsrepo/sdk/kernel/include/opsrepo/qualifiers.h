@@ -1,0 +1,39 @@
+// The words that Ascend C adds to declarations. They mean nothing to the host's compiler.
+#pragma once
+
+#include <stdint.h>
+
+#define __aicore__
+#define __global__
+#define __host__
+#define __host_aicore__
+#define __vector__
+#define __cube__
+#define __mix__(cubes, vectors)
+#define __schedmode__(mode)
+#define __kfc_workspace__
+#define __gm__
+#ifndef __ubuf__
+#define __ubuf__
+#endif
+#define __cbuf__
+#define __ca__
+#define __cb__
+#define __cc__
+#define __fbuf__
+#define __local_mem__
+#define __in_pipe__(...)
+#define __out_pipe__(...)
+#define __inout_pipe__(...)
+#define __sync_alias__
+#define __sync_noalias__
+#define __check_sync_alias__
+#define __disable_kernel_type_autoinfer__
+#define __forceinline__ inline
+#define GM_ADDR __gm__ uint8_t*
+
+// The build reads these in a pass of its own.
+#ifndef OPSREPO_SCAN
+#define KERNEL_TASK_TYPE_DEFAULT(type)
+#define KERNEL_TASK_TYPE(key, type)
+#endif

@@ -1,0 +1,1 @@
+"""Builds programs and libraries that hold kernels and launch them: for `launch`, `ut` and `bisheng`."""

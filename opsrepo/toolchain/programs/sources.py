@@ -1,0 +1,122 @@
+"""Compiles one source of a program. It may hold host code, kernels and <<<>>>, and so may its headers and macros."""
+
+import os
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from opsrepo.model.kernel import CUBE_CODE_PRESENT, Place, cores_per_block
+from opsrepo.model.soc import Soc
+from opsrepo.toolchain.compiler import Compiled, CompileError, Compiler
+from opsrepo.toolchain.cpp_text import read_source
+from opsrepo.toolchain.cube_branches import first_cube_branch, mentions_cube_cores, untyped_warning
+from opsrepo.toolchain.kernel_sdk import cube_core_flags
+from opsrepo.toolchain.missing_apis import MissingApi, explain
+from opsrepo.toolchain.parts import own_files
+from opsrepo.toolchain.programs import prologues
+from opsrepo.toolchain.programs.definitions import Kernel, find_kernels, without_kept_words
+from opsrepo.toolchain.programs.launches import with_launch_calls
+from opsrepo.toolchain.programs.parts import CPU_STYLE_MACROS, merge_objects, program_flags, type_code_flags
+from opsrepo.toolchain.programs.prelude import prelude_flags
+from opsrepo.toolchain.rewritten import compile_preprocessed, preprocess
+from opsrepo.toolchain.symbols import make_private
+from opsrepo.toolchain.ub_arrays import declares_ub_arrays, rewrite_ub_arrays
+
+_ON_EVERY_CORE = ("_ZN7opsrepo6deviceE", "_ZN7opsrepo11deviceLimitE")
+"""opsrepo::device and opsrepo::deviceLimit."""
+_NOT_COUNTED = ("-fno-profile-arcs", "-fno-test-coverage")
+
+
+@dataclass(frozen=True)
+class ProgramObject(Compiled):
+    launchers: Sequence[str] = ()
+    """The kernels that can be launched by name."""
+
+
+@dataclass(frozen=True)
+class SourceCompiler:
+    compiler: Compiler
+    soc: Soc
+    cwd: Path
+    is_cpu_style: bool
+    settings: prologues.Settings = prologues.Settings()  # noqa: RUF009
+
+    def flags_for(self, source: Path, given: Sequence[str]) -> list[str]:
+        """The user's, among the toolkit's."""
+        ours = [*program_flags(self.compiler, self.soc), *(CPU_STYLE_MACROS if self.is_cpu_style else ())]
+        prelude = prelude_flags(self.compiler, self.soc, source, read_source(source), ours, given)
+        folders = [flag for flag in given if flag.startswith("-I")]
+        others = [flag for flag in given if not flag.startswith("-I")]
+        return [*prelude, *folders, *ours, "-include", "opsrepo/program.h", *type_code_flags(given), *others]
+
+    def compile(self, source: Path, output: Path, flags: Sequence[str]) -> ProgramObject:
+        """`flags` are whole, as from `flags_for`. The object needs `support_for_kernels`."""
+        read_source(source)
+        headers = ["opsrepo/named_launchers.h"] * self.settings.has_launchers + ["opsrepo/kept_words.h"]
+        flags = [*flags, *(word for header in headers for word in ("-include", header))]
+        try:
+            with tempfile.TemporaryDirectory(prefix="opsrepo-compile-") as folder:
+                return self._compile(source, output, flags, Path(folder))
+        except CompileError as error:
+            raise explain(str(error), self.cwd) from None
+
+    def _compile(self, source: Path, output: Path, flags: Sequence[str], folder: Path) -> ProgramObject:
+        text, read = self._preprocess(source, flags, folder)
+        kernels = find_kernels(text)
+        own = own_files(read.inputs)
+        branch = None if self.soc.unified_cores else first_cube_branch(own, mentions_cube_cores(own))
+        warnings, cube_code, cube = [read.warnings], "", folder / "cube.o"
+        is_asked_for = not self.soc.unified_cores and any(map(self._starts_cube_cores, kernels))
+        if is_asked_for:
+            cube_code = self._compile_for_cube_cores(source, cube, flags)
+        elif branch and kernels and self.is_cpu_style:
+            cube_code = self._try_for_cube_cores(source, cube, flags, branch)
+        elif branch and any(not (each.cores or each.task_types) for each in kernels):
+            # CANN makes such a kernel a mixed one if it has cube instructions. Here those fail by name.
+            self._compile_for_cube_cores(source, cube, flags)
+            warnings.append(untyped_warning(branch))
+        elif branch and not kernels and "__aicore__" in read_source(Path(branch.file)):
+            warnings.append(f"{branch}: warning: opsrepo runs a branch for cube cores only in its kernel's own source.")
+        if self.is_cpu_style and not cube_code and "<<<" not in text:
+            # ICPU_RUN_KF starts one vector core for each block, unless SetKernelMode says otherwise.
+            kernels = [replace(each, task_types={}) for each in kernels]
+        text = prologues.for_vector_cores(text, kernels, self.settings, cube_code)
+        vector = folder / "vector.o" if cube_code == CUBE_CODE_PRESENT else output
+        warnings.append(self._translate(text, source, vector, flags, folder))
+        if cube_code == CUBE_CODE_PRESENT:
+            merge_objects(self.compiler, [vector, cube], output)
+        launchers = prologues.launchable_by_name(kernels) if self.settings.has_launchers else []
+        return ProgramObject(read.inputs, "\n".join(filter(None, warnings)), launchers)
+
+    def _starts_cube_cores(self, kernel: Kernel) -> bool:
+        if kernel.cores:
+            return kernel.cores[0] != "0"
+        # In the CPU style SetKernelMode has the last word, and such kernels are mostly run on vector cores.
+        return not self.is_cpu_style and any(cores_per_block(self.soc, each)[0] for each in kernel.task_types.values())
+
+    def _compile_for_cube_cores(self, source: Path, output: Path, flags: Sequence[str]) -> str:
+        flags = [*flags, *cube_core_flags(self.soc), *_NOT_COUNTED, "-w"]
+        text, _ = self._preprocess(source, flags, output.parent)
+        text = prologues.for_cube_cores(text, find_kernels(text), self.settings)
+        self._translate(text, source, output, flags, output.parent)
+        # Only its kernels are wanted: the host's globals must not be constructed twice.
+        make_private(self.compiler, output, "cube", _ON_EVERY_CORE, ["--remove-section=.init_array"])
+        return CUBE_CODE_PRESENT
+
+    def _try_for_cube_cores(self, source: Path, output: Path, flags: Sequence[str], branch: Place) -> str:
+        """It may never be launched there."""
+        try:
+            return self._compile_for_cube_cores(source, output, flags)
+        except CompileError as error:
+            cause = explain(str(error), self.cwd)
+        why = f": {cause.findings[0].message}" if isinstance(cause, MissingApi) else ""
+        return f"its branch at {os.path.relpath(branch.file, self.cwd)}:{branch.line} does not compile{why}"
+
+    def _preprocess(self, source: Path, flags: Sequence[str], folder: Path) -> tuple[str, Compiled]:
+        text, read = preprocess(self.compiler, source, flags, self.cwd, folder / "unit.ii")
+        return rewrite_ub_arrays(text) if declares_ub_arrays(own_files(read.inputs)) else text, read
+
+    def _translate(self, text: str, source: Path, output: Path, flags: Sequence[str], folder: Path) -> str:
+        text = with_launch_calls(without_kept_words(text))
+        return compile_preprocessed(self.compiler, text, source, output, flags, self.cwd, folder / "unit.ii")
