@@ -4,10 +4,12 @@ import functools
 import itertools
 from pathlib import Path
 
+from opsrepo.codegen import c_api
 from opsrepo.codegen.render import render
-from opsrepo.device.declarations import INTERNAL, Enum, instruction_set
+from opsrepo.device.declarations import INTERNAL, Enum, in_c_api, instruction_set
 from opsrepo.device.memory.spaces import CUBE_SPACES, SPACE_OF_POSITION
 from opsrepo.device.signatures import Parameter, Passing, Signature
+from opsrepo.model import c_api as lacking
 from opsrepo.model.cube_tiling import CUBE_TILING_FIELDS
 
 _PUT = {
@@ -27,7 +29,7 @@ _PUT = {
 @functools.cache
 def instruction_headers(sdk_include: Path) -> dict[str, str]:
     """The text of each, by its name in an #include."""
-    declarations = instruction_set().declarations
+    declarations = [item for item in instruction_set().declarations if not in_c_api(item)]
     enums = [item for item in declarations if isinstance(item, Enum)]
     others = [item for item in declarations if not isinstance(item, Enum)]
     groups = [(namespace, list(group)) for namespace, group in itertools.groupby(others, lambda item: item.namespace)]
@@ -46,6 +48,14 @@ def instruction_headers(sdk_include: Path) -> dict[str, str]:
     return {
         "opsrepo/generated/enums.h": render("instructions/enums.h.j2", enums=enums, space_starts=starts),
         "opsrepo/generated/instructions.h": instructions,
+        c_api.HEADER: render(
+            "instructions/c_api.h.j2",
+            api=c_api.interface(),
+            lacking=lacking,
+            parameter_list=_parameter_list,
+            marshalling=_marshalling,
+        ),
+        **c_api.spellings(),
     }
 
 

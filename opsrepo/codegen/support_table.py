@@ -4,8 +4,9 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from opsrepo.codegen.c_api import interface
 from opsrepo.codegen.render import render
-from opsrepo.device.declarations import INTERNAL, Instruction, instruction_set
+from opsrepo.device.declarations import INTERNAL, Instruction, in_c_api, instruction_set
 from opsrepo.device.signatures import Passing
 from opsrepo.files import write_file
 from opsrepo.model.soc import DEFAULT_SOC, SOCS
@@ -20,7 +21,7 @@ class Support:
 
 
 def support_table() -> str:
-    public = [each for each in instruction_set().instructions() if each.namespace != INTERNAL]
+    public = [each for each in instruction_set().instructions() if each.namespace != INTERNAL and not in_c_api(each)]
     variants: dict[tuple[str, str], set[Support]] = {}
     for each in public:
         variants.setdefault((each.family, each.name), set()).add(_support(each))
@@ -31,7 +32,19 @@ def support_table() -> str:
             given = (p.name for p in each.signatures[0].parameters if p.passing is not Passing.DERIVED)
             label += f"({', '.join(given)})"
         families.setdefault(_title(each), {}).setdefault(_support(each), {})[label] = None
-    return render("instructions/support_table.md.j2", families=families, soc=DEFAULT_SOC, command=COMMAND)
+    return render(
+        "instructions/support_table.md.j2", families=families, c_api=_c_api(), soc=DEFAULT_SOC, command=COMMAND
+    )
+
+
+def _c_api() -> dict[tuple[str, str], dict[str, None]]:
+    """The names, by subject and dtypes."""
+    api = interface()
+    rows: dict[tuple[str, str], dict[str, None]] = {}
+    for each in sorted(api.instructions, key=_title):
+        dtypes = _listed(each.dtypes.on(DEFAULT_SOC))
+        rows.setdefault((_title(each), "" if dtypes == "any" else dtypes), {})[each.name] = None
+    return rows | {("The core", ""): dict.fromkeys(api.in_cpp)}
 
 
 def _title(instruction: Instruction) -> str:

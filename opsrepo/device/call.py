@@ -36,6 +36,7 @@ class Call:
         self.setup: list[Step] = []
         self.cleanup: list[Step] = []
         self.new_registers: dict[str, Hashable] = {}
+        self._assumed: dict[str, Hashable] = {}
         self._core = core
 
     def __getattr__(self, name: str) -> Any:
@@ -48,6 +49,11 @@ class Call:
         """An argument that only some of the forms have."""
         return self.plan.arguments.get(name, default)
 
+    def give(self, **arguments: Any) -> None:
+        """Adds or replaces arguments, before the call is handed to another instruction's planner."""
+        self.plan.arguments.update(arguments)
+        self.__dict__.update(arguments)
+
     def runs_on(self, pipe: Pipe) -> None:
         """For an instruction whose pipe depends on its operands."""
         self.plan.pipe = pipe
@@ -59,9 +65,15 @@ class Call:
 
     def register(self, name: str, default: Setting) -> Setting:
         """Reads one of the core's lasting settings. All readers of a register must agree on its default."""
+        if name in self._assumed:
+            return cast(Setting, self._assumed[name])
         self.context.register_defaults[name] = default
         value = self.plan.guard[name] = self._core.registers.setdefault(name, default)
         return cast(Setting, value)
+
+    def assume_registers(self, **values: Hashable) -> None:
+        """For an API that sets them before it issues its instruction."""
+        self._assumed.update(values)
 
     def set_registers(self, **values: Hashable) -> None:
         """Sets them after each execution."""

@@ -127,6 +127,8 @@ class InstructionSet:
         """The instruction with this name and these parameter names."""
         if descriptor not in self._found:
             name, _, parameters = parse_descriptor(descriptor)
+            if name.startswith("asc_"):
+                c_api_instructions()
             matches = [
                 candidate
                 for candidate in self.by_name.get(name, ())
@@ -146,10 +148,27 @@ _SET = InstructionSet()
 
 @functools.cache
 def instruction_set() -> InstructionSet:
+    """The C API joins it when a kernel first calls that."""
+    _import_families(c_api=False)
+    return _SET
+
+
+@functools.cache
+def c_api_instructions() -> list[Instruction]:
+    declarations = instruction_set()
+    _import_families(c_api=True)
+    return list(filter(in_c_api, declarations.instructions()))
+
+
+def in_c_api(declaration: object) -> bool:
+    return isinstance(declaration, Instruction) and declaration.family.startswith("c_api.")
+
+
+def _import_families(c_api: bool) -> None:
     package = importlib.import_module("opsrepo.device.isa")
     for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-        importlib.import_module(module.name)
-    return _SET
+        if (".c_api." in module.name) == c_api:
+            importlib.import_module(module.name)
 
 
 def instruction(

@@ -26,11 +26,13 @@ def each(steps: Iterable[Step | None]) -> Step | None:
 class Plan:
     __slots__ = (
         "accesses", "arguments", "bookkeeping_steps", "data_steps", "guard", "is_bookkeeping", "is_scalar", "name",
-        "pipe", "record", "register_accesses", "returned", "site", "steps",
+        "operation", "pipe", "record", "register_accesses", "returned", "site", "steps",
     )  # fmt: skip
 
     def __init__(self, name: str, pipe: Pipe, site: Site, arguments: dict[str, Any] | None = None) -> None:
         self.name = name
+        self.operation = name
+        """The instruction that it is, if `name` is only another spelling of that."""
         self.pipe = pipe
         self.site = site
         self.arguments = arguments or {}

@@ -12,11 +12,13 @@ from opsrepo.toolchain.missing_apis import MissingApi
 
 _ONLY_RETURNS = r"[\s){]*return\s*;"
 _CUBE_ONLY = re.compile(
-    r"(?:\bASCEND_IS_(?:AIC|NOT_AIV)\b|\bg_coreType\s*(?:==\s*(?:AscendC::)?AIC|!=\s*(?:AscendC::)?AIV)\b)"
+    r"(?:\bASC(?:END)?_IS_(?:AIC|NOT_AIV)\b|\bg_coreType\s*(?:==\s*(?:AscendC::)?AIC|!=\s*(?:AscendC::)?AIV)\b)"
     rf"(?!{_ONLY_RETURNS})|^\s*#\s*(?:ifdef|(?:el)?if\s+defined)[\s(]*__DAV_(?:C\d+_)?CUBE__",
     re.MULTILINE,
 )
-_VECTOR_BLOCK = re.compile(r"(?:\bASCEND_IS_(?:AIV|NOT_AIC)|\bg_coreType\s*==\s*(?:AscendC::)?AIV)[\s)]*(\{|[^;{]*;)")
+_VECTOR_BLOCK = re.compile(
+    r"(?:\bASC(?:END)?_IS_(?:AIV|NOT_AIC)|\bg_coreType\s*==\s*(?:AscendC::)?AIV)[\s)]*(\{|[^;{]*;)"
+)
 _OTHERWISE = re.compile(rf"\s*else\b(?!{_ONLY_RETURNS})")
 _NOT_VECTOR = re.compile(r"^\s*#\s*if.*__DAV_(?:C\d+_)?VEC__(?:(?!#\s*endif)[\s\S])*?#\s*else", re.MULTILINE)
 """It mostly tells one chip from another, so it counts only in a kernel that starts cube cores."""
@@ -27,7 +29,7 @@ def first_cube_branch(files: Iterable[Path], is_mixed: bool = False) -> Place | 
     """One that does more than return."""
     for file in sorted(files):
         text = read_text(file)
-        if re.search("ASCEND_IS_|g_coreType|CUBE__|VEC__", text):
+        if re.search("ASC(?:END)?_IS_|g_coreType|CUBE__|VEC__", text):
             code = code_only(text)
             patterns = (_CUBE_ONLY, _NOT_VECTOR) if is_mixed else (_CUBE_ONLY,)
             offsets = [found.end() for pattern in patterns if (found := pattern.search(code))]

@@ -23,6 +23,7 @@ _DECLARATIONS = (
     PACKAGE / "device",
     PACKAGE / "model",
     PACKAGE / "codegen" / "instructions.py",
+    PACKAGE / "codegen" / "c_api.py",
     PACKAGE / "codegen" / "templates" / "instructions",
     KERNEL_INCLUDE,
 )

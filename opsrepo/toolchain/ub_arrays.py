@@ -12,12 +12,14 @@ KEEP_QUALIFIER = "-D__ubuf__=__ubuf__"
 """For the preprocessor."""
 
 _TYPE = r"(?:(?!__ubuf__)[\w:]+(?:\s*<[^;{}]*?>)?\s+)+?"
-_FIRST_ARRAY = rf"__ubuf__\s+(?P<type>{_TYPE})(?=\w+\s*\[)"
+_STRUCT = r"\w+\s*\{\s*\}\s*"
+"""A struct of arrays, which is declared with empty braces."""
+_FIRST_ARRAY = rf"__ubuf__\s+(?P<type>{_TYPE})(?=\w+\s*\[|{_STRUCT};)"
 _DECLARATION = re.compile(
     rf"(?P<before>(?:\b(?:extern|static|volatile)\s+)*)(?:\b(?P<early>[\w:]+)\s+__ubuf__\s+(?=\w+\s*\[)|{_FIRST_ARRAY})"
     r"(?P<arrays>[^;]*);"
 )
-_ANY_ARRAY = re.compile(r"__ubuf__\s[\w\s:<>,#]*\[")
+_ANY_ARRAY = re.compile(r"__ubuf__\s[\w\s:<>,#]*(?:\[|\{\s*\}\s*;)")
 _ATTRIBUTE = r"\b(?:alignas|__attribute__)\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
 _ARRAY = re.compile(r"(\w+)\s*(\[.*\])", re.DOTALL)
 _OUTSIDE_A_FUNCTION = re.compile(r"(?:\b(?:namespace|extern|struct|class|union)\b[^()]*)$")
@@ -67,6 +69,9 @@ def _references(found: re.Match[str], numbers: "itertools.count[int]", is_in_fun
     if re.search(r"\]\s*[={]", found["arrays"]):
         return 'static_assert(false, "opsrepo lacks: a __ubuf__ array with an initialiser");'
     element = " ".join([*["volatile"] * ("volatile" in found["before"]), found["early"] or found["type"]])
+    if re.fullmatch(_STRUCT, found["arrays"]):
+        name = found["arrays"].partition("{")[0]
+        return " ".join(f"auto& {name} = *::opsrepo::UbArray<{element}[1], {next(numbers)}>();".split())
     declarators = join_template_arguments(split_arguments(f"{found['arrays']})", 0)[0])
     arrays = (match.groups() for each in declarators if (match := _ARRAY.match(each)))
     text = (f"auto& {name} = ::opsrepo::UbArray<{element} {extents}, {next(numbers)}>();" for name, extents in arrays)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from opsrepo.device.declarations import instruction_set
+from opsrepo.device.declarations import c_api_instructions, instruction_set
 from opsrepo.device.device import Device, DeviceOptions, Launch
 from opsrepo.device.memory.global_memory import GlobalMemory
 from opsrepo.device.observer import Observer
@@ -165,6 +165,6 @@ def test_a_library_that_cannot_be_loaded_is_named(kernels, tmp_path, content):
 
 def test_every_declared_form_leads_back_to_its_own_instruction():
     declared = instruction_set()
-    for instruction in declared.instructions():
+    for instruction in (*declared.instructions(), *c_api_instructions()):
         for signature in instruction.signatures:
             assert declared.find(signature.descriptor) is instruction

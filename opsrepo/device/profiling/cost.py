@@ -23,11 +23,11 @@ def estimated_cycles(plan: Plan) -> int:
     if plan.pipe in COPY_BYTES_PER_CYCLE:
         return math.ceil(max(map(_whole_blocks, plan.accesses)) / COPY_BYTES_PER_CYCLE[plan.pipe])
     operands = [access for access in plan.accesses if not access.undefined] or plan.accesses
-    if plan.name in _ELEMENTS_PER_CYCLE:
+    if plan.operation in _ELEMENTS_PER_CYCLE:
         elements = max(access.count for access in [each for each in operands if each.writes] or operands)
-        return math.ceil(elements / _ELEMENTS_PER_CYCLE[plan.name])
+        return math.ceil(elements / _ELEMENTS_PER_CYCLE[plan.operation])
     repeats = math.ceil(max(access.nbytes for access in operands) / REPEAT)
-    return repeats * (_CYCLES_PER_REDUCED_REPEAT if _REDUCTION.fullmatch(plan.name) else 1)
+    return repeats * (_CYCLES_PER_REDUCED_REPEAT if _REDUCTION.fullmatch(plan.operation) else 1)
 
 
 def _whole_blocks(access: Access) -> int:

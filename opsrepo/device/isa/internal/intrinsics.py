@@ -270,7 +270,7 @@ def copy_bytes(call: Call) -> Step:
     if isinstance(call.dst, GlobalTensor):
         src_pitch = round_up(nbytes) + call.srcGap * BLOCK
         return copies.copy_rows(call, call.dst, call.src, rows, nbytes, nbytes + call.dstGap, src_pitch)
-    itemsize = int(call.name.rpartition("_b")[2]) // 8
+    itemsize = call.get("padding_bytes") or int(call.name.rpartition("_b")[2]) // 8
     for name in ("leftPadding", "rightPadding"):
         call.check_range(name, call.get(name), 0, BLOCK // itemsize)
     dst, value = call.dst.view(np.dtype(f"u{itemsize}")), call.register("pad_value", None)

@@ -17,7 +17,7 @@ _SETTINGS = {
     "int8": "ATOMIC_S8",
     "bfloat16": "ATOMIC_BF16",
 }
-_DTYPE = enum("AtomicDtype", " ".join([_NONE, *_SETTINGS.values()]), base="int32_t")
+DTYPE = enum("AtomicDtype", " ".join([_NONE, *_SETTINGS.values()]), base="int32_t")
 _OPERATION = enum("AtomicOp", "ATOMIC_SUM", base="int32_t")
 _SOCS = DTypes("*", ascend310p="")
 
@@ -29,7 +29,7 @@ def set_config(call: Call) -> None:
 
 @instruction("void GetStoreAtomicConfig(uint16_t& atomicType, uint16_t& atomicOp)", pipe=Pipe.S, dtypes=_SOCS)
 def get_config(call: Call) -> Step:
-    code = _DTYPE.values[call.register("atomic_store", _NONE)]
+    code = DTYPE.values[call.register("atomic_store", _NONE)]
 
     def run(core: Core) -> None:
         call.atomicType.assign(code)

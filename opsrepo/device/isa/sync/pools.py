@@ -211,6 +211,11 @@ def init_buffer(call: Call) -> Step:
     return run
 
 
+def ub_arrays(call: Call) -> tuple[tuple[int, int, int], ...]:
+    """The buffer's id, the start and the end of each `__ubuf__` array that has been reached."""
+    return call.register("ub_arrays", ())
+
+
 @internal_bookkeeping("uint32_t EndOfUbArrays()")
 def end_of_arrays(call: Call) -> Step:
     def run(core: Core) -> None:
@@ -233,6 +238,7 @@ def place_array(call: Call) -> Step:
                 raise Fault("unsupported", "a __ubuf__ array is declared after an extern one, or a LocalMemAllocator")
             arrays[identity] = add_buffer(core, 0, "VECCALC", nbytes or max(ub_bytes - pool.top, 0), queued=False)
             pool.buffers.pop()
+            core.registers["ub_arrays"] = tuple((each.id, each.start, each.end) for each in arrays.values())
         core.result[0], core.result[1] = arrays[identity].reply
 
     return run

@@ -72,7 +72,7 @@ _NARROWING = "float16:int8 float32:float16"
     ),
 )
 def relu_cast(call: Call) -> Step | None:
-    combine = np.add if call.name == "AddReluCast" else np.subtract
+    combine = np.add if call.plan.operation == "AddReluCast" else np.subtract
     return _converting(call, lambda left, right: _relu(combine(left, right)))
 
 

@@ -180,13 +180,13 @@ class Lanes:
         """Results may replace their sources from the same start, unless they are wider. Cast widens from the end."""
         if dst.dtype.itemsize <= source.dtype.itemsize:
             return dst.start == source.start
-        return self.call.name == "Cast" and self.is_count_form and source.start >= dst.start + source.span
+        return self.call.plan.operation == "Cast" and self.is_count_form and source.start >= dst.start + source.span
 
     def _accumulates(self, dst: Access, source: Access, in_place: bool) -> bool:
         """The chip forwards a result to instructions that read dst by nature, and for a few, to the next src1."""
         if source.tensor.name == dst.tensor.name:
             return in_place
-        if source.tensor.name != "src1" or self.call.name.lower().lstrip("v") not in _ACCUMULATING:
+        if source.tensor.name != "src1" or self.call.plan.operation.lower().lstrip("v") not in _ACCUMULATING:
             return False
         assert isinstance(dst.tensor, LocalTensor) and isinstance(source.tensor, LocalTensor)
         stands_still = not self.is_count_form and 0 in (self.strides(dst.tensor)[1], self.strides(source.tensor)[1])

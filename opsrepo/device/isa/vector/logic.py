@@ -47,7 +47,7 @@ def and_or(call: Call) -> Step | None:
     if lane.itemsize != call.T.itemsize and not call.has("count"):
         message = f"{call.name} with a mask does not take {call.T} on {call.soc.name}"
         call.unsupported(message, "ReinterpretCast the operands to uint16_t")
-    function = np.bitwise_and if call.name in ("And", "vand") else np.bitwise_or
+    function = np.bitwise_and if call.plan.operation in ("And", "vand") else np.bitwise_or
     return _bitwise(
         Lanes(call, lane.itemsize), function, *(each.view(lane) for each in (call.dst, call.src0, call.src1))
     )
@@ -76,7 +76,7 @@ def _shift_right_rounding(values: Array, bits: int) -> Array:
 def shift(call: Call) -> Step | None:
     lanes, bits = Lanes(call, call.T.itemsize), call.scalarValue
     call.check_range("scalarValue", bits, 0, 2**63 if call.soc.isa == "ascend950" else 8 * call.T.itemsize)
-    function = _shift_left if call.name in ("ShiftLeft", "vshl") else _shift_right
+    function = _shift_left if call.plan.operation in ("ShiftLeft", "vshl") else _shift_right
     if call.get("roundEn") and call.T.kind == "i" and bits > 0:
         if call.soc.isa in ("ascend950", "ascend310b"):
             call.unsupported(f"ShiftRight cannot round on {call.soc.name}", "pass false for roundEn")

@@ -1,0 +1,52 @@
+"""Gathers what the C API's header declares. kernel_operator.h does not include it, so other kernels pay nothing."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from opsrepo.device.declarations import Instruction, c_api_instructions
+from opsrepo.device.signatures import Passing, Signature, parse_signature
+from opsrepo.model import c_api
+
+HEADER = "opsrepo/generated/c_api.h"
+_FUNCTIONS = Path(__file__).parents[1] / "sdk/kernel/include/opsrepo/c_api/functions.h"
+
+
+@dataclass(frozen=True)
+class SyncFunction:
+    signature: Signature
+    """Of the function that it calls."""
+    waits: bool
+
+    @property
+    def arguments(self) -> str:
+        return ", ".join(each.name for each in self.signature.parameters if each.passing is not Passing.DERIVED)
+
+
+@dataclass(frozen=True)
+class Interface:
+    instructions: list[Instruction]
+    sync_functions: list[SyncFunction]
+    in_cpp: list[str]
+    """The names of the functions that are written by hand."""
+
+    @property
+    def names(self) -> list[str]:
+        waiting = (f"{each.signature.name}_sync" for each in self.sync_functions)
+        return sorted({*(each.name for each in self.instructions), *waiting, *self.in_cpp})
+
+
+def interface() -> Interface:
+    instructions = c_api_instructions()
+    # Importing it first would declare the families that it builds on in another order.
+    from opsrepo.device.isa.c_api.spelling import SYNC_FORMS
+
+    sync_functions = [SyncFunction(parse_signature(each.form), each.waits) for each in SYNC_FORMS]
+    in_cpp = re.findall(r"(?m)^\w+ \w+ (asc_\w+)\(", _FUNCTIONS.read_text("ascii"))
+    return Interface(instructions, sync_functions, list(dict.fromkeys(in_cpp)))
+
+
+def spellings() -> dict[str, str]:
+    """The toolkit also searches c_api itself. Names as plain as sync/sync.h must yield to a user's, so they go last."""
+    names = (f"{root}/{name}.h" for root in ("c_api", "include/c_api", "last") for name in c_api.HEADERS.split())
+    return dict.fromkeys(names, f'#include "{HEADER}"\n')
