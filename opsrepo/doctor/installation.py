@@ -17,6 +17,7 @@ from opsrepo.package.installer.record import read_record
 from opsrepo.package.integrity import InstalledFiles, lost_files
 from opsrepo.package.locations import cache_dir, home_dir, toolkit_dir
 from opsrepo.package.manifest import Manifest
+from opsrepo.project.build_script import cann_script
 from opsrepo.project.repository import Repository
 
 MIN_FREE_BYTES = 500 * 1024**2
@@ -136,6 +137,8 @@ def _shadows() -> Iterator[Diagnosis]:
 def examine_repository(directory: str) -> Iterator[Diagnosis]:
     repository = Repository.open(directory)
     operators = repository.operators()
+    if script := cann_script(repository.root):
+        yield Diagnosis("note", "repository", script.text, script.instead)
     if not operators:
         fix = "`opsrepo init DIR` makes a repository, and `opsrepo genop experimental/math/NAME` an operator"
         yield Diagnosis("note", "repository", f"{repository.root} holds no operators", fix)

@@ -11,6 +11,7 @@ import tomli
 from opsrepo.codegen.render import render
 from opsrepo.files import read_text
 from opsrepo.model.errors import UsageError
+from opsrepo.project.build_script import cann_script
 from opsrepo.project.repository import Repository
 from opsrepo.project.settings import Settings, checked_setting, read_settings
 from opsrepo.scaffold.changes import apply_changes, compare_with_disk
@@ -45,7 +46,8 @@ def generate_repository(
     present = read_settings(root)
     changes: dict[str, Any] = {key: checked_setting(key, value) for key, value in chosen.items()}
     settings = replace(present, **changes)
-    files = {root / name: render(template, _TEMPLATES, source=source) for name, template in _FILES.items()}
+    facts = {"source": source, "has_cann_script": cann_script(root) is not None}
+    files = {root / name: render(template, _TEMPLATES, **facts) for name, template in _FILES.items()}
     if not (root / "ops").exists() and not Repository(root, settings).operators():
         files[root / "ops" / ".gitkeep"] = ""
     project, extended = root / "pyproject.toml", {}

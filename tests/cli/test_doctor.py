@@ -77,3 +77,27 @@ def test_packages_that_would_not_load_are_named(monkeypatch, tmp_path):
     assert "Demo_1.o is missing" in problems(installation.examine_packages())[0]
     monkeypatch.setenv("OPSREPO_SOC", "ascend310p")
     assert "built for ascend910b, but the device is ascend310p" in problems(installation.examine_packages())[0]
+
+
+_FOR_CANN = 'source "$ASCEND_HOME_PATH/bin/setenv.bash"\ncmake -B build\n'
+
+
+@pytest.mark.parametrize(
+    ("files", "is_canns"),
+    [
+        ({"build.sh": _FOR_CANN}, True),
+        ({"build.sh": 'source "${HERE}/tools/steps.sh"\n', "tools/steps.sh": _FOR_CANN}, True),
+        ({"build.sh": "# not for ASCEND_HOME_PATH\ncmake -B build\n"}, False),
+        ({"build.sh": f'[ -n "$EMULATE" ] && exec opsrepo "$@"\n{_FOR_CANN}'}, False),
+        ({"build.sh": _FOR_CANN, "op_host/a.cpp": ""}, False),
+        ({}, False),
+    ],
+)
+def test_init_and_doctor_say_what_to_type_in_place_of_canns_build_sh(tmp_path, capsys, files, is_canns):
+    write_tree(tmp_path, files)
+    advice = "type `opsrepo` in place of `bash build.sh`"
+    assert main(["init", str(tmp_path)]) == 0
+    assert (advice in capsys.readouterr().err) == is_canns
+    assert any(advice in each.fix for each in installation.examine_repository(str(tmp_path))) == is_canns
+    assert ("./build.sh" in (tmp_path / ".github/workflows/operators.yml").read_text()) != is_canns
+    assert all((tmp_path / name).read_text() == text for name, text in files.items())

@@ -25,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    from opsrepo.project.build_script import cann_script
     from opsrepo.scaffold import origin
     from opsrepo.scaffold.repository import REQUIREMENTS, generate_repository
 
@@ -42,5 +43,7 @@ def run(options: argparse.Namespace) -> int:
             f"opsrepo comes from {source}, which only this computer has" if source else "opsrepo's origin is unknown"
         )
         print(f"opsrepo: note: {known}. For CI and colleagues, put a URL in {REQUIREMENTS}.", file=sys.stderr)
+    if script := cann_script(root):
+        print(f"opsrepo: note: {script.text}. For the emulator, {script.instead}.", file=sys.stderr)
     print(f"Try it: cd {shlex.quote(str(root))} && opsrepo genop experimental/math/my_add")
     return 0
