@@ -203,6 +203,33 @@ def test_st_fails_on_wrong_values_and_on_a_refused_case(command, root, tmp_path)
     assert (done.status, "any name.csv:2: it gives no shape for 'x2'" in done.err) == (2, True)
 
 
+def test_msopst_lists_the_wrong_elements_of_failed_cases(command, root, tmp_path, monkeypatch):
+    monkeypatch.setattr("opsrepo.verify.case_files.error_report.ROWS_IN_A_FILE", 2)
+    (tmp_path / "expect.py").write_text("def calc_expect_func(x1, x2, y):\n    return [0 * x1['value'] + 4]\n")
+
+    def adding_to_one(name, values):
+        inputs = [tensor("x1", shape=[3], value=values), tensor("x2", shape=[3], value=[1, 1, 1])]
+        outputs = [tensor("y", shape=[3])]
+        return entry(case_name=name, input_desc=inputs, output_desc=outputs, calc_expect_func_file="expect.py")
+
+    cases = [adding_to_one(*each) for each in {"right": [3, 3, 3], "one": [3, 7, 3], "many": [0, 1, 2]}.items()]
+    (tmp_path / "cases.json").write_text(json.dumps(cases))
+    generate = ("-C", root, "msopst", "mi", "gen", "-i", tmp_path / "cases.json", "-out", tmp_path)
+    assert (command(*generate, "--error_report", "true").status, command(*generate).status) == (2, 0)
+    compare, folder = ("msopst", "mi", "compare", "-i", tmp_path / "st_report.json"), tmp_path / "st_error_reports"
+    assert command(*compare, "-err_report", "false").status == 1 and not folder.exists()
+    assert command(*compare, "--error_report", "true").status == 1
+    listed = {path.name.replace("_001", ""): path.read_text().splitlines()[1:] for path in folder.iterdir()}
+    assert listed == {
+        "one_error_report.csv": ["00000002,4.0,8.0,4,0.5,y"],
+        "many_error_report0.csv": ["00000001,4.0,1.0,3,0.75,y", "00000002,4.0,2.0,2,0.5,y"],
+        "many_error_report1.csv": ["00000003,4.0,3.0,1,0.25,y"],
+    }
+    (folder / "my_error_report.csv").write_text("mine")
+    assert command(*compare, "--error_report=true", "-c", "right").status == 0
+    assert [path.name for path in folder.iterdir()] == ["my_error_report.csv"]
+
+
 def test_msopst_thresholds_values_and_expected_failures(command, root, tmp_path):
     (tmp_path / "expect.py").write_text(
         "def calc_expect_func(x1, x2, y):\n    z = x1['value'] + x2['value']\n    z.flat[:4] *= 1.1\n    return [z]\n"

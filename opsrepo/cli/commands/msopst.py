@@ -41,6 +41,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-soc", "--soc_version", dest="soc", help="the same as --soc")
     parser.add_argument("-c", "--case_name", default="all", metavar="A,B", help="only these cases")
     parser.add_argument("-err_thr", "--error_threshold", dest="threshold", metavar="[ERROR,SHARE]")
+    parser.add_argument(
+        "-err_report",
+        "--error_report",
+        type=str.lower,
+        choices=["true", "false"],
+        nargs="?",
+        const="true",
+        help="for run and mi compare: write each failed case's wrong elements as CSV",
+    )
     parser.add_argument("--shape", action="append", default=[], metavar="[NAME=]S", help="for create: as in check")
     parser.add_argument("-d", "--device_id", choices=["0"], help="the emulator has only device 0")
     parser.add_argument("-conf", "--config_file", metavar="FILE", help="accepted, and has no effect")
@@ -51,6 +60,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if (options.action == "mi") != (options.half is not None):
         raise UsageError("write `msopst create`, `msopst run`, `msopst mi gen` or `msopst mi compare`.")
+    if options.error_report == "true" and (options.action == "create" or options.half == "gen"):
+        raise UsageError("--error_report goes with `msopst run` or `msopst mi compare`, which compare values.")
     if not options.input.exists():
         raise UsageError(f"{options.input}: no such file.")
     if options.output and options.output.exists() and not options.output.is_dir():
@@ -160,14 +171,21 @@ def _compare(options: argparse.Namespace) -> int:
 
 def _run_cases(options: argparse.Namespace, replay: dict[str, Any], path: Path) -> tuple[int, list["Report"]]:
     from opsrepo.cli.commands.st import run_files
+    from opsrepo.verify.case_files.error_report import FOLDER, ErrorReports
     from opsrepo.verify.reports.data import json_text
 
     options.files, options.ops = [options.input], []
     options.case = [name.strip() for name in options.case_name.split(",") if name.strip() not in ("", "all")]
+    if options.error_report == "true":
+        folder = options.output if options.half and options.output else path.parent
+        options.error_reports = ErrorReports(folder / FOLDER)
     status, reports = run_files(options)
     replay = {**replay, "soc": reports[0].soc if reports else options.soc}
     write_file(path, json.dumps({**json.loads(json_text(reports)), "msopst": replay}, indent=1) + "\n")
     print(f"The report is in {path}.")
+    if listed := vars(options).get("error_reports"):
+        where = f"The wrong elements are listed in {listed.folder}."
+        print(where if listed.written else "No case failed by its values, so there is no error report.")
     return status, reports
 
 

@@ -113,6 +113,7 @@ def _reports(options: argparse.Namespace, bench: "Workbench", share: "Share") ->
         memory_limit=MEMORY_LIMIT if options.memory_limit is None else options.memory_limit,
         draw=options.html is not None,
         command=case_options.replay_command(options, bench, "st"),
+        error_reports=vars(options).get("error_reports"),
     )
     path, folder = share.path, share.folder
     if folder and not (options.ops or options.files) and not bench.is_configured(folder):

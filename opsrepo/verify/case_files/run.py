@@ -18,6 +18,7 @@ from opsrepo.project.operator import Operator
 from opsrepo.project.repository import Repository
 from opsrepo.runtime.status import CallError
 from opsrepo.verify.case_files.binding import BoundCase, bind
+from opsrepo.verify.case_files.error_report import ErrorReports
 from opsrepo.verify.case_files.expectation import find_expectation
 from opsrepo.verify.case_files.listed import ListedCase
 from opsrepo.verify.case_files.msopst import read_msopst
@@ -42,6 +43,7 @@ class FileOptions:
     draw: bool = False
     command: Sequence[str] = ()
     """What a replay starts with."""
+    error_reports: ErrorReports | None = None
 
 
 def case_files(operator: Operator, soc: Soc) -> list[Path]:
@@ -174,6 +176,9 @@ class CaseRunner:
         else:
             reference = self._reference("" if options.reference else listed.expectation)
             judge = Judge(self._operator, reference, options.tolerances, options.memory_limit)
+            # A case is drawn in a second run.
+            if options.error_reports and not (draw or listed.expects_failure):
+                judge = replace(judge, on_wrong=functools.partial(options.error_reports.write, listed.name))
             result = judge.judge(bound.case, bound.tolerances, draw)
             result = replace(result, group=column_text(self._operator.definition, bound.case.call.column))
         result = self._against_expectation(listed, result)

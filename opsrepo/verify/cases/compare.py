@@ -134,6 +134,24 @@ def compare(
     return replace(result, lean=bias.lean(actual, expected)) if result.largest_error and result.agrees else result
 
 
+@dataclass(frozen=True)
+class WrongElements:
+    output: str
+    indices: Array
+    """In the flattened output. The other arrays hold the values at these."""
+    actual: Array
+    expected: Array
+    errors: Array
+
+
+def wrong_elements(comparison: Comparison, actual: Array, expected: Array) -> WrongElements:
+    """All those that `comparison` counted."""
+    actual, expected = actual.reshape(-1), expected.reshape(-1)
+    error, excess = errors(actual, expected, comparison.tolerance)
+    wrong = np.flatnonzero(excess > 1)
+    return WrongElements(comparison.output, wrong, actual[wrong], expected[wrong], error[wrong])
+
+
 def errors(actual: Array, expected: Array, tolerance: Tolerance) -> tuple[Array, Array]:
     """For each element: its distance from the expected value, and that as a multiple of what is allowed."""
     with np.errstate(all="ignore"):

@@ -1,7 +1,7 @@
 """Runs one case, and judges it."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -21,9 +21,11 @@ from opsrepo.verify.cases.compare import (
     Comparison,
     Tolerance,
     Tolerances,
+    WrongElements,
     compare,
     element_text,
     with_early_overflow,
+    wrong_elements,
 )
 from opsrepo.verify.cases.error_map import ErrorMap, error_map
 from opsrepo.verify.cases.reference import Reference, ReferenceFault, ShapeDispute
@@ -43,6 +45,8 @@ class Judge:
     reference: Reference | None = None
     tolerances: Tolerances = field(default_factory=Tolerances)
     memory_limit: int = MEMORY_LIMIT
+    on_wrong: Callable[[Sequence[WrongElements]], None] | None = None
+    """Is given the outputs of a case that disagree with the reference."""
 
     def judge(self, case: Case, stated: Sequence[Tolerance | None] = (), draw: bool = False) -> CaseResult:
         """`stated` is a case file's tolerance for each output tensor. `draw` adds the maps of errors by element."""
@@ -130,12 +134,15 @@ class _Trial:
         self.call = run.call
         comparisons: list[Comparison] = []
         try:
-            if self._reference and run.launched and (self._draw or not run.errors):
+            if self._reference and run.launched and (self._draw or self._judge.on_wrong or not run.errors):
                 comparisons = list(self._compared(self._reference, run))
         except ReferenceFault:
             if not run.errors:
                 raise
         wrong = [each for each in comparisons if not each.agrees]
+        if wrong and self._judge.on_wrong:
+            pairs = zip(comparisons, self._pairs(run), strict=True)
+            self._judge.on_wrong([wrong_elements(each, *pair[2:]) for each, pair in pairs if not each.agrees])
         if run.errors or wrong:
             message = headline(run.errors[0]) if run.errors else str(wrong[0])
             result = self._result(Status.FAILED, message, run, *self._explained(wrong, bool(run.errors)))
