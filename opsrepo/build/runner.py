@@ -18,6 +18,7 @@ from opsrepo.build.step import Step, StepFailed, StepTask
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.toolchain.cache import prune_daily
 from opsrepo.toolchain.header_search import forget_files
+from opsrepo.toolchain.missing_apis import shortened
 from opsrepo.toolchain.processes import end_tools
 
 
@@ -81,7 +82,8 @@ def run_steps(
     # Editors need these most when the code does not compile.
     update_compile_commands(context, reporter.executed, by_name.values())
     if reporter.failures:
-        raise BuildFailed(reporter.failures, reporter.blocked)
+        failures = {name: shortened(error, context.root) for name, error in reporter.failures.items()}
+        raise BuildFailed(failures, reporter.blocked)
     for task in tasks:
         context.files_read.update(task.file_dep)
         context.folders_searched.update(task.values.get("searched", ()))

@@ -27,6 +27,7 @@ from opsrepo.toolchain.compiler import Argument, Compiled, CompileError
 from opsrepo.toolchain.cube_branches import refuse_cube_branches
 from opsrepo.toolchain.host import HOST, describe_tiling_structs, repository_flags
 from opsrepo.toolchain.kernel_neighbours import lay_out_neighbours
+from opsrepo.toolchain.missing_apis import advised, explain, full_text
 from opsrepo.toolchain.parts import Part, own_files
 from opsrepo.toolchain.program import PROGRAM, compile_program_source, program_parts, type_code_flags
 from opsrepo.toolchain.unit_tests import TestKit, missing_package
@@ -87,7 +88,7 @@ class Helpers:
             except CompileError as error:
                 if advice := missing_package(str(error)):
                     raise UsageError(f"{source}: {advice}") from None
-                return error
+                return explain(str(error), context.root, on_host=True)
 
         def build() -> StepResult:
             # A helper that does not compile fails only the tests that need it.
@@ -111,10 +112,11 @@ class Helpers:
         )
 
     def explain(self, error: CompileError) -> OpsrepoError:
-        if advice := missing_package(str(error)):
+        if advice := missing_package(full_text(error)):
             return UsageError(f"{error}\n{advice}")
-        if "undefined " in str(error) and (errors := read_text(self._errors)):
-            return CompileError(f"{error}\nOne of the repository's test helpers did not compile either:\n{errors}")
+        if "undefined " in full_text(error) and (errors := read_text(self._errors)):
+            told = explain(full_text(error), self._context.root, on_host=True)
+            return advised(told, f"One of the repository's test helpers did not compile either:\n{errors}")
         return error
 
 

@@ -2,10 +2,11 @@
 
 import argparse
 import codecs
+import contextlib
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NoReturn
 
 from opsrepo.cli import build_sh
@@ -101,7 +102,21 @@ def _run_command(name: str, arguments: list[str], program: str) -> int:
         flag = unknown[0]
         hint = build_sh.explain_flag(flag) or build_sh.nearest_flag(flag, parser._option_string_actions, name)
         raise UsageError(f"{name} does not take '{unknown[0]}'.{hint} `{parser.prog} --help` shows the usage.")
-    return int(load_command(name).run(options))
+    with _whole_errors() if vars(options).get("verbose") else contextlib.nullcontext():
+        return int(load_command(name).run(options))
+
+
+@contextlib.contextmanager
+def _whole_errors() -> Iterator[None]:
+    """Through the environment, since the device's process compiles too."""
+    from opsrepo.toolchain.missing_apis import VERBOSE_VARIABLE
+
+    before = os.environ.get(VERBOSE_VARIABLE, "")
+    os.environ[VERBOSE_VARIABLE] = "1"
+    try:
+        yield
+    finally:
+        os.environ[VERBOSE_VARIABLE] = before
 
 
 def parser_for(name: str, program: str) -> argparse.ArgumentParser:

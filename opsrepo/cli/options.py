@@ -39,7 +39,12 @@ def add_compiler_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--ccache", type=str.lower, choices=["on", "true", "off", "false", "disable"], help="default: off"
     )
-    group.add_argument("-v", "--verbose", action="store_true", help="print each command that the build runs")
+    group.add_argument(
+        "-v",
+        "--verbose",
+        action="store_true",
+        help="print each command that the build runs, and the compiler's errors in full",
+    )
 
 
 def name_list(text: str) -> list[str]:

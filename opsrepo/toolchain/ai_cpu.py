@@ -7,6 +7,7 @@ from pathlib import Path
 from opsrepo.toolchain.compiler import Compiled, CompileError, Compiler
 from opsrepo.toolchain.graph import GUARD_FLAGS
 from opsrepo.toolchain.host import HOST, compile_host_source, host_flags, link_host_library, toolkit_flags
+from opsrepo.toolchain.missing_apis import advised, full_text
 from opsrepo.toolchain.parts import SDK, Part
 
 _INCLUDE = SDK / "aicpu" / "include"
@@ -53,10 +54,12 @@ def compile_ai_cpu_source(
         more = [*_flags(compiler), "-include", _PRELUDE]
         return compile_host_source(compiler, source, output, root, [folder / "include", *include_dirs], more)
     except CompileError as error:
-        if re.search(r"fatal error: .*Eigen/", str(error)):
-            raise CompileError(
-                f"{error}\nThis AI CPU kernel needs Eigen. Install it (Debian, Ubuntu: apt install libeigen3-dev; "
-                "openEuler, Fedora: dnf install eigen3-devel), or leave AI CPU kernels out of a package with --noaicpu."
+        if re.search(r"fatal error: .*Eigen/", full_text(error)):
+            raise advised(
+                error,
+                "This AI CPU kernel needs Eigen. Install it (Debian, Ubuntu: apt install libeigen3-dev; "
+                "openEuler, Fedora: dnf install eigen3-devel), or leave AI CPU kernels out of a package with "
+                "--noaicpu.",
             ) from None
         raise
 

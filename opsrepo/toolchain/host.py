@@ -19,7 +19,7 @@ from opsrepo.model.tiling import TilingStruct
 from opsrepo.toolchain.acl import ACL_INCLUDE
 from opsrepo.toolchain.compiler import Compiled, CompileError, Compiler
 from opsrepo.toolchain.host_faults import TIME_LIMIT_SECONDS, HostError, fault_finding
-from opsrepo.toolchain.missing_apis import CUBE, explain
+from opsrepo.toolchain.missing_apis import explain
 from opsrepo.toolchain.op_def import DefinitionError, read_definition
 from opsrepo.toolchain.parts import BASE_INCLUDE, PACKAGE, SDK, Part
 from opsrepo.toolchain.processes import run_tool
@@ -169,7 +169,7 @@ def compile_host_source(
                 f"{error}\nThis source needs nlohmann/json. Install it (Debian, Ubuntu: apt install "
                 "nlohmann-json3-dev; openEuler: dnf install nlohmann-json-devel)."
             ) from None
-        raise explain(str(error), root, [CUBE]) from None
+        raise explain(str(error), root, on_host=True) from None
 
 
 def link_host_library(compiler: Compiler, objects: Iterable[Path], output: Path) -> None:

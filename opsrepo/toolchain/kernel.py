@@ -26,7 +26,7 @@ from opsrepo.toolchain.kernel_plan import default_struct, host_structs, plan_ker
 from opsrepo.toolchain.kernel_scan import Scan, plain_value, source_error, uses_key_as_constant
 from opsrepo.toolchain.kernel_sdk import cube_core_flags, kernel_flags, kernel_link_flags, kernel_part
 from opsrepo.toolchain.kernel_twins import Library, Twins
-from opsrepo.toolchain.missing_apis import explain
+from opsrepo.toolchain.missing_apis import advised, explain, full_text
 from opsrepo.toolchain.parts import SDK, own_files
 from opsrepo.toolchain.rewritten import compile_rewritten
 from opsrepo.toolchain.ub_arrays import declares_ub_arrays
@@ -165,7 +165,7 @@ class KernelBuild:
             try:
                 printed = self._link(replace(plan, instances=instances), output)
             except CompileError as other:
-                raise min(error, other, key=lambda each: len(str(each))) from None
+                raise min(error, other, key=lambda each: len(full_text(each))) from None
         return (
             f"{plan.entry}: warning: GET_TILING_DATA reads {plan.default_struct} under every key, since the kernel "
             f"does not compile with the structs that host code registers for single keys.\n{printed}"
@@ -274,14 +274,14 @@ class KernelBuild:
             try:
                 assembly = self._translate("constants", text, ["-S", "-O0", "-g0", "-fno-lto", "-w"])
             except CompileError as error:
-                if not any(f"{place}:" in str(error) for place in unknown.values()):
+                if not any(f"{place}:" in full_text(error) for place in unknown.values()):
                     raise
-                if self._unselect_undeclared(scan, str(error)):
+                if self._unselect_undeclared(scan, full_text(error)):
                     return self._evaluate(scan, tiling_struct)
                 hint = (
                     "A tiling key must be a number, a macro, or a constant declared outside any function or namespace."
                 )
-                raise CompileError(f"{error}\n{hint}") from None
+                raise advised(error, hint) from None
             mangled = re.findall(r"opsrepo_constantsIJ((?:Ly\d+E)+)", assembly)[0]
             numbers.update(zip(unknown, map(int, re.findall(r"\d+", mangled)), strict=True))
         return numbers
@@ -319,7 +319,8 @@ class KernelBuild:
             compiled = compile_leniently(compile_with, self._source)
         except CompileError as error:
             subject = f"{self._source} for {self._unit.definition.describe_column(self._unit.column)}"
-            raise explain(str(error).replace(str(unit), subject, 1), self._root) from None
+            message = str(error).replace(str(unit), subject, 1)
+            raise explain(message, self._root, macros=self._unit.macros) from None
         read = [path for path in compiled.inputs if path.parent != self._folder]
         self.inputs.update([path.resolve() if str(path).startswith(f"{self._folder}/") else path for path in read])
         self._host_code.note(name, text, flags)

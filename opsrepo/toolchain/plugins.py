@@ -10,6 +10,7 @@ from opsrepo.toolchain.compiler import Argument, Compiled, CompileError, Compile
 from opsrepo.toolchain.graph import graph_archive
 from opsrepo.toolchain.host import host_flags, link_describing_program
 from opsrepo.toolchain.host_faults import TIME_LIMIT_SECONDS, HostError
+from opsrepo.toolchain.missing_apis import explain
 from opsrepo.toolchain.parts import SDK
 from opsrepo.toolchain.processes import run_tool
 
@@ -40,7 +41,7 @@ def describe_plugin(
     try:
         compiled = compiler.compile(main, code, [*flags, "-include", source], root)
     except CompileError as error:
-        raise HostError(str(error).replace(str(main), str(source), 1)) from None
+        raise explain(str(error).replace(str(main), str(source), 1), root, on_host=True) from None
     link_describing_program(compiler, [code, graph_archive(compiler)], program)
     try:
         if status := run_tool([program, output], seconds=3 * TIME_LIMIT_SECONDS)[0]:

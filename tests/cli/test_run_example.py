@@ -168,6 +168,21 @@ def test_a_key_with_no_kernel_is_decoded(repository):
     assert "keys that exist:\n      0 (schMode=0)" in done.stderr
 
 
+def test_a_compile_error_is_short_unless_all_is_asked_for(repository):
+    with edited(repository / KERNEL, "yQueue_.EnQue(y);", "yQueue_.EnQue(y, y);"):
+        short, whole = run_example(repository).stderr, run_example(repository, "-v").stderr
+    assert "EnQue(LocalTensor<T> tensor)" in short and "candidate" not in short and "candidate" in whole
+    with edited(repository / KERNEL, "yQueue_.EnQue(y);", "DTYPE_Z z;"):
+        assert "no input or output 'z'. Those that it has give DTYPE_X1, DTYPE_X2," in run_example(repository).stderr
+
+
+def test_what_an_example_misses_of_acl_is_unsupported(repository):
+    example = next((repository / KERNEL).parent.with_name("examples").glob("test_aclnn_*.cpp"))
+    for written in ("int later = aclrtTeleport();", 'extern "C" int aclrtTeleport(); int later = aclrtTeleport();'):
+        with edited(example, "int main(", f"{written}\nint main("):
+            assert "error: [unsupported] opsrepo has no aclrtTeleport" in run_example(repository).stderr
+
+
 def test_a_compile_error_is_shown_once(repository):
     with edited(repository / KERNEL, "yQueue_.EnQue(y);", "yQueue_.EnQue(misspelt);"):
         done = run_example(repository)

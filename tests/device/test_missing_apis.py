@@ -2,7 +2,7 @@ import pytest
 
 from opsrepo.toolchain.compiler import CompileError
 from opsrepo.toolchain.host import compile_host_source
-from opsrepo.toolchain.missing_apis import MissingApi, explain
+from opsrepo.toolchain.missing_apis import MissingApi, explain, full_text
 
 
 def failure(build_kernels, tmp_path, source):
@@ -22,7 +22,7 @@ def test_apis_that_we_lack_are_named_at_their_lines(build_kernels, tmp_path):
             (4, "opsrepo has no AscendC::Teleport"),
         ]
     ]
-    assert "Mine" in str(error)
+    assert "Mine" in full_text(error) and "Mine" not in str(error)
 
 
 def test_so_is_a_method(build_kernels, tmp_path):
@@ -66,7 +66,7 @@ KERNEL(k) { ElementwiseSch<0, Graph> schedule(nullptr, nullptr); }
     error = failure(build_kernels, tmp_path, source)
     [finding] = error.findings
     assert (finding.line, finding.message[:32]) == (6, "ElementwiseSch is for the ATVOSS")
-    assert str(error).count("error:") == 2
+    assert full_text(error).count("error:") == 1
 
 
 def test_so_is_a_tiling_for_the_cube_unit(compiler, tmp_path):

@@ -15,7 +15,7 @@ from opsrepo.model.finding import Finding
 from opsrepo.runtime.journal import Refusal
 from opsrepo.runtime.status import Status
 from opsrepo.toolchain.acl import ACL_INCLUDE
-from opsrepo.toolchain.missing_apis import MissingApi
+from opsrepo.toolchain.missing_apis import MissingApi, full_text
 from opsrepo.toolchain.parts import PACKAGE
 from opsrepo.verify.example import ExampleRun
 from opsrepo.verify.survey.verdict import Cause, Outcome
@@ -53,7 +53,7 @@ def of_build(error: OpsrepoError, root: Path | None = None) -> Cause:
     """With the repository's root, its sources count as evidence too."""
     if isinstance(error, BuildFailed):
         error = next(iter(error.failures.values()))
-    text = re.sub("[‘’]", "'", str(error))
+    text = re.sub("[‘’]", "'", full_text(error))
     message = "\n".join(text.splitlines()[:_MESSAGE_LINES])
     if isinstance(error, MissingApi):
         first = error.findings[0]
