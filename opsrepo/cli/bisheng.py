@@ -8,7 +8,7 @@ from pathlib import Path
 from opsrepo.cli.exits import guarded
 from opsrepo.model.version import VERSION
 from opsrepo.package.locations import toolkit_dir
-from opsrepo.toolchain.compiler import Compiler
+from opsrepo.toolchain.compiler import VERBOSE_VARIABLE, CompileError, Compiler
 from opsrepo.toolchain.driver.arguments import read_command
 from opsrepo.toolchain.driver.run import Driver
 from opsrepo.toolchain.harness import TOOLKIT_VARIABLE
@@ -45,5 +45,18 @@ def _run(words: list[str]) -> int:
         print(compiler.run([*compiler.command, *words], "cannot ask the compiler"))
     else:
         toolkit = Path(os.environ.get(TOOLKIT_VARIABLE) or toolkit_dir())
-        Driver(read_command(words, os.environ), Compiler(), toolkit).run()
+        _build(words, toolkit)
     return 0
+
+
+def _build(words: list[str], toolkit: Path) -> None:
+    is_verbose = "-v" in words
+    command = read_command([word for word in words if word != "-v"], os.environ)
+    if is_verbose:
+        os.environ[VERBOSE_VARIABLE] = "1"
+    try:
+        Driver(command, Compiler(verbose=is_verbose), toolkit).run()
+    except CompileError as error:
+        from opsrepo.toolchain.missing_apis import shortened
+
+        raise shortened(error, Path.cwd()) from None

@@ -23,6 +23,8 @@ Argument = str | Path
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+VERBOSE_VARIABLE = "OPSREPO_VERBOSE"
+
 COMMON_FLAGS = (
     *("-std=c++17", "-fPIC", "-pipe"),
     *("-ffp-contract=off", "-fsigned-char"),  # or results would depend on the host's processor

@@ -62,6 +62,7 @@ exec "$@"
 _CMAKE_FILES = "tools/tikcpp/ascendc_kernel_cmake"
 _CMAKE_PACKAGES = (
     # CMake looks here because bin/ is on PATH.
+    "share/cmake/aicpu/aicpu-config.cmake",
     "share/cmake/asc/asc-config.cmake",
     "share/cmake/tikicpulib/tikicpulib-config.cmake",
     "tools/tikicpulib/lib/cmake/tikicpulib-config.cmake",

@@ -19,6 +19,7 @@ from opsrepo.runtime.environment import DEVICE_VARIABLE, WORKING_TREE_VARIABLE
 from opsrepo.runtime.journal import JOURNAL_VARIABLE
 from opsrepo.toolchain.acl import write_device_launcher
 from opsrepo.toolchain.compiler import Compiled, CompileError, Compiler
+from opsrepo.toolchain.missing_apis import MissingApi, advised, explain, full_text
 from opsrepo.toolchain.programs.launch_headers import launched_by_name, write_launch_headers
 from opsrepo.toolchain.programs.parts import SOURCE_SUFFIXES, link_program, program_parts
 from opsrepo.toolchain.programs.prologues import Settings
@@ -118,16 +119,17 @@ class DirectProgram:
         try:
             link_program(compiler, self.soc, [objects[source] for source in objects if source not in included], library)
         except CompileError as error:
-            raise CompileError(f"{error}\n{self._link_advice(str(error))}".rstrip()) from None
+            told = explain(str(error), Path.cwd())
+            raise advised(told, "" if isinstance(told, MissingApi) else self._link_advice(str(error))) from None
 
     def _lacking_header(self, compiler: Compiler, error: CompileError, folder: Path) -> Path:
         """With the struct that a project's kernel expects of its build. Any other fault is raised."""
-        if DEFAULT_STRUCT not in str(error):
+        if DEFAULT_STRUCT not in full_text(error):
             raise error
-        for named in dict.fromkeys(re.findall(r"^(.+?):\d+:\d+: (?:error|note)", str(error), re.MULTILINE)):
+        for named in dict.fromkeys(re.findall(r"^(.+?):\d+:\d+: (?:error|note)", full_text(error), re.MULTILINE)):
             if header := tiling_header(compiler, Path(os.path.abspath(named)), self.soc, folder):
                 return header
-        raise CompileError(f"{error}\n{_NO_TILING_STRUCT}") from None
+        raise advised(error, _NO_TILING_STRUCT) from None
 
     def _link_advice(self, message: str) -> str:
         if "undefined " not in message:

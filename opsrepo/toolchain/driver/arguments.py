@@ -27,10 +27,11 @@ _FOLDER_FLAGS = ("-I", "-isystem", "-iquote", "-idirafter")
 _JOINED_OR_APART = (*_FOLDER_FLAGS, "-D", "-U", "-L", "-l", "-o", "-x", "-MF", "-MT", "-MQ")
 _APART = ("-include", "-Xlinker", "-mllvm", "-z", "-u", "--npu-arch", "--npu-soc", "--run-mode")
 
+_NO_AI_CPU = "AI CPU kernels cannot be launched with <<<>>> here. Write an AI CPU operator"
 _REFUSED = {
     r"--enable-simt": "SIMT programming is not emulated",
     r"--(?:cce-)?aicore-only|--cce-res-usage|-S|-emit-llvm": "opsrepo makes no code for the chip",
-    r"--cce-aicpu-.*": "AI CPU kernels cannot be launched with <<<>>> here. Write an AI CPU operator",
+    r"--cce-aicpu-.*": _NO_AI_CPU,
     r"--cce-disable-asc-reserved-ubuf": "the UB that some APIs reserve is always reserved here",
     r"-fsanitize=.*": "the emulator uses the compiler's sanitizer for its own checks, which are always on",
     r"-static|-static-pie|-m32": "the program must load the 64-bit libascendcl.so",
@@ -44,7 +45,7 @@ _WITHOUT_EFFECT = re.compile(
     r"|dcci-insert-for-scalar)|instcombine-code-sinking)(?:=\w+)?"
 )
 """They tune code for the chip, or ask for what is always so here."""
-_FOR_BOTH = re.compile(r"-(?:O|g|f|m|std=|pthread$|-sysroot=|-coverage$|v$)")
+_FOR_BOTH = re.compile(r"-(?:O|g|f|m|std=|pthread$|-sysroot=|-coverage$)")
 _FOR_COMPILING = re.compile(r"-(?:D|U|W(?!l,)|w$|pedantic)")
 _FOR_LINKING = re.compile(r"-(?:L|l|Wl,|s$|rdynamic$|pie$|no-pie$|static-lib)")
 _OLDER_ARCHITECTURES = {"c220": 2201, "c310": 3510, "m200": 2002, "m300": 3002}
@@ -128,6 +129,8 @@ def _input(name: str, is_ascend_c: bool | None) -> Source | str:
         raise UsageError(f"{name}: no such file.")
     if re.search(r"\.(?:o|obj|a|so(?:\.\d+)*)$", name):
         return name
+    if suffix == ".aicpu":
+        raise UsageError(f"{name}: [unsupported] {_NO_AI_CPU}.")
     if is_ascend_c is None and suffix not in (*_HOST_SUFFIXES, *_ASCEND_SUFFIXES):
         raise UsageError(f"{name}: not a source of Ascend C or C++, an object or a library. For Ascend C, add -x asc.")
     return Source(Path(os.path.abspath(name)), suffix in _ASCEND_SUFFIXES if is_ascend_c is None else is_ascend_c)

@@ -8,7 +8,7 @@ from pathlib import Path
 from opsrepo.files import write_file
 from opsrepo.model.errors import UsageError
 from opsrepo.model.soc import Soc
-from opsrepo.toolchain.compiler import Argument, Compiled, CompileError, Compiler
+from opsrepo.toolchain.compiler import Argument, Compiled, Compiler
 from opsrepo.toolchain.driver.arguments import Command, Source, for_make
 
 _LINES = ("-gdwarf-4", "-g1")
@@ -66,15 +66,10 @@ class Driver:
         return (self._compile_ascend_c if source.is_ascend_c else self._compile_host)(source.path, output, flags)
 
     def _compile_host(self, source: Path, output: Path, flags: list[str]) -> Compiled:
-        from opsrepo.toolchain.missing_apis import explain
-
         self._refresh_toolkit()
         stage = "-E" if self._command.product == "text" else "-c"
         folders = [f"-idirafter{self._toolkit / 'include' / name}" for name in ("", "aclnn")]
-        try:
-            return self._compiler.compile(source, output, [stage, *_LINES, *flags, *folders])
-        except CompileError as error:
-            raise explain(str(error), Path.cwd()) from None
+        return self._compiler.compile(source, output, [stage, *_LINES, *flags, *folders])
 
     def _compile_ascend_c(self, source: Path, output: Path, flags: list[str]) -> Compiled:
         from opsrepo.toolchain.programs.launch_headers import write_launch_headers
