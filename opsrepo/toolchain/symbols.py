@@ -1,4 +1,4 @@
-"""Lets one source be compiled several times into one library."""
+"""Lets several copies of the same code lie in one library."""
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -21,3 +21,10 @@ def make_private(
     renames = compiled.with_suffix(".symbols")
     write_file(renames, "".join(f"{name} {name}.{suffix}\n" for name in own))
     compiler.run(["objcopy", f"--redefine-syms={renames}", *options, compiled], f"cannot rewrite {compiled}")
+
+
+def make_weak(compiler: Compiler, compiled: Path) -> None:
+    """Only what it defines. A weak reference would not bring its library into a link."""
+    names = compiled.with_suffix(".symbols")
+    write_file(names, "".join(f"{name}\n" for name in sorted(symbols_of(compiler, compiled, "--defined-only"))))
+    compiler.run(["objcopy", f"--weaken-symbols={names}", compiled], f"cannot rewrite {compiled}")

@@ -12,6 +12,7 @@ from opsrepo.toolchain.host import HOST, HOST_INCLUDE_DIRS, host_archive
 from opsrepo.toolchain.kernel_sdk import LOG_COPIES, kernel_archive, kernel_flags, kernel_part
 from opsrepo.toolchain.parts import SDK, Part, compile_sdk_sources
 from opsrepo.toolchain.run_path import runtime_libraries
+from opsrepo.toolchain.symbols import make_weak
 
 PROGRAM_SOURCES = SDK / "program" / "src"
 SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx", ".asc", ".cce")
@@ -38,7 +39,7 @@ def _build_support(soc: Soc, compiler: Compiler, folder: Path) -> None:
     module = compile_sdk_sources(compiler, [PROGRAM_SOURCES / "module.cpp"], folder, flags)
     merge_objects(compiler, [*module, "-Wl,--whole-archive", kernel_archive(compiler, soc)], folder / _SUPPORT)
     # Each object of a program carries a copy.
-    compiler.run(["objcopy", "--weaken", folder / _SUPPORT], f"cannot rewrite {_SUPPORT}")
+    make_weak(compiler, folder / _SUPPORT)
 
 
 @functools.cache

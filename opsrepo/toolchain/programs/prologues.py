@@ -9,8 +9,8 @@ from opsrepo.model.kernel import CUBE_CODE_PRESENT
 from opsrepo.toolchain.programs.definitions import Kernel
 
 _OURS = "::opsrepo::program"
-# A local class of a template can name the template's static variables, and nothing else of it.
-_IDENTITY = "static constexpr const char *opsrepoFile = __builtin_FILE(), *opsrepoName = __PRETTY_FUNCTION__;"
+_IDENTITY = "__builtin_FILE(), __PRETTY_FUNCTION__"
+CUBE_ENTRY = "opsrepoCubeKernel"
 
 
 @dataclass(frozen=True)
@@ -38,10 +38,10 @@ def for_vector_cores(text: str, kernels: Sequence[Kernel], settings: Settings, c
             f"{_OURS}::Declare({_type_of(kernel)}, {kernel.schedule_mode or -1}, {str(settings.auto_sync).lower()}, "
             f"{c_string(cube_code)})"
         )
-        twin = f"reinterpret_cast<void (*)({_parameters(kernel)})>({_OURS}::FindCubeKernel(opsrepoFile, opsrepoName))"
+        twin = f"reinterpret_cast<void (*)({_parameters(kernel)})>({_OURS}::FindCubeKernel({_IDENTITY}))"
         first = f"{declare};"
         if cube_code == CUBE_CODE_PRESENT:
-            first = f"{_IDENTITY} if ({declare}) return {twin}({_arguments(kernel)});"
+            first = f"if ({declare}) return {twin}({_arguments(kernel)});"
         return first + _take_workspace(kernel, settings), _launchers(kernel) if kernel.name in by_name else ""
 
     return _wrapped(text, kernels, wrap)
@@ -51,11 +51,10 @@ def for_cube_cores(text: str, kernels: Sequence[Kernel], settings: Settings) -> 
     """Each body becomes a function that can be named from inside the kernel, even if that is a template."""
 
     def wrap(kernel: Kernel) -> tuple[str, str]:
-        first = f"{_IDENTITY} struct OpsrepoCube {{ static void Run({_parameters(kernel)}) {{"
+        first = f"struct OpsrepoCube {{ static void Run({_parameters(kernel)}) {{"
         last = (
-            "__attribute__((constructor(101), used)) static void Add() "
-            f"{{ {_OURS}::AddCubeKernel(opsrepoFile, opsrepoName, reinterpret_cast<void*>(Run)); }} }};"
-            f"OpsrepoCube::Run({_arguments(kernel)}); }}"
+            f"}}; __attribute__((used)) static {_OURS}::CubeKernel<decltype(&OpsrepoCube::Run)> {CUBE_ENTRY} = "
+            f"{{{_IDENTITY}, &OpsrepoCube::Run}}; OpsrepoCube::Run({_arguments(kernel)}); }}"
         )
         return first + _take_workspace(kernel, settings), last
 

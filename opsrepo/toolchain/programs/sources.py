@@ -1,6 +1,7 @@
 """Compiles one source of a program. It may hold host code, kernels and <<<>>>, and so may its headers and macros."""
 
 import os
+import re
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -96,12 +97,15 @@ class SourceCompiler:
         return not self.is_cpu_style and any(cores_per_block(self.soc, each)[0] for each in kernel.task_types.values())
 
     def _compile_for_cube_cores(self, source: Path, output: Path, flags: Sequence[str]) -> str:
-        flags = [*flags, *cube_core_flags(self.soc), *_NOT_COUNTED, "-w"]
+        flags = [*flags, *cube_core_flags(self.soc), *_NOT_COUNTED, "-fdata-sections", "-w"]
         text, _ = self._preprocess(source, flags, output.parent)
         text = prologues.for_cube_cores(text, find_kernels(text), self.settings)
         self._translate(text, source, output, flags, output.parent)
+        # g++ ignores a section that is named inside a template.
+        entries = set(re.findall(rf"\.data[\w.]*{prologues.CUBE_ENTRY}\w*", output.read_text("latin-1")))
+        gathering = [f"--rename-section={name}=opsrepo_cube_kernels" for name in sorted(entries)]
         # Only its kernels are wanted: the host's globals must not be constructed twice.
-        make_private(self.compiler, output, "cube", _ON_EVERY_CORE, ["--remove-section=.init_array"])
+        make_private(self.compiler, output, "cube", _ON_EVERY_CORE, [*gathering, "--remove-section=.init_array*"])
         return CUBE_CODE_PRESENT
 
     def _try_for_cube_cores(self, source: Path, output: Path, flags: Sequence[str], branch: Place) -> str:

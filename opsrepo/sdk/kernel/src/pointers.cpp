@@ -57,24 +57,25 @@ void __tsan_write_range(void* address, size_t size) { if (size) Note<OPSREPO_WRI
 // An object may pass through two such links, so the C library's own are called by other names.
 void* Move(void*, const void*, size_t, size_t room) __asm__("__memmove_chk");
 void* Fill(void*, int, size_t, size_t room) __asm__("__memset_chk");
+constexpr size_t ROOM = SIZE_MAX / 2;  // with all of it, clang++ would call the plain names again
 
 void* __wrap_memmove(void* to, const void* from, size_t size)
 {
     // The two runs need keys of their own. Both addresses lie in the call.
     if (size) Note<OPSREPO_READS>(from, size, CALLER), Note<OPSREPO_WRITES>(to, size, static_cast<char*>(CALLER) - 1);
-    return Move(to, from, size, size);
+    return Move(to, from, size, ROOM);
 }
 void* __wrap_memset(void* to, int byte, size_t size)
 {
     if (size) Note<OPSREPO_WRITES>(to, size, CALLER);
-    return Fill(to, byte, size, size);
+    return Fill(to, byte, size, ROOM);
 }
 void* __wrap_memcpy(void*, const void*, size_t) __attribute__((alias("__wrap_memmove")));
 void* __tsan_memcpy(void*, const void*, size_t) __attribute__((alias("__wrap_memmove")));
 void* __tsan_memmove(void*, const void*, size_t) __attribute__((alias("__wrap_memmove")));
 void* __tsan_memset(void*, int, size_t) __attribute__((alias("__wrap_memset")));
 
-void opsrepo_copy_unlogged(void* to, const void* from, size_t size) { Move(to, from, size, size); }
+void opsrepo_copy_unlogged(void* to, const void* from, size_t size) { Move(to, from, size, ROOM); }
 
 // These serve only the sanitizer's own bookkeeping.
 void __tsan_init() {}

@@ -16,12 +16,7 @@ void AttachModule(OpsrepoLink* link)
 
 }  // namespace
 
-struct CubeKernel {
-    const char *file, *signature;
-    void* code;
-    const CubeKernel* next;
-};
-const CubeKernel* cubeKernels;
+extern "C" __attribute__((weak, visibility("hidden"))) const CubeKernel<void*> __start_opsrepo_cube_kernels[];
 
 Registration::Registration(const char* soc, bool isCpuStyle) : module{OPSREPO_LINK_VERSION, isCpuStyle, soc, AttachModule}
 {
@@ -46,15 +41,10 @@ void* TakeWorkspace(const void* workspace)
     return device->user_workspace;
 }
 
-void AddCubeKernel(const char* file, const char* signature, void* code)
-{
-    cubeKernels = new CubeKernel{file, signature, code, cubeKernels};
-}
-
 void* FindCubeKernel(const char* file, const char* signature)
 {
-    const CubeKernel* each = cubeKernels;
-    while (strcmp(each->signature, signature) != 0 || strcmp(each->file, file) != 0) each = each->next;
+    const CubeKernel<void*>* each = __start_opsrepo_cube_kernels;
+    while (strcmp(each->signature, signature) != 0 || strcmp(each->file, file) != 0) ++each;
     return each->code;
 }
 

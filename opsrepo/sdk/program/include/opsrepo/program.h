@@ -87,8 +87,12 @@ constexpr const char* MixedType()
     return Cubes == 0 ? "MIX_AIV_1_0" : Vectors == 0 ? "MIX_AIC_1_0" : Vectors == 1 ? "MIX_AIC_1_1" : "MIX_AIC_1_2";
 }
 
-// A source is compiled again for cube cores. Its kernels are then found by their file and signature.
-void AddCubeKernel(const char* file, const char* signature, void* code);
+// A source is compiled again for cube cores. The build gathers one of these for each of its kernels in a section.
+template <class Code>
+struct alignas(32) CubeKernel {
+    const char *file, *signature;
+    Code code;
+};
 void* FindCubeKernel(const char* file, const char* signature);
 
 }  // namespace opsrepo::program
