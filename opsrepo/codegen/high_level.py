@@ -6,8 +6,10 @@ from pathlib import Path
 from opsrepo.codegen.render import render
 from opsrepo.files import write_file
 from opsrepo.model.cube_tiling import CUBE_TILING_FIELDS
-from opsrepo.model.high_level import HEADER_STEMS, LANEWISE_WORK, TILING_STRUCTS, WORK
+from opsrepo.model.high_level import HEADER_STEMS, LANEWISE_WORK, SHARED_HEADERS, WORK
+from opsrepo.model.shared_types import DEFAULT_CONFIGS, SHARED_CONFIGS, SHARED_ENUMS, TILING_STRUCTS
 
+_TILINGS = {"structs": TILING_STRUCTS, "cube": CUBE_TILING_FIELDS.split()}
 _ROOTS = ("lib", "adv_api")
 _APIS = [(family, stem) for family, stems in HEADER_STEMS.items() for stem in stems.split()]
 _HOST_ONLY_STEMS = {
@@ -16,6 +18,9 @@ _HOST_ONLY_STEMS = {
     "quantization": "antiquantize dequantize quantize",
     "matmul": "bmm matmul",
 }
+_OLDER_HOMES = """arithprogression dropout layernormgrad/layernorm_grad layernormgrad/layernorm_grad_beta matrix/bmm
+    matrix/matmul softmax/logsoftmax xor/xor"""
+"""Most APIs used to have a folder of their own name under tiling/. These lay elsewhere."""
 _ATVOSS_HEADERS = {
     "graph": "util/dag util/elems util/node util/placeholder util/vec reduce/reduce_operator",
     "elewise": "elewise/elewise_tiling elewise/elewise_base_struct",
@@ -28,19 +33,28 @@ _ATVOSS_HEADERS = {
 }
 
 
+def shared_types_header() -> dict[str, str]:
+    """Its text, by its name in an #include."""
+    facts = {"enums": SHARED_ENUMS, "configs": SHARED_CONFIGS, "defaults": DEFAULT_CONFIGS, **_TILINGS}
+    return {"opsrepo/generated/shared_types.h": render("high_level/shared_types.h.j2", **facts)}
+
+
 def write_host_headers(include_dir: Path) -> None:
-    structs = {name: fields.split() for name, fields in TILING_STRUCTS.items()}
-    folder = include_dir / "opsrepo" / "generated"
-    facts = {"structs": structs, "cube": CUBE_TILING_FIELDS.split(), "work": WORK, "alike": LANEWISE_WORK}
-    write_file(folder / "plain_tilings.h", render("high_level/plain_tilings.h.j2", **facts))
-    write_file(folder / "high_level.h", render("high_level/host.h.j2", **facts))
+    helpers = render("high_level/host.h.j2", work=WORK, alike=LANEWISE_WORK, **_TILINGS)
+    for name, text in {**shared_types_header(), "opsrepo/generated/high_level.h": helpers}.items():
+        write_file(include_dir / name, text)
     apis = [*_APIS, *((family, stem) for family, stems in _HOST_ONLY_STEMS.items() for stem in stems.split())]
     endings = ("tiling", "tiling_intf", "tilingdata")
     names = [f"{family}/{stem}_{end}" for family, stem in apis for end in endings] + ["matmul/matmul_tiling_base"]
-    older = [f"{stem}/{stem}_{end}" for family, stem in _APIS if family != "math" for end in endings]
+    homes = [*(f"{stem}/{stem}" for family, stem in _APIS if family != "math"), *_OLDER_HOMES.split()]
+    older = [f"{home}_{end}" for home in homes for end in endings] + ["matrix/matmul_tiling_base"]
     spellings = [f"{root}/{name}.h" for root in _ROOTS for name in (*names, "tiling_api")]
     spellings += [f"tiling/{name}.h" for name in (*names, *older)]
     _forward(include_dir, [*spellings, "tiling_api.h"], "tiling/tiling_api.h")
+    shared = [f"{root}/{name}.h" for root in (*_ROOTS, "tiling") for name in SHARED_HEADERS.split()]
+    _forward(include_dir, shared, "opsrepo/generated/shared_types.h")
+    _forward(include_dir, [f"{root}/utils/types.h" for root in _ROOTS], "opsrepo/host/api_types.h")
+    _forward(include_dir, ["utils/tiling/platform/platform_ascendc.h"], "tiling/platform/platform_ascendc.h")
     for ours, theirs in _ATVOSS_HEADERS.items():
         spellings = [f"{root}atvoss/{name}.h" for root in ("", "op_common/") for name in theirs.split()]
         home = "opsrepo" if ours in ("graph", "reduce_keys") else "opsrepo/host"

@@ -4,11 +4,12 @@ import functools
 import itertools
 from pathlib import Path
 
+from opsrepo.codegen.high_level import shared_types_header
 from opsrepo.codegen.render import render
 from opsrepo.device.declarations import INTERNAL, Enum, instruction_set
 from opsrepo.device.memory.spaces import CUBE_SPACES, SPACE_OF_POSITION
 from opsrepo.device.signatures import Parameter, Passing, Signature
-from opsrepo.model.cube_tiling import CUBE_TILING_FIELDS
+from opsrepo.model.shared_types import SHARED_ENUMS
 
 _PUT = {
     Passing.VALUE: "opsrepoRecord.Put({name})",
@@ -37,14 +38,16 @@ def instruction_headers(sdk_include: Path) -> dict[str, str]:
         groups=groups,
         internal=INTERNAL,
         raw_forms=instruction_set().raw_forms,
-        cube_tiling=CUBE_TILING_FIELDS.split(),
         addressable=_addressable(),
         parameter_list=_parameter_list,
         marshalling=_marshalling,
         api_headers=sorted(path.relative_to(sdk_include) for path in sdk_include.glob("opsrepo/api/*.h")),
     )
     return {
-        "opsrepo/generated/enums.h": render("instructions/enums.h.j2", enums=enums, space_starts=starts),
+        **shared_types_header(),
+        "opsrepo/generated/enums.h": render(
+            "instructions/enums.h.j2", enums=enums, shared=SHARED_ENUMS, space_starts=starts
+        ),
         "opsrepo/generated/instructions.h": instructions,
     }
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from opsrepo.model.high_level import HEADER_STEMS
+from opsrepo.model.high_level import HEADER_STEMS, SHARED_HEADERS
 
 _VECTOR = """bilinearinterpolation binary binary_scalar brcb cmpsel createvecindex duplicate gather gather_mask mulcast
     reduce scatter ternary_scalar transpose unary vconv vpadding"""
@@ -18,8 +18,8 @@ _INTERNAL = """check event log macros operator_coord operator_layout operator_te
     tquesync_impl utils utils_base"""
 _UTILITIES = "ceil_oom_que constants macros mode struct_confusion_pad struct_dma_params struct_norm_sort struct_param"
 _CHIP_ONLY = "cube_others set_spr sync vec_cmp vec_others"
-_COMMON = """base/sys_constants base/sys_macros common_types debug/asc_assert debug/asc_dump debug/asc_printf
-    debug/asc_time std/algorithm std/cmath std/tuple std/type_traits std/utility"""
+_COMMON = """base/sys_constants base/sys_macros common_types debug/asc_assert debug/asc_dump debug/asc_time
+    std/algorithm std/cmath std/tuple std/type_traits std/utility"""
 
 _LATER_APIS = {
     "math": """bitwise_and bitwise_not bitwise_or bitwise_xor fma hypot is_finite is_inf is_nan logical_and logical_ands
@@ -27,7 +27,7 @@ _LATER_APIS = {
     "quantization": "antiquantize dequantize quantize",
 }
 """Only later chips have these, but any kernel may include them."""
-_WITH_UTILITIES = """softmax atan cos cumsum erf fmod sin tanh layernorm layernormgrad normalize welfordfinalize
+_WITH_UTILITIES = """softmax atan clamp cumsum erf fmod tanh layernorm layernormgrad normalize welfordfinalize
     broadcast ascend_antiquant ascend_dequant ascend_quant mean sum sort topk"""
 _RESPELT = {
     "simplesoftmax": "simple_softmax",
@@ -52,12 +52,14 @@ def write_kernel_spellings(include_dir: Path) -> None:
     per_chip = [f"kernel_operator_{name}_impl" for name in (*_FAMILIES, *_CHIP_ONLY.split())]
     targets = {
         "kernel_operator.h": [
-            *_under(["", "basic_api", "interface"], _public()),
+            *_under(["", "basic_api", "interface"], [*_public(), "core_mng/roc/kernel_operator_group_barrier_intf"]),
             *_under(["", "impl", "impl/basic_api"], _internal()),
             *_under(chip_folders, per_chip),
             *_under(["utils"], _COMMON.split()),
             *_under(["lib", "adv_api"], _high_level()),
+            *_under(["last/lib", "last/adv_api"], ["utils/types"]),
         ],
+        "opsrepo/generated/shared_types.h": _under(["lib", "adv_api"], SHARED_HEADERS.split()),
         "opsrepo/internal/registers.h": _under(chip_folders, ["kernel_operator_reg_others_impl"]),
         "opsrepo/absent/matmul.h": _under(["lib", "adv_api"], _CUBE.split()),
         # last/ is searched last, since a program's host code has headers of these names too.
@@ -93,9 +95,14 @@ def _internal() -> list[str]:
 
 
 def _high_level() -> list[str]:
-    later = (f"{family}/{stem}" for family, stems in _LATER_APIS.items() for stem in stems.split())
+    later = (
+        f"{family}/{name}"
+        for family, stems in _LATER_APIS.items()
+        for stem in stems.split()
+        for name in (stem, f"{stem}_utils", f"kernel_operator_{stem}_intf")
+    )
     apis = ((family, stem) for family, stems in HEADER_STEMS.items() for stem in stems.split())
-    common = ["kernel_api", "reduce/reduce_common", "utils/types", *_under(["std"], ["tuple", "type_traits"])]
+    common = ["kernel_api", "reduce/reduce_common", "transpose/transdata_common", "std/tuple", "std/type_traits"]
     return [*common, *later, *(name for api in apis for name in _api_headers(*api))]
 
 

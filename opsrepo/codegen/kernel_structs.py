@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from opsrepo.codegen.render import render
 from opsrepo.model.cube_tiling import CUBE_TILING_FIELDS
-from opsrepo.model.high_level import TILING_STRUCTS
 from opsrepo.model.names import snake_case
+from opsrepo.model.shared_types import TILING_STRUCTS
 from opsrepo.model.tiling import TilingStruct
 
 DEFAULT_STRUCT = "OpsrepoTilingData"
@@ -35,5 +35,6 @@ def _with_nested(struct: TilingStruct) -> Iterator[TilingStruct]:
 
 
 def _is_high_level(struct: TilingStruct) -> bool:
-    known = {**TILING_STRUCTS, "TCubeTiling": CUBE_TILING_FIELDS}
-    return known.get(struct.name) == " ".join(field.name for field in struct.fields)
+    known = {name: [field.name for field in fields] for name, fields in TILING_STRUCTS.items()}
+    known["TCubeTiling"] = CUBE_TILING_FIELDS.split()
+    return known.get(struct.name) == [field.name for field in struct.fields]

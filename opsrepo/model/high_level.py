@@ -1,7 +1,7 @@
-"""What the kernel and the host side of the high-level APIs must agree on: work space, and tiling structs.
+"""What the kernel and the host side of the high-level APIs must agree on: work space, and the names of headers.
 
-Lane-by-lane functions have the sizes of the published tiling sources, for the Atlas A2. The other multiples,
-and the meaning of most fields, are our model; see docs/high-level-api.md. An API whose work space is no multiple of
+Lane-by-lane functions have the sizes of the published tiling sources, for the Atlas A2. The other multiples
+are our model; see docs/high-level-api.md. An API whose work space is no multiple of
 its input has its formula in its planner, and in its host helper.
 """
 
@@ -71,29 +71,6 @@ WORK = {
 }
 """`Basic` is for an API that is one basic instruction."""
 
-_SOFTMAX = (
-    "srcM srcK srcSize outMaxM outMaxK outMaxSize splitM splitK splitSize reduceM reduceK reduceSize rangeM tailM "
-    "tailSplitSize tailReduceSize"
-)
-
-TILING_STRUCTS = {
-    "SoftMaxTiling": _SOFTMAX,
-    "LogSoftMaxTiling": _SOFTMAX,
-    "LayerNormTiling": "bLength sLength hLength originalHLength",
-    "LayerNormSeparateTiling": "aLength rLength",
-    "LayerNormGradTiling": "bLength sLength hLength originalHLength",
-    "LayerNormGradBetaTiling": "bLength sLength hLength originalHLength",
-    "RmsNormTiling": "bLength sLength hLength originalHLength",
-    "DeepNormTiling": "bLength sLength hLength originalHLength",
-    "BatchNormTiling": "originalBLength meanVarSize",
-    "GroupNormTiling": "n c hw g",
-    "PadTiling": "srcHeight srcWidth srcOriWidth widthWithoutLastBlock",
-    "UnPadTiling": "srcHeight srcWidth",
-    "ConfusionTransposeTiling": " ".join(f"param{number}" for number in range(18)),
-    "TopkTiling": "allDataSize sortRepeat",
-}
-"""Every field is a uint32_t. There is an even number, because the host aligns nested structs to 8 bytes."""
-
 HEADER_STEMS = {
     "math": """acos acosh asin asinh atan atanh axpy ceil clamp cos cosh cumsum digamma erf erfc exp floor fmod frac
         lgamma log power round sign sin sinh tan tanh trunc xor""",
@@ -112,3 +89,6 @@ HEADER_STEMS = {
     "utils": "init_global_memory",
 }
 """The toolkit has a header for each API, in a folder for each family. Ours all lead to one."""
+
+SHARED_HEADERS = "math/cos_utils math/sin_utils sort/sort_utils_constants sort/topk_utils_constants"
+"""These hold only types that the host and the kernel both name."""

@@ -105,6 +105,7 @@ HOST = Part(
         PACKAGE / "model" / "platform_info.py",
         PACKAGE / "model" / "high_level.py",
         PACKAGE / "model" / "cube_tiling.py",
+        PACKAGE / "model" / "shared_types.py",
         PACKAGE / "codegen" / "high_level.py",
         PACKAGE / "codegen" / "templates" / "high_level",
     ),

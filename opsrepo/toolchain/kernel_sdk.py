@@ -24,6 +24,8 @@ _DECLARATIONS = (
     PACKAGE / "model",
     PACKAGE / "codegen" / "instructions.py",
     PACKAGE / "codegen" / "templates" / "instructions",
+    PACKAGE / "codegen" / "high_level.py",
+    PACKAGE / "codegen" / "templates" / "high_level",
     KERNEL_INCLUDE,
 )
 

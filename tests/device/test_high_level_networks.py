@@ -12,7 +12,7 @@ from tests.support.high_level import UNTOUCHED, Calls, assert_holds
 
 SHAPE = "SoftMaxShapeInfo(N(0), N(1), N(0), N(2))"
 EMPTY = "SoftMaxTiling()"
-ROWS = "{1, N(0), N(1), N(2)}"
+ROWS = "1, N(0), N(1), N(2)"
 FLOAT = {
     "SoftMax": f"SoftMax<T>(y0, y1, y2, x0, tmp, {EMPTY}, {SHAPE})",
     "basic block": f"SoftMax<T, false, true>(y0, y1, y2, x0, {EMPTY}, {SHAPE})",
@@ -34,17 +34,20 @@ FLOAT = {
         SoftmaxGrad(y1, x0, x1, tmp, {EMPTY}, true, {SHAPE});
         SoftmaxGradFront(y2, x0, x1, {EMPTY}, {SHAPE})""",
     "Adjust": f"y1.SetValue(0, AdjustSoftMaxRes(y0, x0, 0x3f800000, T(5), {SHAPE}))",
-    "LayerNorm": f"LayerNormTiling tiling{ROWS}; LayerNorm(y0, y1, y2, x0, x1, x2, tmp, T(1e-4), tiling)",
-    "DeepNorm": f"DeepNorm(y0, y1, y2, x0, x1, x2, x3, T(-5.5), T(1e-4), DeepNormTiling{ROWS})",
-    "RmsNorm": f"RmsNorm(y0, x0, x1, T(1e-6), RmsNormTiling{ROWS})",
-    "BatchNorm": "BatchNorm(y0, y1, y2, x0, x1, x2, T(1e-3), BatchNormTiling{8, 8})",
-    "GroupNorm": "GroupNorm(y0, y1, y2, x0, x1, x2, T(0), GroupNormTiling{2, 8, 8, 4})",
-    "with rstd": """LayerNorm<T, T>(x3, y1, y2, x0, x1, x2, 0.0f, LayerNormPara{2, 2, 8}, LayerNormSeparateTiling());
+    "LayerNorm": f"LayerNorm(y0, y1, y2, x0, x1, x2, tmp, T(1e-4), OneRound<LayerNormTiling>({ROWS}))",
+    "DeepNorm": f"DeepNorm(y0, y1, y2, x0, x1, x2, x3, T(-5.5), T(1e-4), OneRound<DeepNormTiling>({ROWS}))",
+    "RmsNorm": f"RmsNorm(y0, x0, x1, T(1e-6), OneRound<RmsNormTiling>({ROWS}))",
+    "hand-filled": """RmsNormTiling tiling{1, 5, 8, 8};
+        tiling.loopRound = N(0), tiling.mainBshLength = 16, tiling.tailBshLength = N(1);
+        RmsNorm(y0, x0, x1, T(1), tiling)""",
+    "BatchNorm": "BatchNorm(y0, y1, y2, x0, x1, x2, T(1e-3), OneRound(BatchNormTiling{8, 8}))",
+    "GroupNorm": "GroupNorm(y0, y1, y2, x0, x1, x2, T(0), OneRound(GroupNormTiling{2, 8, 8, 4}))",
+    "with rstd": """LayerNorm<T, T>(x3, y1, y2, x0, x1, x2, 0.0f, LayerNormPara{2, 2, 8}, OneRound(2, 8));
         Adds(y0, x3, T(0), 2); Adds(y0[8], x3[8], T(0), 2)""",
     "Normalize": """Normalize<T, T, false, NLCFG_NOBETA>(x4, y1, x1, x2, x0, x3, LocalTensor<T>(), tmp, 0.0f,
         {1, 3, 8}); Adds(y0, x4, T(0), 3)""",
-    "LayerNormGrad": f"LayerNormGrad(y0, y1, x0, x1, x2, x3, x4, T(0), LayerNormGradTiling{ROWS})",
-    "LayerNormGradBeta": f"LayerNormGradBeta(y0, y1, x0, x1, tmp, LayerNormGradBetaTiling{ROWS})",
+    "LayerNormGrad": f"LayerNormGrad(y0, y1, x0, x1, x2, x3, x4, T(0), OneRound<LayerNormGradTiling>({ROWS}))",
+    "LayerNormGradBeta": f"LayerNormGradBeta(y0, y1, x0, x1, tmp, OneRound<LayerNormGradBetaTiling>({ROWS}))",
     "Welford": """uint32_t pieces = (N(0) + 7) / 8, last = (N(0) + 7) % 8 + 1;
         for (uint32_t piece = 1; piece <= pieces; ++piece) WelfordUpdate(x1, x2, x1, x2, x0[8 * piece - 8], tmp,
             WelfordUpdateParam{1, 8, piece < pieces ? 8 : last, 1.0f / piece});
@@ -53,7 +56,7 @@ FLOAT = {
     "with counts": "WelfordFinalize(y0, y1, x0, x0, As<int32_t>(x1), tmp, {4, 32, 0, 0, 0, 0, 0, 1.0f / 4096})",
 }
 HALF = {"float statistics": f"SoftMax<T>(y0, As<float>(y1), As<float>(y2), x0, {EMPTY}, {SHAPE})"}
-PRELUDE = "constexpr SoftmaxConfig compact = {true, 0, 0, SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC};\n"
+PRELUDE = "constexpr SoftmaxConfig compact(true, 0, 0, SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC);\n"
 
 ROW = [-9, -8, -7, -6, -5, -4, -3, -2]
 SHARES = [0.0005766128, 0.001567396, 0.004260624, 0.011581578, 0.031481992, 0.08557693, 0.23262219, 0.63233274]
@@ -228,3 +231,8 @@ def test_welford_with_counts(calls):
     y = calls.run("with counts", range(32), np.full(32, 4, np.int32))
     assert_holds(y[0], [0.484375] + [0] * 7)
     assert_holds(y[1], [9.831062] + [0] * 7)
+
+
+@pytest.mark.parametrize(("rounds", "tail", "is_short"), [(2, 8, False), (2, 0, True), (0, 0, True)])
+def test_a_tiling_whose_rounds_leave_rows_out_is_an_error(calls, rounds, tail, is_short):
+    assert calls.findings("hand-filled", n=(rounds, tail)) == [("error", "truncated-count")] * is_short

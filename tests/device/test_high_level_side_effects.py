@@ -9,7 +9,7 @@ from tests.support.high_level import UNTOUCHED, Calls, assert_holds
 
 SPOILT = [("error", "ub-bounds")]
 ONE_ROW = "SoftMaxTiling(), SoftMaxShapeInfo(1, 8, 1, 8)"
-GRADIENT = "x0, x1, x2, x3, x4, T(1), LayerNormGradTiling{1, 1, 8, N(1)}"
+GRADIENT = "x0, x1, x2, x3, x4, T(1), OneRound<LayerNormGradTiling>(1, 1, 8, N(1))"
 UNMASKED = "Adds<T, false>(y1, x0, T(0), MASK_PLACEHOLDER, 1, {1, 1, 8, 8})"
 PRELUDE = """
 constexpr SoftmaxConfig twoColumns = {true, 1, 2}, unchecked = {false};
@@ -23,14 +23,14 @@ FLOAT = {
     "unchecked": f"SoftmaxFlashV2<T, false, false, false, false, unchecked>(y0, y1, y2, x0, y3, x1, x2, {ONE_ROW})",
     "SoftMax reuses": f"SoftMax<T, true>(y0, x0, {ONE_ROW}); Abs(y1, x0, 8)",
     "SoftMax in place": f"SoftMax<T, true>(y0, y0, {ONE_ROW})",
-    "LayerNorm": "LayerNorm(y0, y1, y2, x0, x1, x2, T(0), LayerNormTiling{1, 1, 8, 4})",
-    "with rstd": """LayerNorm<T, T>(x3, y1, y2, x0, x1, x2, 0.0f, {1, 2, 8}, LayerNormSeparateTiling());
+    "LayerNorm": "LayerNorm(y0, y1, y2, x0, x1, x2, T(0), OneRound<LayerNormTiling>(1, 1, 8, 4))",
+    "with rstd": """LayerNorm<T, T>(x3, y1, y2, x0, x1, x2, 0.0f, {1, 2, 8}, OneRound(1, 8));
         Abs(y0, x3, N(0))""",
-    "GroupNorm": "GroupNorm(y0, y1, y2, x0, x1, x2, T(0), GroupNormTiling{1, 1, 2, 1})",
-    "GroupNorm in place": "GroupNorm(y0, y1, y2, y0, x1, x2, T(1), GroupNormTiling{1, 1, 8, 1})",
+    "GroupNorm": "GroupNorm(y0, y1, y2, x0, x1, x2, T(0), OneRound(GroupNormTiling{1, 1, 2, 1}))",
+    "GroupNorm in place": "GroupNorm(y0, y1, y2, y0, x1, x2, T(1), OneRound(GroupNormTiling{1, 1, 8, 1}))",
     "gradient": f"LayerNormGrad(y0, y1, {GRADIENT})",
     "gradient reuses": f"LayerNormGrad<T, true>(y0, y1, {GRADIENT}); Abs(y2, x0[N(0)], 8)",
-    "beta reuses": """LayerNormGradBeta<T, true>(y0, y1, x0, x1, LayerNormGradBetaTiling{1, 1, 8, 6});
+    "beta reuses": """LayerNormGradBeta<T, true>(y0, y1, x0, x1, OneRound<LayerNormGradBetaTiling>(1, 1, 8, 6));
         Abs(y2, x0[N(0)], 6)""",
     "scales": "AscendQuant(As<int8_t>(y0), x0, x1, x2, 32, 32, 32); Abs(y1, x0[N(0)], 8)",
     "counted": """auto x = As<int32_t>(x0); x.SetSize(24); x1.SetSize(8);

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from opsrepo.model.soc import DEFAULT_SOC
+from opsrepo.model.soc import DEFAULT_SOC, SOCS
 from opsrepo.runtime.host_library import HostLibrary
 from opsrepo.toolchain.compiler import CompileError
 from opsrepo.toolchain.host import HOST, HOST_INCLUDE_DIRS, compile_host_source, host_flags, link_host_library
@@ -69,7 +69,7 @@ def test_no_header_leads_to_its_own_twin():
         ("Broadcast", "BroadcastBaseTiling is for ATVOSS"),
         ("Reduce", "Tiling4ReduceOp is for ATVOSS"),
         ("Matmul", "a matmul tiler's GetTiling is for the cube unit"),
-        ("Sorts", "GetSortMaxMinTmpSize is for ascend950's own high-level APIs"),
+        ("Hypot", "GetHypotMaxMinTmpSize is for ascend950's own high-level APIs"),
     ],
 )
 def test_what_is_only_declared_fails_by_name_even_if_the_operator_would_go_on(declared, op_type, reason):
@@ -82,6 +82,17 @@ def test_what_is_only_declared_fails_by_name_even_if_the_operator_would_go_on(de
         marked_lines(SOURCE.name)[op_type],
     )
     assert finding.message.startswith(reason)
+
+
+def test_the_radix_helpers_refuse_other_chips_and_fail_by_name_on_their_own(declared):
+    with pytest.raises(HostError) as raised:
+        tile(declared, "Sorts", 8)
+    assert [line.split(": ")[-1].split()[0] for line in raised.value.logged] == [
+        "GetSortMaxMinTmpSize",
+        "GetTopKMaxMinTmpSize",
+    ]
+    with pytest.raises(HostError, match="GetSortMaxMinTmpSize is for ascend950's own high-level APIs"):
+        tile(HostLibrary(declared.path, next(soc for soc in SOCS if soc.name == "ascend950"), SOURCES), "Sorts", 8)
 
 
 def test_tiling_data_may_hold_a_cube_tiling(declared):

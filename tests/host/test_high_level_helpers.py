@@ -87,6 +87,17 @@ def test_tilings_hold_their_shapes_and_refuse_what_cannot_work(helpers):
     ]
 
 
+@given(st.integers(1, 40), st.integers(1, 8), st.integers(0, 100), st.sampled_from([("float16", 2), ("float", 4)]))
+def test_the_rounds_of_a_tiling_cover_its_rows_within_the_work_space(helpers, rows, blocks, share, dtype):
+    """The work space lies `share` per cent of the way from the helper's least to its most."""
+    inputs = [[tensor(dtype[0], rows, 16 * blocks, share)]]
+    found = np.reshape(reported(helpers.tile(operator("Rounds", "x"), inputs, [])), (-1, 5))
+    for rounds, size, tail, used, given_floats in found:
+        assert rounds >= 1 and tail < size and size % (16 * blocks) == 0
+        assert rounds * size + tail == rows * 16 * blocks
+        assert used <= given_floats
+
+
 def test_a_nested_tiling_reaches_the_kernel(helpers, helpers_object, compiler, tmp_path):
     structs = describe_tiling_structs(compiler, [helpers_object], tmp_path, SOURCES)
     kernels = Kernels(

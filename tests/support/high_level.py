@@ -22,6 +22,34 @@ template <class To, class From> LocalTensor<To> As(const LocalTensor<From>& from
     return from.template ReinterpretCast<To>();
 }}
 """
+_TILINGS = """
+// Tilings of the normalisations, each for one round of all its elements.
+template <class Tiling>
+Tiling OneRound(uint32_t b, uint32_t s, uint32_t h, uint32_t original)
+{
+    Tiling made;
+    made.bLength = b, made.sLength = s, made.hLength = h, made.originalHLength = original;
+    const uint32_t all = b * s * h;
+    if constexpr (std::is_same_v<Tiling, RmsNormTiling>) made.loopRound = 1, made.mainBshLength = all;
+    else if constexpr (std::is_same_v<Tiling, LayerNormGradTiling>) made.loopNum = 1, made.oneCalSize = all;
+    else if constexpr (std::is_same_v<Tiling, LayerNormGradBetaTiling>) made.loopRound = 1, made.oneCalSize = all;
+    else made.loopRound = 1, made.inputRoundSize = all;
+    return made;
+}
+inline LayerNormSeparateTiling OneRound(uint32_t rows, uint32_t pitch)
+{
+    LayerNormSeparateTiling made;
+    return made.loopRound = 1, made.inputRoundSize = rows * pitch, made;
+}
+inline BatchNormTiling OneRound(BatchNormTiling made)
+{
+    return made.loopRound = 1, made.bshCurLength = made.originalBLength * made.meanVarSize, made;
+}
+inline GroupNormTiling OneRound(GroupNormTiling made)
+{
+    return made.loopRound = 1, made.inputRoundSize = made.n * made.c * AlignUp(made.hw, 8), made;
+}
+"""
 
 
 @dataclass
@@ -32,7 +60,7 @@ class Calls:
     @classmethod
     def build(cls, build_kernels, prelude="", **calls_by_dtype):
         """Each keyword is a dtype, and maps names to statements."""
-        source = _PRELUDE + prelude
+        source = _PRELUDE + _TILINGS + prelude
         for dtype, calls in calls_by_dtype.items():
             cases = "".join(f"case {number}: {{ {call}; }} break;\n" for number, call in enumerate(calls.values()))
             source += f"""KERNEL({dtype}) {{

@@ -61,7 +61,15 @@ TILING(Matmul)
 TILING(Sorts)
 {
     uint32_t most, least;
-    AscendC::GetSortMaxMinTmpSize(ge::Shape({8}), ge::DT_FLOAT, ge::DT_INT32, false, {}, most, least);  // at: Sorts
+    AscendC::GetSortMaxMinTmpSize(ge::Shape({8}), ge::DT_FLOAT, ge::DT_INT32, false, {}, most, least);
+    const bool answered = AscendC::GetTopKMaxMinTmpSize(32, 1, 4, false, false, {}, true, ge::DT_FLOAT, {}, most, least);
+    return answered ? ge::GRAPH_SUCCESS : ge::GRAPH_FAILED;
+}
+
+TILING(Hypot)
+{
+    uint32_t most, least;
+    AscendC::GetHypotMaxMinTmpSize(ge::Shape({8}), 4, false, most, least);  // at: Hypot
     return ge::GRAPH_SUCCESS;
 }
 

@@ -143,4 +143,27 @@ static ge::graphStatus Shapes(gert::TilingContext* context)
 }
 IMPL_OP_OPTILING(Shapes).Tiling(Shapes);
 
+// For each API: the rounds, the elements of one and of the tail, and the floats of work space used and given.
+static ge::graphStatus Rounds(gert::TilingContext* context)
+{
+    const gert::Shape& given = context->GetInputShape(0)->GetStorageShape();
+    const int64_t rows = given[0], columns = given[1];
+    const uint32_t size = ge::GetSizeByDataType(context->GetInputDesc(0)->GetDataType());
+    const ge::Shape shape({1, rows, columns, columns}), cube({1, rows, columns}), matrix({rows, columns});
+    uint32_t most, least;
+    const auto room = [&] { return uint32_t(least + (most - least) * given[2] / 100); };
+    ::LayerNormTiling layer;
+    GetLayerNormMaxMinTmpSize(shape, size, false, most, least), GetLayerNormNDTilingInfo(shape, room(), size, false, layer);
+    Report(context, {layer.loopRound, layer.inputRoundSize, layer.inputTailSize, layer.thirdTmpStartPos + layer.oneTmpSize, room() / 4});
+    ::LayerNormSeparateTiling apart;
+    GetLayerNormMaxMinTmpSize(matrix, size, false, true, false, most, least);
+    GetLayerNormNDTilingInfo(matrix, room(), size, false, true, apart);
+    Report(context, {apart.loopRound, apart.inputRoundSize, apart.inputTailSize, apart.secondTmpStartPos + apart.oneTmpSize, room() / 4});
+    ::RmsNormTiling rms;
+    GetRmsNormMaxMinTmpSize(cube, size, most, least), GetRmsNormTilingInfo(cube, cube, room(), size, rms);
+    Report(context, {rms.loopRound, rms.mainBshLength, rms.tailBshLength, rms.mainBsLengthAlign + 4 / size * rms.mainBshLength, room() / 4});
+    return ge::GRAPH_SUCCESS;
+}
+IMPL_OP_OPTILING(Rounds).Tiling(Rounds);
+
 }  // namespace optiling

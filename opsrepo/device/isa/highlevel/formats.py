@@ -3,7 +3,7 @@
 import numpy as np
 
 from opsrepo.device.call import Call
-from opsrepo.device.declarations import INTERNAL, instruction, struct
+from opsrepo.device.declarations import INTERNAL, instruction
 from opsrepo.device.isa.highlevel.composite import Composite, padded, refuse
 from opsrepo.device.isa.highlevel.forms import FROM_A2, TMP, forms, supported
 from opsrepo.device.pipes import Pipe
@@ -11,8 +11,6 @@ from opsrepo.device.plan import Step
 from opsrepo.device.values import Array, round_up
 
 _C0 = 16
-
-struct("TransDataConfig", "DataFormat srcFormat; DataFormat dstFormat", constructors=())
 
 
 def _take_work_space(api: Composite, splits: bool, is_fractal: bool, n: int, c: int, d: int, area: int) -> None:

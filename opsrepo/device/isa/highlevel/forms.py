@@ -1,7 +1,9 @@
 """A short spelling for the many overloads of a high-level API, and the types that several families share."""
 
-from opsrepo.device.declarations import DTypes, enum, struct, verbatim
-from opsrepo.model.high_level import TILING_STRUCTS
+from collections.abc import Sequence
+
+from opsrepo.device.declarations import DTypes, struct, verbatim
+from opsrepo.model.shared_types import TILING_STRUCTS
 
 TMP = "?uint8_t:sharedTmpBuffer"
 REUSE = "typename T, bool isReuseSource = false"
@@ -22,9 +24,9 @@ def supported(names: str = "float16 float32", *, lacking: str = "ascend310b", of
     return DTypes(names, of=of, **dict.fromkeys(lacking.split(), ""), **by_soc)
 
 
-def config(name: str, fields: str, default: str) -> str:
+def config(name: str, fields: str, default: str, constructors: Sequence[str] | None = ()) -> str:
     """Declares a configuration struct and its default, and returns the template parameter that takes one."""
-    struct(name, fields, constructors=())
+    struct(name, fields, constructors=constructors)
     verbatim(f"inline constexpr {name} {default} = {{}};")
     return f"const {name}& config = {default}"
 
@@ -33,13 +35,4 @@ FLOATS = supported()
 FLOATS_EVERYWHERE = supported(lacking="")
 FROM_A2 = "ascend310b ascend310p"
 
-enum(
-    "ReducePattern",
-    "AR RA R ARA ARAR ARARA ARARAR ARARARA ARARARAR ARARARARA RAR RARA RARAR RARARA RARARAR RARARARA",
-    base="uint32_t",
-)
-
-for _name, _fields in TILING_STRUCTS.items():
-    struct(_name, "; ".join(f"uint32_t {field}" for field in _fields.split()), constructors=(), namespace="")
-verbatim(" ".join(f"using ::{name};" for name in TILING_STRUCTS), namespace="AscendC::tiling")
-verbatim(" ".join(f"using ::{name};" for name in TILING_STRUCTS))
+verbatim(" ".join(f"using tiling::{name};" for name in TILING_STRUCTS))

@@ -36,9 +36,12 @@ def _algorithms(name: str, choices: str, *, default: str = "", fields: str = "")
 
 
 # The documentation forbids dst = src throughout. Those that allow it have done with src before they write dst.
-_PERIODIC = "POLYNOMIAL_APPROXIMATION RADIAN_REDUCTION"
-unary("Sin", np.sin, config=_algorithms("Sin", _PERIODIC), reuses=True, limit=_LARGEST_HALF, on_itself=True)
-unary("Cos", np.cos, config=_algorithms("Cos", _PERIODIC), reuses=True, limit=_LARGEST_HALF, on_itself=True)
+unary(
+    "Sin", np.sin, config="const SinConfig& config = defaultSinConfig", reuses=True, limit=_LARGEST_HALF, on_itself=True
+)
+unary(
+    "Cos", np.cos, config="const CosConfig& config = defaultCosConfig", reuses=True, limit=_LARGEST_HALF, on_itself=True
+)
 unary("Tan", np.tan, limit=_LARGEST_HALF, on_itself=True)
 unary("Asin", np.arcsin, rereads=["float16", "float32"])
 unary("Acos", np.arccos, rereads=["float16", "float32"])

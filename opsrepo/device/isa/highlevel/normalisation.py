@@ -32,6 +32,27 @@ def _filled(call: Call, *sizes: int) -> None:
         raise refuse(call, "tiling is empty", "fill it with the API's tiling function, and pass it to the kernel")
 
 
+_ROUNDS = {
+    "RmsNorm": "loopRound mainBshLength tailBshLength",
+    "BatchNorm": "loopRound bshCurLength inputTailSize",
+    "LayerNormGrad": "loopNum oneCalSize tailSize",
+    "LayerNormGradBeta": "loopRound oneCalSize inputTailSize",
+}
+"""The tiling's fields for the number of rounds, the elements of each, and those of the tail."""
+
+
+def _check_rounds(api: Composite, elements: int) -> None:
+    """We go by the shape, but the chip goes by the rounds. Kernels that were built before those existed send none."""
+    call = api.call
+    fields = _ROUNDS.get(call.name, "loopRound inputRoundSize inputTailSize").split()
+    if api.on_a2 and hasattr(call.tiling, fields[0]):
+        rounds, size, tail = (getattr(call.tiling, field) for field in fields)
+        if (covered := rounds * size + tail) < elements:
+            message = f"{call.name}'s tiling covers {covered:,} of its {elements:,} elements"
+            cause = "the chip computes only {} * {} + {} of them".format(*fields)
+            call.complain("truncated-count", message, cause, "fill the tiling with the API's tiling function")
+
+
 def _rows(api: Composite, data: LocalTensor) -> tuple[int, int, int]:
     """B·S, H, and H without its padding."""
     tiling = api.call.tiling
@@ -39,6 +60,7 @@ def _rows(api: Composite, data: LocalTensor) -> tuple[int, int, int]:
     _filled(api.call, rows, columns, valid)
     api.whole_blocks("H", columns, data)
     api.check_basic_block(rows, columns)
+    _check_rounds(api, rows * columns)
     return rows, columns, valid
 
 
@@ -122,6 +144,7 @@ def batch_norm(call: Call) -> Step | None:
     _filled(call, batch, features)
     api.whole_blocks("S*H", features, call.inputX)
     api.check_basic_block(batch, features)
+    _check_rounds(api, batch * features)
     api.work("Norm", api.read(call.inputX, batch, features))
     api.read(call.gamma, batch, 1)
     api.read(call.beta, batch, 1)
@@ -149,6 +172,7 @@ def group_norm(call: Call) -> Step | None:
     if tiling.c % tiling.g:
         raise refuse(call, f"{tiling.c:,} channels do not make {tiling.g:,} equal groups")
     shape = (tiling.n, tiling.g, tiling.c // tiling.g, padded(tiling.hw, call.inputX))
+    _check_rounds(api, tiling.n * tiling.c * shape[3])
     source = api.read(call.inputX, *shape)
     api.read(call.gamma, *shape[1:3], 1)
     api.read(call.beta, *shape[1:3], 1)
@@ -227,6 +251,7 @@ def normalise(call: Call) -> Step | None:
         api.read(call.inputMean, rows, 1)
         api.read(call.inputVariance, rows, 1)
     else:
+        _check_rounds(api, rows * pitch)
         api.write(call.outputMean, rows, 1)
     if pitch != columns and api.on_a2:
         api.spoil_places(call.output, api.grid(call.output, rows, pitch)[:, columns:])

@@ -30,6 +30,7 @@ _QUANT_CONFIG = config(
     "AscendQuantConfig",
     "uint32_t calcCount; uint32_t offsetCount; uint32_t scaleCount; uint32_t workLocalSize",
     "ASCEND_QUANT_DEFAULT_CFG",
+    constructors=None,
 )
 
 

@@ -24,6 +24,7 @@ _CONFIG = config(
     "SoftmaxConfig",
     "bool isCheckTiling = true; uint32_t oriSrcM; uint32_t oriSrcK; SoftmaxMode mode",
     "SOFTMAX_DEFAULT_CFG",
+    constructors=["isCheckTiling", "isCheckTiling oriSrcM oriSrcK", "isCheckTiling oriSrcM oriSrcK mode"],
 )
 
 _COMPACT = "SOFTMAX_OUTPUT_WITHOUT_BRC"

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from opsrepo.device.call import Call
-from opsrepo.device.declarations import enum, instruction, struct
+from opsrepo.device.declarations import instruction, struct
 from opsrepo.device.isa.highlevel.composite import Composite, padded, refuse
-from opsrepo.device.isa.highlevel.forms import FLOATS, config, forms
+from opsrepo.device.isa.highlevel.forms import FLOATS, forms
 from opsrepo.device.isa.operands import forbid_overlap
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
@@ -87,20 +87,14 @@ def _indices_of_halves(call: Call, count: int) -> int:
     return max(count, min(2 * count, room))
 
 
-enum("TopKMode", "TOPK_NORMAL TOPK_NSMALL")
-enum("TopKAlgo", "RADIX_SELECT MERGE_SORT")
-enum("TopKOrder", "UNSET LARGEST SMALLEST")
 struct("TopKInfo", "int32_t outter = 1; int32_t inner; int32_t n", constructors=())
-_TOP_K_CONFIG = config(
-    "TopKConfig", "TopKAlgo algo = TopKAlgo::MERGE_SORT; TopKOrder order; bool sorted = true", "defaultTopKConfig"
-)
 
 
 @instruction(
     *forms(
         "TopK",
-        f"""typename T, bool isInitIndex = false, bool isHasfinish = false, bool isReuseSrc = false,
-        TopKMode topkMode = TopKMode::TOPK_NORMAL, {_TOP_K_CONFIG}""",
+        """typename T, bool isInitIndex = false, bool isHasfinish = false, bool isReuseSrc = false,
+        TopKMode topkMode = TopKMode::TOPK_NORMAL, const TopKConfig& config = defaultTopKConfig""",
         """T:dstValueLocal, int32_t:dstIndexLocal, T:srcLocal, int32_t:srcIndexLocal, bool:finishLocal,
         ?uint8_t:tmpLocal, int32_t k, const TopkTiling& tiling, const TopKInfo& topKInfo, bool isLargest = true""",
     ),

@@ -19,8 +19,8 @@ struct(
     uint32_t tailCountLength; float abRec; float rRec; float rRecWithCorrection""",
     constructors=(),
 )
-_UPDATE_CONFIG = config("WelfordUpdateConfig", "bool isInplace", "WFUPDATE_DEFAULT_CFG")
-_FINALIZE_CONFIG = config("WelfordFinalizeConfig", "bool isCorrection", "WFFINALIZE_DEFAULT_CFG")
+_UPDATE_CONFIG = config("WelfordUpdateConfig", "bool isInplace", "WFUPDATE_DEFAULT_CFG", constructors=None)
+_FINALIZE_CONFIG = config("WelfordFinalizeConfig", "bool isCorrection", "WFFINALIZE_DEFAULT_CFG", constructors=None)
 _INPUTS = "float16:float32 float32:float32"
 
 

@@ -87,6 +87,14 @@ def _look_at(call: Call, tensor: Tensor, count: int) -> Access:
 
 @instruction(
     *(
+        f"template <typename T> void asc_dump_{memory}(__{memory}__ T* tensor, uint32_t desc, uint32_t dumpSize)"
+        for memory in ("gm", "ubuf")
+    ),
+    pipe=Pipe.S,
+    namespace="",
+)
+@instruction(
+    *(
         f"template <typename T> void DumpTensor(const {kind}<T>& tensor, uint32_t desc, uint32_t dumpSize{shape})"
         for kind in ("LocalTensor", "GlobalTensor")
         for shape in ("", ", const ShapeInfo& shapeInfo")

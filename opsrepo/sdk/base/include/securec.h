@@ -139,3 +139,36 @@ static inline int sprintf_s(char* dest, size_t destMax, const char* format, ...)
     va_end(arguments);
     return length;
 }
+
+// These return the length of what did fit.
+static inline int vsnprintf_truncated_s(char* dest, size_t destMax, const char* format, va_list arguments)
+{
+    if (opsrepo_check_destination(dest, destMax) != EOK) {
+        return -1;
+    }
+    int length = vsnprintf_s(dest, destMax, destMax, format, arguments);
+    return length < 0 && format != NULL ? (int)strlen(dest) : length;
+}
+
+static inline int snprintf_truncated_s(char* dest, size_t destMax, const char* format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf_truncated_s(dest, destMax, format, arguments);
+    va_end(arguments);
+    return length;
+}
+
+static inline char* strtok_s(char* text, const char* separators, char** rest)
+{
+    if (separators == NULL || rest == NULL || (text == NULL && *rest == NULL)) {
+        return NULL;
+    }
+    char* token = text != NULL ? text : *rest;
+    token += strspn(token, separators);
+    *rest = token + strcspn(token, separators);
+    if (**rest != 0) {
+        *(*rest)++ = 0;
+    }
+    return *token != 0 ? token : NULL;
+}

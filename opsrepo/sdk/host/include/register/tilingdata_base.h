@@ -1,7 +1,13 @@
 // BEGIN_TILING_DATA_DEF: a tiling struct that knows its own layout, so that the kernel's twin can be generated.
 #pragma once
 
+#include <cstring>
+#include <map>
+#include <memory>
+#include <vector>
+
 #include "register/op_impl_registry.h"
+#include "securec.h"
 
 namespace optiling {
 

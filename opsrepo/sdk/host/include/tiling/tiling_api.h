@@ -1,7 +1,14 @@
 // The host-side helpers of the high-level kernel APIs. Each family's header is listed here.
 #pragma once
 
-#include "graph/shape.h"
+// Programs have no prelude, and lean on the toolkit's headers to bring these in.
+#include <array>
+#include <cstring>
+#include <iostream>
+#include <memory>
+#include <mutex>
+
+#include "opsrepo/host/api_types.h"
 #include "opsrepo/host/layout_tiling.h"
 #include "opsrepo/host/math_tiling.h"
 #include "opsrepo/host/matmul_tiling.h"

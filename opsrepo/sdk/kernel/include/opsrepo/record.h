@@ -86,8 +86,10 @@ template <class T> inline constexpr uint64_t bitsOf = dtypeOf<T> >> 48;
 // "A=0,B=1" for each enum that is declared in Python. The device knows enumerators by name.
 template <class T> inline constexpr const char* enumeratorsOf = nullptr;
 
+class Record;
 template <class T, class = void> inline constexpr bool sendsItself = false;
-template <class T> inline constexpr bool sendsItself<T, std::void_t<decltype(&T::OpsrepoSend)>> = true;
+template <class T>
+inline constexpr bool sendsItself<T, decltype(std::declval<const T&>().OpsrepoSend(std::declval<Record&>()))> = true;
 
 class Record {
 public:

@@ -49,7 +49,8 @@ void PadTilingFunc(const ge::Shape& shape, const ge::Shape& original, uint32_t, 
 {
     using namespace opsrepo::work;
     const uint32_t block = typeSize ? 32 / typeSize : 0;
-    Store(result, tiling::PadTiling{Rows(shape), Columns(shape), Columns(original), Count(1ll * Columns(shape) - block)});
+    const uint32_t width = Columns(shape);
+    Store(result, tiling::PadTiling{Rows(shape), width, Columns(original), Count(1ll * width - block), width * typeSize / 32});
 }
 template <class Tiling>
 void UnPadTilingFunc(const ge::Shape& shape, uint32_t, uint32_t, Tiling& result)
@@ -96,12 +97,6 @@ void GetConfusionTransposeTilingInfo(const ge::Shape& shape, uint32_t workBytes,
     GetTransposeTilingInfo(shape, workBytes, typeSize, scene, result);
 }
 
-#ifndef OPSREPO_KERNEL_OPERATOR_H
-enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
-struct TransDataConfig {
-    DataFormat srcFormat, dstFormat;
-};
-#endif
 // device/isa/highlevel/formats.py says what the bytes are for.
 inline bool GetTransDataMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, const ge::Shape& from, const ge::Shape& to,
                                       ge::DataType dtype, const TransDataConfig& config, uint32_t& most, uint32_t& least)

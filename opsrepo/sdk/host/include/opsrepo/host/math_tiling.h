@@ -6,13 +6,6 @@
 
 namespace AscendC {
 
-#ifndef OPSREPO_KERNEL_OPERATOR_H
-enum class SinAlgo : uint8_t { POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION };
-enum class CosAlgo : uint8_t { POLYNOMIAL_APPROXIMATION, RADIAN_REDUCTION };
-struct SinConfig { SinAlgo algo = SinAlgo::POLYNOMIAL_APPROXIMATION; };
-struct CosConfig { CosAlgo algo = CosAlgo::POLYNOMIAL_APPROXIMATION; };
-#endif
-
 // These take first an argument that does not change our model.
 #define OPSREPO_HELPERS_AFTER(First, Api)                                                                              \
     inline void Get##Api##MaxMinTmpSize(const First&, const ge::Shape& shape, uint32_t typeSize, bool, uint32_t& most, \

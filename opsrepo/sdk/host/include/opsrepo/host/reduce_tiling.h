@@ -4,16 +4,6 @@
 #include "opsrepo/generated/high_level.h"
 #include "tiling/platform/platform_ascendc.h"
 
-namespace AscendC {
-
-#ifndef OPSREPO_KERNEL_OPERATOR_H
-enum class ReducePattern : uint32_t {
-    AR, RA, R, ARA, ARAR, ARARA, ARARAR, ARARARA, ARARARAR, ARARARARA, RAR, RARA, RARAR, RARARA, RARARAR, RARARARA
-};
-#endif
-
-}  // namespace AscendC
-
 namespace opsrepo::work {
 
 // What is left after the first step of a reduction by halves. With `keepsPower`, a power of two stays whole.
@@ -91,19 +81,17 @@ inline void GetMeanMaxMinTmpSize(uint32_t n, uint32_t typeSize, uint32_t accumul
 }
 inline void GetMeanTmpBufferFactorSize(uint32_t, uint32_t& liveNodes, uint32_t& extra) { liveNodes = 1, extra = 0; }
 
+constexpr uint32_t REGION_PROPOSAL_DATA_SIZE_V200 = 8, REGION_PROPOSAL_DATA_SIZE_HALF_V220 = 4, REGION_PROPOSAL_DATA_SIZE_FLOAT_V220 = 2;
+
 // ascend310p sorts region proposals, which are eight elements long.
 inline uint32_t GetConcatTmpSize(const platform_ascendc::PlatformAscendC& platform, uint32_t count, uint32_t typeSize)
 {
-    return platform.GetSocVersion() == platform_ascendc::SocVersion::ASCEND310P ? 8 * count * typeSize : 0;
+    return platform.GetSocVersion() == platform_ascendc::SocVersion::ASCEND310P ? REGION_PROPOSAL_DATA_SIZE_V200 * count * typeSize : 0;
 }
 inline uint32_t GetSortTmpSize(const platform_ascendc::PlatformAscendC& platform, uint32_t count, uint32_t typeSize)
 {
     return std::max(8 * count, GetConcatTmpSize(platform, count, typeSize));
 }
-
-#ifndef OPSREPO_KERNEL_OPERATOR_H
-enum class TopKMode : uint8_t { TOPK_NORMAL, TOPK_NSMALL };
-#endif
 
 // device/isa/highlevel/sorting.py says what the bytes are for.
 inline bool GetTopKMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, int32_t inner, int32_t outter, bool, bool isInitIndex,
@@ -116,11 +104,21 @@ inline bool GetTopKMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, int32
     return typeSize && inner > 0 && outter > 0;
 }
 template <class Tiling>
-bool TopKTilingFunc(const platform_ascendc::PlatformAscendC&, int32_t inner, int32_t outter, int32_t k, uint32_t typeSize,
-                    bool, TopKMode, bool, Tiling& result)
+bool TopKTilingFunc(const platform_ascendc::PlatformAscendC& platform, int32_t inner, int32_t outter, int32_t k, uint32_t typeSize,
+                    bool isInitIndex, TopKMode mode, bool isLargest, Tiling& result)
 {
-    using opsrepo::work::Count;
-    opsrepo::work::Store(result, tiling::TopkTiling{Count(1ll * outter * inner), Count(inner / 32)});
+    using namespace opsrepo::work;
+    uint32_t most, least;
+    GetTopKMaxMinTmpSize(platform, inner, outter, false, isInitIndex, mode, isLargest, typeSize, most, least);
+    const bool isSmall = mode == TopKMode::TOPK_NSMALL;
+    const uint32_t size = std::max(typeSize, 1u);
+    tiling::TopkTiling plain;
+    // These two count elements of the source's type. A sorted one takes 8 bytes.
+    plain.tmpLocalSize = least / size, plain.innerDataSize = Count(8ll * inner * (isSmall ? outter : 1)) / size;
+    plain.allDataSize = Count(1ll * outter * inner), plain.sortRepeat = Count(inner / 32);
+    plain.kAlignFourBytes = Padded(Count(k)), plain.kAlignTwoBytes = Padded(Count(k), 2);
+    plain.maskOffset = Count(outter) * (isSmall ? Count(k) : Padded(Count(k), size));
+    Store(result, plain);
     return typeSize && outter > 0 && 0 < k && k <= inner;
 }
 

@@ -1,21 +1,28 @@
 // Helpers of the high-level APIs that only chips with vector registers have. Each fails by name.
 #pragma once
 
-#include "graph/shape.h"
+#include "opsrepo/host/api_types.h"
 #include "opsrepo/host/not_emulated.h"
+
+namespace opsrepo::host {
+
+// The toolkit's helpers for the radix sorts answer nothing on other chips. They log that, and the caller goes on.
+void RefuseRadixHelper(const char* name);
+
+}  // namespace opsrepo::host
 
 namespace AscendC {
 
-using TensorShape = ge::Shape;
-using TensorDataType = ge::DataType;
-
-enum class SortType { RADIX_SORT, MERGE_SORT };
-struct SortConfig {
-    SortType type = SortType::RADIX_SORT;
-    bool isDescend = false, hasSrcIndex = false, hasDstIndex = false;
-};
 inline void GetSortMaxMinTmpSize(const ge::Shape&, ge::DataType, ge::DataType, bool, const SortConfig&, uint32_t&, uint32_t&)
-    OPSREPO_NEEDS_REGISTERS
+{
+    opsrepo::host::RefuseRadixHelper(__func__);
+}
+inline bool GetTopKMaxMinTmpSize(int32_t, int32_t, int32_t, bool, bool, TopKMode, bool, ge::DataType, const TopKConfig&, uint32_t&,
+                                 uint32_t&)
+{
+    opsrepo::host::RefuseRadixHelper(__func__);
+    return false;
+}
 
 #define OPSREPO_HELPERS(Api)                                                                            \
     template <typename... Given> void Get##Api##MaxMinTmpSize(const Given&...) OPSREPO_NEEDS_REGISTERS \

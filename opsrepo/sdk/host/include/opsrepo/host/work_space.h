@@ -15,6 +15,7 @@ inline uint32_t Dim(const ge::Shape& shape, size_t axis) { return Count(shape.Ge
 inline uint32_t Columns(const ge::Shape& shape) { return Dim(shape, shape.GetDimNum() - 1); }
 inline uint32_t Rows(const ge::Shape& shape) { return Columns(shape) ? Elements(shape) / Columns(shape) : 0; }
 inline uint32_t WholeBlocks(double bytes) { return std::min(std::ceil(bytes / 32) * 32, UINT32_MAX - 31.0); }
+inline uint32_t Padded(uint32_t count, uint32_t typeSize = 4) { return WholeBlocks(1.0 * count * typeSize) / std::max(typeSize, 1u); }
 
 // The shapes for which an API's isBasicBlock may be set.
 inline bool IsBasicBlock(uint32_t rows, uint32_t columns) { return rows && rows % 8 == 0 && columns % 64 == 0 && columns < 2048; }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 #include "opsrepo/host/platform_infos.h"
 #include "platform/soc_spec.h"
 

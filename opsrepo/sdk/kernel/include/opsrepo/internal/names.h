@@ -2,6 +2,7 @@
 #pragma once
 
 #include "opsrepo/internal/constants.h"
+#include "opsrepo/internal/debugging.h"
 #include "opsrepo/internal/functions.h"
 #include "opsrepo/internal/intrinsics.h"
 #include "opsrepo/internal/types.h"

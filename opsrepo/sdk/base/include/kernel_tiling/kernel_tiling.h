@@ -4,6 +4,4 @@
 
 #include <cstdint>
 
-#include "opsrepo/generated/plain_tilings.h"
-
-OPSREPO_USING_PLAIN_TILINGS
+#include "opsrepo/generated/shared_types.h"

@@ -1,0 +1,6 @@
+// What a program's host code may use without including it.
+#pragma once
+
+#ifdef OPSREPO_PROGRAM
+#include "securec.h"
+#endif
