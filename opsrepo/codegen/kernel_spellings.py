@@ -52,7 +52,7 @@ def write_kernel_spellings(include_dir: Path) -> None:
     per_chip = [f"kernel_operator_{name}_impl" for name in (*_FAMILIES, *_CHIP_ONLY.split())]
     targets = {
         "kernel_operator.h": [
-            *_under(["", "basic_api", "interface"], [*_public(), "core_mng/roc/kernel_operator_group_barrier_intf"]),
+            *_under(["", "basic_api", "interface"], _public()),
             *_under(["", "impl", "impl/basic_api"], _internal()),
             *_under(chip_folders, per_chip),
             *_under(["utils"], _COMMON.split()),
@@ -84,6 +84,8 @@ def _public() -> list[str]:
         *(f"kernel_{name}" for name in _PUBLIC.split()),
         *(f"kernel_struct_{name}" for name in _STRUCTS.split()),
         *(f"kernel_operator_{name}_intf" for name in (*_FAMILIES, *_OTHER_FAMILIES.split())),
+        "core_mng/roc/kernel_operator_group_barrier_intf",
+        "op_frame/elemwise_frame",
     ]
 
 
