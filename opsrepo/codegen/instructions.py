@@ -4,11 +4,13 @@ import functools
 import itertools
 from pathlib import Path
 
+from opsrepo.codegen import c_api
 from opsrepo.codegen.high_level import shared_types_header
 from opsrepo.codegen.render import render
-from opsrepo.device.declarations import INTERNAL, Enum, instruction_set
+from opsrepo.device.declarations import INTERNAL, Enum, in_c_api, instruction_set
 from opsrepo.device.memory.spaces import CUBE_SPACES, SPACE_OF_POSITION
 from opsrepo.device.signatures import Parameter, Passing, Signature
+from opsrepo.model import c_api as lacking
 from opsrepo.model.shared_types import SHARED_ENUMS
 
 _PUT = {
@@ -28,7 +30,7 @@ _PUT = {
 @functools.cache
 def instruction_headers(sdk_include: Path) -> dict[str, str]:
     """The text of each, by its name in an #include."""
-    declarations = instruction_set().declarations
+    declarations = [item for item in instruction_set().declarations if not in_c_api(item)]
     enums = [item for item in declarations if isinstance(item, Enum)]
     others = [item for item in declarations if not isinstance(item, Enum)]
     groups = [(namespace, list(group)) for namespace, group in itertools.groupby(others, lambda item: item.namespace)]
@@ -49,6 +51,14 @@ def instruction_headers(sdk_include: Path) -> dict[str, str]:
             "instructions/enums.h.j2", enums=enums, shared=SHARED_ENUMS, space_starts=starts
         ),
         "opsrepo/generated/instructions.h": instructions,
+        c_api.HEADER: render(
+            "instructions/c_api.h.j2",
+            api=c_api.interface(),
+            lacking=lacking,
+            parameter_list=_parameter_list,
+            marshalling=_marshalling,
+        ),
+        **c_api.spellings(),
     }
 
 

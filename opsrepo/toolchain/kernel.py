@@ -26,9 +26,10 @@ from opsrepo.toolchain.kernel_plan import default_struct, host_structs, plan_ker
 from opsrepo.toolchain.kernel_scan import Scan, plain_value, source_error, uses_key_as_constant
 from opsrepo.toolchain.kernel_sdk import cube_core_flags, kernel_flags, kernel_link_flags, kernel_part
 from opsrepo.toolchain.kernel_twins import Library, Twins
-from opsrepo.toolchain.missing_apis import explain
+from opsrepo.toolchain.missing_apis import advised, explain, full_text
 from opsrepo.toolchain.parts import SDK, own_files
 from opsrepo.toolchain.rewritten import compile_rewritten
+from opsrepo.toolchain.symbols import make_private, symbols_of
 from opsrepo.toolchain.ub_arrays import declares_ub_arrays
 
 TilingStructs = Callable[[], Mapping[str, TilingStruct]]
@@ -165,7 +166,7 @@ class KernelBuild:
             try:
                 printed = self._link(replace(plan, instances=instances), output)
             except CompileError as other:
-                raise min(error, other, key=lambda each: len(str(each))) from None
+                raise min(error, other, key=lambda each: len(full_text(each))) from None
         return (
             f"{plan.entry}: warning: GET_TILING_DATA reads {plan.default_struct} under every key, since the kernel "
             f"does not compile with the structs that host code registers for single keys.\n{printed}"
@@ -197,14 +198,14 @@ class KernelBuild:
         """An object for each group of keys and each kind of core, after that of their table. With the warnings."""
         table = self._folder / "table.o"
         self._compile("table", key_table(plan, on_cubes), table, ["-c"])
-        shared = self._symbols(table, "--extern-only")
+        shared = symbols_of(self._compiler, table, "--extern-only")
 
         def compile_keys(job: tuple[list[Instance], bool]) -> tuple[Path, str]:
             instances, is_cube = job
             compiled = self._folder / f"{'cube_' * is_cube}key_{instances[0].key}.o"
             flags = ["-c", *(cube_core_flags(self._soc) if is_cube else ())]
             warnings = self._compile(compiled.stem, self._unit.for_keys(plan, instances, is_cube), compiled, flags)
-            self._make_private(compiled, shared)
+            make_private(self._compiler, compiled, compiled.stem, shared)
             return compiled, warnings
 
         sides = ((plan.instances, False), (on_cubes, True))
@@ -274,14 +275,14 @@ class KernelBuild:
             try:
                 assembly = self._translate("constants", text, ["-S", "-O0", "-g0", "-fno-lto", "-w"])
             except CompileError as error:
-                if not any(f"{place}:" in str(error) for place in unknown.values()):
+                if not any(f"{place}:" in full_text(error) for place in unknown.values()):
                     raise
-                if self._unselect_undeclared(scan, str(error)):
+                if self._unselect_undeclared(scan, full_text(error)):
                     return self._evaluate(scan, tiling_struct)
                 hint = (
                     "A tiling key must be a number, a macro, or a constant declared outside any function or namespace."
                 )
-                raise CompileError(f"{error}\n{hint}") from None
+                raise advised(error, hint) from None
             mangled = re.findall(r"opsrepo_constantsIJ((?:Ly\d+E)+)", assembly)[0]
             numbers.update(zip(unknown, map(int, re.findall(r"\d+", mangled)), strict=True))
         return numbers
@@ -319,19 +320,9 @@ class KernelBuild:
             compiled = compile_leniently(compile_with, self._source)
         except CompileError as error:
             subject = f"{self._source} for {self._unit.definition.describe_column(self._unit.column)}"
-            raise explain(str(error).replace(str(unit), subject, 1), self._root) from None
+            message = str(error).replace(str(unit), subject, 1)
+            raise explain(message, self._root, macros=self._unit.macros) from None
         read = [path for path in compiled.inputs if path.parent != self._folder]
         self.inputs.update([path.resolve() if str(path).startswith(f"{self._folder}/") else path for path in read])
         self._host_code.note(name, text, flags)
         return compiled.warnings
-
-    def _symbols(self, compiled: Path, option: str) -> set[str]:
-        listing = self._compiler.run(["nm", "--portability", option, compiled], f"cannot read {compiled}")
-        return {line.split()[0] for line in listing.splitlines()}
-
-    def _make_private(self, compiled: Path, shared: set[str]) -> None:
-        """Renames what one key's object defines, or the linker would keep one key's inline functions for all."""
-        own = sorted(name for name in self._symbols(compiled, "--defined-only") - shared if name[0] not in ".$")
-        renames = compiled.with_suffix(".symbols")
-        write_file(renames, "".join(f"{name} {name}.{compiled.stem}\n" for name in own))
-        self._compiler.run(["objcopy", f"--redefine-syms={renames}", compiled], f"cannot rewrite {compiled}")

@@ -7,7 +7,7 @@ import pytest
 
 from opsrepo.model.soc import DEFAULT_SOC
 from opsrepo.toolchain.host import HOST, HOST_INCLUDE_DIRS
-from opsrepo.toolchain.program import program_flags, program_parts
+from opsrepo.toolchain.programs.parts import program_flags, program_parts
 from opsrepo.verify.direct_launch import DirectProgram
 
 SOURCE = """
