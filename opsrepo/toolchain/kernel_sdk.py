@@ -26,6 +26,8 @@ _DECLARATIONS = (
     PACKAGE / "codegen" / "instructions.py",
     PACKAGE / "codegen" / "c_api.py",
     PACKAGE / "codegen" / "templates" / "instructions",
+    PACKAGE / "codegen" / "high_level.py",
+    PACKAGE / "codegen" / "templates" / "high_level",
     KERNEL_INCLUDE,
 )
 
