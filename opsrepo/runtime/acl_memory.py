@@ -89,7 +89,19 @@ class MemoryService:
             self._memory.copy(destination, source, count)
         elif to_device:
             self._memory.mark_written(destination, count)
+        elif from_device:
+            self._check_written(source, count)
         return not (to_device and from_device)
+
+    def _check_written(self, source: int, count: int) -> None:
+        """No definition names a direct launch's outputs, but a program fetches them."""
+        session, written = self._session, self._memory.written
+        is_tracked = session.has_direct_launches and session.device.options.wants("uninitialised")
+        if is_tracked and not session.errors and not written.all(source, source + count):
+            unwritten = ~written.read(source, source + count)
+            message = f"{unwritten.sum():,} of the {count:,} bytes that are copied to the host were never written"
+            why = f"the first is byte {unwritten.argmax():,}; aclrtMalloc does not clear memory, and here it holds 0xFF"
+            session.warn_at_caller("unwritten-output", message, why)
 
     def fill(self, destination: int, capacity: int, count: int, stream: int | None = None) -> None:
         if self._check_transfer(capacity, count, stream) and self._check_range("destination", destination, count):

@@ -121,6 +121,7 @@ class ProgramService:
             runs.append(context.launch)
             return WrittenAllocations(context, written)
 
+        self._session.has_direct_launches = True
         self._connection.sendall(_COME_AND_RUN_KERNELS)
         with self._harness.serving():
             result = self._session.device.launch(launch, [watch], code)

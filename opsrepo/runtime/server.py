@@ -58,7 +58,7 @@ class Server:
 
     def _answer(self, request: Mapping[str, Any]) -> dict[str, Any]:
         self._streams.thread = request["thread"]
-        self._streams.order.caller = request["thread"], tuple(request.get("callers", ()))
+        self._session.caller = request["thread"], tuple(request.get("callers", ()))
         self._session.operators.hear(request.get("search_path", []), self._session.warn)
         try:
             service, method = request["call"].split(".")

@@ -1,5 +1,6 @@
 """One emulated chip, the operators it can run, and where its findings go."""
 
+import functools
 import os
 import socket
 import sys
@@ -11,6 +12,7 @@ from opsrepo.device.device import Device
 from opsrepo.device.memory.global_memory import GlobalMemory
 from opsrepo.model.finding import Finding
 from opsrepo.model.soc import Soc
+from opsrepo.runtime.callers import calling_line
 from opsrepo.runtime.environment import PROFILE_VARIABLE
 from opsrepo.runtime.journal import JOURNAL_VARIABLE, JournalWriter
 from opsrepo.runtime.recording import Recorder
@@ -39,6 +41,10 @@ class Session:
         """The level of ACL_OPT_DETERMINISTIC, which tiling is told."""
         self.connection: socket.socket | None = None
         """To the program, if this is its device process."""
+        self.caller: tuple[int, tuple[int, ...]] = 0, ()
+        """The thread that made the latest request, and its return addresses."""
+        self._line_of = functools.cache(calling_line)
+        self.has_direct_launches = False
         self.errors = 0
         """How many were reported."""
         self._said: set[object] = set()
@@ -69,6 +75,14 @@ class Session:
     def warn(self, message: str) -> None:
         """About the calling program, which has no line to point at."""
         self._say_once(message, f"opsrepo: warning: {message}")
+
+    def warn_at_caller(self, kind: str, message: str, why: str) -> None:
+        if not self.device.options.wants(kind):
+            return
+        if place := self._line_of(*self.caller):
+            self.report([Finding(*place, "warning", kind, message, (why,))])
+        else:
+            self.warn(f"[{kind}] {message}: {why}. Build the program with -g to see the line.")
 
     def _say_once(self, subject: object, text: str) -> bool:
         if subject in self._said:

@@ -1,13 +1,10 @@
 """Device memory that is used while queued work may still be using it. Here that work is done; on the chip it is not."""
 
-import functools
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from opsrepo.device.memory.global_memory import Allocation
-from opsrepo.model.finding import Finding
-from opsrepo.runtime.callers import calling_line
 from opsrepo.runtime.session import Session
 
 KIND = "stream-order"
@@ -30,9 +27,6 @@ class StreamOrder:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._busy: dict[Work, None] = {}
-        self.caller: tuple[int, tuple[int, ...]] = 0, ()
-        """The thread that made the latest request, and its return addresses."""
-        self._line_of = functools.cache(calling_line)
 
     def queue(self, work: Work, name: str, reads: Iterable[Span], writes: Iterable[Span]) -> None:
         work.clock[work] += 1
@@ -67,9 +61,4 @@ class StreamOrder:
         return None
 
     def _warn(self, message: str) -> None:
-        if not self._session.device.options.wants(KIND):
-            return
-        if place := self._line_of(*self.caller):
-            self._session.report([Finding(*place, "warning", KIND, message, (_WHY,))])
-        else:
-            self._session.warn(f"[{KIND}] {message}: {_WHY}. Build the program with -g to see the line.")
+        self._session.warn_at_caller(KIND, message, _WHY)

@@ -15,7 +15,7 @@ ge_common_base metadef mmpa npu_drv npu_drv_camodel opp_registry ops_base pem_da
 runtime_camodel unified_dlog"""
 """Link lines name these for CANN's own needs. A program that calls into one gets the linker's error, by name."""
 _OTHER_NAMES = {
-    **dict.fromkeys(("acl_rt", "ascendc_acl_stub", "ascendc_runtime"), "ascendcl"),
+    **dict.fromkeys(("ascendc_acl_stub", "ascendc_runtime"), "ascendcl"),
     "platform": "tiling_api",
 }
 
@@ -37,6 +37,7 @@ def link_other_folders(toolkit: Path, files: Iterable[str]) -> None:
     links = {toolkit / name: built_in.arch_folder() for name in _COMPONENTS}
     libraries = (path.name for path in map(PurePosixPath, files) if str(path.parent) == "lib64")
     links |= {stub / name: f"../{name}" for name in libraries}
+    links[toolkit / "lib64" / "libacl_rt.so"] = "libascendcl.so"
     stub.mkdir(exist_ok=True)
     for link, target in links.items():
         if not os.path.lexists(link):

@@ -42,7 +42,7 @@ _WITHOUT_EFFECT = re.compile(
     r"|--cce-(?:mask-opt|long-call|enable-print|enable-oom|fatobj-link|simd-vf-fusion)(?:=\w+)?"
     r"|--cce-disable-vf-stack-reserved-ubuf|--cce-soc-core-type=\w+|-[DU]_FORTIFY_SOURCE(?:=\d)?"
     r"|-mllvm=-(?:cce-aicore-(?:(?:function-)?stack-size|record-overflow|addr-transform|jump-expand|mask-opt|or-combine"
-    r"|dcci-insert-for-scalar)|instcombine-code-sinking)(?:=\w+)?"
+    r"|dcci-insert-for-scalar|fp-ceiling)|instcombine-code-sinking|api-deps-filter)(?:=\w+)?"
 )
 """They tune code for the chip, or ask for what is always so here."""
 _FOR_BOTH = re.compile(r"-(?:O|g|f|m|std=|pthread$|-sysroot=|-coverage$)")

@@ -112,7 +112,9 @@ def check_cores_can_meet(call: Call, count: int, in_hardware: bool) -> None:
         )
     if in_hardware and (kernel_type := call.context.topology.kernel_type) in ("AIV_ONLY", "AIC_ONLY"):
         message = f"{call.name}() needs a MIX kernel type, but this kernel is KERNEL_TYPE_{kernel_type}"
-        call.complain("deadlock", message, f"use KERNEL_TYPE_MIX_{kernel_type[:3]}_1_0", severity="warning")
+        ratio = "0, 1" if kernel_type == "AIV_ONLY" else "1, 0"
+        advice = f"use KERNEL_TYPE_MIX_{kernel_type[:3]}_1_0, or the qualifier __mix__({ratio})"
+        call.complain("deadlock", message, advice, severity="warning")
 
 
 def _check_hardware_barrier(call: Call) -> None:
