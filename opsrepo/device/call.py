@@ -18,6 +18,8 @@ Setting = TypeVar("Setting", bound=Hashable)
 
 SCRATCH_BYTES = 8 * KIB
 
+FLOATS_SATURATE = "floats_saturate"
+
 
 class Call:
     """Arguments and template arguments are attributes, under their C++ names: `call.dst`, `call.T`.
@@ -98,7 +100,17 @@ class Call:
         """
         access = Access(tensor, layout, self.plan.site, reads=False, writes=True)
         access.sources, access.flow = sources, flow
+        if tensor.dtype.itemsize == 2 and "float" in tensor.dtype.name:
+            self._refuse_saturation(tensor)
         return self._access(access, alignment)
+
+    def _refuse_saturation(self, tensor: Tensor) -> None:
+        # A plan that reads a register is slower to reuse, and few kernels set this one.
+        may_be_on = any(map(self.context.may_issue, ("SetCtrlSpr", "SetSaturationFlag")))
+        if may_be_on and self.register(FLOATS_SATURATE, False):
+            is_atomic = isinstance(tensor, GlobalTensor) and self.register("atomic_operation", "")
+            if self.plan.pipe is Pipe.V or is_atomic:
+                self.unsupported(f"{self.name} computes {tensor.dtype} while floats saturate, which is not emulated")
 
     def read_register(self, name: str) -> Access:
         """One of `DATA_REGISTERS`, as bytes. Only never-written data is followed through these: they hold no values."""

@@ -25,9 +25,15 @@ class MemoryService:
         self._streams.current_context()
         _refuse_zero(size)
         try:
-            return self._memory.allocate(size, padded)
+            address = self._memory.allocate(size, padded)
         except OutOfDeviceMemory as error:
             raise CallError(Status.RT_MEMORY_ALLOCATION, str(error)) from None
+        self._session.audit.allocated(address, size)
+        return address
+
+    def audit(self) -> None:
+        """As the program exits."""
+        self._session.report(self._session.audit.at_exit())
 
     def free(self, address: int) -> None:
         if address == 0:
@@ -39,6 +45,7 @@ class MemoryService:
             self._memory.free(address)
         except BadDeviceAddress as error:
             raise CallError(Status.RT_PARAM_INVALID, str(error)) from None
+        self._session.report(self._session.audit.freed(address))
 
     def adopt_host(self, address: int, size: int) -> int:
         self._streams.current_context()

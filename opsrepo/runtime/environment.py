@@ -12,6 +12,7 @@ GRAPH_DUMP_VARIABLE = "DUMP_GE_GRAPH"
 """CANN's name. Unless it is empty or 0, each graph that is compiled or run is drawn, as NAME.svg."""
 GRAPH_DUMP_FOLDER_VARIABLE = "DUMP_GRAPH_PATH"
 """Where those pictures go, instead of the working directory."""
-
 TEST_ROOT_VARIABLE = "OPSREPO_TEST_ROOT"
 """Set for a kernel's unit test: what its sources' names are relative to. Findings then go only to the journal."""
+AUDIT_VARIABLE = "OPSREPO_MEMORY_AUDIT"
+"""The kinds of finding that runtime/memory_audit.py is to look for, between spaces."""

@@ -124,7 +124,7 @@ class ProgramService:
         self._session.has_direct_launches = True
         self._connection.sendall(_COME_AND_RUN_KERNELS)
         with self._harness.serving():
-            result = self._session.device.launch(launch, [watch], code)
+            result = self._session.device.launch(launch, [watch, *self._session.audit.observers()], code)
         if launch.kernel_type == _KERNEL_TYPES["AIC"] and not runs[-1].is_declared:
             message = "AIC_MODE needs a function that is marked __global__. This one ran on vector cores"
             result.findings.append(

@@ -15,6 +15,7 @@ from opsrepo.model.soc import Soc
 from opsrepo.runtime.callers import calling_line
 from opsrepo.runtime.environment import PROFILE_VARIABLE
 from opsrepo.runtime.journal import JOURNAL_VARIABLE, JournalWriter
+from opsrepo.runtime.memory_audit import MemoryAudit
 from opsrepo.runtime.recording import Recorder
 from opsrepo.runtime.registry import OperatorRegistry
 from opsrepo.toolchain.harness import find_harness
@@ -44,6 +45,7 @@ class Session:
         self.caller: tuple[int, tuple[int, ...]] = 0, ()
         """The thread that made the latest request, and its return addresses."""
         self._line_of = functools.cache(calling_line)
+        self.audit = MemoryAudit(self.memory, lambda: self._line_of(*self.caller))
         self.has_direct_launches = False
         self.errors = 0
         """How many were reported."""

@@ -22,6 +22,8 @@ _COMMANDS = {
     "python/site-packages/bin/msopst": "msopst",
     "python/site-packages/bin/msopgen": "msopgen",
 }
+_TOOLS = {"msprof": "msprof", "msopprof": "msprof", "mssanitizer": "mssanitizer"}
+"""Each with its module in opsrepo.cli."""
 
 _CMAKE = """\
 #!/bin/sh
@@ -74,8 +76,8 @@ def write_commands(toolkit: Path) -> None:
         write_file(toolkit / path, f'#!/bin/sh\nexec {_calling("main")} {name} "$@"\n', executable=True)
     cmake = _CMAKE.format(configuration=CONFIGURATION, stand_in=_calling("cmake_stand_in"), not_ours=NOT_OURS)
     write_file(toolkit / "bin" / "cmake", cmake, executable=True)
-    for name in ("msprof", "msopprof"):
-        write_file(toolkit / "bin" / name, f'#!/bin/sh\nexec {_calling("msprof")} "$@"\n', executable=True)
+    for name, module in _TOOLS.items():
+        write_file(toolkit / "bin" / name, f'#!/bin/sh\nexec {_calling(module)} "$@"\n', executable=True)
     _write_compiler(toolkit)
 
 

@@ -49,6 +49,8 @@ def welford_update(call: Call) -> Step | None:
     api.spoil_if_reused(source)
 
     def update(x: Array, mean: Array, squares: Array) -> tuple[Array, Array]:
+        # Rounded at each step, as the toolkit's is. Programs compare its large sums exactly.
+        x, mean, squares = (each.astype(np.float32) for each in (x, mean, squares))
         distance = x - mean[:count]
         mean[:count] += distance * para.nRec
         squares[:count] += distance * (x - mean[:count])

@@ -236,6 +236,8 @@ const char* Refusal(int status, const char* message)
 
 }  // namespace
 
+bool opsrepo::IsConnected() { return connection.socket >= 0 && connection.owner == getpid(); }
+
 void opsrepo::OpenDeviceMemory(bool is_open)
 {
     if (connection.is_memory_open != is_open && connection.window != nullptr) {

@@ -11,6 +11,7 @@ namespace opsrepo {
 
 // connection.cpp
 
+bool IsConnected();
 // Device memory is out of the program's reach, but for launches and the CPU style. Calls may come before it exists.
 void OpenDeviceMemory(bool is_open);
 

@@ -15,6 +15,9 @@ pid_t witness;
 
 void Judge(int status, void*)
 {
+    if (getenv("OPSREPO_MEMORY_AUDIT") != nullptr && opsrepo::IsConnected()) {
+        opsrepo::Request("the audit of memory", "memory.audit").Send();
+    }
     // Whoever reads the journal gives the verdict.
     if ((errors == 0 && lost == nullptr) || witness != getpid() || getenv("OPSREPO_JOURNAL") != nullptr) {
         return;
