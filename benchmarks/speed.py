@@ -9,6 +9,7 @@ import argparse
 import contextlib
 import json
 import os
+import shlex
 import shutil
 import statistics
 import subprocess
@@ -133,6 +134,18 @@ def edit_loop(bench: Bench) -> Iterator[Row]:
     )
 
 
+def program_loop(bench: Bench) -> Iterator[Row]:
+    project = shutil.copytree(HERE.parent / "docs/examples/scale", bench.scratch / "scale")
+    source, set_up = project / "scale.asc", f'eval "$({shlex.quote(sys.executable)} -m opsrepo env)"'
+    bench.run(["sh", "-ec", f"{set_up}; cd scale; cmake -B build; make -C build"])
+    yield bench.row(
+        "Edit a program of the ASC language, then `make` and `./demo`: checks on",
+        3,
+        lambda: bench.run(["sh", "-ec", "cd scale/build; make; ./demo"]),
+        lambda: source.write_text("\n" + source.read_text()),
+    )
+
+
 def package(bench: Bench) -> Iterator[Row]:
     def pkg() -> None:
         bench.opsrepo("pkg --ops arange")
@@ -206,7 +219,7 @@ def survey(bench: Bench) -> Iterator[Row]:
         yield bench.row(name, target, lambda command=command: bench.opsrepo(command, copy, (0, 1)), repeats=1)
 
 
-GROUPS = (first_run, one_kernel, edit_loop, package, many_operators)
+GROUPS = (first_run, one_kernel, edit_loop, program_loop, package, many_operators)
 CHECKOUT_GROUPS = (full_package, survey)
 
 

@@ -71,6 +71,9 @@ KERNEL(saturation) {
     SetCtrlSpr<48, 48>(Int(a) != 2);
     printf("%d %d %d", GetSaturationFlag<SaturationMode::FLOAT>(), GetSaturationFlag<SaturationMode::CAST>(),
            int(GetCtrlSpr<48, 48>()));
+    LocalTensor<float> wide(TPosition::VECCALC, 0, 16);
+    Duplicate(wide, 1e6f, 16);
+    if (Int(b)) Cast(LocalTensor<half>(TPosition::VECCALC, 64, 16), wide, RoundMode::CAST_NONE, 16);
 }
 // x is -2, 1, 4 and so on to 19, and b holds eight fives.
 KERNEL(atomic_minimum) {
@@ -187,9 +190,10 @@ def test_only_the_vector_engines_work_runs(kernels):
 
 
 def test_a_saturation_mode_that_is_not_emulated_is_refused(kernels):
-    assert kernels.run("saturation", 0).printed == "0 1 1"
-    assert "[unsupported] opsrepo cannot turn CAST saturation off" in str(kernels.launch("saturation", 1))
-    assert "[unsupported] SetCtrlSpr is emulated only for" in str(kernels.launch("saturation", 2))
+    assert kernels.run("saturation", 0, 1).printed == "0 1 1"
+    assert "[unsupported] opsrepo cannot turn CAST saturation off" in str(kernels.launch("saturation", 1, 0))
+    assert kernels.run("saturation", 2, 0).printed == "1 1 0"
+    assert "[unsupported] Cast computes float16 while floats saturate" in str(kernels.launch("saturation", 2, 1))
 
 
 def test_an_atomic_minimum_in_a_type_that_is_set_later(kernels):

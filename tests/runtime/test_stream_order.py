@@ -9,7 +9,7 @@ from opsrepo.verify.direct_launch import DirectProgram
 @pytest.fixture(scope="module")
 def run(compiler, tmp_path_factory):
     program = DirectProgram([Path(__file__).parent / "programs/stream_order.asc"], "npu", DEFAULT_SOC)
-    library = tmp_path_factory.mktemp("streams") / "program.so"
+    library = tmp_path_factory.mktemp("streams") / "program"
     program.build(compiler, library)
     return lambda scenario: program.run(library, [scenario], {})
 

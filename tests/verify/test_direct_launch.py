@@ -7,7 +7,6 @@ import pytest
 
 from opsrepo.cli.main import main
 from opsrepo.model.soc import DEFAULT_SOC
-from opsrepo.toolchain.missing_apis import MissingApi
 from opsrepo.verify.direct_launch import DirectProgram
 from tests.support.cli import ROOT, succeeded
 from tests.support.shell import commands_of, shell
@@ -24,7 +23,7 @@ def test_the_documented_commands_give_sinh_in_both_styles(tmp_path):
     kernel = folder / "kernel.cpp"
     kernel.write_bytes(b"\xef\xbb\xbf" + "// 双曲正弦\n".encode("gbk") + kernel.read_bytes().replace(b"\n", b"\r\n"))
     before = set(os.listdir(folder))
-    done = succeeded(shell(commands_of("direct-launch.md")[0], folder))
+    done = succeeded(shell(commands_of("direct-launch.md")[-1], folder))
     assert done.stdout == "All 16384 values match np.sinh.\n" * 2
     assert done.stderr == "PASSED main.cpp: 1 launch on an emulated ascend910b.\n" * 2
     assert set(os.listdir(folder)) == before | {"x.bin", "y.bin"}
@@ -34,7 +33,7 @@ def test_the_documented_commands_give_sinh_in_both_styles(tmp_path):
 
 @pytest.fixture(scope="module")
 def faulty(compiler, tmp_path_factory):
-    program, library = DirectProgram([FAULTY], "npu", DEFAULT_SOC), tmp_path_factory.mktemp("launch") / "program.so"
+    program, library = DirectProgram([FAULTY], "npu", DEFAULT_SOC), tmp_path_factory.mktemp("launch") / "program"
     program.build(compiler, library)
     return lambda fault: program.run(library, [fault], {})
 
@@ -150,13 +149,14 @@ int main()
 """
 
 
-def test_a_kernel_says_its_type_and_has_an_array_in_ub_and_its_cube_branch_fails_by_name(compiler, tmp_path, capfd):
-    source, library = tmp_path / "kinds.asc", tmp_path / "program.so"
+def test_a_kernel_says_its_type_and_has_an_array_in_ub_and_a_branch_for_cube_cores(compiler, tmp_path, capfd):
+    source, library = tmp_path / "kinds.asc", tmp_path / "program"
     source.write_text(KINDS.replace("BRANCH", "return"))
     program = DirectProgram([source], "npu", DEFAULT_SOC)
     program.build(compiler, library)
     assert program.run(library, [], {}).problem is None
     assert capfd.readouterr().out == "1 3\n"
-    source.write_text(KINDS.replace("BRANCH", "*y = 1"))
-    with pytest.raises(MissingApi, match=r"kinds.asc:8: error: \[unsupported\] this branch is for cube cores"):
-        program.build(compiler, library)
+    source.write_text(KINDS.replace("BRANCH", r'AscendC::printf("cube %d\n", (int)AscendC::GetBlockIdx()); return'))
+    program.build(compiler, library)
+    assert program.run(library, [], {}).problem is None
+    assert capfd.readouterr().out == "cube 0\ncube 1\n1 3\n"

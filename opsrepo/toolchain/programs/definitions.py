@@ -44,22 +44,24 @@ class Kernel:
 
 def without_kept_words(text: str) -> str:
     """Everything else keeps its line and its column."""
-    pieces, done = [], 0
-    while found := _KEPT_WORD.search(text, done):
-        end = split_arguments(text, found.end())[1] if found[0].endswith("(") else found.end()
+    (code, _), pieces, done = _code_from_first_word(text), [], 0
+    while found := _KEPT_WORD.search(code, done):
+        end = split_arguments(code, found.end())[1] if found[0].endswith("(") else found.end()
         blanked = re.sub(r"(?m)^(?!# \d).*", lambda line: " " * len(line[0]), text[found.start() : end])
         pieces += [text[done : found.start()], blanked]
         done = end
     return "".join([*pieces, text[done:]])
 
 
+def _code_from_first_word(text: str) -> tuple[str, int]:
+    """Without literals and line markers, and where that starts. Most of the text is headers that come before."""
+    first = found.start() if (found := _KEPT_WORD.search(text)) else len(text)
+    skipped = text.rfind("\n", 0, text.rfind(";\n", 0, first) + 2) + 1
+    return " " * skipped + re.sub(r"(?m)^#.*", lambda line: " " * len(line[0]), code_only(text[skipped:])), skipped
+
+
 def find_kernels(preprocessed: str) -> list[Kernel]:
-    words = [at for word in ("__global__", "KERNEL_TASK_TYPE") if (at := preprocessed.find(word)) >= 0]
-    if not words:
-        return []
-    # Most of the text is the system's headers, and comes before.
-    skipped = preprocessed.rfind("\n", 0, preprocessed.rfind(";\n", 0, min(words)) + 2) + 1
-    code = " " * skipped + re.sub(r"(?m)^#.*", lambda line: " " * len(line[0]), code_only(preprocessed[skipped:]))
+    code, skipped = _code_from_first_word(preprocessed)
     declarations = list(_declarations(code, skipped))
     bodies = [range(start, end) for _, _, _, start, end in declarations if start]
     outside = dict(each for at, each in _task_types(code, skipped, len(code)) if not any(at in b for b in bodies))

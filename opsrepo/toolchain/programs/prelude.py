@@ -8,6 +8,7 @@ from pathlib import Path
 
 from opsrepo.files import write_file
 from opsrepo.model.soc import Soc
+from opsrepo.toolchain.cache import prune_daily
 from opsrepo.toolchain.compiler import CompileError, Compiler
 from opsrepo.toolchain.host import HOST
 from opsrepo.toolchain.parts import SDK, Part
@@ -40,6 +41,8 @@ def prelude_flags(
 
 
 def _build(lines: str, flags: Sequence[str], compiler: Compiler, folder: Path) -> None:
+    # Each takes tens of megabytes, and a user of bisheng may never run a build of ours.
+    prune_daily()
     write_file(folder / _HEADER, lines)
     compiler.compile(folder / _HEADER, folder / f"{_HEADER}.gch", ["-c", *flags])
 

@@ -14,10 +14,12 @@ static void* Allocate(size_t size)
 
 SCENARIO(initialisation)
 {
-    EXPECT(aclrtSetDevice(0), ACL_ERROR_UNINITIALIZE);
-    EXPECT(strstr(aclGetRecentErrMsg(), "before aclInit") != nullptr, true);
     void* pointer = nullptr;
     EXPECT(aclrtMalloc(&pointer, 8, ACL_MEM_MALLOC_HUGE_FIRST), ACL_ERROR_UNINITIALIZE);
+    EXPECT(strstr(aclGetRecentErrMsg(), "before aclInit") != nullptr, true);
+    WORKS(aclrtSetDevice(0));
+    WORKS(aclrtFree(Allocate(1)));
+    WORKS(aclFinalize());
     EXPECT(aclInit("/no/such/acl.json"), ACL_ERROR_INVALID_FILE);
     WORKS(aclInit(""));
     EXPECT(aclInit(nullptr), ACL_ERROR_REPEAT_INITIALIZE);

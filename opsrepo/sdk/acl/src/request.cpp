@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <cstring>
 
 namespace opsrepo {
 
@@ -21,6 +22,11 @@ Request& Request::WithPointer(const char* name, const void* pointer)
 
 int Request::Send()
 {
+    // The runtime, unlike aclnn, works without aclInit.
+    const bool starts = strncmp(call_, "acl.", 4) == 0 || strncmp(call_, "program.", 8) == 0;
+    if (const int status = starts ? OpsrepoStartDevice(function_) : ACL_SUCCESS; status != ACL_SUCCESS) {
+        return status;
+    }
     Json request = Json::Object();
     request.Set("function", function_).Set("call", call_).Set("thread", syscall(SYS_gettid));
     const char* places[] = {getenv("ASCEND_CUSTOM_OPP_PATH"), getenv("ASCEND_OPP_PATH"), getenv("ASCEND_HOME_PATH")};

@@ -9,7 +9,7 @@
 extern "C" {
 // Starts the device process unless it runs already.
 ACL_FUNC_VISIBILITY aclError OpsrepoStartDevice(const char* function);
-// Starts the device too. The reply is valid until this thread's next exchange.
+// The reply is valid until this thread's next exchange.
 ACL_FUNC_VISIBILITY const char* OpsrepoExchange(const char* request);
 // Prints the message, keeps it for aclGetRecentErrMsg, and returns `status`.
 ACL_FUNC_VISIBILITY int OpsrepoFail(const char* function, int status, const char* message);

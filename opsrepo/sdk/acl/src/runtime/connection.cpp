@@ -218,15 +218,6 @@ std::string MapMemory()
     return "";
 }
 
-std::string Start()
-{
-    if (connection.window != nullptr) {
-        return "";
-    }
-    const std::string problem = Spawn();
-    return problem.empty() ? MapMemory() : problem;
-}
-
 const char* Refusal(int status, const char* message)
 {
     const Json reply = Json::Object().Set("status", status).Set("message", message).Set("lost", message);
@@ -249,15 +240,21 @@ void opsrepo::OpenDeviceMemory(bool is_open)
 aclError OpsrepoStartDevice(const char* function)
 {
     Locked locked;
-    const std::string problem = Start();
+    if (connection.window != nullptr) {
+        return ACL_SUCCESS;
+    }
+    std::string problem = Spawn();
+    problem = problem.empty() ? MapMemory() : problem;
+    if (!problem.empty()) opsrepo::NoteReply(Json::Object().Set("lost", "the device did not start."));
     return problem.empty() ? ACL_SUCCESS : OpsrepoFail(function, ACL_ERROR_INTERNAL_ERROR, problem.c_str());
 }
 
 const char* OpsrepoExchange(const char* request)
 {
     Locked locked;
-    if (const std::string problem = Start(); !problem.empty() || connection.socket < 0) {
-        return Refusal(ACL_ERROR_INTERNAL_ERROR, problem.empty() ? connection.obituary : problem.c_str());
+    if (connection.socket < 0) {
+        return *connection.obituary != 0 ? Refusal(ACL_ERROR_INTERNAL_ERROR, connection.obituary)
+                                         : Refusal(ACL_ERROR_UNINITIALIZE, "called before aclInit and aclrtSetDevice.");
     }
     if (connection.owner != getpid()) {
         return Refusal(ACL_ERROR_UNINITIALIZE, "the device belongs to the parent process. Fork before aclInit.");

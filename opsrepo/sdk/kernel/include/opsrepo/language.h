@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include <cstdint>
+#include <initializer_list>
 #include <limits>
 #include <type_traits>
 

@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.16)
+project(course CXX)
+
+if(RUN_MODE STREQUAL "cpu")
+    set(CMAKE_PREFIX_PATH ${ASCEND_CANN_PACKAGE_PATH}/tools/tikicpulib/lib/cmake)
+    find_package(tikicpulib REQUIRED)
+    add_library(kernels SHARED shift.cpp)
+    target_link_libraries(kernels PUBLIC tikicpulib::${SOC_VERSION})
+    target_compile_options(kernels PRIVATE -g -O0 -std=c++17 -D_GLIBCXX_USE_CXX11_ABI=0)
+    target_compile_definitions(kernels PRIVATE STEP=2)
+    install(TARGETS kernels DESTINATION lib)
+else()
+    include(${ASCEND_CANN_PACKAGE_PATH}/compiler/tikcpp/ascendc_kernel_cmake/ascendc.cmake)
+    ascendc_library(kernels SHARED shift.cpp)
+    ascendc_compile_definitions(kernels PRIVATE STEP=2 HAVE_WORKSPACE HAVE_TILING)
+    ascendc_compile_options(kernels PRIVATE -mllvm -cce-aicore-stack-size=0x8000 -mllvm -cce-aicore-addr-transform)
+endif()
+
+add_executable(course main.cpp)
+target_compile_options(course PRIVATE -Wall -Werror -std=c++17 -D_GLIBCXX_USE_CXX11_ABI=0)
+target_link_libraries(course PRIVATE kernels tiling_api register platform ascendalog
+    $<$<NOT:$<STREQUAL:${RUN_MODE},cpu>>:host_intf_pub>)
+install(TARGETS course)

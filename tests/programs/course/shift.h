@@ -1,0 +1,5 @@
+#pragma once
+
+struct Shift {
+    int amount;
+};
