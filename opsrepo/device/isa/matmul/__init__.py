@@ -1,0 +1,1 @@
+"""The Matmul API. docs/matmul.md says how its parts fit together."""

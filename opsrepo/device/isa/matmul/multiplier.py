@@ -1,0 +1,224 @@
+"""One Matmul object on its cube core: what it has been told, and how far it has got."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import NamedTuple
+
+import numpy as np
+
+from opsrepo.device.core import Core
+from opsrepo.device.findings import Fault
+from opsrepo.device.isa.cube.layouts import SIDE, c0_of
+from opsrepo.device.isa.cube.product import accumulator_of
+from opsrepo.device.isa.matmul.buffers import reserve
+from opsrepo.device.isa.matmul.matrices import Matrix
+from opsrepo.device.isa.matmul.settings import Operand, Settings, Tiling
+from opsrepo.device.isa.matmul.sums import Sums
+from opsrepo.device.isa.matmul.tiles import Shape, Tile, base_tiles
+from opsrepo.device.isa.matmul.tiling_rules import check_tiling, l0c_bytes, l1_bytes
+from opsrepo.device.memory.access import space_of
+from opsrepo.device.memory.spaces import Space
+from opsrepo.device.values import BLOCK, INT4, Site, Tensor, round_up
+
+MISUSE = "matmul-use"
+_LONGEST_ROW = 65535
+
+
+class Given(NamedTuple):
+    tensor: Tensor
+    transposed: bool = False
+
+
+class Original(NamedTuple):
+    """The shapes of the whole matrices."""
+
+    m: int
+    n: int
+    ka: int
+    kb: int
+    kc: int = 0
+    """C's row, if that is not `n`."""
+
+
+class Inputs(NamedTuple):
+    a: Matrix | float
+    """A number stands for one row that is full of it."""
+    b: Matrix
+    bias: Matrix | None
+    index: Matrix | None = None
+
+
+@dataclass
+class _Turns:
+    unended: dict[int, tuple["Multiplier", Site]] | None = None
+    """For each vector core that is served, the object that holds the buffers, and since where."""
+
+
+class Multiplier:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.sum_dtype = accumulator_of(settings.a.dtype)
+        self.place = 0
+        """In REGIST_MATMUL_OBJ, if the object is served."""
+        self.client = 0
+        self._tiling: Tiling | None = None
+        self.original = Original(0, 0, 0, 0)
+        self.share = Shape(0, 0, 0)
+        self.batches = (1, 1)
+        self.given: dict[str, Given] = {}
+        """By MatmulRole."""
+        self.scalar: float | None = None
+        self.quant_word: int | None = None
+        self.user_words = [0, 0]
+        self.sums: Sums | None = None
+        self._tiles: Iterator[Tile] | None = None
+
+    @property
+    def tiling(self) -> Tiling:
+        if self._tiling is None:
+            raise Fault(MISUSE, "this Matmul has no tiling", "pass one to REGIST_MATMUL_OBJ, or to Init")
+        return self._tiling
+
+    def init(self, core: Core, t: Tiling) -> None:
+        settings = self.settings
+        check_tiling(core, settings, t)
+        self._tiling, self._tiles = t, None
+        self.original, self.share = Original(t.M, t.N, t.Ka, t.Kb), Shape(t.singleCoreM, t.singleCoreN, t.singleCoreK)
+        self.batches = (t.BatchNum,) * 2 if settings.options.batchesFitL1 else (t.ALayoutInfoB, t.BLayoutInfoB)
+        reserve(core, "A1", sum(l1_bytes(settings, t).values()))
+        reserve(core, "CO1", l0c_bytes(settings, t))
+
+    def set_tail(self, m: int, n: int, k: int) -> None:
+        self.share = Shape(*(old if new == -1 else new for old, new in zip(self.share, (m, n, k), strict=True)))
+
+    def give(self, role: str, given: Given) -> None:
+        self.given[role] = given
+        if role == "quantTensor":
+            self.quant_word = None
+        elif role != "index":
+            self._tiles = None
+
+    def set_quant_word(self, word: int) -> None:
+        self.quant_word = word
+        self.given.pop("quantTensor", None)
+
+    @property
+    def has_begun(self) -> bool:
+        return self._tiles is not None
+
+    def tiles(self) -> Iterator[Tile]:
+        """Those that are left."""
+        if self._tiles is None:
+            self.check_share()
+            self._tiles = base_tiles(self.settings, self.tiling, self.share)
+        return self._tiles
+
+    def skip_all(self) -> None:
+        self.check_share()
+        self._tiles = iter(())
+
+    def check_share(self) -> None:
+        if self.tiling and min(self.share) <= 0:
+            shape = " x ".join(map(str, self.share))
+            raise Fault(MISUSE, f"this core's share of the product is {shape}", "a core with no work must not iterate")
+
+    def take_turn(self, core: Core) -> None:
+        turns = core.unit(_Turns)
+        turns.unended = turns.unended or {}
+        other, since = turns.unended.get(self.client, (self, None))
+        if other is not self and since is not None:
+            core.complain(
+                MISUSE,
+                f"{core.plan.name} starts one Matmul object before End was called on another",
+                f"that one has held the buffers that they share since {core.context.findings.where(since)}",
+            )
+        if other is not self or since is None:
+            turns.unended[self.client] = self, core.plan.site
+
+    def end(self, core: Core) -> None:
+        unended = core.unit(_Turns).unended or {}
+        if unended.get(self.client, (None,))[0] is self:
+            del unended[self.client]
+
+    def inputs(self, core: Core) -> Inputs:
+        settings, share, whole = self.settings, self.share, self.original
+        a: Matrix | float
+        if settings.a.format == "SCALAR" and self.scalar is not None:
+            a = self.scalar
+        else:
+            a = self._input(core, settings.a, (whole.m, whole.ka), (share.m, share.k))
+        if not settings.b.is_sparse:
+            return Inputs(a, self._input(core, settings.b, (whole.kb, whole.n), (share.k, share.n)), self._bias(core))
+        b = self._input(core, settings.b, (whole.kb // 2, whole.n), (share.k // 2, share.n))
+        # Four indices share a byte, so a fractal of B has one of 8 bytes by 16.
+        index = Matrix(self._given("index").tensor, np.dtype(np.uint8), round_up(whole.n, SIDE), 8, transposed=True)
+        return Inputs(a, b, self._bias(core), index)
+
+    def _given(self, role: str) -> Given:
+        if role not in self.given:
+            setter = "SetSparseIndex" if role == "index" else f"SetTensor{role}"
+            raise Fault(MISUSE, f"{setter} was not called for this Matmul")
+        return self.given[role]
+
+    def _input(self, core: Core, operand: Operand, whole: tuple[int, int], share: tuple[int, int]) -> Matrix:
+        tensor, transposed = self._given(operand.name)
+        settings, dtype, group = self.settings, operand.dtype, c0_of(operand.dtype)
+        if (space_of(tensor) is Space.L1) != (operand.space is Space.L1):
+            message = f"Matmul's {operand.name} is declared to be in {operand.space}, but is given a tensor that is not"
+            raise Fault(MISUSE, message)
+        if transposed and (not operand.transposable or (dtype == INT4 and operand.name == "A")):
+            reason = "int4b_t cannot be" if operand.transposable else "its MatmulType does not allow that"
+            core.complain(MISUSE, f"Matmul's {operand.name} is transposed, but {reason}", about=operand.name)
+        transposed ^= operand.format == "COLUMN_MAJOR"
+        is_whole = operand.space is Space.GM or (
+            operand.space is Space.L1 and settings.is_950 and settings.options.doMultiDataLoad
+        )
+        rows, columns = (whole if is_whole else share)[:: -1 if transposed else 1]
+        if operand.format == "NZ":
+            runs_along_k = transposed == (operand.name == "A")
+            unit = max(group, SIDE) if operand.space is Space.L1 and runs_along_k and operand.name == "B" else SIDE
+            return Matrix(tensor, dtype, round_up(rows, unit), group, transposed)
+        if columns > _LONGEST_ROW and min(share) > 1 and not (settings.options.intrinsicsCheck or settings.is_950):
+            message = f"Matmul's {operand.name} has rows of {columns:,} elements, and a copy takes {_LONGEST_ROW:,}"
+            core.complain("truncated-count", message, "turn intrinsicsCheck on in its MatmulConfig", about=operand.name)
+        return Matrix(tensor, dtype, max(columns, 0), 0, transposed and operand.format != "VECTOR")
+
+    def _bias(self, core: Core) -> Matrix | None:
+        if "bias" not in self.given or not self.settings.options.enableSetBias:
+            return None
+        self.settings.check_bias(self.sum_dtype)
+        if self.tiling.isBias <= 0:
+            advice = "call EnableBias(true) on the tiler, so that the bias gets its buffers"
+            core.complain(MISUSE, "this Matmul has a bias, but its tiling has isBias = 0", advice, about="bias")
+        return Matrix(self.given["bias"].tensor, self.settings.bias.dtype, 0)
+
+    def in_place(self, tensor: Tensor) -> Matrix:
+        """C, with each tile where it belongs."""
+        c, whole = self.settings.c, self.original
+        if c.format == "NZ":
+            is_split = self.settings.options.isEnableChannelSplit
+            return Matrix(tensor, c.dtype, round_up(whole.m, SIDE) if is_split else whole.m, self._output_group())
+        if c.format == "COLUMN_MAJOR":
+            return Matrix(tensor, c.dtype, whole.m, transposed=True)
+        return Matrix(tensor, c.dtype, self.aligned(whole.kc or whole.n))
+
+    def packed(self, tensor: Tensor, tile: Tile) -> Matrix:
+        """C, with one tile at its start."""
+        c, height = self.settings.c, len(tile.rows)
+        if c.format == "NZ":
+            return Matrix(tensor, c.dtype, round_up(height, SIDE), self._output_group())
+        is_turned = c.format == "COLUMN_MAJOR"
+        return Matrix(tensor, c.dtype, height if is_turned else len(tile.columns), 0, is_turned)
+
+    def aligned(self, columns: int) -> int:
+        c = self.settings.c
+        return round_up(columns, BLOCK // c.dtype.itemsize) if c.format == "ND_ALIGN" else columns
+
+    def _output_group(self) -> int:
+        group = c0_of(self.settings.c.dtype)
+        return group if self.settings.options.isEnableChannelSplit else max(group, SIDE)
+
+
+Writing = SimpleNamespace
+"""A MatmulWriting."""
