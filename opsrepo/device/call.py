@@ -12,7 +12,7 @@ from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Layout, Plan, Step
 from opsrepo.device.values import Array, GlobalTensor, LocalTensor, Tensor
 from opsrepo.model.finding import Severity
-from opsrepo.model.soc import KIB
+from opsrepo.model.soc import KIB, Soc
 
 Setting = TypeVar("Setting", bound=Hashable)
 
@@ -37,6 +37,9 @@ class Call:
         self.is_volatile = False
         self.setup: list[Step] = []
         self.cleanup: list[Step] = []
+        self.order_before: list[Step] = []
+        self.order_after: list[Step] = []
+        """Flags and barriers inside the instruction that depend on no data. They do not keep a core from retracing."""
         self.new_registers: dict[str, Hashable] = {}
         self._assumed: dict[str, Hashable] = {}
         self._core = core
@@ -109,7 +112,7 @@ class Call:
         may_be_on = any(map(self.context.may_issue, ("SetCtrlSpr", "SetSaturationFlag")))
         if may_be_on and self.register(FLOATS_SATURATE, False):
             is_atomic = isinstance(tensor, GlobalTensor) and self.register("atomic_operation", "")
-            if self.plan.pipe is Pipe.V or is_atomic:
+            if self.plan.pipe in (Pipe.V, Pipe.FIX) or is_atomic:
                 self.unsupported(f"{self.name} computes {tensor.dtype} while floats saturate, which is not emulated")
 
     def read_register(self, name: str) -> Access:
@@ -175,16 +178,18 @@ class Call:
         subject, space = f"{self.name}'s {tensor.name}", access.space
         if tensor.position == "MAX":
             raise no_memory(subject)
-        if space in CUBE_SPACES:
-            raise cube_memory(subject if tensor.raw else f"{subject}, at TPosition::{tensor.position},", space)
+        if space in CUBE_SPACES and self.soc.unified_cores:
+            raise no_cube_unit(f"{subject} is in {space}", self.soc)
+        if space in CUBE_SPACES and self.plan.pipe is Pipe.V:
+            self.unsupported(f"{subject} is in {space}, which the vector unit cannot reach")
         start, end, size = access.start - space.start, access.end - space.start, space.size(self.soc)
         if access.span < 0 or start < 0 or end > size:
             message = f"{subject} covers {space} bytes {start:,} to {end:,}, but {self.soc.name} has {size:,}"
             raise Fault("ub-bounds", message)
 
 
-def cube_memory(subject: str, space: Space) -> Fault:
-    return Fault("unsupported", f"{subject} is in {space}, which is for the cube unit, and that is not emulated")
+def no_cube_unit(what: str, soc: Soc) -> Fault:
+    return Fault("unsupported", f"{what}, but the cube unit of {soc.name} is not emulated")
 
 
 def no_memory(subject: str) -> Fault:

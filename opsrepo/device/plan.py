@@ -3,14 +3,14 @@
 from collections.abc import Callable, Hashable, Iterable
 from typing import TYPE_CHECKING, Any
 
-from opsrepo.device.memory.access import Access, Index, Layout, Rows
+from opsrepo.device.memory.access import Access, Index, Layout, Rows, Strided
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.values import Site
 
 if TYPE_CHECKING:
     from opsrepo.device.core import Core
 
-__all__ = ["Access", "Index", "Layout", "Plan", "Rows", "Step", "each"]
+__all__ = ["Access", "Index", "Layout", "Plan", "Rows", "Step", "Strided", "each"]
 
 Step = Callable[["Core"], object]
 
@@ -26,7 +26,7 @@ def each(steps: Iterable[Step | None]) -> Step | None:
 class Plan:
     __slots__ = (
         "accesses", "arguments", "bookkeeping_steps", "data_steps", "guard", "is_bookkeeping", "is_scalar", "name",
-        "operation", "pipe", "record", "register_accesses", "returned", "site", "steps",
+        "operation", "orders_as_bookkeeping", "pipe", "record", "register_accesses", "returned", "site", "steps",
     )  # fmt: skip
 
     def __init__(self, name: str, pipe: Pipe, site: Site, arguments: dict[str, Any] | None = None) -> None:
@@ -48,6 +48,8 @@ class Plan:
         self.record = b""
         """What the kernel wrote, if the plan serves every such call."""
         self.is_bookkeeping = False
+        self.orders_as_bookkeeping = False
+        """Whether all of its flags and barriers are in `bookkeeping_steps`, although it works on data."""
         self.bookkeeping_steps: list[Step] = []
         self.data_steps: list[Step] = []
         """These two share out `steps`. A core that retraces another runs only the second; see engine/retrace.py."""

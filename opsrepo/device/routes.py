@@ -43,4 +43,6 @@ def queue_pipes(source: Space, target: Space) -> tuple[Pipe, Pipe] | None:
         return ROUTES[Space.GM, source], ROUTES[source, Space.GM]
     if (source, target) not in ROUTES:
         return None
+    if ROUTES[source, target] is Pipe.FIX:
+        return USERS[source], Pipe.FIX
     return (USERS[source], ROUTES[source, target]) if target is Space.GM else (ROUTES[source, target], USERS[target])

@@ -15,7 +15,7 @@ from opsrepo.device.order.pipe_clocks import PipeClocks, history_number
 from opsrepo.device.order.pipe_history import History
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Plan, Step
-from opsrepo.device.routes import queue_pipes
+from opsrepo.device.routes import ROUTES, queue_pipes
 from opsrepo.device.values import LocalTensor
 from opsrepo.model.finding import Severity
 
@@ -24,14 +24,20 @@ DEPTH = 128
 
 _FOLD_EVERY = 64
 _QUEUES = {
-    (target if source is Space.GM else source, frozenset(queue_pipes(source, target) or ())): name
+    (source if target is Space.GM else target, frozenset(queue_pipes(source, target) or ())): name
     for source, target, name in (
         (Space.GM, Space.UB, "TQue<VECIN>"),
         (Space.UB, Space.GM, "TQue<VECOUT>"),
         (Space.UB, Space.UB, "TQueBind<VECIN, VECOUT>"),
+        (Space.GM, Space.L1, "TQue<A1> or TQue<B1>"),
+        (Space.L1, Space.L0A, "TQue<A2>"),
+        (Space.L1, Space.L0B, "TQue<B2>"),
+        (Space.L1, Space.BIAS, "TQue<C2>"),
+        (Space.L0C, Space.GM, "TQue<CO1>"),
     )
 }
 """The queue to suggest, by the memory and the two pipes."""
+_STORING = sorted({pipe for (_, target), pipe in ROUTES.items() if target is Space.GM})
 _MAX_VERDICTS = 2**15
 
 
@@ -109,14 +115,16 @@ class PipeRace(Checker):
         self.context.shared(CoreClocks).wait(core, signal)
 
     def cross_core_flag_set(self, core: Core, pipe: Pipe, flag: int) -> None:
-        stores = self._clocks.histories[history_number(Pipe.MTE3, is_local=False, writes=True)].recent
-        if stores and pipe in self._clocks.pipes and stores[0][0] > self._clocks.stamp(pipe)[Pipe.MTE3]:
-            self.report(
-                core.plan.site,
-                f"CrossCoreSetFlag on PIPE_{pipe.name} does not wait for an earlier copy to global memory",
-                f"that is at {self.context.findings.where(stores[0][3].site)}; if another core reads it, use PIPE_MTE3",
-                severity="warning",
-            )
+        for storing in _STORING:
+            stores = self._clocks.histories[history_number(storing, is_local=False, writes=True)].recent
+            if stores and pipe in self._clocks.pipes and stores[0][0] > self._clocks.stamp(pipe)[storing]:
+                where = self.context.findings.where(stores[0][3].site)
+                self.report(
+                    core.plan.site,
+                    f"CrossCoreSetFlag on PIPE_{pipe.name} does not wait for an earlier copy to global memory",
+                    f"that is at {where}; if another core reads it, use PIPE_{storing.name}",
+                    severity="warning",
+                )
 
     def _can_race(self, first: int, second: int) -> bool:
         """The scalar pipe orders itself. Auto-sync orders it with the others, and the vector pipe with itself."""

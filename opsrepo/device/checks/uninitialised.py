@@ -15,6 +15,7 @@ import numpy as np
 from opsrepo.device.checks import Checker
 from opsrepo.device.context import LaunchContext
 from opsrepo.device.core import Core
+from opsrepo.device.memory.access import FRESH
 from opsrepo.device.memory.footprints import (
     Bytes,
     actor,
@@ -37,8 +38,6 @@ from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Plan, Step
 from opsrepo.device.undefined_uses import UndefinedUse, note_undefined_use
 from opsrepo.device.values import Array, Site
-
-FRESH = 255
 
 Marks = Bytes | None
 """One for each byte of an access; None if all are 0."""

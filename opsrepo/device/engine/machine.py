@@ -68,11 +68,11 @@ class Machine:
         watching += [*filter(None, [flags]), Polls(context, harness, flags)]
         self._tracer = Tracer(context, harness) if can_retrace(context, watching) else None
         context.listeners = _listeners([*watching, *filter(None, [self._tracer])])
-        # Every kind has UB in the window, since the vector unit's queues are kept on cube cores too.
         self._ub = context.window[Space.UB.in_window(memory.soc)]
+        self._cube_memories = [context.window[space.in_window(memory.soc)] for space in CUBE.spaces]
         self._fibers: dict[int, int] = {}
         """Of the cores that have started and not ended."""
-        self._saved: dict[int, tuple[Array, bytes]] = {}
+        self._saved: dict[int, tuple[list[Array], bytes]] = {}
         """Each suspended core's memory, and its part of the link."""
         self._core = self._new_core(0)
 
@@ -179,7 +179,7 @@ class Machine:
                 self._executor.run(core, is_at_a_stop=True)
         except Suspended as suspension:
             core.suspension = suspension.with_traceback(None)
-            self._saved[core.index] = self._ub.copy(), harness.exchange.tobytes()
+            self._saved[core.index] = [each.copy() for each in self._memories_of(core)], harness.exchange.tobytes()
             waiting.append(core)
             context.notify("core_suspended", core)
         else:
@@ -188,17 +188,24 @@ class Machine:
             if tracer is not None and not has_retraced:
                 tracer.keep(core)
 
+    def _memories_of(self, core: Core) -> list[Array]:
+        """Every kind has UB in the window, since the vector unit's queues are kept on cube cores too."""
+        return [self._ub, *self._cube_memories] if core.place.kind is CUBE else [self._ub]
+
     def _start(self, core: Core) -> None:
         is_cube = core.place.kind is CUBE
         self._fibers[core.index] = self._harness.take_fiber()
         self._harness.select(self._fibers[core.index], self._cube_entry if is_cube else self._entry)
-        # A cube core has no UB, and GetValue gives it 0.
-        self._ub[:] = 0 if is_cube else self.context.poison
+        for memory in self._memories_of(core):
+            # A cube core has no UB, and GetValue gives it 0.
+            memory[:] = 0 if is_cube and memory is self._ub else self.context.poison
         self.context.notify("core_started", core)
 
     def _resume(self, core: Core) -> None:
         self._harness.select(self._fibers[core.index], None)
-        self._ub[:], self._harness.exchange[:] = self._saved.pop(core.index)
+        contents, self._harness.exchange[:] = self._saved.pop(core.index)
+        for memory, content in zip(self._memories_of(core), contents, strict=True):
+            memory[:] = content
         self.context.notify("core_resumed", core)
         if core.suspension and core.suspension.on_resume:
             core.suspension.on_resume(core)

@@ -21,6 +21,7 @@ from opsrepo.device.memory.spaces import Space
 from opsrepo.device.observer import Subject
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Index, Plan
+from opsrepo.device.topology import VECTOR
 from opsrepo.device.values import LocalTensor
 from opsrepo.model.soc import KIB, MIB, Soc
 
@@ -91,6 +92,9 @@ class Plans:
         plan = core.plan = Plan(instruction.name, instruction.pipe, decoded.site, decoded.arguments)
         _check_support(instruction, plan, self._context.soc)
         lacks_ub = Space.UB not in core.place.kind.spaces
+        if core.place.kind is VECTOR and _is_for_the_cube_unit(instruction, plan):
+            _check_has_cube_cores(self._context, plan)
+            return self._left_out(plan), False
         if lacks_ub and _is_for_the_vector_unit(instruction, plan):
             return self._left_out(plan), False
         call = Call(plan, core)
@@ -103,18 +107,23 @@ class Plans:
         plan.record, plan.is_bookkeeping = b"" if call.is_volatile else record, instruction.bookkeeping
         for step in call.setup:
             plan.add(step)
+        plan.orders_as_bookkeeping = bool(call.order_before or call.order_after)
+        for step in call.order_before:
+            plan.add(step, is_bookkeeping=True)
         self._watch("before", plan)
         if not (plan.accesses and self._context.launch.addresses_only):
             plan.add(own, is_bookkeeping=instruction.bookkeeping)
             for step in call.cleanup:
                 plan.add(step)
+        for step in call.order_after:
+            plan.add(step, is_bookkeeping=True)
         if registers := call.new_registers:
             plan.add(lambda core: core.registers.update(registers), is_bookkeeping=True)
         self._watch("after", plan)
         return plan, call.is_volatile
 
     def _left_out(self, plan: Plan) -> Plan:
-        """The toolkit's vector APIs do nothing on a cube core, so that one source can serve both kinds."""
+        """The toolkit's APIs do nothing on the other kind of core, so that one source can serve both kinds."""
         empty = Plan(plan.name, Pipe.S, plan.site)
         empty.add(lambda core: core.reply(0))
         self._watch("after", empty)
@@ -137,6 +146,20 @@ class Plans:
 def _is_for_the_vector_unit(instruction: Instruction, plan: Plan) -> bool:
     spaces = {space_of(value) for value in plan.arguments.values() if isinstance(value, LocalTensor)}
     return not instruction.bookkeeping and (spaces == {Space.UB} if spaces else instruction.pipe is Pipe.V)
+
+
+def _is_for_the_cube_unit(instruction: Instruction, plan: Plan) -> bool:
+    spaces = {space_of(value) for value in plan.arguments.values() if isinstance(value, LocalTensor)}
+    if instruction.bookkeeping or instruction.pipe is Pipe.V:
+        return False
+    return instruction.pipe not in VECTOR.pipes or (bool(spaces) and Space.UB not in spaces)
+
+
+def _check_has_cube_cores(context: LaunchContext, plan: Plan) -> None:
+    """If no core at all executes the instruction, that is hardly what was meant."""
+    if not context.topology.cube_cores and any(isinstance(each, LocalTensor) for each in plan.arguments.values()):
+        message = f"{plan.name} is for the cube unit, but this launch starts no cube cores"
+        raise Fault("unsupported", message, "give the kernel a type that has them, such as KERNEL_TYPE_MIX_AIC_1_2")
 
 
 def _check_support(instruction: Instruction, plan: Plan, soc: Soc) -> None:

@@ -196,7 +196,7 @@ class Tracer(Observer):
 
     def drained(self, core: Core, pipe: Pipe | None) -> None:
         # An order that an API makes while it works on data could not be made up for.
-        if not core.plan.is_bookkeeping:
+        if not (core.plan.is_bookkeeping or core.plan.orders_as_bookkeeping):
             self._leave_no_trace(core)
 
     def keep(self, core: Core) -> None:

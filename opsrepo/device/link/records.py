@@ -12,7 +12,7 @@ from opsrepo.device.isa.positions import POSITIONS
 from opsrepo.device.link.code import Code
 from opsrepo.device.link.code_sites import calling_site
 from opsrepo.device.link.harness import Harness
-from opsrepo.device.memory.spaces import position_at
+from opsrepo.device.memory.spaces import SPACE_OF_POSITION, position_at
 from opsrepo.device.signatures import parse_descriptor
 from opsrepo.device.values import GlobalTensor, LocalTensor, Site, Variable
 from opsrepo.model.dtype import DTYPE_BY_CODE
@@ -77,7 +77,10 @@ class Decoder:
         dtype = _dtype(head >> 8 & 0xFF, head >> 48)
         if kind == _LOCAL_TENSOR:
             start, buffer, position = second & _LOW, head >> 32 & 0xFFFF, POSITIONS.get(head >> 16 & 0xFF, "MAX")
-            return LocalTensor(name, dtype, first & _LOW, first >> 32, position, buffer, start, start + (second >> 32))
+            tensor = LocalTensor(
+                name, dtype, first & _LOW, first >> 32, position, buffer, start, start + (second >> 32)
+            )
+            return tensor if buffer else _in_its_space(tensor)
         if kind == _NUMBER:
             if second > 0xFF:
                 decoded.overflows.append((name, second - (second >> 63 << 64)))
@@ -93,6 +96,15 @@ class Decoder:
         if kind == _GLOBAL:
             return GlobalTensor(name, dtype, first)
         return Variable(dtype, first, self._addresses, self._harness.write) if kind == _VARIABLE else dtype
+
+
+def _in_its_space(tensor: LocalTensor) -> LocalTensor:
+    """An address that a kernel filled in by hand counts from the start of its memory, and may come with no length."""
+    start = SPACE_OF_POSITION[tensor.position].start
+    if tensor.offset >= start:
+        return tensor
+    low, high = tensor.buffer_start + start, tensor.buffer_end + start
+    return tensor._replace(offset=tensor.offset + start, buffer_start=low, buffer_end=high, raw=low == high)
 
 
 def _number(bits: int, dtype: np.dtype[Any]) -> Any:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from opsrepo.device.call import cube_memory, no_memory
+from opsrepo.device.call import no_memory
 from opsrepo.device.core import Core
 from opsrepo.device.findings import Fault
 from opsrepo.device.link.pointers import by_buffer
@@ -94,7 +94,7 @@ def _access(
     elif access.end <= context.soc.ub_bytes:
         access.attach(context.window, 0)
     else:
-        raise _outside_ub(access, context.soc.ub_bytes)
+        raise _outside_ub(core, access)
     return access
 
 
@@ -122,10 +122,14 @@ def _elements(starts: Index, ends: Index) -> Layout:
     return index
 
 
-def _outside_ub(access: Access, ub_bytes: int) -> Fault:
+def _outside_ub(core: Core, access: Access) -> Fault:
+    ub_bytes = core.context.soc.ub_bytes
     assert isinstance(access.tensor, LocalTensor)
-    if access.space in CUBE_SPACES and not access.tensor.buffer:
-        fault = cube_memory(f"{scalar_name(access)}'s operand", access.space)
+    own = core.buffers.get(access.tensor.buffer)
+    if access.space in CUBE_SPACES and (own is None or own.space is access.space):
+        fault = Fault(
+            "unsupported", f"{scalar_name(access)}'s operand is in {access.space}, which scalar code cannot reach"
+        )
     elif not access.tensor.buffer and access.start >= _NO_MEMORY:
         fault = no_memory(f"{scalar_name(access)}'s operand")
     else:

@@ -1,6 +1,7 @@
 """The bytes that one operand of an instruction covers."""
 
 import functools
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -11,6 +12,9 @@ from opsrepo.device.memory.spaces import SPACE_OF_POSITION, Space
 from opsrepo.device.values import BLOCK, Array, LocalTensor, Site, Tensor
 
 Index = NDArray[np.int64]
+
+FRESH = 255
+"""The mark of a byte that nothing wrote. A flow may give it to elements that its instruction fills with poison."""
 
 
 def space_of(tensor: Tensor) -> Space:
@@ -26,8 +30,38 @@ class Rows:
         self.count, self.nbytes, self.pitch = count, nbytes, pitch
 
 
-Layout = int | Rows | Index
-"""Which elements of a tensor are meant: the first so many, rows, or those at the given indices, in that shape."""
+class Strided:
+    """An array of any rank. Its strides, none negative, and the place of its first element are in elements."""
+
+    def __init__(self, shape: Sequence[int], strides: Sequence[int], first: int = 0) -> None:
+        self.shape, self.strides, self.first = tuple(shape), tuple(strides), first
+        self.count = math.prod(shape)
+        self.outer = [(size, stride) for size, stride in zip(shape, strides, strict=True) if size != 1]
+        """The axes along which runs follow each other."""
+        self.run = 1
+        """How many elements are neighbours both in the array and in memory."""
+        while self.outer and self.outer[-1][1] == self.run:
+            self.run *= self.outer.pop()[0]
+        self.span = sum((size - 1) * stride for size, stride in self.outer) + self.run if self.count else 0
+
+    def run_starts(self) -> Index:
+        """From the first element."""
+        starts = np.zeros(1, np.int64)
+        for size, stride in self.outer:
+            starts = (starts[:, None] + np.arange(size) * stride).ravel()
+        return starts
+
+    def overlaps_itself(self) -> bool:
+        reach = self.run
+        for size, stride in sorted(self.outer, key=lambda axis: axis[1]):
+            if stride < reach:
+                return bool(self.count and (np.diff(np.sort(self.run_starts())) < self.run).any())
+            reach += (size - 1) * stride
+        return False
+
+
+Layout = int | Rows | Strided | Index
+"""Which elements of a tensor are meant: the first so many, rows, an array, or those at the given indices."""
 
 
 class Access:
@@ -61,6 +95,9 @@ class Access:
             self.count = layout.count * layout.nbytes
             self.span = (layout.count - 1) * layout.pitch + layout.nbytes if self.count else 0
             self.dense = layout.count <= 1 or layout.pitch == layout.nbytes
+        elif isinstance(layout, Strided):
+            self.count, self.lead, self.span = layout.count, layout.first * itemsize, layout.span * itemsize
+            self.dense = not layout.outer
         elif isinstance(layout, np.ndarray):
             self.count = layout.size
             self.lead = int(layout.min()) * itemsize if layout.size else 0
@@ -109,7 +146,7 @@ class Access:
         """Of what `load` returns."""
         if isinstance(self.layout, Rows):
             return self.layout.count, self.layout.nbytes
-        return self.layout.shape if isinstance(self.layout, np.ndarray) else (self.count,)
+        return self.layout.shape if isinstance(self.layout, np.ndarray | Strided) else (self.count,)
 
     def _window(self) -> Array:
         data = self._memory[self.start - self._origin : self.end - self._origin]
@@ -118,6 +155,9 @@ class Access:
             if self.dense or not self.count:
                 return data.reshape(rows.count, rows.nbytes)
             return np.ndarray((rows.count, rows.nbytes), np.uint8, data, 0, (rows.pitch, 1))
+        if isinstance(self.layout, Strided):
+            strides = [stride * self.dtype.itemsize for stride in self.layout.strides]
+            return np.ndarray(self.layout.shape, self.dtype, data, 0, strides if self.count else None)
         return data.view(self.dtype)
 
     def load(self) -> Array:
@@ -152,7 +192,7 @@ class Access:
         return (copy_in if self.is_local else copy_out) if self.span else lambda core: None
 
     def indexed(self) -> tuple[Array, Index]:
-        """A view of the whole span, and the place of each element in it. Not for rows."""
+        """A view of the whole span, and the place of each element in it. Not for rows or arrays."""
         if isinstance(self.layout, np.ndarray):
             return self._window(), self._from_start(self.layout).ravel()
         return self._window(), np.arange(self.count)
@@ -166,8 +206,17 @@ class Access:
             return np.zeros(1, np.int64), self.span
         if isinstance(self.layout, Rows):
             return np.arange(self.layout.count) * self.layout.pitch, self.layout.nbytes
+        if isinstance(self.layout, Strided):
+            return self.layout.run_starts() * self.dtype.itemsize, self.layout.run * self.dtype.itemsize
         assert isinstance(self.layout, np.ndarray)
         return self.layout.ravel() * self.dtype.itemsize - self.lead, self.dtype.itemsize
+
+    def rows(self) -> Rows | None:
+        """The footprint as rows, if it was given as such or as a matrix."""
+        layout, itemsize = self.layout, self.dtype.itemsize
+        if isinstance(layout, Strided) and len(layout.outer) == 1:
+            return Rows(layout.outer[0][0], layout.run * itemsize, layout.outer[0][1] * itemsize)
+        return layout if isinstance(layout, Rows) else None
 
     def byte_offsets(self) -> Index:
         """Every byte's distance from `start`, in element order."""

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from opsrepo.device.memory.access import Access, Rows
+from opsrepo.device.memory.access import Access
 from opsrepo.device.memory.bitmap import Bitmap
 from opsrepo.device.values import Array
 
@@ -39,8 +39,8 @@ def overlap(first: Access, first_start: int, second: Access, second_start: int) 
     """Whether two accesses, placed at these starts so that their spans meet, share a byte."""
     if first.dense and second.dense:
         return True
-    a, b = first.layout, second.layout
-    if isinstance(a, Rows) and isinstance(b, Rows) and a.pitch == b.pitch > 0:
+    a, b = first.rows(), second.rows()
+    if a and b and a.pitch == b.pitch > 0:
         # Columns of one matrix, which is how most strided copies meet.
         shift = (second_start - first_start) % a.pitch
         if a.nbytes <= shift <= a.pitch - b.nbytes:

@@ -1,11 +1,14 @@
 """The eight ids that each pair of pipes has for its flags. AllocEventID and the queues take the lowest free one."""
 
+from dataclasses import dataclass
+
 from opsrepo.device.call import Call
 from opsrepo.device.core import Core, Event
 from opsrepo.device.declarations import internal_bookkeeping
 from opsrepo.device.findings import Fault
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
+from opsrepo.device.topology import CUBE
 
 EVENT_IDS = 8
 BIT_FOR = [~taken & taken + 1 for taken in range((1 << EVENT_IDS) - 1)] + [0]
@@ -23,6 +26,33 @@ class EventIds(dict[str, Event]):
     def reset(self) -> None:
         for event in self.values():
             event.taken = event.allocated = 0
+
+
+@dataclass
+class PresetFlags:
+    """A TPipe on a cube core takes the first ids of M_MTE1, and sets them for the first loads into L0 to wait on."""
+
+    untouched: int = 0
+    awaited: int = 0
+    """The TPipe waits for these at its end, so the kernel must have set them again."""
+
+
+_PRESET = 0b111
+
+
+def set_flags_for_matmul(core: Core) -> None:
+    if core.place.kind is CUBE:
+        event = core.unit(EventIds)["M_MTE1"]
+        event.taken = event.allocated = core.unit(PresetFlags).untouched = _PRESET
+
+
+def await_flags_for_matmul(core: Core) -> None:
+    preset = core.unit(PresetFlags)
+    for number in range(_PRESET.bit_length()):
+        if preset.awaited >> number & 1:
+            core.unit(EventIds)["M_MTE1"].raised &= ~(1 << number)
+            core.wait(Pipe.M, Pipe.MTE1, number)
+    preset.untouched = preset.awaited = 0
 
 
 def _lowest_free(event: Event) -> int:

@@ -10,7 +10,8 @@ from opsrepo.device.call import Call
 from opsrepo.device.core import Buffer, Core
 from opsrepo.device.declarations import internal_bookkeeping
 from opsrepo.device.findings import Fault
-from opsrepo.device.isa.sync.pools import Pool, drop_buffers, empty_pool, place_buffer, pool_of, refuse_cube
+from opsrepo.device.isa.positions import UB_POSITIONS
+from opsrepo.device.isa.sync.pools import Pool, drop_buffers, empty_pool, place_buffer, pool_of
 from opsrepo.device.isa.sync.queues import Queue, Queues, queue_kind
 from opsrepo.device.plan import Step
 from opsrepo.device.values import round_up
@@ -47,6 +48,11 @@ class _OwnPool:
 class _OwnPools:
     pools: dict[int, _OwnPool] = field(default_factory=dict)
     next_queue: int = _FIRST_QUEUE
+
+
+def _check_position(call: Call, position: str) -> None:
+    if position not in UB_POSITIONS:
+        call.unsupported(f"a pool of the kernel's own is emulated only in UB, and not at TPosition::{position}")
 
 
 def _find(core: Core, block: int, count: int = 1) -> tuple[_OwnPool, int]:
@@ -102,7 +108,7 @@ def _check_inside(core: Core, pool: _OwnPool, block: _Block) -> None:
 def adopt_pool(call: Call) -> Step:
     """Gives the address at which it starts."""
     handle, capacity = call.pool, call.capacity
-    refuse_cube(call.position)
+    _check_position(call, call.position)
 
     def run(core: Core) -> None:
         memory = pool_of(core, handle)
@@ -120,6 +126,7 @@ def adopt_pool(call: Call) -> Step:
 def start_queue(call: Call) -> Step:
     first, count = call.first, call.num
     position, make_queue = queue_kind(call)
+    _check_position(call, position)
 
     def run(core: Core) -> None:
         (pool, number), own = _find(core, first, count), core.unit(_OwnPools)
@@ -165,7 +172,7 @@ def place_block(call: Call) -> Step:
 def view_block(call: Call) -> Step:
     """The buffer for a TBuf, or none if the block has no place yet."""
     first, position = call.first, call.position
-    refuse_cube(position)
+    _check_position(call, position)
     if call.num != 1:
         call.complain("queue", f"InitStartBufHandle gives a TBuf {call.num} blocks, but a TBuf has one")
 

@@ -1,27 +1,34 @@
-"""TPipe, TBufPool and TBuf: who has which piece of UB."""
+"""TPipe, TBufPool and TBuf: who has which piece of a core's memories."""
 
 import itertools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from opsrepo.device.call import Call
+from opsrepo.device.call import Call, no_cube_unit
 from opsrepo.device.core import Buffer, Core
 from opsrepo.device.declarations import internal_bookkeeping
 from opsrepo.device.findings import Fault
 from opsrepo.device.isa.positions import POSITIONS, UB_POSITIONS
 from opsrepo.device.isa.scalar.system import init_soc_state
-from opsrepo.device.isa.sync.event_ids import EventIds
+from opsrepo.device.isa.sync.event_ids import EventIds, await_flags_for_matmul, set_flags_for_matmul
+from opsrepo.device.memory.spaces import SPACE_OF_POSITION, Space
 from opsrepo.device.plan import Step
 from opsrepo.device.values import round_up
+from opsrepo.model.soc import Soc
 
 MAX_BUFFERS = 64
 MAX_POOL_BUFFERS = 16
 _POSITION_CODES = {name: code for code, name in POSITIONS.items()}
 
 
-def refuse_cube(position: str) -> None:
-    if position not in UB_POSITIONS:
-        raise Fault("unsupported", f"buffers at TPosition::{position} are for the cube unit, which is not emulated")
+def space_for(position: str, soc: Soc) -> Space:
+    """Where buffers at this position lie."""
+    space = SPACE_OF_POSITION[position]
+    if position not in UB_POSITIONS and soc.unified_cores:
+        raise no_cube_unit(f"this buffer is at TPosition::{position}", soc)
+    if position not in UB_POSITIONS and space is Space.UB:
+        raise Fault("unsupported", f"{soc.name} has no local memory at TPosition::{position}")
+    return space
 
 
 @dataclass(eq=False)
@@ -35,20 +42,22 @@ class Pool:
     """Each forgets something that is made of these buffers, such as a queue."""
     is_reset: bool = False
     """A TBufPool's buffers outlive its Reset, until it gives out others."""
+    space: Space = Space.UB
 
 
 @dataclass
 class _Allocator:
     pools: dict[int, Pool] = field(default_factory=dict)
     has_pipe: bool = False
-    is_rest_taken: bool = False
-    """By a LocalMemAllocator, which starts where the arrays end."""
+    rests_taken: set[Space] = field(default_factory=set)
+    """By an extern array, or by a LocalMemAllocator that starts where the arrays end."""
     arrays: dict[int, Buffer] = field(default_factory=dict)
-    """The `__ubuf__` arrays. They last as long as the kernel, and a TPipe gives out what lies above them."""
+    """The `__ubuf__` arrays and their kin. They last as long as the kernel, and a TPipe gives out what lies above them."""
+    cube_tops: dict[Space, int] = field(default_factory=dict)
+    """How far the TPipe has given out the memories other than UB."""
 
-    @property
-    def end_of_arrays(self) -> int:
-        return max((array.end for array in self.arrays.values()), default=0)
+    def end_of_arrays(self, space: Space = Space.UB) -> int:
+        return max((array.end for array in self.arrays.values() if array.space is space), default=space.start)
 
 
 def pool_of(core: Core, handle: int) -> Pool:
@@ -66,20 +75,32 @@ def free_handle(taken: Mapping[int, object]) -> int:
 
 def _set_top(core: Core, handle: int, top: int) -> None:
     if handle == 0:
-        top = max(top, core.unit(_Allocator).end_of_arrays)
+        top = max(top, core.unit(_Allocator).end_of_arrays())
         # High-level APIs work in what the TPipe has not given out, and their plans must follow it.
         core.registers["free_ub"] = top
     pool_of(core, handle).top = top
 
 
-def _cut(core: Core, handle: int, nbytes: int) -> tuple[int, int]:
+def _top(core: Core, space: Space) -> int:
+    """The TPipe's."""
+    allocator = core.unit(_Allocator)
+    return pool_of(core, 0).top if space is Space.UB else allocator.cube_tops.get(space, allocator.end_of_arrays(space))
+
+
+def _cut(core: Core, handle: int, nbytes: int, space: Space) -> tuple[int, int]:
     pool = pool_of(core, handle)
+    if not handle and space is not Space.UB:
+        start = _top(core, space)
+        end = core.unit(_Allocator).cube_tops[space] = start + round_up(nbytes)
+        return start, end
+    if space is not pool.space:
+        raise Fault("queue", f"this TBufPool is in {pool.space}, and cannot give out {space}")
     if pool.is_reset:
         empty_pool(core, pool)
-        if pool.start:
-            message = f"this TBufPool was reset, so it gives out memory from byte 0 of UB, and not from {pool.start:,}"
+        if old := pool.start - space.start:
+            message = f"this TBufPool was reset, so it gives out memory from byte 0 of {space}, and not from {old:,}"
             core.complain("ub-bounds", message, "keep the buffers, or call InitBufPool again", severity="warning")
-        pool.start, pool.end, pool.top, pool.is_reset = 0, pool.end - pool.start, 0, False
+        pool.start, pool.end, pool.top, pool.is_reset = space.start, pool.end - old, space.start, False
     start = pool.top
     _set_top(core, handle, start + round_up(nbytes))
     if handle and pool.top > pool.end:
@@ -91,7 +112,9 @@ def _cut(core: Core, handle: int, nbytes: int) -> tuple[int, int]:
 
 def place_buffer(core: Core, pool: Pool, position: str, start: int, end: int, queued: bool) -> Buffer:
     if end >= 2**31 or len(core.buffers) >= 2**15:
-        raise Fault("ub-overflow", f"buffers take {end:,} bytes, but UB has {core.context.soc.ub_bytes:,}")
+        space = SPACE_OF_POSITION[position]
+        message = f"buffers take {end - space.start:,} bytes, but {space} has {space.size(core.context.soc):,}"
+        raise Fault("ub-overflow", message)
     buffer = Buffer(free_handle(core.buffers), start, end, position, core.plan.site, queued)
     buffer.state = "free" if queued else "held"
     buffer.reply = (start | (end - start) << 32, buffer.id | _POSITION_CODES[position] << 16)
@@ -103,9 +126,8 @@ def place_buffer(core: Core, pool: Pool, position: str, start: int, end: int, qu
 
 
 def add_buffer(core: Core, handle: int, position: str, nbytes: int, queued: bool) -> Buffer:
-    refuse_cube(position)
-    pool = pool_of(core, handle)
-    buffer = place_buffer(core, pool, position, *_cut(core, handle, nbytes), queued)
+    pool, space = pool_of(core, handle), space_for(position, core.context.soc)
+    buffer = place_buffer(core, pool, position, *_cut(core, handle, nbytes, space), queued)
     if len(pool.buffers) == pool.capacity + 1:
         advice = [f"its second template argument says how many, up to {MAX_POOL_BUFFERS}"] if handle else []
         owner = "this TBufPool" if handle else "a TPipe"
@@ -122,12 +144,14 @@ def open_pipe(call: Call) -> Step:
     def run(core: Core) -> None:
         allocator, pool = core.unit(_Allocator), pool_of(core, 0)
         # A second TPipe starts again at offset 0, over the first one's buffers.
-        if allocator.has_pipe and pool.top > allocator.end_of_arrays:
+        if allocator.has_pipe and (pool.top > allocator.end_of_arrays() or pool.buffers):
             site = pool.buffers[0].site if pool.buffers else core.plan.site
             message = "a second TPipe is made while the one that holds this buffer is alive, and reuses its memory"
             core.context.findings.add("queue", site, message, "call Destroy on the first, or share one TPipe")
         _set_top(core, 0, 0)
+        allocator.cube_tops.clear()
         core.unit(EventIds).reset()
+        set_flags_for_matmul(core)
         allocator.has_pipe = True
 
     return run
@@ -175,7 +199,11 @@ def reset_pool(call: Call) -> Step:
             if each is pool or (each.is_reset and each.buffers):
                 empty_pool(core, each)
         _set_top(core, 0, 0)
+        allocator.cube_tops.clear()
+        await_flags_for_matmul(core)
         core.unit(EventIds).reset()
+        if not destroy:
+            set_flags_for_matmul(core)
         allocator.has_pipe &= not destroy
 
     return run
@@ -184,18 +212,21 @@ def reset_pool(call: Call) -> Step:
 @internal_bookkeeping(
     "uint32_t InitBufPool(uint32_t pool, uint32_t len, uint32_t shared)",
     "uint32_t InitBufPool(uint32_t pool, uint32_t len, uint32_t shared, uint32_t capacity)",
+    """uint32_t InitBufPool(uint32_t pool, uint32_t len, uint32_t shared, uint32_t capacity,
+    AscendC::TPosition position)""",
 )
 def init_pool(call: Call) -> Step:
     parent, nbytes, shared = call.pool, call.len, call.shared
     capacity = min(call.get("capacity", MAX_POOL_BUFFERS), MAX_POOL_BUFFERS)
+    space = space_for(call.get("position", "VECCALC"), call.soc)
 
     def run(core: Core) -> None:
         if shared and nbytes > (room := pool_of(core, shared).end - pool_of(core, shared).start):
             core.complain("ub-overflow", f"a pool of {nbytes:,} bytes is put in the place of one that has {room:,}")
-        start = pool_of(core, shared).start if shared else _cut(core, parent, nbytes)[0]
+        start = pool_of(core, shared).start if shared else _cut(core, parent, nbytes, space)[0]
         pools = core.unit(_Allocator).pools
         handle = free_handle(pools)
-        pools[handle] = Pool(start, start + round_up(nbytes), start, capacity)
+        pools[handle] = Pool(start, start + round_up(nbytes), start, capacity, space=space)
         core.reply(handle)
 
     return run
@@ -216,28 +247,40 @@ def ub_arrays(call: Call) -> tuple[tuple[int, int, int], ...]:
     return call.register("ub_arrays", ())
 
 
-@internal_bookkeeping("uint32_t EndOfUbArrays()")
+@internal_bookkeeping("uint32_t EndOfUbArrays()", "uint32_t EndOfArrays(AscendC::TPosition position)")
 def end_of_arrays(call: Call) -> Step:
+    space = space_for(call.get("position", "VECCALC"), call.soc)
+
     def run(core: Core) -> None:
         allocator = core.unit(_Allocator)
-        allocator.is_rest_taken = True
-        core.reply(allocator.end_of_arrays)
+        allocator.rests_taken.add(space)
+        core.reply(allocator.end_of_arrays(space) - space.start)
 
     return run
 
 
-@internal_bookkeeping("Buffer PlaceUbArray(uint64_t identity, uint32_t len)")
+@internal_bookkeeping(
+    "Buffer PlaceUbArray(uint64_t identity, uint32_t len)",
+    "Buffer PlaceArray(uint64_t identity, uint32_t len, AscendC::TPosition position)",
+)
 def place_array(call: Call) -> Step:
-    """An extern array has no length, and takes the rest of UB."""
-    identity, nbytes, ub_bytes = call.identity if call.len else 0, call.len, call.soc.ub_bytes
+    """An extern array has no length, and takes the rest of its memory."""
+    nbytes, position = call.len, call.get("position", "VECCALC")
+    space = space_for(position, call.soc)
+    identity, end = call.identity if nbytes else space.start, space.in_window(call.soc).stop
 
     def run(core: Core) -> None:
-        arrays, pool = core.unit(_Allocator).arrays, pool_of(core, 0)
+        allocator = core.unit(_Allocator)
+        arrays = allocator.arrays
         if identity not in arrays:
-            if 0 in arrays or core.unit(_Allocator).is_rest_taken:
-                raise Fault("unsupported", "a __ubuf__ array is declared after an extern one, or a LocalMemAllocator")
-            arrays[identity] = add_buffer(core, 0, "VECCALC", nbytes or max(ub_bytes - pool.top, 0), queued=False)
-            pool.buffers.pop()
+            if space in allocator.rests_taken:
+                raise Fault(
+                    "unsupported", f"an array in {space} is declared after an extern one, or a LocalMemAllocator"
+                )
+            if not nbytes:
+                allocator.rests_taken.add(space)
+            arrays[identity] = add_buffer(core, 0, position, nbytes or max(end - _top(core, space), 0), queued=False)
+            pool_of(core, 0).buffers.pop()
             core.registers["ub_arrays"] = tuple((each.id, each.start, each.end) for each in arrays.values())
         core.result[0], core.result[1] = arrays[identity].reply
 

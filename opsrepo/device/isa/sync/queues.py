@@ -10,7 +10,7 @@ from opsrepo.device.declarations import internal_bookkeeping
 from opsrepo.device.findings import Fault
 from opsrepo.device.isa.positions import UB_POSITIONS
 from opsrepo.device.isa.sync.event_ids import BIT_FOR, EventIds, event_name, take_for_queue
-from opsrepo.device.isa.sync.pools import add_buffer, await_release, free_handle, pool_of, refuse_cube
+from opsrepo.device.isa.sync.pools import add_buffer, await_release, free_handle, pool_of, space_for
 from opsrepo.device.memory.spaces import SPACE_OF_POSITION, Space
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
@@ -20,7 +20,7 @@ Pair = tuple[Pipe, Pipe]
 
 
 def _space(position: str) -> Space:
-    return Space.GM if position == "GM" else SPACE_OF_POSITION.get(position, Space.UB)
+    return Space.GM if position in ("GM", "CO2") else SPACE_OF_POSITION.get(position, Space.UB)
 
 
 def _pipes(source: str, target: str) -> Pair:
@@ -60,8 +60,8 @@ class Queues(dict[int, Queue]):
 
 def queue_kind(call: Call) -> tuple[str, Callable[[Core, list[Buffer]], Queue]]:
     """The position of the buffers, and what makes the queue from them. It reads `source`, `target` and `depth`."""
-    position = call.target if call.source == "GM" or call.target not in (*UB_POSITIONS, "GM") else call.source
-    refuse_cube(position)
+    position = call.target if call.source == "GM" or call.target not in (*UB_POSITIONS, "GM", "CO2") else call.source
+    space_for(position, call.soc)
     source, target = _pipes(call.source, call.target)
     release_event, depth = event_name(target, source), call.depth
 

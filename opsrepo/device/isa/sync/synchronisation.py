@@ -7,7 +7,7 @@ from opsrepo.device.call import Call
 from opsrepo.device.core import Core, Signal, Suspended
 from opsrepo.device.declarations import enum, instruction
 from opsrepo.device.findings import Fault
-from opsrepo.device.isa.sync.event_ids import EVENT_IDS, EventIds, event_name, raise_flag
+from opsrepo.device.isa.sync.event_ids import EVENT_IDS, EventIds, PresetFlags, event_name, raise_flag
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
 from opsrepo.device.values import BLOCK
@@ -49,7 +49,20 @@ def _flag(call: Call, source: object, target: object, event_id: int | str) -> St
         core.unit(EventIds)[event].raised &= ~bit
         core.wait(*pipes, number)
 
-    return set_it if call.name in ("SetFlag", "set_flag") else await_it
+    sets = call.name in ("SetFlag", "set_flag")
+
+    def mind_preset(core: Core) -> None:
+        preset = core.unit(PresetFlags)
+        if preset.untouched & bit and not sets:
+            preset.awaited |= bit
+        else:
+            (set_it if sets else await_it)(core)
+        preset.untouched &= ~bit
+
+    if not set(pipes) <= set(call.context.core_kind.pipes) and call.context.topology.cube_cores:
+        # The toolkit leaves out the flags of the other kind of core.
+        return lambda core: None
+    return mind_preset if event == "M_MTE1" else set_it if sets else await_it
 
 
 @_bookkeeping(*(f"template <HardEvent event> void {name}(int32_t eventID)" for name in ("SetFlag", "WaitFlag")))

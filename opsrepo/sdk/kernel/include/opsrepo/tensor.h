@@ -6,7 +6,7 @@
 
 namespace opsrepo {
 
-// A piece of UB that InitBuffer gave out. Instructions that return one fill it from two words.
+// A piece of local memory that InitBuffer gave out. Instructions that return one fill it from two words.
 struct Buffer {
     uint32_t start = 0;
     uint32_t bytes = 0;
@@ -14,17 +14,17 @@ struct Buffer {
     AscendC::TPosition position = AscendC::TPosition::MAX;
 };
 
-// A TBufHandle. It is opaque to kernels, so it holds the buffer itself: UB is smaller than 1 MiB.
+// A TBufHandle. It is opaque to kernels, so it holds the buffer itself: the window has 2 MiB.
 inline uint8_t* HandleOf(const Buffer& buffer)
 {
     const uint64_t tail = static_cast<uint64_t>(buffer.position) << 16 | buffer.id;
-    return reinterpret_cast<uint8_t*>(buffer.id ? (tail << 20 | buffer.bytes) << 20 | buffer.start : 0);
+    return reinterpret_cast<uint8_t*>(buffer.id ? (tail << 20 | buffer.bytes) << 21 | buffer.start : 0);
 }
 inline Buffer BufferOf(const uint8_t* handle)
 {
     const uint64_t bits = reinterpret_cast<uint64_t>(handle);
-    return {static_cast<uint32_t>(bits & 0xFFFFF), static_cast<uint32_t>(bits >> 20 & 0xFFFFF),
-            static_cast<uint16_t>(bits >> 40), static_cast<AscendC::TPosition>(bits >> 56)};
+    return {static_cast<uint32_t>(bits & 0x1FFFFF), static_cast<uint32_t>(bits >> 21 & 0xFFFFF),
+            static_cast<uint16_t>(bits >> 41), static_cast<AscendC::TPosition>(bits >> 57)};
 }
 
 // What a LocalTensor covers. Kernels reach into it, so the fields have the toolkit's names.

@@ -5,7 +5,25 @@
 
 namespace opsrepo {
 class Pool;
+
+// Where the data of a TQue comes from, and where it goes.
+constexpr AscendC::TPosition QueueSource(AscendC::TPosition position)
+{
+    using P = AscendC::TPosition;
+    switch (position) {
+        case P::VECIN: case P::A1: case P::B1: case P::C1: case P::TSCM: return P::GM;
+        case P::A2: return P::A1;
+        case P::B2: case P::C2PIPE2GM: return P::B1;
+        case P::C2: return P::C1;
+        default: return position;
+    }
 }
+constexpr AscendC::TPosition QueueTarget(AscendC::TPosition position)
+{
+    using P = AscendC::TPosition;
+    return position == P::VECOUT ? P::GM : position == P::CO1 ? P::CO2 : position;
+}
+}  // namespace opsrepo
 
 namespace AscendC {
 
@@ -139,14 +157,16 @@ private:
 };
 
 template <TPosition Position, int32_t Depth, auto Mask = 0>
-class TQue : public TQueBind<Position == TPosition::VECIN ? TPosition::GM : Position,
-                             Position == TPosition::VECOUT ? TPosition::GM : Position, Depth, Mask> {};
+class TQue : public TQueBind<opsrepo::QueueSource(Position), opsrepo::QueueTarget(Position), Depth, Mask> {};
+
+template <TPosition Source, int32_t Depth = 1, auto Mask = 0>
+using TSCM = TQueBind<Source, TPosition::TSCM, Depth, Mask>;
 
 }  // namespace AscendC
 
 namespace opsrepo {
 
-// What TPipe and TBufPool share: a stretch of UB to cut buffers from. Handle 0 is all of it.
+// What TPipe and TBufPool share: a stretch of memory to cut buffers from. Handle 0 is all the memories.
 class Pool {
 public:
     template <AscendC::TPosition Source, AscendC::TPosition Target, int32_t Depth, auto Mask>
@@ -165,13 +185,13 @@ public:
 
     bool InitBufPool(Pool& pool, uint32_t bytes, OPSREPO_SITE)
     {
-        pool.handle = isa::InitBufPool(handle, bytes, 0, pool.capacity, site);
+        pool.handle = isa::InitBufPool(handle, bytes, 0, pool.capacity, pool.position, site);
         return true;
     }
 
     bool InitBufPool(Pool& pool, uint32_t bytes, Pool& shared, OPSREPO_SITE)
     {
-        pool.handle = isa::InitBufPool(handle, bytes, shared.handle, pool.capacity, site);
+        pool.handle = isa::InitBufPool(handle, bytes, shared.handle, pool.capacity, pool.position, site);
         return true;
     }
 
@@ -181,6 +201,7 @@ protected:
     explicit constexpr Pool(uint32_t initial, uint32_t buffers = 0) : handle(initial), capacity(buffers) {}
 
     uint32_t handle, capacity;
+    AscendC::TPosition position = AscendC::TPosition::VECCALC;
 };
 
 }  // namespace opsrepo
@@ -190,7 +211,7 @@ namespace AscendC {
 template <TPosition Position, uint32_t Buffers = 4>
 class TBufPool : public opsrepo::Pool {
 public:
-    TBufPool() : Pool(~0u, Buffers) {}
+    TBufPool() : Pool(~0u, Buffers) { position = Position; }
 };
 
 class TPipe : public opsrepo::Pool {
