@@ -98,7 +98,7 @@ def parse_parameter(text: str) -> Parameter:
         passing = Passing.ARRAY
     elif type_.endswith("..."):
         passing = Passing.PACK
-    elif "__ubuf__" in type_:
+    elif re.search("__(ubuf|cbuf|ca|cb|cc|fbuf)__", type_):
         passing = Passing.LOCAL_POINTER
     elif "__gm__" in type_ or "GM_ADDR" in type_:
         passing = Passing.GLOBAL_POINTER

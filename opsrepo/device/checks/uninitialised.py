@@ -111,6 +111,8 @@ class Uninitialised(Checker):
         if not writes and not plan.returned:
             return None
         reads = [access for access in accesses if access.reads]
+        if any(access.leaves_fresh for access in writes):
+            return lambda core: self._follow(plan, reads, writes)
         local_reads = [(self._zeros[: access.span], access.start) for access in reads if access.is_local]
         global_reads = [access for access in plan.accesses if not access.is_local and (access.reads or access.atomic)]
         global_writes = [access for access in writes if not access.is_local]
@@ -303,7 +305,7 @@ def _by_element(access: Access, marks: Bytes) -> Bytes:
 
 
 def _derive(write: Access, sources: Sequence[Access], marks: dict[Access, Marks]) -> Marks:
-    if all(marks.get(source) is None for source in sources):
+    if not write.leaves_fresh and all(marks.get(source) is None for source in sources):
         return None
     if write.bytewise:
         return functools.reduce(np.maximum, (found for source in sources if (found := marks.get(source)) is not None))

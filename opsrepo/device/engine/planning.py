@@ -93,7 +93,7 @@ class Plans:
         _check_support(instruction, plan, self._context.soc)
         lacks_ub = Space.UB not in core.place.kind.spaces
         if core.place.kind is VECTOR and _is_for_the_cube_unit(instruction, plan):
-            _check_has_cube_cores(self._context, plan)
+            _check_has_cube_cores(core, plan)
             return self._left_out(plan), False
         if lacks_ub and _is_for_the_vector_unit(instruction, plan):
             return self._left_out(plan), False
@@ -145,6 +145,8 @@ class Plans:
 
 def _is_for_the_vector_unit(instruction: Instruction, plan: Plan) -> bool:
     spaces = {space_of(value) for value in plan.arguments.values() if isinstance(value, LocalTensor)}
+    if instruction.family.startswith("cube."):
+        return False
     return not instruction.bookkeeping and (spaces == {Space.UB} if spaces else instruction.pipe is Pipe.V)
 
 
@@ -155,11 +157,15 @@ def _is_for_the_cube_unit(instruction: Instruction, plan: Plan) -> bool:
     return instruction.pipe not in VECTOR.pipes or (bool(spaces) and Space.UB not in spaces)
 
 
-def _check_has_cube_cores(context: LaunchContext, plan: Plan) -> None:
+def _check_has_cube_cores(core: Core, plan: Plan) -> None:
     """If no core at all executes the instruction, that is hardly what was meant."""
-    if not context.topology.cube_cores and any(isinstance(each, LocalTensor) for each in plan.arguments.values()):
+    topology = core.context.topology
+    if not topology.cube_cores and any(isinstance(each, LocalTensor) for each in plan.arguments.values()):
         message = f"{plan.name} is for the cube unit, but this launch starts no cube cores"
-        raise Fault("unsupported", message, "give the kernel a type that has them, such as KERNEL_TYPE_MIX_AIC_1_2")
+        advice = "give the kernel a type that has them, such as KERNEL_TYPE_MIX_AIC_1_2"
+        if "AIV" not in topology.kernel_type:
+            raise Fault("unsupported", message, advice)
+        core.complain("unsupported", message, "it does nothing", advice, severity="warning")
 
 
 def _check_support(instruction: Instruction, plan: Plan, soc: Soc) -> None:

@@ -14,7 +14,7 @@ from opsrepo.device.values import BLOCK, Array, LocalTensor, Site, Tensor
 Index = NDArray[np.int64]
 
 FRESH = 255
-"""The mark of a byte that nothing wrote. A flow may give it to elements that its instruction fills with poison."""
+"""The mark of a byte that nothing wrote. See `Access.leaves_fresh`."""
 
 
 def space_of(tensor: Tensor) -> Space:
@@ -73,7 +73,7 @@ class Access:
 
     __slots__ = (
         "_memory", "_origin", "absorbing", "alignment", "atomic", "bytewise", "count", "dense", "dtype", "end",
-        "flow", "is_local", "is_scalar", "layout", "lead", "reads", "site", "sources", "space", "span", "start",
+        "flow", "is_local", "is_scalar", "layout", "lead", "leaves_fresh", "reads", "site", "sources", "space", "span", "start",
         "tensor", "undefined", "view", "writes",
     )  # fmt: skip
 
@@ -120,6 +120,8 @@ class Access:
         """The reads that written values depend on; None for all of the plan's."""
         self.flow: Callable[..., Array] | None = None
         """Maps the sources' marks (a uint8 for each element, 0 if it is defined) to those of the written elements."""
+        self.leaves_fresh = False
+        """Whether `flow` may give FRESH although all the sources are defined."""
         self.bytewise = False
         """Whether each written byte depends only on the same byte of each source, as in bitwise logic."""
         self.absorbing: int | None = None

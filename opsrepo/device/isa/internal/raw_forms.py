@@ -38,7 +38,7 @@ _PLAIN = r"const DataCopyParams& repeatParams\)"
 raw_form("DataCopyGM2UBImpl", "DataCopy", _IN + _PLAIN)
 raw_form("DataCopyUB2GMImpl", "DataCopy", _OUT + _PLAIN)
 raw_form("DataCopyUB2UBImpl", "DataCopy", _WITHIN + _PLAIN)
-raw_form("DataCopyGM2UBND2NZImpl", "DataCopy", "Nd2NzParams")
+raw_form("DataCopyGM2UBND2NZImpl", "DataCopy", _IN + "const Nd2NzParams")
 raw_form("DataCopyUB2GMNZ2NDImpl", "DataCopy", "Nz2NdParamsFull")
 raw_form("DataCopyPadGm2UBImpl", "DataCopyPad", _IN)
 raw_form("DataCopyPadUB2GMImpl", "DataCopyPad", _OUT)

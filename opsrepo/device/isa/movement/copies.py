@@ -1,15 +1,18 @@
-"""DataCopy and DataCopyPad, between global memory and UB and within UB."""
+"""DataCopy and DataCopyPad, between global memory and UB or L1, within UB, and from L1 to the cube's tables."""
 
 import numpy as np
 
 from opsrepo.device.call import Call
 from opsrepo.device.core import Core
 from opsrepo.device.declarations import DTypes, enum, instruction, struct
+from opsrepo.device.isa.cube.copies import TABLES, copy_to_table, table_unit
+from opsrepo.device.isa.cube.operands import take_route
 from opsrepo.device.isa.movement.atomics import atomic_mode
 from opsrepo.device.isa.operands import is_atlas_a2
+from opsrepo.device.memory.access import space_of
+from opsrepo.device.memory.spaces import Space
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Rows, Step
-from opsrepo.device.routes import ROUTES
 from opsrepo.device.values import BLOCK, INT4, GlobalTensor, LocalTensor, Tensor, round_up
 
 MAX_BLOCK_COUNT = 4095
@@ -47,7 +50,11 @@ def copy_rows(call: Call, dst: Tensor, src: Tensor, rows: int, nbytes: int, dst_
     """Plans any copy of equal rows: picks the pipe, and honours the atomic mode on the way out."""
     source = call.read(src, Rows(rows, nbytes, src_pitch))
     target = call.write(dst, Rows(rows, nbytes, dst_pitch), sources=[source])
-    call.runs_on(ROUTES.get((source.space, target.space), Pipe.S))
+    take_route(call, dst, src)
+    if not {source.space, target.space} <= {Space.GM, Space.UB, Space.L1}:
+        call.unsupported(
+            f"{call.name} in this form cannot copy from {source.space} to {target.space}", "use LoadData or Fixpipe"
+        )
     for access in (source, target):
         if not access.is_local and call.name == "DataCopy":
             access.alignment = access.tensor.dtype.itemsize
@@ -70,9 +77,15 @@ def copy_rows(call: Call, dst: Tensor, src: Tensor, rows: int, nbytes: int, dst_
         for operands in (_IN, _OUT, _WITHIN)
         for amount in ("uint32_t count", "const DataCopyParams& repeatParams")
     ),
+    """template <typename T, typename U> void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src,
+    const DataCopyParams& repeatParams)""",
     pipe=Pipe.MTE2,
 )
-def data_copy(call: Call) -> Step:
+def data_copy(call: Call) -> Step | None:
+    if space_of(call.dst) in TABLES:
+        return _copy_to_table(call)
+    if call.has("U"):
+        call.unsupported(f"DataCopy converts {call.U} to {call.T} only to or from the cube unit's memory", "use Cast")
     if call.has("count"):
         nbytes = _whole_blocks(call)
         return copy_rows(call, call.dst, call.src, 1, nbytes, nbytes, nbytes)
@@ -81,6 +94,16 @@ def data_copy(call: Call) -> Step:
     dst_pitch, src_pitch = ((blocks.blockLen + gap) * BLOCK for gap in (blocks.dstStride, blocks.srcStride))
     rows = blocks.blockCount & MAX_BLOCK_COUNT
     return copy_rows(call, call.dst, call.src, rows, blocks.blockLen * BLOCK, dst_pitch, src_pitch)
+
+
+def _copy_to_table(call: Call) -> Step | None:
+    if call.has("count"):
+        unit = table_unit(call, space_of(call.dst))
+        return copy_to_table(call, call.dst, call.src, 1, _whole_blocks(call, unit) // unit, 0, 0)
+    blocks = call.repeatParams
+    return copy_to_table(
+        call, call.dst, call.src, blocks.blockCount, blocks.blockLen, blocks.srcStride, blocks.dstStride
+    )
 
 
 _ENHANCED = "const DataCopyParams& repeatParams, const DataCopyEnhancedParams& enhancedParams"
@@ -95,25 +118,23 @@ _ENHANCED = "const DataCopyParams& repeatParams, const DataCopyEnhancedParams& e
 def enhanced_copy(call: Call) -> Step | None:
     """The enhancements are for the cube unit's results. Every other route is a plain copy."""
     step, options = data_copy(call), call.enhancedParams
-    if call.has("U"):
-        call.unsupported(f"DataCopy converts {call.U} to {call.T} only to or from the cube unit's memory", "use Cast")
     if options.isRelu or options.deqScale != "DEQ_NONE" or options.padMode != "PAD_NONE":
         message = "DataCopy ignores its DataCopyEnhancedParams between global memory and UB, and within UB"
         call.complain("unsupported", message, "the data is copied as it is", severity="warning")
     return step
 
 
-def _whole_blocks(call: Call) -> int:
-    per_block: int = 2 * BLOCK if call.T == INT4 else BLOCK // call.T.itemsize
+def _whole_blocks(call: Call, block: int = BLOCK) -> int:
+    per_block: int = 2 * block if call.T == INT4 else block // call.T.itemsize
     count: int = call.count
     if count % per_block:
         call.complain(
             "truncated-count",
             f"DataCopy of {count:,} {call.T} elements moves only {count - count % per_block:,}, "
-            f"because the chip rounds down to whole {BLOCK}-byte blocks",
+            f"because the chip rounds down to whole {block}-byte blocks",
             f"round the count up to a multiple of {per_block}, or use DataCopyPad",
         )
-    return count // per_block * BLOCK
+    return count // per_block * block
 
 
 _EXT = "const DataCopyExtParams& dataCopyParams"
@@ -130,6 +151,8 @@ _PLAIN = "const DataCopyParams& dataCopyParams"
 )
 def data_copy_pad(call: Call) -> Step:
     blocks = call.dataCopyParams
+    if Space.L1 in (space_of(call.dst), space_of(call.src)) and is_atlas_a2(call):
+        call.unsupported(f"DataCopyPad cannot copy between global memory and L1 on {call.soc.name}", "use DataCopy")
     call.check_range("blockCount", blocks.blockCount, 0, MAX_BLOCK_COUNT)
     call.check_range("blockLen", blocks.blockLen, 0, MAX_PADDED_BLOCK_BYTES)
     rows, nbytes = blocks.blockCount & MAX_BLOCK_COUNT, blocks.blockLen & MAX_PADDED_BLOCK_BYTES

@@ -7,23 +7,32 @@ from types import SimpleNamespace
 import numpy as np
 
 from opsrepo.device.call import Call
-from opsrepo.device.declarations import INTERNAL, DTypes, instruction, struct
+from opsrepo.device.declarations import INTERNAL, DTypes, instruction, struct, verbatim
 from opsrepo.device.findings import Fault
+from opsrepo.device.isa.cube.copies import copy_to_nz
+from opsrepo.device.isa.cube.operands import take_route
 from opsrepo.device.isa.movement.atomics import atomic_mode
 from opsrepo.device.isa.operands import COPYABLE, ceil_div, is_atlas_a2
+from opsrepo.device.memory.access import space_of
+from opsrepo.device.memory.spaces import Space
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Index, Step
-from opsrepo.device.values import BLOCK, GlobalTensor, round_up
+from opsrepo.device.values import BLOCK, INT4, GlobalTensor, round_up
 
 struct(
     "SliceInfo",
     "uint32_t startIndex; uint32_t endIndex = 31; uint32_t stride; uint32_t burstLen = 32; uint32_t shapeValue",
     constructors=["startIndex endIndex stride burstLen", "startIndex endIndex stride burstLen shapeValue"],
 )
+verbatim(
+    "template <class Wide> using WiderOn950 = std::conditional_t<__NPU_ARCH__ == 3510, Wide, uint16_t>;",
+    namespace="opsrepo",
+)
 struct(
     "Nd2NzParams",
-    """uint16_t ndNum; uint16_t nValue; uint16_t dValue; uint16_t srcNdMatrixStride; uint16_t srcDValue;
-    uint16_t dstNzC0Stride; uint16_t dstNzNStride; uint16_t dstNzMatrixStride""",
+    """uint16_t ndNum; uint16_t nValue; opsrepo::WiderOn950<uint32_t> dValue;
+    opsrepo::WiderOn950<uint64_t> srcNdMatrixStride; opsrepo::WiderOn950<uint64_t> srcDValue; uint16_t dstNzC0Stride;
+    uint16_t dstNzNStride; opsrepo::WiderOn950<uint32_t> dstNzMatrixStride""",
 )
 struct(
     "Nz2NdParamsFull",
@@ -45,8 +54,7 @@ def _check_size(call: Call, *extents: int) -> None:
 
 
 def _copy(call: Call, to: Index, origin: Index) -> Step:
-    outbound = isinstance(call.dst, GlobalTensor)
-    call.runs_on(Pipe.MTE3 if outbound else Pipe.MTE2)
+    take_route(call, call.dst, call.src)
     src = call.read(call.src, origin.ravel())
     dst = call.write(call.dst, to.ravel())
     atomic = atomic_mode(call, dst)
@@ -114,9 +122,19 @@ def _check_bursts(call: Call, in_ub: Index) -> None:
         call.complain("misaligned", message, "its startIndex, stride and shapeValue must be whole blocks")
 
 
-@instruction(f"{_IN}, const Nd2NzParams& nd2nzParams)", pipe=Pipe.MTE2, dtypes=_DTYPES)
-def copy_to_fractals(call: Call) -> Step:
+@instruction(
+    f"{_IN}, const Nd2NzParams& nd2nzParams)".replace("<typename T>", "<typename T, bool enableSmallC0 = false>"),
+    """template <typename T> void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+    const Nd2NzParams& nd2nzParams)""",
+    pipe=Pipe.MTE2,
+    dtypes=DTypes(f"{COPYABLE} int4 int8 uint8", ascend950="*", ascend310b=""),
+)
+def copy_to_fractals(call: Call) -> Step | None:
     """Each row is cut into blocks, and the last is filled with zeros."""
+    if space_of(call.dst) is not Space.UB or space_of(call.src) is not Space.GM:
+        return copy_to_nz(call, call.dst, call.src, call.nd2nzParams)
+    if call.T == INT4 or call.get("enableSmallC0"):
+        call.unsupported("DataCopy with Nd2NzParams takes int4 and enableSmallC0 only on the way to L1")
     shape, per_block = call.nd2nzParams, BLOCK // call.T.itemsize
     extents = shape.ndNum, shape.nValue, ceil_div(shape.dValue, per_block) * per_block
     _check_size(call, *extents)

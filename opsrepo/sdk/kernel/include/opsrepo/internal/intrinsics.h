@@ -3,6 +3,8 @@
 
 enum cache_line_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum dcci_dst_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+// Its other enumerator, dec, would clash with the standard library's.
+enum addr_cal_mode_t { inc };
 enum mem_dsb_t { DSB_ALL, DSB_DDR, DSB_UB, DSB_SEQ };
 
 inline void dcci(const void* address, uint64_t entire, uint64_t memory = CACHELINE_OUT, OPSREPO_SITE)
