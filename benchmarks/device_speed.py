@@ -31,11 +31,13 @@ from opsrepo.device.memory.global_memory import GlobalMemory
 from opsrepo.device.values import BFLOAT16, Array
 from opsrepo.model.soc import DEFAULT_SOC, KIB, MIB, Soc, soc_named
 from opsrepo.toolchain.compiler import Compiler
-from opsrepo.toolchain.kernel_sdk import harness_library, kernel_flags, kernel_link_flags
+from opsrepo.toolchain.kernel_sdk import cube_core_flags, harness_library, kernel_flags, kernel_link_flags
 
 HERE = Path(__file__).resolve().parent
 ADD_CUSTOM = "ops/experimental/math/add_custom"
 ELEMENTS = 16 * MIB
+SIDE = 1024
+"""As in cube_kernels.cpp."""
 TILE_BYTES = 32 * KIB
 KERNELS = ("float32", "float16", "bfloat16", "instruction", "scalars in UB", "scalars in global memory", "pointers")
 """In the order of device_kernels.cpp's table."""
@@ -90,12 +92,9 @@ class Bench:
         with ExitStack() as allocations:
 
             def place(role: Role, values: Array) -> KernelArgument:
-                address = memory.allocate(values.nbytes)
-                allocations.callback(memory.free, address)
-                if role != "output":
-                    memory.view(address, values.nbytes)[:] = values.view(np.uint8)
-                    memory.mark_written(address, values.nbytes)
-                return KernelArgument(role, role, address, values.nbytes)
+                argument = _place(memory, role, values)
+                allocations.callback(memory.free, argument.address)
+                return argument
 
             numbers = np.array([len(x), rounds, tile], np.int64)
             arguments = [place("input", x), place("input", x), place("output", x), place("tiling", numbers)]
@@ -126,10 +125,19 @@ class Bench:
         return statistics.median(seconds[1:]), peaks[0] / KIB
 
 
+def _place(memory: GlobalMemory, role: Role, values: Array) -> KernelArgument:
+    address = memory.allocate(values.nbytes)
+    if role != "output":
+        memory.view(address, values.nbytes)[:] = values.view(np.uint8)
+        memory.mark_written(address, values.nbytes)
+    return KernelArgument(role, role, address, values.nbytes)
+
+
 def _processor_time(work: Work) -> float:
-    start = time.thread_time()
+    """Of all threads, so that a BLAS gains nothing by having several."""
+    start = time.process_time()
     work()
-    return time.thread_time() - start
+    return time.process_time() - start
 
 
 def _values(count: int, dtype: Any = np.float32) -> Array:
@@ -184,6 +192,40 @@ def scalar_loop(bench: Bench) -> Iterator[Row]:
         yield Row(f"A {loop}, checks all", *times, "× a plain loop", target)
 
 
+def cube_product(bench: Bench) -> Iterator[Row]:
+    soc, source, cube, library = (
+        DEFAULT_SOC,
+        HERE / "cube_kernels.cpp",
+        bench.scratch / "cube.o",
+        bench.scratch / "cube.so",
+    )
+    flags = kernel_flags(bench.compiler, soc)
+    bench.compiler.compile(source, cube, ["-c", *flags, *cube_core_flags(soc)], None)
+    bench.compiler.compile(source, library, flags, None, [str(cube), *kernel_link_flags(bench.compiler, soc)])
+    x, y = np.random.default_rng(0).integers(-4, 5, (2, SIDE, SIDE)).astype(np.float32)
+    z, memory = np.empty_like(x), GlobalMemory(soc)
+    arguments = [_place(memory, "input", each.astype(np.float16).ravel()) for each in (x, y)]
+    arguments.append(_place(memory, "output", z))
+    device = Device(soc, memory, bench.harness, DeviceOptions.from_environment({"OPSREPO_CHECKS": "all"}))
+
+    def launch() -> None:
+        if findings := device.launch(Launch(library, 0, soc.cube_cores, arguments, kernel_type="AIC_ONLY")).findings:
+            sys.exit("\n".join(map(str, findings)))
+
+    times = bench.compare(launch, lambda: np.matmul(x, y, out=z))
+    if not np.array_equal(memory.view(arguments[2].address, z.nbytes).view(z.dtype), z.ravel()):
+        sys.exit("the kernel for the cube unit gives a wrong product.")
+    yield Row("1024³ float16 product through the basic API, checks all", *times, "× `np.matmul` of float32", 20)
+    tensors = sum(each.nbytes for each in arguments) / MIB
+    yield Row(
+        "Heap and tensor MiB for it",
+        _heap_peak(launch) + tensors,
+        1.5 * tensors + 200,
+        "× (1.5 × tensors + 200 MiB)",
+        1,
+    )
+
+
 def growth_in_elements(bench: Bench) -> Iterator[Row]:
     (seconds, peak), (small_seconds, small_peak) = bench.run_program(ELEMENTS), bench.run_program(ELEMENTS // 10)
     allowed = 1.5 * 3 * ELEMENTS * 4 / MIB + 150
@@ -234,7 +276,15 @@ def _run_chain(bench: Bench, nodes: int) -> tuple[float, float]:
     return statistics.median(times[1:]), int(status.partition("VmHWM:")[2].split()[0]) / KIB
 
 
-GROUPS = (large_add, one_instruction, scalar_loop, growth_in_elements, growth_in_instructions, growth_in_graph_nodes)
+GROUPS = (
+    large_add,
+    one_instruction,
+    scalar_loop,
+    cube_product,
+    growth_in_elements,
+    growth_in_instructions,
+    growth_in_graph_nodes,
+)
 
 
 def rows(scratch: Path, repeats: int, only: str = "") -> Iterator[Row]:

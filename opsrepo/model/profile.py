@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-COPY_PIPES = ("MTE2", "MTE3")
+COPY_PIPES = ("MTE2", "MTE3", "MTE1", "FIX")
+COMPUTING_PIPES = ("V", "M")
 
 
 class Span(NamedTuple):
@@ -62,21 +63,24 @@ class BlockProfile:
     spans: list[Span] = field(default_factory=list)
     truncated: bool = False
     """Whether `spans` stops early. The sums never do."""
+    is_cube: bool = False
+    reached: dict[str, int] = field(default_factory=dict)
+    """For each memory of the cube unit, how far into it instructions went."""
 
     @property
     def overlap(self) -> float:
-        """The share of the vector pipe's time, within `spans`, during which a copy is running too."""
+        """The share of the computing pipe's time, within `spans`, during which a copy is running too."""
         edges = sorted(
             edge
             for span in self.spans
-            if span.pipe == "V" or span.pipe in COPY_PIPES
-            for edge in ((span.start, span.pipe == "V", 1), (span.end, span.pipe == "V", -1))
+            if span.pipe in COMPUTING_PIPES or span.pipe in COPY_PIPES
+            for edge in ((span.start, span.pipe in COMPUTING_PIPES, 1), (span.end, span.pipe in COMPUTING_PIPES, -1))
         )
         running, previous, computing, both = {True: 0, False: 0}, 0, 0, 0
-        for time, is_vector, change in edges:
+        for time, computes, change in edges:
             computing += time - previous if running[True] else 0
             both += time - previous if running[True] and running[False] else 0
-            running[is_vector] += change
+            running[computes] += change
             previous = time
         return both / computing if computing else 0.0
 
@@ -89,6 +93,18 @@ class Profile:
     blocks: list[BlockProfile] = field(default_factory=list)
     costs: list[LineCost] = field(default_factory=list)
     title: str = ""
+    cube_memory_bytes: dict[str, int] = field(default_factory=dict)
+    first_cube_core: int | None = None
+    """Cube cores are numbered after the others."""
+
+    def core_name(self, core: int) -> str:
+        first = self.first_cube_core
+        return f"core {core}" if first is None or core < first else f"cube core {core - first}"
+
+    @property
+    def ub_buffers(self) -> list[UbBuffer]:
+        """Those of the slowest block that has a UB."""
+        return max(self.blocks, key=lambda block: (not block.is_cube, block.cycles)).buffers
 
     @property
     def cycles(self) -> int:

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from opsrepo.model.tiling import TilingStruct
 from opsrepo.toolchain.compiler import Argument, Compiled, CompileError, Compiler
 from opsrepo.toolchain.cpp_text import read_source, rewrite_launches
 from opsrepo.toolchain.cube_branches import first_cube_branch, untyped_warning
+from opsrepo.toolchain.derived_type import derived_type, may_use_cube_unit
 from opsrepo.toolchain.host_code.check import HostCodeCheck
 from opsrepo.toolchain.kernel_leniency import compile_leniently
 from opsrepo.toolchain.kernel_neighbours import lay_out_neighbours
@@ -128,7 +129,6 @@ class KernelBuild:
         """Of `plan`."""
         self._scanned = b""
         self._key_is_constant = self._host_names_keys = self._has_ub_arrays = False
-        self._cube_branch: Place | None = None
         self._host_code = HostCodeCheck(compiler, soc, root, self._translate)
 
     def add_neighbours(self, kernel_folders: Mapping[str, Path]) -> None:
@@ -142,12 +142,28 @@ class KernelBuild:
         plan = plan_kernel(scan, numbers, self._unit.definition, self._unit.column, self._source, structs)
         own = own_files(self.inputs)
         self._has_ub_arrays = declares_ub_arrays(own)
-        if not self._soc.unified_cores and any(each.kernel_type is None for each in plan.instances):
-            self._cube_branch = first_cube_branch(own)
         self._scanned = scan.digest
         self._host_names_keys = None in structs and any(each.key in structs for each in plan.instances)
         self._key_is_constant = any(uses_key_as_constant(read_text(path)) for path in own)
-        return replace(plan, needs_constant_key=True) if self._key_is_constant else plan
+        plan = replace(plan, needs_constant_key=True) if self._key_is_constant else plan
+        return plan if self._soc.unified_cores else self._with_types(plan, own)
+
+    def _with_types(self, plan: KernelPlan, own: Collection[Path]) -> KernelPlan:
+        untyped = [each for each in plan.instances if each.kernel_type is None]
+        branch = first_cube_branch(own) if untyped else None
+        if not (branch or (untyped and may_use_cube_unit(own))):
+            return plan
+
+        def assembly(is_cube: bool) -> str:
+            flags = ["-S", "-O0", "-g0", "-w", *(cube_core_flags(self._soc) if is_cube else ())]
+            texts = (self._unit.for_keys(plan, group, is_cube) for group in self._groups(plan, untyped))
+            return "".join(self._translate("type", text, flags) for text in texts)
+
+        derived = derived_type(own, assembly)
+        if branch and not derived:
+            self.warnings.append(untyped_warning(branch))
+        instances = tuple(replace(each, kernel_type=each.kernel_type or derived) for each in plan.instances)
+        return replace(plan, instances=instances)
 
     def essence(self, plan: KernelPlan) -> Hashable:
         """After `plan`: equal for columns whose libraries are. An #if on the key hides code from the scan."""
@@ -175,7 +191,7 @@ class KernelBuild:
     def _link(self, plan: KernelPlan, output: Path) -> str:
         on_cubes = [each for each in plan.instances if cores_per_block(self._soc, each.kernel_type)[0]]
         link_flags = kernel_link_flags(self._compiler, self._soc)
-        printed = [self._check_untyped(plan)]
+        printed = []
         if not plan.instances:
             printed += [self._compile("table", key_table(plan), output, [], link_flags)]
         elif not (plan.needs_constant_key or on_cubes or self._has_ub_arrays):
@@ -212,15 +228,6 @@ class KernelBuild:
         jobs = [(group, is_cube) for instances, is_cube in sides for group in self._groups(plan, instances)]
         objects, warnings = zip(*self._compiler.each(compile_keys, jobs), strict=True)
         return [table, *objects], list(warnings)
-
-    def _check_untyped(self, plan: KernelPlan) -> str:
-        """CANN makes a kernel with no type a mixed one if it has cube instructions. Here those fail by name."""
-        if self._cube_branch is None:
-            return ""
-        for group in self._groups(plan, [each for each in plan.instances if each.kernel_type is None]):
-            text = self._unit.for_keys(plan, group, is_cube=True)
-            self._translate("cube", text, ["-S", "-O0", "-g0", "-w", *cube_core_flags(self._soc)])
-        return untyped_warning(self._cube_branch)
 
     def host_code(self, plan: KernelPlan) -> tuple[Finding, ...]:
         """After `link`."""

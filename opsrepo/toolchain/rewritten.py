@@ -9,13 +9,13 @@ from pathlib import Path
 
 from opsrepo.files import replacing, write_file
 from opsrepo.toolchain.compiler import COMMON_FLAGS, Argument, Compiled, Compiler
-from opsrepo.toolchain.ub_arrays import KEEP_QUALIFIER, rewrite_ub_arrays
+from opsrepo.toolchain.ub_arrays import KEEP_QUALIFIERS, rewrite_ub_arrays
 
 
 def compile_rewritten(compiler: Compiler, unit: Path, output: Path, flags: Sequence[Argument], cwd: Path) -> Compiled:
-    """Makes an object of a kernel that declares arrays in UB."""
+    """Makes an object of a kernel that declares arrays in a local memory."""
     scratch = output.with_suffix(".ii")
-    text, read = preprocess(compiler, unit, [KEEP_QUALIFIER, *flags], cwd, scratch)
+    text, read = preprocess(compiler, unit, [*KEEP_QUALIFIERS, *flags], cwd, scratch)
     warnings = compile_preprocessed(compiler, rewrite_ub_arrays(text), unit, output, flags, cwd, scratch)
     return Compiled(read.inputs, "\n".join(filter(None, [read.warnings, warnings])))
 

@@ -1,4 +1,4 @@
-"""Gives `__ubuf__` arrays a place in UB. The qualifier means nothing to the host's compiler, so they are rewritten."""
+"""Gives arrays in `__ubuf__`, `__cbuf__` and so on their place. The host's compiler knows no such qualifier."""
 
 import itertools
 import re
@@ -8,25 +8,27 @@ from pathlib import Path
 from opsrepo.files import read_text
 from opsrepo.toolchain.cpp_text import code_only, join_template_arguments, split_arguments
 
-KEEP_QUALIFIER = "-D__ubuf__=__ubuf__"
+_POSITIONS = {"ubuf": "VECCALC", "cbuf": "A1", "ca": "A2", "cb": "B2", "cc": "CO1", "fbuf": "C2PIPE2GM"}
+KEEP_QUALIFIERS = [f"-D__{memory}__=__{memory}__" for memory in _POSITIONS]
 """For the preprocessor."""
+_QUALIFIER = rf"__(?:{'|'.join(_POSITIONS)})__"
 
-_TYPE = r"(?:(?!__ubuf__)[\w:]+(?:\s*<[^;{}]*?>)?\s+)+?"
+_TYPE = rf"(?:(?!{_QUALIFIER})[\w:]+(?:\s*<[^;{{}}]*?>)?\s+)+?"
 _STRUCT = r"\w+\s*\{\s*\}\s*"
 """A struct of arrays, which is declared with empty braces."""
-_FIRST_ARRAY = rf"__ubuf__\s+(?P<type>{_TYPE})(?=\w+\s*\[|{_STRUCT};)"
+_FIRST_ARRAY = rf"{_QUALIFIER}\s+(?P<type>{_TYPE})(?=\w+\s*\[|{_STRUCT};)"
 _DECLARATION = re.compile(
-    rf"(?P<before>(?:\b(?:extern|static|volatile)\s+)*)(?:\b(?P<early>[\w:]+)\s+__ubuf__\s+(?=\w+\s*\[)|{_FIRST_ARRAY})"
+    rf"(?P<before>(?:\b(?:extern|static|volatile)\s+)*)(?:\b(?P<early>[\w:]+)\s+{_QUALIFIER}\s+(?=\w+\s*\[)|{_FIRST_ARRAY})"
     r"(?P<arrays>[^;]*);"
 )
-_ANY_ARRAY = re.compile(r"__ubuf__\s[\w\s:<>,#]*(?:\[|\{\s*\}\s*;)")
+_ANY_ARRAY = re.compile(_QUALIFIER + r"\s[\w\s:<>,#]*(?:\[|\{\s*\}\s*;)")
 _ATTRIBUTE = r"\b(?:alignas|__attribute__)\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
 _ARRAY = re.compile(r"(\w+)\s*(\[.*\])", re.DOTALL)
 _OUTSIDE_A_FUNCTION = re.compile(r"(?:\b(?:namespace|extern|struct|class|union)\b[^()]*)$")
 
 
 def declares_ub_arrays(files: Iterable[Path]) -> bool:
-    texts = (text for text in map(read_text, files) if "__ubuf__" in text)
+    texts = (text for text in map(read_text, files) if re.search(_QUALIFIER, text))
     return any(_ANY_ARRAY.search(_blank(_ATTRIBUTE, code_only(text))) for text in texts)
 
 
@@ -36,11 +38,11 @@ def _blank(pattern: str, text: str) -> str:
 
 def rewrite_ub_arrays(preprocessed: str) -> str:
     """Each stays on its line. The qualifier is dropped everywhere else."""
-    if "__ubuf__" not in preprocessed:
+    if not re.search(_QUALIFIER, preprocessed):
         return preprocessed
     code, numbers = code_only(preprocessed), itertools.count()
     pieces, done = [], 0
-    for mention in re.finditer(r"\b__ubuf__\b", code):
+    for mention in re.finditer(rf"\b{_QUALIFIER}\b", code):
         if mention.start() < done:
             continue
         statement = max(done, *(code.rfind(stop, 0, mention.start()) + 1 for stop in ";{}"))
@@ -55,7 +57,11 @@ def rewrite_ub_arrays(preprocessed: str) -> str:
         ):
             start = statement + found.start()
             lines = re.sub(r"(?m)^(?!#).*", "", preprocessed[start:end])
-            pieces += [preprocessed[done:start], _references(found, numbers, _is_in_function(code, start)), lines]
+            pieces += [
+                preprocessed[done:start],
+                _references(found, mention[0], numbers, _is_in_function(code, start)),
+                lines,
+            ]
             done = end
         else:
             pieces.append(preprocessed[done : mention.start()])
@@ -63,18 +69,22 @@ def rewrite_ub_arrays(preprocessed: str) -> str:
     return "".join([*pieces, preprocessed[done:]])
 
 
-def _references(found: re.Match[str], numbers: "itertools.count[int]", is_in_function: bool) -> str:
+def _references(found: re.Match[str], qualifier: str, numbers: "itertools.count[int]", is_in_function: bool) -> str:
     if not is_in_function:
-        return 'static_assert(false, "opsrepo lacks: a __ubuf__ array outside a function");'
+        return f'static_assert(false, "opsrepo lacks: a {qualifier} array outside a function");'
     if re.search(r"\]\s*[={]", found["arrays"]):
-        return 'static_assert(false, "opsrepo lacks: a __ubuf__ array with an initialiser");'
+        return f'static_assert(false, "opsrepo lacks: a {qualifier} array with an initialiser");'
     element = " ".join([*["volatile"] * ("volatile" in found["before"]), found["early"] or found["type"]])
+    position = f"::AscendC::TPosition::{_POSITIONS[qualifier.strip('_')]}"
     if re.fullmatch(_STRUCT, found["arrays"]):
         name = found["arrays"].partition("{")[0]
-        return " ".join(f"auto& {name} = *::opsrepo::UbArray<{element}[1], {next(numbers)}>();".split())
+        return " ".join(f"auto& {name} = *::opsrepo::UbArray<{element}[1], {next(numbers)}, {position}>();".split())
     declarators = join_template_arguments(split_arguments(f"{found['arrays']})", 0)[0])
     arrays = (match.groups() for each in declarators if (match := _ARRAY.match(each)))
-    text = (f"auto& {name} = ::opsrepo::UbArray<{element} {extents}, {next(numbers)}>();" for name, extents in arrays)
+    text = (
+        f"auto& {name} = ::opsrepo::UbArray<{element} {extents}, {next(numbers)}, {position}>();"
+        for name, extents in arrays
+    )
     return " ".join(" ".join(text).split())
 
 

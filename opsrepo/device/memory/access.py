@@ -72,9 +72,32 @@ class Access:
     """
 
     __slots__ = (
-        "_memory", "_origin", "absorbing", "alignment", "atomic", "bytewise", "count", "dense", "dtype", "end",
-        "flow", "is_local", "is_scalar", "layout", "lead", "leaves_fresh", "reads", "site", "sources", "space", "span", "start",
-        "tensor", "undefined", "view", "writes",
+        "_memory",
+        "_origin",
+        "absorbing",
+        "alignment",
+        "atomic",
+        "bytewise",
+        "count",
+        "dense",
+        "dtype",
+        "end",
+        "flow",
+        "is_local",
+        "is_scalar",
+        "layout",
+        "lead",
+        "leaves_fresh",
+        "reads",
+        "site",
+        "sources",
+        "space",
+        "span",
+        "start",
+        "tensor",
+        "undefined",
+        "view",
+        "writes",
     )  # fmt: skip
 
     def __init__(self, tensor: Tensor, layout: Layout, site: Site, *, reads: bool, writes: bool) -> None:

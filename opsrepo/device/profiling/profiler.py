@@ -4,8 +4,9 @@ import heapq
 from collections.abc import Hashable, Sequence
 
 from opsrepo.device.context import LaunchContext
-from opsrepo.device.core import Buffer, Core
+from opsrepo.device.core import Buffer, Core, Signal
 from opsrepo.device.memory.footprints import scalar_name
+from opsrepo.device.memory.spaces import CUBE_SPACES, Space
 from opsrepo.device.observer import Observer
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Plan, Step
@@ -48,12 +49,16 @@ class Profiler(Observer):
     def __init__(self, context: LaunchContext) -> None:
         super().__init__(context)
         self.profile = Profile(context.soc.name, context.soc.mhz, context.soc.ub_bytes)
+        if context.topology.cube_cores:
+            self.profile.first_cube_core = context.soc.kernel_cores
+            self.profile.cube_memory_bytes = {space.name: space.size(context.soc) for space in CUBE_SPACES}
+        self._sent_at: dict[Signal, int] = {}
         self._clocks: dict[int, _Clocks] = {}
         self._cost_indices: dict[tuple[Site, str, Pipe], int] = {}
         self._spans_per_block = MAX_SPANS // max(context.core_count, 1)
 
     def core_started(self, core: Core) -> None:
-        self.profile.blocks.append(BlockProfile(core.index))
+        self.profile.blocks.append(BlockProfile(core.index, is_cube=core.index in self.context.topology.cube_cores))
         self._clocks[core.index] = _Clocks(self.profile.blocks[-1])
 
     def before(self, plan: Plan) -> Step:
@@ -74,6 +79,7 @@ class Profiler(Observer):
         )
         bytes_out = sum(access.nbytes for access in accesses if not access.is_local and access.writes)
         buffers = [access.tensor.buffer for access in accesses if isinstance(access.tensor, LocalTensor)]
+        reached = [(each.space.name, each.end - each.space.start) for each in accesses if each.space in CUBE_SPACES]
         # With auto-sync, the compiler makes a scalar access wait for the pipes that use its buffer.
         waits = scalar and self.context.launch.auto_sync
 
@@ -87,6 +93,8 @@ class Profiler(Observer):
             for total in (cost, block):
                 total.bytes_in += bytes_in
                 total.bytes_out += bytes_out
+            for memory, end in reached:
+                block.reached[memory] = max(block.reached.get(memory, 0), end)
             if cycles:
                 block.busy[pipe.name] = block.busy.get(pipe.name, 0) + cycles
                 block.truncated = len(block.spans) >= self._spans_per_block
@@ -106,7 +114,7 @@ class Profiler(Observer):
         added = UbBuffer(
             buffer.start, buffer.end, buffer.position, self.context.findings.file_of(buffer.site), buffer.site.line
         )
-        if added not in buffers:
+        if buffer.space is Space.UB and added not in buffers:
             buffers.append(added)
 
     def signalled(self, core: Core, source: Pipe, target: Pipe, token: Hashable) -> None:
@@ -121,6 +129,14 @@ class Profiler(Observer):
         if pipe is None:
             self._clocks[core.index].drain()
 
+    def cores_signalled(self, core: Core, pipe: Pipe, signal: Signal) -> None:
+        free = self._clocks[core.index].free
+        self._sent_at[signal] = max(self._sent_at.get(signal, 0), free[pipe], free[Pipe.S])
+
+    def cores_awaited(self, core: Core, signal: Signal) -> None:
+        free = self._clocks[core.index].free
+        free[Pipe.S] = max(free[Pipe.S], self._sent_at.get(signal, 0))
+
     def cores_met(self, cores: list[Core]) -> None:
         last = max(max(self._clocks[core.index].free.values()) for core in cores)
         for core in cores:
@@ -131,8 +147,13 @@ class Profiler(Observer):
         clocks.block.cycles = max(clocks.free.values())
 
     def launch_finished(self) -> None:
-        """Each block takes the core that is free first."""
-        cores = [(0, core) for core in range(self.context.soc.kernel_cores)]
+        """Each block takes the core of its kind that is free first."""
+        soc = self.context.soc
+        kinds = [
+            [(0, first + core) for core in range(count)]
+            for first, count in ((0, soc.kernel_cores), (soc.kernel_cores, soc.cube_cores))
+        ]
         for block in self.profile.blocks:
+            cores = kinds[block.is_cube]
             block.start, block.core = cores[0]
             heapq.heapreplace(cores, (block.start + max(block.cycles, 1), block.core))

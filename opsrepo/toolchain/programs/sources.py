@@ -12,6 +12,7 @@ from opsrepo.model.soc import Soc
 from opsrepo.toolchain.compiler import Compiled, CompileError, Compiler
 from opsrepo.toolchain.cpp_text import read_source
 from opsrepo.toolchain.cube_branches import first_cube_branch, mentions_cube_cores, untyped_warning
+from opsrepo.toolchain.derived_type import derived_type, may_use_cube_unit
 from opsrepo.toolchain.kernel_sdk import cube_core_flags
 from opsrepo.toolchain.missing_apis import MissingApi, explain
 from opsrepo.toolchain.parts import own_files
@@ -69,13 +70,24 @@ class SourceCompiler:
         branch = None if self.soc.unified_cores else first_cube_branch(own, mentions_cube_cores(own))
         warnings, cube_code, cube = [read.warnings], "", folder / "cube.o"
         is_asked_for = not self.soc.unified_cores and any(map(self._starts_cube_cores, kernels))
-        if is_asked_for:
+        untyped = [each for each in kernels if not (each.cores or each.task_types)]
+        has_cube_words = bool(kernels) and not self.soc.unified_cores and not is_asked_for and may_use_cube_unit(own)
+        derived = None
+        # CANN derives a type only for a kernel that is alone in its source.
+        if len(untyped) == len(kernels) == 1 and (has_cube_words or (branch and not self.is_cpu_style)):
+            derived = derived_type(own, lambda is_cube: self._code(text, source, flags, cube, is_cube))
+        if derived:
+            kernels, cube_code = [replace(kernels[0], task_types={None: derived})], CUBE_CODE_PRESENT
+        elif is_asked_for:
             cube_code = self._compile_for_cube_cores(source, cube, flags)
-        elif branch and kernels and self.is_cpu_style:
-            cube_code = self._try_for_cube_cores(source, cube, flags, branch)
-        elif branch and any(not (each.cores or each.task_types) for each in kernels):
-            # CANN makes such a kernel a mixed one if it has cube instructions. Here those fail by name.
-            self._compile_for_cube_cores(source, cube, flags)
+        elif (branch or has_cube_words) and kernels and self.is_cpu_style:
+            cube_code = self._try_for_cube_cores(source, cube, flags, branch or Place(str(source), 1))
+        elif branch and len(kernels) > 1 and untyped and has_cube_words:
+            raise CompileError(
+                f"{branch}: error: the kernel {untyped[0].name} has no type, and none is derived where a source has "
+                "several kernels. Mark each with __cube__, __vector__ or __mix__(1, 2)."
+            )
+        elif branch and untyped:
             warnings.append(untyped_warning(branch))
         elif branch and not kernels and "__aicore__" in read_source(Path(branch.file)):
             warnings.append(f"{branch}: warning: opsrepo runs a branch for cube cores only in its kernel's own source.")
@@ -89,6 +101,15 @@ class SourceCompiler:
             merge_objects(self.compiler, [vector, cube], output)
         launchers = prologues.launchable_by_name(kernels) if self.settings.has_launchers else []
         return ProgramObject(read.inputs, "\n".join(filter(None, warnings)), launchers)
+
+    def _code(self, text: str, source: Path, flags: Sequence[str], cube: Path, is_cube: bool) -> str:
+        """The object of one kind of core, as text. That of the cube cores stays in `cube`."""
+        compiled = cube if is_cube else cube.with_name("untyped.o")
+        if is_cube:
+            self._compile_for_cube_cores(source, compiled, flags)
+        else:
+            self._translate(text, source, compiled, [*flags, *_NOT_COUNTED, "-O0", "-w"], cube.parent)
+        return compiled.read_text("latin-1")
 
     def _starts_cube_cores(self, kernel: Kernel) -> bool:
         if kernel.cores:

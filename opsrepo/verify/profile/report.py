@@ -78,6 +78,11 @@ def summary(profile: Profile) -> dict[str, str]:
         "Instructions": f"{sum(block.instructions for block in blocks):,}",
         "Bytes in, out": f"{sum(b.bytes_in for b in blocks):,}, {sum(b.bytes_out for b in blocks):,}",
         "UB used": f"{ub_used:,} of {profile.ub_bytes:,} bytes ({ub_used / profile.ub_bytes:.0%})",
+        **{
+            f"{name} used": f"{used:,} of {size:,} bytes ({used / size:.0%})"
+            for name, size in profile.cube_memory_bytes.items()
+            if (used := max(block.reached.get(name, 0) for block in blocks))
+        },
     }
 
 
@@ -90,7 +95,7 @@ def _page(profile: Profile) -> str:
     close_up = slowest.spans[:_CLOSE_UP_SPANS]
     close_up_cycles = max((span.end for span in close_up), default=1)
     costs = sorted(profile.costs, key=lambda cost: (-cost.cycles, cost.file, cost.line))[:_LISTED_COSTS]
-    sources = {file: _lines_of(file) for file in {cost.file for cost in costs} | {b.file for b in slowest.buffers}}
+    sources = {file: _lines_of(file) for file in {cost.file for cost in costs} | {b.file for b in profile.ub_buffers}}
     return render(
         "profile.html.j2",
         _TEMPLATES,

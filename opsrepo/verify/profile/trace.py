@@ -5,7 +5,15 @@ from typing import Any
 
 from opsrepo.model.profile import Profile
 
-PIPE_LABELS = {"S": "S scalar", "MTE2": "MTE2 copy in", "V": "V vector", "MTE3": "MTE3 copy out"}
+PIPE_LABELS = {
+    "S": "S scalar",
+    "MTE2": "MTE2 copy in",
+    "V": "V vector",
+    "MTE3": "MTE3 copy out",
+    "MTE1": "MTE1 load to L0",
+    "M": "M cube",
+    "FIX": "FIX result out",
+}
 
 
 def trace_events(profile: Profile) -> dict[str, Any]:
@@ -18,7 +26,7 @@ def trace_events(profile: Profile) -> dict[str, Any]:
 
     events: list[dict[str, Any]] = []
     for core in sorted({core for core, _ in used}):
-        events.append({"ph": "M", "name": "process_name", **ids(core, "S"), "args": {"name": f"core {core}"}})
+        events.append({"ph": "M", "name": "process_name", **ids(core, "S"), "args": {"name": profile.core_name(core)}})
     for core, pipe in sorted(used):
         events.append(
             {"ph": "M", "name": "thread_name", **ids(core, pipe), "args": {"name": PIPE_LABELS.get(pipe, pipe)}}

@@ -173,7 +173,7 @@ def _common(given: Any, layout: str, dst_stride: int) -> Drain:
 
 @instruction(
     *(
-        f"template <typename T, typename U{more}, typename V> void Fixpipe({ends}, {words}const FixpipeParams<V>& bursts)"
+        f"template <typename T, typename U{more}, typename V> void Fixpipe({ends}, {words}const FixpipeParams<V>& old)"
         for ends in _ENDS
         for more, words in (("", ""), (", typename S", _WORDS[1][1]))
     ),
@@ -182,7 +182,7 @@ def _common(given: Any, layout: str, dst_stride: int) -> Drain:
 )
 def fixpipe_in_bursts(call: Call) -> Step | None:
     """The older form. A burst is a group of columns, and strides are gaps."""
-    given, rows = call.bursts, call.bursts.nz2ndParams
+    given, rows = call.old, call.old.nz2ndParams
     m, layout = given.burstLen // 2, "ROW_MAJOR" if rows.nz2ndEn else "NZ"
     n = rows.originalNSize if rows.nz2ndEn else given.cburstNum * SIDE
     stride = given.dstStride + (0 if rows.nz2ndEn else given.burstLen * call.T.itemsize // 4)

@@ -134,7 +134,8 @@ def load_squares(call: Call, dst: Tensor, src: Tensor, given: Any) -> Step | Non
 
 @instruction(
     *(
-        f"template <typename T> void LoadDataWithTranspose({_FROM_L1}, const LoadData2dTransposeParams{form}& loadDataParams)"
+        f"""template <typename T> void LoadDataWithTranspose({_FROM_L1},
+        const LoadData2dTransposeParams{form}& loadDataParams)"""
         for form in ("", "V2")
     ),
     pipe=Pipe.MTE1,

@@ -50,9 +50,9 @@ class _Allocator:
     pools: dict[int, Pool] = field(default_factory=dict)
     has_pipe: bool = False
     rests_taken: set[Space] = field(default_factory=set)
-    """By an extern array, or by a LocalMemAllocator that starts where the arrays end."""
+    """By an extern array, or a LocalMemAllocator, which starts where the arrays end."""
     arrays: dict[int, Buffer] = field(default_factory=dict)
-    """The `__ubuf__` arrays and their kin. They last as long as the kernel, and a TPipe gives out what lies above them."""
+    """Such as `__ubuf__` ones. They last as long as the kernel, and a TPipe gives out what lies above them."""
     cube_tops: dict[Space, int] = field(default_factory=dict)
     """How far the TPipe has given out the memories other than UB."""
 

@@ -15,12 +15,12 @@
 #define __gm__
 #ifndef __ubuf__
 #define __ubuf__
-#endif
 #define __cbuf__
 #define __ca__
 #define __cb__
 #define __cc__
 #define __fbuf__
+#endif
 #define __local_mem__
 #define __in_pipe__(...)
 #define __out_pipe__(...)

@@ -15,6 +15,16 @@
 #define __kfc_workspace__ __kfc_workspace__
 #undef __ubuf__
 #define __ubuf__ __ubuf__
+#undef __cbuf__
+#define __cbuf__ __cbuf__
+#undef __ca__
+#define __ca__ __ca__
+#undef __cb__
+#define __cb__ __cb__
+#undef __cc__
+#define __cc__ __cc__
+#undef __fbuf__
+#define __fbuf__ __fbuf__
 #undef KERNEL_TASK_TYPE
 #define KERNEL_TASK_TYPE KERNEL_TASK_TYPE
 #undef KERNEL_TASK_TYPE_DEFAULT
