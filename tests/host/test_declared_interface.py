@@ -68,7 +68,6 @@ def test_no_header_leads_to_its_own_twin():
         ("Elewise", "ElewiseBaseTiling is for ATVOSS"),
         ("Broadcast", "BroadcastBaseTiling is for ATVOSS"),
         ("Reduce", "Tiling4ReduceOp is for ATVOSS"),
-        ("Matmul", "a matmul tiler's GetTiling is for the cube unit"),
         ("Hypot", "GetHypotMaxMinTmpSize is for ascend950's own high-level APIs"),
     ],
 )

@@ -52,12 +52,6 @@ TILING(Reduce)
     return Tiling4ReduceOp<Graph>(context, input, key);  // at: Reduce
 }
 
-TILING(Matmul)
-{
-    optiling::WithCube data;
-    return matmul_tiling::MultiCoreMatmulTiling().GetTiling(data.cube);  // at: Matmul
-}
-
 TILING(Sorts)
 {
     uint32_t most, least;

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "guard.h"
+#include "matmul_variant.h"
 #include "opsrepo/host/log.h"
 #include "platform.h"
 #include "registry.h"
@@ -104,6 +105,8 @@ ge::graphStatus Tile(Call& call, const gert::OpImplFunctions& functions, fe::Pla
     auto* data = reinterpret_cast<gert::TilingData*>(dataStorage.get());
     auto* sizes = reinterpret_cast<gert::TypedContinuousVector<size_t>*>(sizeStorage.get());
     deterministicLevel = call.request["deterministic"].AsInt();
+    const Json& variant = call.request["tiler_variant"];
+    tilerUse = {variant.IsNull() ? -1 : int32_t(variant.AsInt()), false};
     gert::TilingContext context(call.node, {&platform, compileInfo.get(), data, sizes, deterministicLevel});
     const ge::graphStatus status = functions.tiling(&context);
     call.reply.Set("key", context.GetTilingKey())
@@ -113,7 +116,8 @@ ge::graphStatus Tile(Call& call, const gert::OpImplFunctions& functions, fe::Pla
         .Set("workspace_sizes", Json::List(sizes->GetData(), sizes->GetSize()))
         .Set("schedule_mode", context.GetScheduleMode())
         .Set("local_memory_size", context.GetLocalMemorySize())
-        .Set("need_atomic", context.NeedAtomic());
+        .Set("need_atomic", context.NeedAtomic())
+        .Set("tiler_variants", tilerUse.wasAsked ? TILER_VARIANTS : 0);
     return status;
 }
 
