@@ -96,10 +96,18 @@ def base_units(request):
     return 16, 16, c0 if b_turned and not a_turned else max(c0, 16)
 
 
-def base_limits(request):
-    ranges = request.get("base_range", ANY * 2)
-    fixed = request.get("fix", ANY)
-    return [(f, f) if f > 0 else (ranges[3 + i], ranges[i] if ranges[i] > 0 else 4095) for i, f in enumerate(fixed)]
+def base_limits(request, share):
+    """No base is larger than the share in whole fractals. A wish for baseK gives way to that, and to alignment."""
+    ranges, side = request.get("base_range", ANY * 2), max(16, 256 // BITS[request["a"][2]])
+    units = side if request["a"][3] else 16, 16 if request["b"][3] else side, base_units(request)[2]
+    for axis, fixed in enumerate(request.get("fix", ANY)):
+        least, most = (fixed, fixed) if fixed > 0 else (ranges[3 + axis], ranges[axis] if ranges[axis] > 0 else 4095)
+        padded = up(share[axis], units[axis])
+        yield (min(least, padded), min(up(most, units[2]), padded)) if axis == 2 else (least, min(most, padded))
+
+
+def fixed_share(request):
+    return tuple(size if size > 0 else n for size, n in zip(request.get("single", ANY), request["shape"], strict=True))
 
 
 def fits(request, base, in_l0=(1, 1, 1), depths=(1, 1)):
@@ -136,12 +144,12 @@ def check_rules(request, t):
     share, base = (t.singleCoreM, t.singleCoreN, t.singleCoreK), (t.baseM, t.baseN, t.baseK)
     assert (t.M, t.N, t.Ka, t.Kb, t.isBias) == (*shape, shape[2], "bias" in request)
     if fixes_shares(request):
-        assert share == tuple(size if size > 0 else whole for size, whole in zip(request["single"], shape, strict=True))
+        assert share == fixed_share(request)
         assert t.usedCoreNum == cores
     else:
         assert all(is_allowed_share(request, axis, size) for axis, size in enumerate(share))
         assert t.usedCoreNum == prod(map(pieces, shape, share)) <= cores
-    for size, unit, (least, most) in zip(base, base_units(request), base_limits(request), strict=True):
+    for size, unit, (least, most) in zip(base, base_units(request), base_limits(request, share), strict=True):
         assert size % unit == 0
         assert max(least, 1) <= size <= most
     assert {t.dbL0A, t.dbL0B, t.dbL0C} <= {1, 2}
@@ -157,9 +165,10 @@ def check_rules(request, t):
 
 def has_plain_answer(request):
     """One core with the smallest tiles. Where that is valid, the tiler may not give up."""
-    base = [up(max(least, 1), unit) for (least, _), unit in zip(base_limits(request), base_units(request), strict=True)]
+    limits = list(base_limits(request, fixed_share(request)))
+    base = [up(max(least, 1), unit) for (least, _), unit in zip(limits, base_units(request), strict=True)]
     whole = fixes_shares(request) or all(is_allowed_share(request, *each) for each in enumerate(request["shape"]))
-    in_range = all(size <= most for size, (_, most) in zip(base, base_limits(request), strict=True))
+    in_range = all(size <= most for size, (_, most) in zip(base, limits, strict=True))
     return whole and in_range and fits(request, base)
 
 
@@ -182,7 +191,8 @@ def test_round_sizes_are_split_without_tails_over_all_cores(driver):
     ]
     for request, t in zip(requests, answers(driver, requests), strict=True):
         assert t.usedCoreNum == request["dim"][0]
-        assert t.M % t.singleCoreM == t.N % t.singleCoreN == t.singleCoreM % t.baseM == t.singleCoreN % t.baseN == 0
+        assert t.M % t.singleCoreM == t.N % t.singleCoreN == 0
+        assert (t.baseM, t.baseN) == (min(t.singleCoreM, 128), min(t.singleCoreN, 256))
 
 
 def test_the_variants_differ_in_what_a_kernel_could_wrongly_assume(driver):

@@ -24,16 +24,15 @@ struct Taste {
     enum { EVEN, ALONG_M, ALONG_N, RAGGED } split;
     int64_t mostCores;
     Sizes base;
-    bool dividesShare;  // a base that leaves no tail is worth being smaller
-    int32_t order;
+    int32_t order, copiesInL0c;
     int64_t stepKa, stepKb, stepAcross;
 };
 
 constexpr Taste TASTES[TILER_VARIANTS] = {
-    {Taste::EVEN, ANY, {128, 256, 256}, true, 0, 4, 4, 1},
-    {Taste::ALONG_N, ANY, {16, 32, 16}, false, 1, 1, 1, 1},
-    {Taste::ALONG_M, ANY, {256, 128, ANY}, false, 1, ANY, ANY, 2},
-    {Taste::RAGGED, 6, {48, 16, 48}, false, 0, 2, ANY, 2},
+    {Taste::EVEN, ANY, {128, 256, 256}, 0, 1, 4, 4, 1},
+    {Taste::ALONG_N, ANY, {16, 32, 16}, 1, 2, 1, 1, 1},
+    {Taste::ALONG_M, ANY, {256, 128, ANY}, 1, 1, ANY, ANY, 2},
+    {Taste::RAGGED, 6, {48, 16, 48}, 0, 2, 2, ANY, 2},
 };
 
 int64_t RoundUp(int64_t size, int64_t unit) { return Pieces(size, unit) * unit; }
@@ -154,8 +153,8 @@ private:
         const double keepsK = r_.enableSplitK_ && alongK == 1;
         switch (taste_.split) {
             case Taste::EVEN:  // kernels that were written for round sizes often handle no tail
-                return std::array{unwanted + offGrain, keepsK, work * (tails != 0 ? 2.5 : 1), alongK,
-                                  double(share[M] + share[N]), alongN};
+                return std::array{unwanted + offGrain, keepsK, work * (tails != 0 ? 1.6 : 1), alongK,
+                                  dims_[N].extent < taste_.base[N] ? alongM : share[N] < taste_.base[N], 2.0 * share[M] + share[N]};
             case Taste::ALONG_M:
                 return std::array{unwanted + offGrain, alongK, -alongM, -alongN, work, 0.0};
             case Taste::ALONG_N:
@@ -189,13 +188,16 @@ private:
     std::vector<int64_t> Bases(Axis axis, int64_t share) const
     {
         const Dimension& d = dims_[axis];
-        int64_t least = std::max<int64_t>(d.leastBase, 1);
+        const int64_t padded = RoundUp(share, d.fullUnit);
+        // The toolkit ignores a wish for baseK, so it may not be the cause of a refusal.
+        int64_t least = std::max<int64_t>(axis == K ? std::min(d.leastBase, padded) : d.leastBase, 1);
+        const int64_t wished = axis == K ? RoundUp(d.mostBase, d.baseUnit) : d.mostBase;
         if (KeepsAResident() && axis != N) {
             least = std::max(least, Pieces(share, RESIDENT_TILES));
         } else if (IsOuterProduct() && axis == K && (r_.mmConfigType == 1 || r_.batchNum > 0)) {
             least = std::max(least, share);
         }
-        const int64_t most = std::min({d.mostBase, LARGEST_BASE, RoundUp(std::max(share, d.leastBase), d.fullUnit)});
+        const int64_t most = std::min({wished, LARGEST_BASE, padded});
         std::vector<int64_t> bases;
         for (int64_t base = RoundUp(least, d.baseUnit); base <= most; base += d.baseUnit) {
             bases.push_back(base);
@@ -203,12 +205,11 @@ private:
         return bases;
     }
 
-    int64_t Favourite(Axis axis, int64_t share, const std::vector<int64_t>& fitting) const
+    int64_t Favourite(Axis axis, const std::vector<int64_t>& fitting) const
     {
         const int64_t wanted = std::min(taste_.base[axis], fitting.back());
         const auto rank = [&](int64_t base) {
-            const bool divides = taste_.dividesShare && RoundUp(share, dims_[axis].fullUnit) % base == 0 && 2 * base >= wanted;
-            return std::tuple(base % dims_[axis].fullUnit != 0, base > wanted, !divides, std::abs(base - wanted));
+            return std::tuple(base % dims_[axis].fullUnit != 0, base > wanted, std::abs(base - wanted));
         };
         return *std::min_element(fitting.begin(), fitting.end(), [&](int64_t a, int64_t b) { return rank(a) < rank(b); });
     }
@@ -255,7 +256,7 @@ private:
     {
         const std::vector<int64_t> bases[] = {Bases(M, share[M]), Bases(N, share[N]), Bases(K, share[K])};
         if (bases[M].empty() || bases[N].empty() || bases[K].empty()) {
-            return "no base size in whole fractals keeps to SetFixSplit, SetSplitRange and the schedule";
+            return "SetFixSplit, SetSplitRange or the schedule asks for a base larger than a core's share";
         }
         Sizes base = {bases[M][0], bases[N][0], bases[K][0]};
         if (const char* reason = Overflow(Plain(share, base, 1))) {
@@ -270,7 +271,7 @@ private:
                     fitting.push_back(size);
                 }
             }
-            base[axis] = Favourite(axis, share[axis], fitting);
+            base[axis] = Favourite(axis, fitting);
         }
         Tiling t = Plain(share, base, copies);
         Deepen(t);
@@ -297,7 +298,7 @@ private:
         };
         attempt([](Tiling& c) { c.dbL0A = 2; });
         attempt([](Tiling& c) { c.dbL0B = 2; });
-        attempt([](Tiling& c) { c.dbL0C = 2; });
+        attempt([&](Tiling& c) { c.dbL0C = std::max(c.dbL0C, taste_.copiesInL0c); });
         if (KeepsAResident()) {
             return;
         }
