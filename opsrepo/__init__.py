@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from opsrepo.api import FindingsError, Refused, Spec, open
+    from opsrepo.api import FindingsError, Nz, Refused, Spec, open
 
-__all__ = ["FindingsError", "Refused", "Spec", "open"]
+__all__ = ["FindingsError", "Nz", "Refused", "Spec", "open"]
 
 
 def __getattr__(name: str) -> Any:

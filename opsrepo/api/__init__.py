@@ -1,6 +1,6 @@
 """Call operators from Python, with NumPy arrays in and out. See docs/python-api.md."""
 
-from opsrepo.api.arrays import Spec
+from opsrepo.api.arrays import Nz, Spec
 from opsrepo.api.errors import FindingsError, FindingWarning, Refused
 from opsrepo.api.graph import Graph
 from opsrepo.api.operator import Operator, TilingResult
@@ -10,6 +10,7 @@ __all__ = [
     "FindingWarning",
     "FindingsError",
     "Graph",
+    "Nz",
     "Operator",
     "Refused",
     "Spec",

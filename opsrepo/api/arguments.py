@@ -1,17 +1,18 @@
 """Matches the arguments of a Python call with an operator's definition."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from opsrepo.api.arrays import Array, Spec, as_array, is_tensor, numpy_type
+from opsrepo.api.arrays import Array, Nz, Spec, as_array, is_tensor, numpy_type
 from opsrepo.model.attributes import attribute_value
 from opsrepo.model.definition import OperatorDefinition, Parameter
 from opsrepo.model.dtype import DTYPE_BY_NAME, DType
 from opsrepo.model.errors import UsageError, did_you_mean
 from opsrepo.model.tensor import TensorSpec
+from opsrepo.runtime import fractals
 
 _LISTED_COLUMNS = 24
 _FIRST_CHOICES = {"b": ("bool",), "i": ("int64", "int32", "float32"), "f": ("float32",), "c": ("complex64",)}
@@ -26,11 +27,12 @@ class Given:
     dtype: DType | None
     """None for plain Python numbers, and for a Spec that has none."""
     array: Array | None = None
+    wants_nz: bool = False
 
     def __str__(self) -> str:
         if self.dtype is None and self.array is not None:
             return np.array2string(self.array.squeeze(), threshold=4)
-        return str(self.dtype or "any dtype")
+        return str(self.dtype or "any dtype") + "/FRACTAL_NZ" * self.wants_nz
 
     def fits(self, dtype: DType) -> bool:
         if self.dtype is not None or self.array is None:
@@ -45,6 +47,14 @@ class Given:
             if target.kind in "iub":
                 return bool(np.all(converted == self.array))
             return bool(np.all(np.isfinite(converted) == np.isfinite(self.array)))
+
+    def suits(self, parameter: Parameter, column: int) -> bool:
+        return self.fits(parameter.dtypes[column]) and (not self.wants_nz or fractals.is_nz(parameter.formats[column]))
+
+    def is_laid_out(self, parameter: Parameter, column: int) -> bool:
+        """Whether it is given in fractals already."""
+        in_fractals = len(self.shape) >= 4 and self.shape[-2] == 16 and not self.wants_nz
+        return in_fractals and fractals.is_nz(parameter.formats[column])
 
     def spec(self, parameter: Parameter, column: int) -> TensorSpec:
         return TensorSpec(parameter.dtypes[column], self.shape, parameter.formats[column])
@@ -103,10 +113,12 @@ def given_input(parameter: Parameter, value: Any) -> list[Given]:
     is_number = given.dtype is None and given.array is not None and not given.shape
     shape = (1,) if parameter.passed_as == "scalar" or is_number else given.shape
     array = None if given.array is None else given.array.reshape(shape)
-    return [Given(shape, None if parameter.converted_to and array is not None else given.dtype, array)]
+    return [Given(shape, None if parameter.converted_to and array is not None else given.dtype, array, given.wants_nz)]
 
 
 def _given(value: Any, name: str) -> Given:
+    if isinstance(value, Nz):
+        return replace(_given(value.matrices, name), wants_nz=True)
     if isinstance(value, Spec):
         return Given(value.shape, value.dtype)
     if is_tensor(value):
@@ -137,6 +149,8 @@ def given_outputs(definition: OperatorDefinition, out: Any) -> list[list[Given]]
 
 
 def _given_output(entry: Any, name: str) -> Given:
+    if isinstance(entry, Nz):
+        return replace(_given_output(entry.matrices, name), wants_nz=True)
     if isinstance(entry, tuple) and len(entry) == 1 and (is_tensor(entry[0]) or isinstance(entry[0], Spec)):
         (entry,) = entry
     if not is_tensor(entry) or isinstance(entry, np.integer):
@@ -151,7 +165,7 @@ def _given_output(entry: Any, name: str) -> Given:
 def fitting_columns(definition: OperatorDefinition, given: Sequence[Sequence[Given]]) -> list[int]:
     """`given` is the inputs, then any outputs. The columns that plain numbers suit best come first."""
     tensors = [(p, each) for p, members in zip(definition.parameters, given, strict=False) for each in members]
-    columns = [c for c in range(definition.column_count) if all(each.fits(p.dtypes[c]) for p, each in tensors)]
+    columns = [c for c in range(definition.column_count) if all(each.suits(p, c) for p, each in tensors)]
     if not columns:
         offered = ", ".join(f"{parameter.name}={each}" for parameter, each in tensors)
         raise UsageError(f"{definition.type} does not take {offered}. It takes:{column_listing(definition)}")

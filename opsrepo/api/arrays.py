@@ -43,6 +43,13 @@ class Spec:
         object.__setattr__(self, "dtype", None if dtype is None else dtype_of(dtype))
 
 
+@dataclass(frozen=True)
+class Nz:
+    """Asks for the format FRACTAL_NZ. The array, or the Spec or shape, is that of the row-major matrices."""
+
+    matrices: Any
+
+
 def dtype_of(spelling: Any) -> DType:
     if isinstance(spelling, DType):
         return spelling

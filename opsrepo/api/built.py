@@ -18,6 +18,7 @@ from opsrepo.model.finding import Finding
 from opsrepo.model.kernel import KernelInfo
 from opsrepo.model.tensor import TensorSpec
 from opsrepo.model.tiling import Tiling, TilingStruct
+from opsrepo.runtime import fractals
 from opsrepo.runtime.direct_call import Answer, OperatorCall, Reach
 from opsrepo.runtime.status import CallError
 
@@ -161,6 +162,7 @@ class BuiltOperator:
     def _run(self, call: OperatorCall, inputs: Arrays, method: str, options: dict[str, Any]) -> Run:
         definition, device = self.definition, self.device
         specs = [*call.inputs, *call.outputs]
+        inputs = [list(map(fractals.to_fractals, *pair)) for pair in zip(inputs, call.inputs, strict=True)]
         tensors = [
             (p.name, i, s) for p, each in zip(definition.parameters, specs, strict=True) for i, s in enumerate(each)
         ]
@@ -176,6 +178,10 @@ class BuiltOperator:
             reply = device.call(method, operator=self._handle, call=call.to_json(), addresses=addresses, **options)
             answer = Answer.from_json(call, reply)
             outputs = [[device.tensor(next(places), spec).copy() for spec in each] for each in answer.call.outputs]
+            if call.plain_arrays:
+                outputs = [
+                    list(map(fractals.from_fractals, *p)) for p in zip(outputs, answer.call.outputs, strict=True)
+                ]
             if reply["launched"]:
                 answer = replace(answer, findings=(*answer.findings, *self._changed(call, inputs, addresses)))
         written = addresses[sum(map(len, call.inputs)) :]

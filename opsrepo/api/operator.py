@@ -120,6 +120,9 @@ def _prepare(
         tensors = zip(definition.parameters, [*inputs, *(outputs or blank)], strict=True)
         specs = [[each.spec(parameter, column) for each in members] for parameter, members in tensors]
         call = OperatorCall(column, specs[: len(inputs)], specs[len(inputs) :], attributes)
+        pairs = zip(definition.parameters, [*inputs, *outputs], strict=False)
+        if not any(each.is_laid_out(parameter, column) for parameter, members in pairs for each in members):
+            call = call.with_plain_arrays()
         known = [index in built.value_inputs and _has_elements(each) for index, each in enumerate(inputs)]
         arrays = _arrays(call, [members if wanted else [] for members, wanted in zip(inputs, known, strict=True)])
         valued = [

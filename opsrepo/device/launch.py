@@ -1,8 +1,9 @@
 """What the device is asked to run, and what it answers."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from opsrepo.model.dtype import DType
 from opsrepo.model.finding import Finding
@@ -22,6 +23,8 @@ class KernelArgument:
     members: tuple["KernelArgument", ...] = ()
     """The tensors that a list points to."""
     has_init_value: bool = False
+    padding: Callable[[int, int], Any] | None = None
+    """Takes a first byte and a count, and tells for each whether it only pads a blocked format."""
 
 
 @dataclass(frozen=True)

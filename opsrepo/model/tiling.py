@@ -17,6 +17,8 @@ class Tiling:
     local_memory_size: int = 0
     need_atomic: bool = False
     """Outputs that have an InitValue are filled before the launch only if this is set."""
+    tiler_variants: int = 0
+    """How many answers the matmul tiler can give to what this tiling asked it. 0 if it asked nothing."""
 
     @property
     def workspace_bytes(self) -> int:

@@ -83,7 +83,9 @@ class DirectService:
                     answer = self._inferred(operator, call)
                 if tile and tiling:
                     call = answer.call
-                    result = tiling.tile(loaded.definition, call.inputs, call.outputs, call.attributes)
+                    result = tiling.tile(
+                        loaded.definition, call.inputs, call.outputs, call.attributes, tiler_variant=call.tiler_variant
+                    )
                     answer = replace(answer, tiling=result)
             except HostError as error:
                 answer = (
@@ -132,7 +134,9 @@ class DirectService:
             session.memory.mark_written(operand.start, operand.spec.nbytes)
         with session.collecting() as findings:
             try:
-                plan = executor.prepare(session, loaded, asked.column, asked.inputs, asked.outputs, asked.attributes)
+                plan = executor.prepare(
+                    session, loaded, asked.column, asked.inputs, asked.outputs, asked.attributes, asked.tiler_variant
+                )
                 answer = replace(answer, tiling=plan.tiling)
                 with self._workspace(plan.workspace_size) as workspace:
                     launched = True

@@ -8,6 +8,7 @@ from opsrepo.model.dtype import DTYPE_BY_NAME
 from opsrepo.model.finding import Finding
 from opsrepo.model.tensor import Specs, TensorSpec
 from opsrepo.model.tiling import Tiling
+from opsrepo.runtime import fractals
 
 
 @dataclass(frozen=True)
@@ -19,25 +20,43 @@ class OperatorCall:
     outputs: Specs
     attributes: Sequence[Any] = ()
     """In the definition's order. None takes the default."""
+    tiler_variant: int | None = None
+    """Which of its valid answers the matmul tiler gives. None leaves that to the environment."""
+    plain_arrays: bool = False
+    """Whether the caller's arrays for FRACTAL_NZ tensors are row-major. The device process is not told."""
 
     @property
     def nbytes(self) -> int:
         return sum(spec.nbytes for members in (*self.inputs, *self.outputs) for spec in members)
 
+    def with_plain_arrays(self) -> "OperatorCall":
+        """For a call whose shapes are those of matrices: its FRACTAL_NZ tensors get their storage."""
+        inputs, outputs = (
+            [[fractals.stored(spec, side is self.outputs) for spec in members] for members in side]
+            for side in (self.inputs, self.outputs)
+        )
+        return replace(self, inputs=inputs, outputs=outputs, plain_arrays=True)
+
+    def as_seen(self, spec: TensorSpec) -> TensorSpec:
+        """One of its tensors, as the caller's array has it."""
+        is_laid_out = self.plain_arrays and fractals.is_nz(spec.format)
+        return replace(spec, format="ND", storage_shape=None) if is_laid_out else spec
+
     def with_output_shapes(self, shapes: Sequence[Sequence[Sequence[int]]]) -> "OperatorCall":
         outputs = [
-            [replace(spec, shape=tuple(shape)) for spec, shape in zip(members, wanted, strict=True)]
+            [fractals.reshaped(spec, tuple(shape)) for spec, shape in zip(members, wanted, strict=True)]
             for members, wanted in zip(self.outputs, shapes, strict=True)
         ]
         return replace(self, outputs=outputs)
 
     def to_json(self) -> list[Any]:
-        return [self.column, _specs_to_json(self.inputs), _specs_to_json(self.outputs), list(self.attributes)]
+        fields = [self.column, _specs_to_json(self.inputs), _specs_to_json(self.outputs), list(self.attributes)]
+        return fields if self.tiler_variant is None else [*fields, self.tiler_variant]
 
     @classmethod
     def from_json(cls, data: Sequence[Any]) -> "OperatorCall":
-        column, inputs, outputs, attributes = data
-        return cls(column, _specs_from_json(inputs), _specs_from_json(outputs), attributes)
+        column, inputs, outputs, attributes, *variant = data
+        return cls(column, _specs_from_json(inputs), _specs_from_json(outputs), attributes, *variant)
 
 
 @dataclass(frozen=True)

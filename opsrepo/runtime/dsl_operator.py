@@ -60,6 +60,7 @@ class DslOperator:
         outputs: Specs,
         attributes: Sequence[Any],
         deterministic: int = 0,
+        tiler_variant: int | None = None,
     ) -> Tiling:
         """On the chip even a single call is a graph, so outputs that a case states must be those that are inferred."""
         inferred = self._inferred(definition, inputs, outputs, attributes)

@@ -96,13 +96,19 @@ def has_no_work(definition: OperatorDefinition, outputs: Specs) -> bool:
 
 
 def prepare(
-    session: Session, operator: LoadedOperator, column: int, inputs: Specs, outputs: Specs, attributes: Sequence[Any]
+    session: Session,
+    operator: LoadedOperator,
+    column: int,
+    inputs: Specs,
+    outputs: Specs,
+    attributes: Sequence[Any],
+    tiler_variant: int | None = None,
 ) -> PreparedLaunch:
     if dsl := operator.dsl:
         with _reporting(session, _listed(inputs, outputs)):
             compiled = dsl.compile(inputs, outputs, attributes)
         return PreparedLaunch(operator, column, dsl.TILING, *operator.kernel(column), attributes, compiled)
-    tiling = _tile(session, operator, inputs, outputs, attributes)
+    tiling = _tile(session, operator, inputs, outputs, attributes, tiler_variant)
     library, kernel = operator.kernel(column)
     if tiling.key not in kernel.keys:
         session.report([_rooted(kernel.missing_key_finding(tiling.key), operator.package.source_root)])
@@ -111,7 +117,12 @@ def prepare(
 
 
 def _tile(
-    session: Session, operator: LoadedOperator, inputs: Specs, outputs: Specs, attributes: Sequence[Any]
+    session: Session,
+    operator: LoadedOperator,
+    inputs: Specs,
+    outputs: Specs,
+    attributes: Sequence[Any],
+    tiler_variant: int | None,
 ) -> Tiling:
     definition = operator.definition
     shapes = _listed(inputs, outputs)
@@ -123,7 +134,9 @@ def _tile(
                 f"{definition.type} has no tiling function for {session.soc}. "
                 f"It is expected in {operator.entry.folder}/op_host/*_tiling*.cpp.",
             )
-        tiling = library.tile(definition, inputs, outputs, attributes, deterministic=session.deterministic)
+        tiling = library.tile(
+            definition, inputs, outputs, attributes, deterministic=session.deterministic, tiler_variant=tiler_variant
+        )
     if not 1 <= tiling.block_dim <= MAX_BLOCKS:
         raise CallError(
             Status.TILING_ERROR,

@@ -69,9 +69,11 @@ class HostLibrary(GuardedLibrary):
         *,
         name: str | None = None,
         deterministic: int = 0,
+        tiler_variant: int | None = None,
     ) -> Tiling:
         """An attribute that is None, or past the end of `attributes`, takes its default. `name` is the node's."""
-        reply = self._run("tiling", definition, inputs, outputs, attributes, name, deterministic=deterministic)
+        settings = {"deterministic": deterministic, "tiler_variant": tiler_variant}
+        reply = self._run("tiling", definition, inputs, outputs, attributes, name, **settings)
         data = bytes.fromhex(reply["data"])
         if reply["data_size"] != len(data):
             raise HostError(
@@ -86,6 +88,7 @@ class HostLibrary(GuardedLibrary):
             schedule_mode=reply["schedule_mode"],
             local_memory_size=reply["local_memory_size"],
             need_atomic=reply["need_atomic"],
+            tiler_variants=reply.get("tiler_variants", 0),
         )
 
     def infer_shapes(

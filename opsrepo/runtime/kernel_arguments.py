@@ -4,12 +4,14 @@ import math
 import struct
 from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import partial
 
 import numpy as np
 
 from opsrepo.device.launch import KernelArgument, Role
 from opsrepo.model.definition import OperatorDefinition, Parameter
 from opsrepo.model.tiling import Tiling
+from opsrepo.runtime import fractals
 from opsrepo.runtime.operand import Operand, Operands
 from opsrepo.runtime.session import Session
 from opsrepo.runtime.status import CallError, Status
@@ -111,7 +113,10 @@ class KernelArguments(ExitStack):
             self._memory.view(address, spec.nbytes)[:] = np.resize(pattern, spec.nbytes)
             self._memory.mark_written(address, spec.nbytes)
             role = "inout"
-        return KernelArgument(name, role, address, nbytes, spec.dtype, has_init_value=bool(parameter.initial_patterns))
+        padding = partial(fractals.is_padding, spec) if fractals.is_nz(spec.format) else None
+        return KernelArgument(
+            name, role, address, nbytes, spec.dtype, has_init_value=bool(parameter.initial_patterns), padding=padding
+        )
 
     def _make_contiguous(self, name: str, operand: Operand, role: Role) -> int:
         if not any(parameter.contiguity == "auto" for parameter in self._definition.inputs):

@@ -23,7 +23,9 @@ def follow_last_core(session: Session, operator: LoadedOperator, call: OperatorC
     """Only inputs whose elements host code reads hold values. The others are zeros."""
     memory, reach = session.memory, Reach()
     with session.collecting() as findings, memory.untouched() as allocate:
-        plan = executor.prepare(session, operator, call.column, call.inputs, call.outputs, call.attributes)
+        plan = executor.prepare(
+            session, operator, call.column, call.inputs, call.outputs, call.attributes, call.tiler_variant
+        )
         plan = replace(plan, tiling=replace(plan.tiling, need_atomic=False))
         places: dict[tuple[str, int], Operand] = {}
         operands = [

@@ -40,9 +40,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         group.add_argument(flag, metavar=metavar, help=meaning, **repeated)  # type: ignore[arg-type]
     group.add_argument("--dtype", metavar="D", help="only this dtype: float16, or x=float16,y=float32")
     group.add_argument("--values", choices=["ordinary", "wide", "special"], help="the data for --shape")
+    group.add_argument("--tiler-variant", type=int, choices=range(4), help="the matmul tiler's answer for --shape")
     group.add_argument("--tiling-only", action="store_true", help="launch nothing, so a shape may have any size")
     group.add_argument("--last-core", action="store_true", help="follow only its addresses, for a shape of any size")
-    group.add_argument("--skip", type=name_list, default=[], metavar="PARTS", help="special,wide,empty,overflow,graph")
+    group.add_argument(
+        "--skip", type=name_list, default=[], metavar="PARTS", help="special,wide,empty,overflow,graph,variants"
+    )
     group.add_argument("--effort", type=positive_number, default=1, metavar="X", help="run about X times as many cases")
     group.add_argument("--time-limit", type=positive_number, default=120, metavar="SECONDS", help="default: 120")
     add_coverage_options(parser)
@@ -79,14 +82,15 @@ def run(options: argparse.Namespace) -> int:
         definition = operator.definition
         reference = find_reference(operator, options.reference)
         request = read_request(operator, reference, options.shape, options.attr, options.range, options.elements)
-        for flag in ("--values",) * bool(options.values) + ("--last-core",) * options.last_core:
-            if not request.is_one_call(definition):
+        for flag in ("--values", "--last-core", "--tiler-variant"):
+            if getattr(options, flag[2:].replace("-", "_")) and not request.is_one_call(definition):
                 raise UsageError(f"{flag} goes with a --shape that fixes every extent. A search tries every kind.")
         chosen = CheckOptions(
             columns=spelling.select_columns(definition, options.dtype),
             request=request,
             reference=reference,
             data=options.values or "ordinary",
+            tiler_variant=options.tiler_variant or 0,
             tiling_only=options.tiling_only,
             last_core_only=options.last_core,
             seed=options.seed,

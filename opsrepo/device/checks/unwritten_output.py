@@ -66,6 +66,8 @@ class UnwrittenOutput(Checker):
         for offset in range(0, size, _CHUNK):
             length = min(_CHUNK, size - offset)
             gaps = ~self._written.read(region.start + offset, region.start + offset + length)
+            if region.argument.padding:
+                gaps &= ~region.argument.padding(offset, length)
             old = before[offset : offset + length] if isinstance(before, np.ndarray) else before
             if old is not None:
                 changed = gaps & (self.context.memory.view(region.start + offset, length) != old)

@@ -24,6 +24,8 @@ class Case:
     """Nothing says that its extents are legal. If the reference rejects them, it is not run."""
     declared_outputs: tuple[int, ...] = ()
     """Those whose shapes `__shapes__` gives. Shape inference must agree."""
+    summed_terms: int = 0
+    """Of each element of a matrix product, where the shapes' names show one."""
 
     def inputs(self) -> Arrays:
         return [self._input(index) for index in range(len(self.values))]
@@ -38,4 +40,7 @@ class Case:
 
     def _input(self, index: int) -> list[Array]:
         pairs = zip(self.call.inputs[index], self.values[index], strict=True)
-        return [values.make(spec, (self.seed, index, member)) for member, (spec, values) in enumerate(pairs)]
+        return [
+            values.make(self.call.as_seen(spec), (self.seed, index, member))
+            for member, (spec, values) in enumerate(pairs)
+        ]

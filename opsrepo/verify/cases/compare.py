@@ -14,6 +14,7 @@ SHOWN_ELEMENTS = 4
 _CHUNK = 1 << 18
 _OVERFLOW_MARGIN = 4
 _SAMPLED = 1024
+_TERMS_WITHIN_TOLERANCE = 1024
 FEWEST_TO_SCALE = 32
 
 
@@ -103,18 +104,27 @@ class Comparison:
 
 
 def compare(
-    name: str, actual: Array, expected: Array, tolerance: Tolerance, input_size: int = 1, peers: Array | None = None
+    name: str,
+    actual: Array,
+    expected: Array,
+    tolerance: Tolerance,
+    input_size: int = 1,
+    peers: Array | None = None,
+    terms: int = 0,
 ) -> Comparison:
     """The arrays have one dtype and size. `input_size` is the largest input's, which tells a reduction's length.
 
     `peers` are results for other data of the same kind, which show what is typical where `expected` is too short to.
+    `terms` is the contracted length of a matrix product.
     """
     actual, expected = actual.reshape(-1), expected.reshape(-1)
     if tolerance.follows_data:
         # The rounding errors of a sum grow with the root of its length.
-        largest_scale = math.sqrt(max(input_size / max(actual.size, 1), 1))
+        largest_scale = math.sqrt(max(input_size / max(actual.size, 1), terms, 1))
         typical = _typical(expected) if peers is None else _typical(peers, fewest=1)
-        tolerance = replace(tolerance, atol=tolerance.atol * min(typical, largest_scale), follows_data=False)
+        # The cube unit adds in float32. A 16-bit result hides that, so its tolerance need not grow.
+        drift = math.sqrt(max(terms / _TERMS_WITHIN_TOLERANCE, 1)) if actual.itemsize == 4 else 1
+        tolerance = replace(tolerance, atol=tolerance.atol * min(typical, largest_scale) * drift, follows_data=False)
     result = Comparison(name, actual.size, tolerance)
     for start in range(0, actual.size, _CHUNK):
         ours, theirs = actual[start : start + _CHUNK], expected[start : start + _CHUNK]

@@ -296,7 +296,10 @@ def _facts(operator: Subject, call: OperatorCall, case_name: str) -> dict[str, A
             ("formats", "format"),
             ("ori_formats", "format"),
         ):
-            told = ([s.shape if member == "shape" else str(getattr(s, member)) for s in each] for each in specs)
+            told = (
+                [s.shape if member == "shape" else str(getattr(call.as_seen(s), member)) for s in each]
+                for each in specs
+            )
             facts[f"{side}_{fact}"] = list(map(_one_or_list, parameters, told))
     return facts
 

@@ -1,5 +1,6 @@
 """Runs one case, and judges it."""
 
+import itertools
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -254,10 +255,29 @@ class _Trial:
                 expected = with_early_overflow(actual, expected)
             stated = self._stated[index] if index < len(self._stated) else None
             tolerance = self._judge.tolerances.of(actual.dtype.name, stated)
-            comparison = compare(name, actual, expected, tolerance, largest_input)
+            terms = self._case.summed_terms or self._terms_by_shapes(run, actual.shape)
+            comparison = compare(name, actual, expected, tolerance, largest_input, terms=terms)
             if not comparison.agrees and tolerance.follows_data and actual.size < FEWEST_TO_SCALE < largest_input:
-                comparison = compare(name, actual, expected, tolerance, largest_input, self._peers(reference, index))
+                comparison = compare(
+                    name, actual, expected, tolerance, largest_input, self._peers(reference, index), terms
+                )
             yield comparison
+
+    def _terms_by_shapes(self, run: Run, result: tuple[int, ...]) -> int:
+        """Square matrices look alike in any operator, so this is only for one that uses the cube unit."""
+        if not (tiling := run.tiling) or self._operator.source.is_dsl:
+            return 0
+        if not (
+            tiling.tiler_variants or "AIC" in (self._operator.kernel(self.call.column).kernel_type(tiling.key) or "")
+        ):
+            return 0
+        matrices = [spec.shape[-2:] for members in self.call.inputs for spec in members if len(spec.shape) > 1]
+        turned = (
+            (a, b)
+            for pair in itertools.combinations(matrices, 2)
+            for a, b in itertools.product(*((m, m[::-1]) for m in pair))
+        )
+        return max((a[1] for a, b in turned if a[1] == b[0] and (a[0], b[1]) == result[-2:]), default=0)
 
     def _peers(self, reference: Reference, index: int) -> Array | None:
         """An output for other seeds. A sum that happens to cancel keeps the rounding errors of a typical one."""
@@ -288,6 +308,8 @@ class _Trial:
 
     def _maps(self, run: Run, comparisons: Sequence[Comparison]) -> tuple[ErrorMap, ...]:
         spans: Any = np.array(run.reply.get("writes", ()), np.int64).reshape(-1, 3)
+        if any(self.call.as_seen(spec) != spec for members in self.call.outputs for spec in members):
+            spans = spans[:0]  # they are places in the fractals
         return tuple(
             error_map(name, actual, expected, comparison.tolerance, spans - [0, address, address])
             for (name, _, actual, expected), comparison, address in zip(

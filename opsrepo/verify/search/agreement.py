@@ -1,6 +1,7 @@
 """Runs a case both as a call and as a graph of one node, which must give the same bytes."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from opsrepo.api.arrays import Spec
@@ -25,6 +26,9 @@ def judge_in_graph(judge: Judge, case: Case) -> CaseResult:
     if isinstance(prepared, CaseResult):
         return CaseResult(name, Status.SKIPPED, prepared.message)
     call, inputs = prepared
+    if any(call.as_seen(spec) != spec for members in (*call.inputs, *call.outputs) for spec in members):
+        return CaseResult(name, Status.SKIPPED, "a graph does not lay tensors out in fractals")
+    call = replace(call, tiler_variant=None)  # as in a graph
 
     def failed(message: str, findings: Sequence[Finding] = ()) -> CaseResult:
         message = f"eager and graph mode disagree: {message}"

@@ -23,7 +23,7 @@ from opsrepo.verify.search.learning.families import Learned, learn
 from opsrepo.verify.search.listing import list_cases
 from opsrepo.verify.search.maker import CaseMaker
 from opsrepo.verify.search.options import CheckOptions
-from opsrepo.verify.search.plan import NEW_KEY
+from opsrepo.verify.search.plan import NEW_KEY, WHOLE_PRODUCT
 from opsrepo.verify.search.replay import replay_words
 from opsrepo.verify.search.shrink import hangs, shrink
 from opsrepo.verify.shard import Shard
@@ -32,6 +32,8 @@ _FAILURES_PER_COLUMN = 3
 _PACE_STEP = 16
 _FIXED_COST_SIZE = 4096
 """Below this, the time of a case does not depend on its size."""
+_LARGEST_FOR_VARIANTS = 1 << 16
+_VARIANT_HINT = "the matmul tiler gave its variant {}, another valid answer. The chip's may differ too, so assume none"
 _GRAPH_REASON = "in a graph"
 
 
@@ -43,7 +45,9 @@ def check_operator(
 
 
 def _from_middling(choice: Choice) -> float:
-    return abs(choice.size - 5000) + (math.inf if choice.speculative or choice.data != "ordinary" else 0)
+    return abs(choice.size - 5000) + (
+        math.inf if choice.speculative or choice.data != "ordinary" or choice.tiler_variant else 0
+    )
 
 
 class _Search:
@@ -81,6 +85,8 @@ class _Search:
         graph = self._compare_modes()
         featured = self._featured()
         results = [result for _, result in self._done]
+        if varied := sum(bool(choice.tiler_variant) and result.launched for choice, result in self._done):
+            self._notes.append(f"{varied} of the cases ran with other valid answers of the matmul tiler")
         refused = sum(each.status == Status.REFUSED for each in results)
         if is_declared and not options.request.declared and 2 * refused > len(results) > 1:
             self._notes.append(f"only what __shapes__ allows was tried. Is it still right in {GOLDEN_FILE}?")
@@ -189,12 +195,24 @@ class _Search:
             # A fault with special values or no elements says little about the sizes to come. Each key gets its turn.
             typical = choice.data == "ordinary" and choice.size > 1 and choice.reason != NEW_KEY
             failures[choice.column] += typical and result.status in (Status.FAILED, Status.REFERENCE_FAULT)
+            failures[choice.column] += any(each.status == Status.FAILED for each in self._run_variants(choice, result))
             if hangs(result) and choice.invented:
                 hanging.add(choice.invented)
             elif hangs(result):
                 failures.update(dict.fromkeys((each.column for each in choices), _FAILURES_PER_COLUMN))
         if max(failures.values(), default=0) >= _FAILURES_PER_COLUMN:
             self._notes.append("the search stopped early where it kept failing")
+
+    def _run_variants(self, choice: Choice, result: CaseResult) -> list[CaseResult]:
+        """The chip's matmul tiler may give another answer than ours, so the operator must be right for any."""
+        count = result.tiling.tiler_variants if result.tiling else 0
+        is_fine = result.status in (Status.PASSED, Status.NOT_COMPARED) and result.launched
+        if count < 2 or not is_fine or choice.data != "ordinary" or "variants" in self._options.skip:
+            return []
+        # By its size, so that a case has the same one in every shard.
+        variants = [1 + sum(choice.shape) % (count - 1)] * (choice.size <= _LARGEST_FOR_VARIANTS)
+        variants = [*range(1, count)] if choice.reason in (NEW_KEY, WHOLE_PRODUCT) else variants
+        return [self._run_if_in_time(replace(choice, tiler_variant=each), self._deadline) for each in variants]
 
     def _run_if_in_time(self, choice: Choice, deadline: float) -> CaseResult:
         """Judges by the largest case so far. Where that is much smaller, one in between is run to judge by."""
@@ -261,6 +279,8 @@ class _Search:
             replay=self._replay(choice) if result.status in (Status.FAILED, Status.REFERENCE_FAULT) else "",
             prepare=lambda: self._judge.prepare(self._maker.case(choice)),
         )
+        if choice.tiler_variant and result.status == Status.FAILED:
+            result = replace(result, details=(*result.details, _VARIANT_HINT.format(choice.tiler_variant)))
         if choice.invented and result.status == Status.FAILED:
             return replace(result, status=Status.UNVALIDATED, reason=choice.invented)
         if choice.invented and result.status == Status.REFERENCE_FAULT:

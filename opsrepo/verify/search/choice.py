@@ -26,6 +26,7 @@ class Choice:
     """Whether a reference is free to reject it."""
     named: NamedShapes | None = None
     way: Way = "whole"
+    tiler_variant: int = 0
     invented: str = field(default="", compare=False)
     """What in it the operator never offered to take. A failure is then listed apart."""
 

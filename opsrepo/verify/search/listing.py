@@ -19,7 +19,7 @@ def list_cases(maker: CaseMaker, groups: Sequence[Learned], options: CheckOption
     if options.request.is_one_call(maker.operator.definition):
         way: Way = "last core only" if options.last_core_only else "tiling only" if options.tiling_only else "whole"
         asked = (asked_for(maker, column, group) for group in groups for column in group.columns)
-        return [replace(each, data=options.data, way=way) for each in asked]
+        return [replace(each, data=options.data, way=way, tiler_variant=options.tiler_variant) for each in asked]
     planner, skip = Planner(maker, options.effort), options.skip
     total, planned = sum(len(group.columns) for group in groups), list[Choice]()
     for group in groups if not options.tiling_only else ():

@@ -1,5 +1,6 @@
 """Turns a dtype column and a shape into a case that the operator can take."""
 
+import contextlib
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,6 +13,7 @@ from opsrepo.api.arrays import array_type, numpy_type
 from opsrepo.api.built import BuiltOperator
 from opsrepo.model.formats import PLAIN_FORMATS
 from opsrepo.model.tensor import TensorSpec
+from opsrepo.runtime import fractals
 from opsrepo.runtime.direct_call import Answer, OperatorCall
 from opsrepo.shapes.named import NamedShapes, Point, Shape
 from opsrepo.shapes.writing import value_text
@@ -20,6 +22,7 @@ from opsrepo.verify.cases.reference import Reference, ReferenceFault
 from opsrepo.verify.cases.values import Values, limits, special_values
 from opsrepo.verify.search import roles, spelling
 from opsrepo.verify.search.choice import Choice
+from opsrepo.verify.search.products import Product, factor_values, find_product
 from opsrepo.verify.search.request import Range, Request
 from opsrepo.verify.search.roles import FromShape, Role
 
@@ -64,6 +67,7 @@ class Habits:
     float_range: Range = _FLOAT_RANGES[0]
     whole_range: Range | None = _SIGNED_RANGE
     divides: bool = False
+    product: Product | None = None
 
 
 @dataclass
@@ -79,7 +83,7 @@ class CaseMaker:
         for parameter in self.operator.definition.parameters:
             if numpy_type(parameter.dtypes[column]) is None:
                 return f"NumPy cannot hold {parameter.dtypes[column]}"
-            if parameter.formats[column] not in PLAIN_FORMATS:
+            if parameter.formats[column] not in PLAIN_FORMATS and not fractals.is_nz(parameter.formats[column]):
                 return f"shapes in the format {parameter.formats[column]} are not generated"
         return None
 
@@ -167,13 +171,14 @@ class CaseMaker:
         declared = tuple(at for at, each in enumerate(definition.outputs) if each.name in by_names)
         return Case(
             self.name(choice),
-            OperatorCall(column, inputs, outputs, attributes),
+            OperatorCall(column, inputs, outputs, attributes, choice.tiler_variant).with_plain_arrays(),
             values,
             self.seed,
             outputs_known=not declared and all(each.name in {*shapes, *by_name} for each in definition.outputs),
             declared_outputs=declared,
             speculative=choice.speculative or choice.data != "ordinary",
             may_be_illegal=_may_be_illegal(choice, habits),
+            summed_terms=_terms(choice, habits),
         )
 
     def _shapes(self, choice: Choice, fixed: Shapes) -> Shapes:
@@ -195,7 +200,8 @@ class CaseMaker:
         words = [spelling.column_text(definition, choice.column) if choice.reason else "", str(list(main))]
         words += [f"{name}={spelling.members_text(members)}" for name, members in shapes.items()]
         words += [f"{name}={value_text(value)}" for name, value in attributes.items()]
-        return " ".join([*words, *([f"{choice.data} values"] if choice.data != "ordinary" else [])]).strip()
+        words += [f"{choice.data} values"] * (choice.data != "ordinary")
+        return " ".join([*words, *[f"tiler variant {choice.tiler_variant}"] * bool(choice.tiler_variant)]).strip()
 
     def _stated_values(self, name: str, choice: Choice) -> Values | None:
         request, named = self.request, choice.named
@@ -233,6 +239,8 @@ class CaseMaker:
                 return ordinary
             least, most = limits(kind)
             wide = Values(least // 2, most // 2, nonzero=True)
+        if habits.product and parameter.name in habits.product.factors:
+            return self._factor_values(ordinary, kind, choice, habits)
         if role != "full" or choice.data != "special":
             return wide if role == "full" and choice.data == "wide" else ordinary
         planted = tuple(
@@ -242,6 +250,31 @@ class CaseMaker:
         repeat = len(special_values(kind)) ** (habits.roles[:index].count("full") % 2)
         rounds = len(special_values(kind)) if repeat == 1 and habits.roles.count("full") > 1 else 1
         return replace(ordinary, planted=planted, repeat=repeat, rounds=rounds)
+
+    def _factor_values(self, ordinary: Values, kind: np.dtype[Any], choice: Choice, habits: Habits) -> Values:
+        is_whole, results = kind.kind in "iu", self.operator.definition.outputs
+        if is_whole and not any(each.dtypes[choice.column].name == "float16" for each in results):
+            return replace(ordinary, planted=special_values(kind) * (choice.data == "special"))
+        planted = special_values(kind) if choice.data == "special" and not is_whole else ()
+        return factor_values(ordinary, _terms(choice, habits), is_whole, planted)
+
+    def _product(self, usual: Choice, habits: Habits) -> Product | None:
+        def outputs_at(point: Point) -> list[Shape] | None:
+            case = self._case(replace(usual, shape=point), habits, {})
+            (answer,) = self._probe([case], tile=False)
+            if case.outputs_known or (answer.inferred and not answer.unset):
+                return [spec.shape for members in answer.call.outputs for spec in members]
+            if self.reference and answer.call.nbytes <= _MAX_CONSULTED_BYTES:
+                with contextlib.suppress(ReferenceFault):
+                    return [array.shape for array in self._expected(case, answer)]
+            return None
+
+        # An index shares dimensions with data, too.
+        inputs, column = self.operator.definition.inputs, usual.column
+        numbers = [
+            p.name for p in inputs if array_type(p.dtypes[column]).kind in "fV" or p.dtypes[column].name == "int8"
+        ]
+        return find_product(usual.named, numbers, usual.shape, outputs_at) if usual.named else None
 
     def _learn(self, column: int, named: NamedShapes | None, tries: int) -> Habits:
         definition, request = self.operator.definition, self.request
@@ -262,7 +295,9 @@ class CaseMaker:
                     if answer.tiling is not None:
                         fallback = fallback or replace(habits, suits_reference=False)
                         if suited := self._suited(Choice(column, habits.shape, named=named), habits, answer, fixed):
-                            return replace(suited, is_accepted=True, invented=self._invented(column, named, suited))
+                            product = self._product(Choice(column, habits.shape, named=named), suited)
+                            invented = self._invented(column, named, suited)
+                            return replace(suited, is_accepted=True, invented=invented, product=product)
         fallback = fallback or Habits(candidates[0][0][1], candidates[0][1][1], points[0])
         return replace(fallback, invented=self._invented(column, named, fallback))
 
@@ -292,7 +327,7 @@ class CaseMaker:
 
     def _suited(self, choice: Choice, habits: Habits, answer: Answer, fixed: Shapes) -> Habits | None:
         """With the ranges that the reference needs; None if the roles do not give outputs of the right shapes."""
-        inferred = [spec.size for members in answer.call.outputs for spec in members]
+        inferred = [answer.call.as_seen(spec).size for members in answer.call.outputs for spec in members]
         sized_by_values = "full" not in habits.roles and any(role in roles.SIZING_ROLES for role in habits.roles)
         sized_by_values |= "full" not in habits.roles and choice.named is None
         if sized_by_values and answer.inferred and inferred[:1] != [math.prod(choice.main_shape)]:
@@ -338,6 +373,10 @@ class CaseMaker:
         ]
 
 
+def _terms(choice: Choice, habits: Habits) -> int:
+    return habits.product.terms(choice.named, choice.shape) if habits.product and choice.named else 0
+
+
 def _may_be_illegal(choice: Choice, habits: Habits) -> bool:
     if choice.named is None or choice.named.is_plain:
         # With one axis, a list of extents cannot be told from a count.
@@ -347,5 +386,5 @@ def _may_be_illegal(choice: Choice, habits: Habits) -> bool:
 
 def _spec(dtype: Any, shape: Shape, layout: str) -> TensorSpec:
     """A format that names its axes needs that many."""
-    missing = 0 if layout == "ND" else len(layout) - len(shape)
+    missing = 0 if layout == "ND" or fractals.is_nz(layout) else len(layout) - len(shape)
     return TensorSpec(dtype, (1,) * missing + shape, layout)

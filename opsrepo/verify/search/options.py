@@ -10,7 +10,7 @@ from opsrepo.verify.search.choice import Data
 from opsrepo.verify.search.request import Request
 from opsrepo.verify.shard import Shard
 
-PARTS = ("special", "wide", "empty", "overflow", "graph")
+PARTS = ("special", "wide", "empty", "overflow", "graph", "variants")
 """What a search can be told to leave out."""
 
 
@@ -21,6 +21,8 @@ class CheckOptions:
     request: Request = field(default_factory=Request)
     data: Data = "ordinary"
     """For a request of one call."""
+    tiler_variant: int = 0
+    """Likewise."""
     tiling_only: bool = False
     last_core_only: bool = False
     seed: int = 0

@@ -35,6 +35,7 @@ _MAX_CONSTANTS = 12
 _LARGEST_FOR_VALUES = 1 << 18
 NEW_KEY = "the first size with its key"
 """Such a case runs whatever it costs."""
+WHOLE_PRODUCT = "several tiles along each dimension of a product"
 
 Sized = tuple[int, str]
 """An extent, and the reason for trying it."""
@@ -144,6 +145,8 @@ class Planner:
                 edges |= {(*point[:axis], extent, *point[axis + 1 :]): reason for extent, reason in extents.items()}
             rest = point[len(point) - len(named.names) :]
             edges |= {(*lead[:-1], *rest): "several ranks" for lead in ((1,), *_RANKS)}
+        if named and (product := self.maker.habits(usual.column, named).product):
+            edges |= dict.fromkeys(product.points(named, point), WHOLE_PRODUCT)
         if named and named.hint is not None and named.size(named.hint) <= _LARGEST_FOR_VALUES:
             edges[named.hint] = "its example's shapes"
         return edges

@@ -35,6 +35,7 @@ def replay_words(maker: CaseMaker, choice: Choice, is_usual: bool) -> list[str]:
     words += [f"--range={name}{'=' if name else ''}{ends[0]},{ends[-1]}" for name, ends in ranges.items()]
     words += _options("--elements", {name: ",".join(map(str, items)) for name, items in elements.items()})
     words += ["--values", choice.data] if choice.data != "ordinary" else []
+    words += ["--tiler-variant", str(choice.tiler_variant)] if choice.tiler_variant else []
     return [*words, *_FLAGS[choice.way], "--seed", str(maker.seed)]
 
 

@@ -31,6 +31,8 @@ def hangs(result: CaseResult) -> bool:
 
 
 def _simpler(choice: Choice) -> Iterator[Choice]:
+    if choice.tiler_variant:
+        yield replace(choice, tiler_variant=0)
     if choice.data != "ordinary":
         yield replace(choice, data="ordinary")
     if choice.attributes:
