@@ -35,8 +35,12 @@ _RESPELT = {
     "softmaxflashv2": "softmax_flashv2",
     "softmaxgrad": "softmax_grad",
 }
-_CUBE = """matmul_intf matmul/matmul matmul/matmul_client matmul/matmul_config matmul/matmul_intf matmul/tiling
-    matmul/constant_tiling matrix/matmul/matmul matrix/matmul/matmul_client matrix/matmul/tiling"""
+_MATMUL = {
+    "registration": "matmul_intf matmul/matmul_intf",
+    "objects": "matmul/matmul matmul/matmul_client matrix/matmul/matmul matrix/matmul/matmul_client",
+    "static_tiling": "matmul/constant_tiling",
+    "config": "matmul/matmul_config matmul/tiling matrix/matmul/tiling",
+}
 _ATVOSS = {
     "broadcast": "broadcast_base_struct broadcast_sch",
     "elewise": "elewise_base_struct elewise_sch elewise_sch_16b elewise_sch_with_scalar",
@@ -61,7 +65,7 @@ def write_kernel_spellings(include_dir: Path) -> None:
         ],
         "opsrepo/generated/shared_types.h": _under(["lib", "adv_api"], SHARED_HEADERS.split()),
         "opsrepo/internal/registers.h": _under(chip_folders, ["kernel_operator_reg_others_impl"]),
-        "opsrepo/absent/matmul.h": _under(["lib", "adv_api"], _CUBE.split()),
+        **{f"opsrepo/matmul/{ours}.h": _under(["lib", "adv_api"], names.split()) for ours, names in _MATMUL.items()},
         # last/ is searched last, since a program's host code has headers of these names too.
         "opsrepo/absent/atvoss.h": [
             path for kind, names in _ATVOSS.items() for path in _under([f"last/atvoss/{kind}"], names.split())

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from opsrepo.model.dtype import DType
 from opsrepo.model.finding import Finding
 
-Role = Literal["input", "output", "inout", "workspace", "tiling", "list", "shape"]
+Role = Literal["input", "output", "inout", "workspace", "tiling", "list", "shape", "scratch"]
 MAX_BLOCKS = 65535
 
 

@@ -27,6 +27,7 @@ class Plan:
     __slots__ = (
         "accesses", "arguments", "bookkeeping_steps", "data_steps", "guard", "is_bookkeeping", "is_scalar", "name",
         "operation", "orders_as_bookkeeping", "pipe", "record", "register_accesses", "returned", "site", "steps",
+        "work",
     )  # fmt: skip
 
     def __init__(self, name: str, pipe: Pipe, site: Site, arguments: dict[str, Any] | None = None) -> None:
@@ -38,6 +39,9 @@ class Plan:
         self.arguments = arguments or {}
         self.accesses: list[Access] = []
         self.register_accesses: list[Access] = []
+        """Reads and writes that only never-written data is followed through."""
+        self.work: dict[Pipe, int] | None = None
+        """For the profiler, if the footprints do not tell: the bytes that pipes copy, or the cube's products."""
         self.returned: list[Access] = []
         """The reads that the value given to scalar code depends on."""
         self.is_scalar = False

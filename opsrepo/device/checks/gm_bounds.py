@@ -59,7 +59,7 @@ class GlobalBounds(Checker):
                     return
                 # The system's part of the workspace lies before the kernel's, and may be used too.
                 low, high = region.start, region.end
-                if region.argument.role == "workspace" and low < high:
+                if region.argument.role == "workspace" and region.argument.address + region.argument.nbytes == high:
                     low = region.argument.address
                 if access.start < low or access.end > high:
                     self._report(plan, access, region)

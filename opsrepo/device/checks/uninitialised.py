@@ -114,7 +114,7 @@ class Uninitialised(Checker):
         if any(access.leaves_fresh for access in writes):
             return lambda core: self._follow(plan, reads, writes)
         local_reads = [(self._zeros[: access.span], access.start) for access in reads if access.is_local]
-        global_reads = [access for access in plan.accesses if not access.is_local and (access.reads or access.atomic)]
+        global_reads = [access for access in accesses if not access.is_local and (access.reads or access.atomic)]
         global_writes = [access for access in writes if not access.is_local]
         clean_in = -1
         low = high = 0

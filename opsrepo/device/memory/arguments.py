@@ -31,6 +31,8 @@ class Region:
 
     def __str__(self) -> str:
         role = self.argument.role
+        if role == "scratch":
+            return self.argument.name
         return f"the {role}" if role in ("workspace", "tiling") else f"'{self.argument.name}'"
 
 
@@ -39,6 +41,7 @@ class LaunchTensors:
         self._memory = memory
         self.tables = tables
         self._stand_in = 0
+        self._scratch: list[int] = []
         self._limits: dict[int, tuple[int, int, bool]] = {}
         self.system_workspace = self.user_workspace = 0
         self.regions: list[Region] = []
@@ -61,8 +64,15 @@ class LaunchTensors:
             self._add(member)
         return start
 
+    def add_scratch(self, name: str, nbytes: int) -> int:
+        """Memory for an API's own use, until the launch ends."""
+        self._scratch.append(self._memory.allocate(nbytes, padded=False))
+        return self._add(KernelArgument(name, "scratch", self._scratch[-1], nbytes))
+
     def close(self) -> None:
         self.tables.close()
+        while self._scratch:
+            self._memory.free(self._scratch.pop())
         if self._stand_in:
             self._memory.free(self._stand_in)
 

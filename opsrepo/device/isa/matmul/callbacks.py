@@ -16,7 +16,6 @@ from opsrepo.device.isa.matmul.matrices import Block, Matrix
 from opsrepo.device.isa.matmul.multiplier import Multiplier
 from opsrepo.device.isa.matmul.settings import bytes_of
 from opsrepo.device.isa.matmul.stages import CallBack, Stage, Work, hand_back, take_over
-from opsrepo.device.isa.matmul.sums import Sums
 from opsrepo.device.isa.matmul.tiles import cut
 from opsrepo.device.memory.access import space_of
 from opsrepo.device.pipes import Pipe
@@ -30,7 +29,7 @@ def call_back(mm: Multiplier, role: str, local: LocalTensor, address: int, *para
 
 
 def load_by_callback(
-    core: Core, mm: Multiplier, sums: Sums, name: str, matrix: Matrix, rows: range, columns: range
+    core: Core, mm: Multiplier, name: str, matrix: Matrix, rows: range, columns: range
 ) -> Work[Array]:
     """The callback puts each piece in L1 as NZ. A piece is a base tile, or with the MDL template a whole step."""
     t, is_a = mm.tiling, name == "A"
@@ -56,18 +55,17 @@ def load_by_callback(
             used = _common(band, rows), _common(piece, columns)
             inside = (_from(used[0], band.start), _from(used[1], piece.start))
             block = Matrix(local._replace(name=name), matrix.dtype, pitch, group, matrix.transposed).block(*inside)
-            first = used[0].start - rows.start if is_a else used[1].start - columns.start
-            yield Stage(Pipe.MTE1, _taking(sums, block, is_a, first, parts))
+            yield Stage(Pipe.MTE1, _taking(block, parts))
             hand_back(core, Pipe.MTE1, Pipe.MTE2)
         bands.append(np.hstack(parts))
     return np.vstack(bands)
 
 
-def _taking(sums: Sums, block: Block, is_a: bool, first: int, parts: list[Array]) -> Callable[[Call], Step]:
+def _taking(block: Block, parts: list[Array]) -> Callable[[Call], Step]:
     def plan(call: Call) -> Step:
         # The next piece takes this one's place, so what it holds must be followed now.
-        load = sums.read_now(call, block, "rows" if is_a else "columns", first)
-        return lambda core: parts.append(load().copy())
+        call.returns(access := call.read(block.tensor, block.layout))
+        return lambda core: parts.append(block.values(access.load()).copy())
 
     return plan
 

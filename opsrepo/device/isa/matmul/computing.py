@@ -7,8 +7,7 @@ import numpy as np
 from opsrepo.device.call import Call
 from opsrepo.device.core import Core
 from opsrepo.device.isa.cube.layouts import SIDE
-from opsrepo.device.isa.cube.modes import hf32_mode
-from opsrepo.device.isa.cube.product import accumulate, product
+from opsrepo.device.isa.cube.product import Hf32, accumulate, product
 from opsrepo.device.isa.matmul.buffers import work_space
 from opsrepo.device.isa.matmul.callbacks import load_by_callback
 from opsrepo.device.isa.matmul.cost import estimated_work
@@ -78,7 +77,7 @@ class _Pass:
     def run(self) -> Work[None]:
         core, mm = self.core, self.mm
         for name in sorted(mm.settings.callbacks & self.wanted.keys()):
-            self.loaded[name] = yield from load_by_callback(core, mm, self.sums, name, *self.wanted.pop(name))
+            self.loaded[name] = yield from load_by_callback(core, mm, name, *self.wanted.pop(name))
         from_global = [name for name, (matrix, _, _) in self.wanted.items() if space_of(matrix.tensor) is Space.GM]
         if from_global:
             take_over(core, Pipe.MTE1, Pipe.MTE2)
@@ -130,7 +129,8 @@ class _Pass:
         self._charge(call)
         if self.into is None:
             call.clobber(work_space(self.core, "CO1", self._first_tile_bytes()[2]))
-        hf32, loaded = hf32_mode(call), self.loaded
+        hf32 = Hf32.on(call.soc, call.register("hf32_ties_to_even", True)) if call.register("hf32", False) else None
+        loaded = self.loaded
 
         def run(core: Core) -> None:
             b = _spread(loaded["B"], loaded["index"]) if "index" in loaded else loaded["B"]

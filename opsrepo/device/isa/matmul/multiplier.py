@@ -1,7 +1,6 @@
 """One Matmul object on its cube core: what it has been told, and how far it has got."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import NamedTuple
 
@@ -49,9 +48,7 @@ class Inputs(NamedTuple):
     index: Matrix | None = None
 
 
-@dataclass
-class _Turns:
-    unended: dict[int, tuple["Multiplier", Site]] | None = None
+class _Unended(dict[int, tuple["Multiplier", Site]]):
     """For each vector core that is served, the object that holds the buffers, and since where."""
 
 
@@ -124,9 +121,8 @@ class Multiplier:
             raise Fault(MISUSE, f"this core's share of the product is {shape}", "a core with no work must not iterate")
 
     def take_turn(self, core: Core) -> None:
-        turns = core.unit(_Turns)
-        turns.unended = turns.unended or {}
-        other, since = turns.unended.get(self.client, (self, None))
+        unended = core.unit(_Unended)
+        other, since = unended.get(self.client, (self, None))
         if other is not self and since is not None:
             core.complain(
                 MISUSE,
@@ -134,10 +130,10 @@ class Multiplier:
                 f"that one has held the buffers that they share since {core.context.findings.where(since)}",
             )
         if other is not self or since is None:
-            turns.unended[self.client] = self, core.plan.site
+            unended[self.client] = self, core.plan.site
 
     def end(self, core: Core) -> None:
-        unended = core.unit(_Turns).unended or {}
+        unended = core.unit(_Unended)
         if unended.get(self.client, (None,))[0] is self:
             del unended[self.client]
 

@@ -18,8 +18,6 @@ class _Source(NamedTuple):
     access: Access
     block: Block
     along: Literal["rows", "columns"]
-    first: int
-    """The row or column of the sums that its first one goes into."""
 
 
 @dataclass
@@ -31,10 +29,10 @@ class Sums:
     def add(self, values: Array) -> None:
         self.values = values if self.values is None else accumulate(self.values, values)
 
-    def read(self, call: Call, block: Block, along: Literal["rows", "columns"], first: int = 0) -> Callable[[], Array]:
+    def read(self, call: Call, block: Block, along: Literal["rows", "columns"]) -> Callable[[], Array]:
         """Declares a read that the sums depend on. Returns what loads it."""
         access = call.read(block.tensor, block.layout)
-        self.sources.append(_Source(access, block, along, first))
+        self.sources.append(_Source(access, block, along))
         return lambda: block.values(access.load())
 
     def write(self, call: Call, block: Block, onto: Access | None = None) -> Access:
@@ -46,7 +44,7 @@ class Sums:
             for source, its_marks in zip(sources, marks, strict=False):
                 if its_marks.any():
                     own = source.block.marks(its_marks).max(axis=int(source.along == "rows"))
-                    part = lines[source.along][source.first :][: len(own)]
+                    part = lines[source.along][: len(own)]
                     np.maximum(part, own[: len(part)], out=part)
             spread = block.stored_marks(np.maximum(lines["rows"][:, None], lines["columns"]))
             return spread if onto is None else np.maximum(spread, marks[-1])
