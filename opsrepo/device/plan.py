@@ -41,7 +41,7 @@ class Plan:
         self.register_accesses: list[Access] = []
         """Reads and writes that only never-written data is followed through."""
         self.work: dict[Pipe, int] | None = None
-        """For the profiler, if the footprints do not tell: the bytes that pipes copy, or the cube's products."""
+        """For the profiler, if the footprints do not tell: the bytes that pipes copy, or the cube's cycles."""
         self.returned: list[Access] = []
         """The reads that the value given to scalar code depends on."""
         self.is_scalar = False

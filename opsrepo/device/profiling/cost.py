@@ -33,6 +33,11 @@ def estimated_cycles(plan: Plan) -> int:
     return repeats * (_CYCLES_PER_REDUCED_REPEAT if _REDUCTION.fullmatch(plan.operation) else 1)
 
 
+def cycles_of_work(pipe: Pipe, amount: int) -> int:
+    """For an entry of `Plan.work`."""
+    return math.ceil(amount / COPY_BYTES_PER_CYCLE.get(pipe, 1))
+
+
 def _product_cycles(plan: Plan) -> int:
     """One for each pair of a fractal of A and one of B, and two for floats."""
     right = next((access for access in plan.accesses if access.space is Space.L0B), None)

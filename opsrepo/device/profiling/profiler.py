@@ -10,7 +10,7 @@ from opsrepo.device.memory.spaces import CUBE_SPACES, Space
 from opsrepo.device.observer import Observer
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Plan, Step
-from opsrepo.device.profiling.cost import estimated_cycles
+from opsrepo.device.profiling.cost import cycles_of_work, estimated_cycles
 from opsrepo.device.values import LocalTensor, Site
 from opsrepo.model.profile import BlockProfile, LineCost, Profile, Span, UbBuffer
 
@@ -62,6 +62,13 @@ class Profiler(Observer):
         self._clocks[core.index] = _Clocks(self.profile.blocks[-1])
 
     def before(self, plan: Plan) -> Step:
+        if plan.work is not None:
+            own, *others = (plan.pipe, *(pipe for pipe in plan.work if pipe is not plan.pipe))
+            timers = [
+                self._timer(plan.site, plan.name, pipe, cycles_of_work(pipe, plan.work.get(pipe, 0)), accesses)
+                for pipe, accesses in ((own, plan.accesses), *((other, []) for other in others))
+            ]
+            return lambda core: [timer(core) for timer in timers]
         if not plan.is_scalar:
             return self._timer(plan.site, plan.name, plan.pipe, estimated_cycles(plan), plan.accesses)
         timers = [

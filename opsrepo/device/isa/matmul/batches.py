@@ -57,7 +57,9 @@ def _broadcast(number: int, own: Axes, other: Axes) -> int:
     return number
 
 
-def _member(mm: Multiplier, operand: Operand, matrix: Matrix, shape: tuple[int, int], number: int, stride: int) -> Matrix:
+def _member(
+    mm: Multiplier, operand: Operand, matrix: Matrix, shape: tuple[int, int], number: int, stride: int
+) -> Matrix:
     height, width = shape[:: -1 if matrix.transposed else 1]
     padded = round_up(height, SIDE) * round_up(width, c0_of(operand.dtype))
     if matrix.group:
@@ -96,7 +98,9 @@ def _output(mm: Multiplier, tensor: Tensor, number: int) -> Matrix:
         axes = Axes.of(t, "C")
         pitch = axes.matrices_in_a_row(c.layout) * mm.aligned(axes.d)
         return matrix._replace(pitch=pitch).skip(number * mm.aligned(t.singleCoreN))
-    unit = SIDE if c.format == "NZ" and c.dtype.itemsize == 4 else 1 if c.space is Space.GM else BLOCK // c.dtype.itemsize
+    unit = (
+        SIDE if c.format == "NZ" and c.dtype.itemsize == 4 else 1 if c.space is Space.GM else BLOCK // c.dtype.itemsize
+    )
     return matrix.skip(number * t.singleCoreM * round_up(t.singleCoreN, unit))
 
 
@@ -105,9 +109,13 @@ def iterate_batch(core: Core, mm: Multiplier, c: Tensor, writing: Writing, batch
     if not settings.is_batched or settings.c.layout == "NONE":
         raise Fault(MISUSE, "IterateBatch needs a LayoutMode in the MatmulType of A, B and C")
     if min(mm.batches) <= 0 or count % min(mm.batches):
-        raise Fault(MISUSE, "IterateBatch has {} matrices of A and {} of B".format(*mm.batches), "one must divide the other")
+        raise Fault(
+            MISUSE, "IterateBatch has {} matrices of A and {} of B".format(*mm.batches), "one must divide the other"
+        )
     if settings.options.batchesFitL1 and count > mm.tiling.BatchNum:
-        message = f"IterateBatch has {count} matrices, but its tiling has room in L1 for BatchNum = {mm.tiling.BatchNum}"
+        message = (
+            f"IterateBatch has {count} matrices, but its tiling has room in L1 for BatchNum = {mm.tiling.BatchNum}"
+        )
         core.complain(MISUSE, message, about="batches")
     if batches.partialSum:
         lacking("partial sums in a batch")

@@ -28,9 +28,7 @@ def call_back(mm: Multiplier, role: str, local: LocalTensor, address: int, *para
     return CallBack(mm.place, ["CAB".index(role), start, local.nbytes, address, *mm.user_words, *parameters])
 
 
-def load_by_callback(
-    core: Core, mm: Multiplier, name: str, matrix: Matrix, rows: range, columns: range
-) -> Work[Array]:
+def load_by_callback(core: Core, mm: Multiplier, name: str, matrix: Matrix, rows: range, columns: range) -> Work[Array]:
     """The callback puts each piece in L1 as NZ. A piece is a base tile, or with the MDL template a whole step."""
     t, is_a = mm.tiling, name == "A"
     bases = (t.baseM, t.baseK) if is_a else (t.baseK, t.baseN)

@@ -23,7 +23,9 @@ _SPLIT_CORES = DTypes("*", ascend310p="", ascend310b="", kirin9020="")
 
 
 def _method(
-    name: str, parameters: str = "", kind: type[Kind] = Idle  # type: ignore[assignment]
+    name: str,
+    parameters: str = "",
+    kind: type[Kind] = Idle,  # type: ignore[assignment]
 ) -> Callable[[Callable[[Call, Core, Kind], Job | None]], None]:
     """Declares Matmul<name> for an object of that kind. `TENSOR` is either kind of tensor. The job may be None."""
     tensors = (_GLOBAL, _LOCAL) if "TENSOR" in parameters else ("",)

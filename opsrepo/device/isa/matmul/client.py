@@ -151,7 +151,9 @@ class Client(Idle):
         if not self._is_async and self.place is not None:
             self._post(core, lambda cube, mm: mm.end(cube))
 
-    def _compute(self, core: Core, request: Callable[[Core, Multiplier], Work[object]], pipe: Pipe | None = None) -> Work[None]:
+    def _compute(
+        self, core: Core, request: Callable[[Core, Multiplier], Work[object]], pipe: Pipe | None = None
+    ) -> Work[None]:
         """Sends what was gathered, and then the request."""
         gathered, options, scalar, data_word = self._gathered, self.settings.options, self._scalar, self._data_word
         if not options.iterateMode & _MODES[name := core.plan.name]:
@@ -203,7 +205,9 @@ class Client(Idle):
 
     def _receive(self, core: Core, c: Tensor, target: Tensor, written: list[Block]) -> Work[None]:
         if isinstance(c, LocalTensor) and isinstance(target, GlobalTensor):
-            yield from staging.deliver(core, c, target, written) if self.settings.is_950 else self._fetch(core, c, target)
+            yield from (
+                staging.deliver(core, c, target, written) if self.settings.is_950 else self._fetch(core, c, target)
+            )
 
     def _fetch(self, core: Core, c: LocalTensor, source: GlobalTensor, waits: bool = True) -> Work[None]:
         operand, t = self.settings.c, self._tiling
@@ -222,7 +226,9 @@ class Client(Idle):
     def iterate(self, core: Core, sync: bool, partial: bool, into: LocalTensor | None = None) -> Job:
         settings, t = self.settings, self._tiling
         if into is not None or self._is_paired or settings.options.enableMixDualMaster:
-            raise Fault(MISUSE, "a vector core cannot call Iterate with a tensor in L0C, or on a Matmul that cores share")
+            raise Fault(
+                MISUSE, "a vector core cannot call Iterate with a tensor in L0C, or on a Matmul that cores share"
+            )
         # With no workspace, ascend950 hands each tile over as GetTensorC asks for it.
         sync = sync or (settings.is_950 and not self._workspace)
         if self._gathered.starts_anew:
@@ -230,7 +236,9 @@ class Client(Idle):
         else:
             self._iterated += 1
             bases = (t.baseM, t.baseN, t.baseK if settings.options.isPartialOutput else self._share[2])
-            down, across, deep = (ceil_div(length, max(base, 1)) for length, base in zip(self._share, bases, strict=True))
+            down, across, deep = (
+                ceil_div(length, max(base, 1)) for length, base in zip(self._share, bases, strict=True)
+            )
             if self._iterated >= down * across * deep or not sync:
                 return self._iterated < down * across * deep
         self._is_async = not sync
@@ -332,7 +340,11 @@ class Client(Idle):
         if not settings.options.enableMixDualMaster and not (self._is_paired and core.place.sub_block):
             self._check_starts_anew(core)
         stride = self._tile_bytes() if writing.sequential else 0
-        return (yield from self._whole(core, c, writing, lambda cube, mm, to: iterate_all(cube, mm, to, writing.atomic, stride)))
+        return (
+            yield from self._whole(
+                core, c, writing, lambda cube, mm, to: iterate_all(cube, mm, to, writing.atomic, stride)
+            )
+        )
 
     def iterate_batch(self, core: Core, c: Tensor, writing: Writing, batches: Batches) -> Job:
         self._check_starts_anew(core)

@@ -9,8 +9,8 @@ from opsrepo.device.pipes import Pipe
 
 
 def estimated_work(settings: Settings, t: Tiling, share: Shape, tile: Tile) -> dict[Pipe, int]:
-    """Bytes for the pipes that copy, and products of fractals for the cube."""
-    m, n, k = map(len, tile)
+    """Bytes for the pipes that copy, and cycles for the cube: one for each pair of fractals, and two for floats."""
+    (m, n, k), dtype = map(len, tile), settings.a.dtype
     down, across = ceil_div(m, t.baseM), ceil_div(n, t.baseN)
 
     def from_global(operand: Operand, nbytes: int, tiles: int, depth: int, uses: int, step: int, part: float) -> int:
@@ -24,5 +24,5 @@ def estimated_work(settings: Settings, t: Tiling, share: Shape, tile: Tile) -> d
         Pipe.MTE2: from_global(settings.a, a, all_down, t.depthA1, all_across, t.stepN, across / all_across)
         + from_global(settings.b, b, all_across, t.depthB1, all_down, t.stepM, down / all_down),
         Pipe.MTE1: a * across + b * down,
-        Pipe.M: ceil_div(m, SIDE) * ceil_div(n, SIDE) * ceil_div(k, c0_of(settings.a.dtype)),
+        Pipe.M: ceil_div(m, SIDE) * ceil_div(n, SIDE) * ceil_div(k, c0_of(dtype)) * (2 if dtype.itemsize == 4 else 1),
     }

@@ -14,7 +14,7 @@ from opsrepo.device.values import LocalTensor, Tensor
 
 
 class Idle:
-    """It has the methods of every Matmul object, and they do nothing. Those that return work are carried out in stages."""
+    """It has the methods of every Matmul object, and they do nothing."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings

@@ -21,7 +21,9 @@ from opsrepo.device.values import LocalTensor, Tensor, round_up
 
 def _check_is_single(core: Core, mm: Multiplier) -> None:
     if mm.settings.is_batched:
-        raise Fault(MISUSE, f"{core.plan.name} is not for a Matmul whose operands have a LayoutMode", "use IterateBatch")
+        raise Fault(
+            MISUSE, f"{core.plan.name} is not for a Matmul whose operands have a LayoutMode", "use IterateBatch"
+        )
 
 
 def check_order_is_known(mm: Multiplier) -> None:
@@ -56,7 +58,9 @@ def _check_can_add(core: Core, mm: Multiplier, tile: Tile) -> None:
     if earlier is None or (len(earlier.tile.rows), len(earlier.tile.columns)) != (len(tile.rows), len(tile.columns)):
         raise Fault(MISUSE, "a partial sum is added to L0C, which holds no earlier result of that shape")
     if mm.share.m > t.baseM or mm.share.n > t.baseN:
-        message = f"L0C holds one tile of {t.baseM} x {t.baseN}, but partial sums of {mm.share.m} x {mm.share.n} are added"
+        message = (
+            f"L0C holds one tile of {t.baseM} x {t.baseN}, but partial sums of {mm.share.m} x {mm.share.n} are added"
+        )
         core.complain(MISUSE, message, about="partial")
 
 

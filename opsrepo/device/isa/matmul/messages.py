@@ -66,7 +66,7 @@ def _consume(core: Core, signals: deque[Signal], waiting_for: str) -> Work[None]
 
 
 def post(core: Core, request: Request, pipe: Pipe = Pipe.MTE3) -> None:
-    """A message is a copy to global memory. So it follows earlier ones, and the next message waits until it has left."""
+    """A message is a copy to global memory. So it follows earlier copies, and the next one waits until it has left."""
     if pipe is Pipe.MTE3:
         core.wait(Pipe.MTE3, Pipe.S, "message")
         core.drain(Pipe.MTE3)
@@ -94,7 +94,6 @@ def serve(core: Core) -> Work[None]:
             core.context.shared(CoreClocks).seen.pop(core.index, None)
         sender = message.sender
         core.wait_for_cores(message.signal)
-        core.context.notify("cores_met", [core])
         if (work := message.request(core)) is not None:
             yield from work
 
@@ -120,5 +119,7 @@ def arrive(core: Core) -> None:
 
 def await_arrivals(core: Core) -> Work[None]:
     for client in clients_of(core):
-        waiting_for = f"this Matmul is shared by a block's vector cores, and number {client} never calls {core.plan.name}"
+        waiting_for = (
+            f"this Matmul is shared by a block's vector cores, and number {client} never calls {core.plan.name}"
+        )
         yield from _consume(core, exchange_of(core).arrivals[client], waiting_for)

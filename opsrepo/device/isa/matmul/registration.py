@@ -78,7 +78,9 @@ def register(core: Core, workspace: Tensor) -> Job:
 
 def _check(core: Core, registered: list[Idle]) -> None:
     if not core.context.topology.vector_cores or not all(each.settings.is_client for each in registered):
-        message = "without ASCENDC_CUBE_ONLY, REGIST_MATMUL_OBJ takes Matmul objects, and needs vector cores to call them"
+        message = (
+            "without ASCENDC_CUBE_ONLY, REGIST_MATMUL_OBJ takes Matmul objects, and needs vector cores to call them"
+        )
         raise Fault(MISUSE, message, "define that before the header is included, or give the kernel a mixed type")
     if len(registered) > MOST_OBJECTS:
         core.complain(MISUSE, f"REGIST_MATMUL_OBJ is given {len(registered)} objects, and takes {MOST_OBJECTS}")

@@ -29,7 +29,11 @@ def _breaches(settings: Settings, t: Tiling) -> Iterator[str]:
         kind = "vector" if settings.is_client else "cube"
         yield f"has usedCoreNum = {t.usedCoreNum}, but {soc.name} has {cores} {kind} cores"
     # The documents ask for 16 in more cases, but the toolkit's own tilings do not keep to that.
-    units = {"baseM": 1 if a.format in ("VECTOR", "SCALAR") else SIDE, "baseN": SIDE, "baseK": min(c0_of(a.dtype), SIDE)}
+    units = {
+        "baseM": 1 if a.format in ("VECTOR", "SCALAR") else SIDE,
+        "baseN": SIDE,
+        "baseK": min(c0_of(a.dtype), SIDE),
+    }
     for name, unit in units.items():
         if getattr(t, name) % unit:
             yield f"has {name} = {getattr(t, name)}, which is not a multiple of {unit}"
@@ -49,7 +53,10 @@ def _breaches(settings: Settings, t: Tiling) -> Iterator[str]:
 
 def _breaches_of_mdl(settings: Settings, t: Tiling) -> Iterator[str]:
     """The other templates cache single tiles, and work with any depth."""
-    for operand, depth, step, step_k in ((settings.a, "depthA1", "stepM", "stepKa"), (settings.b, "depthB1", "stepN", "stepKb")):
+    for operand, depth, step, step_k in (
+        (settings.a, "depthA1", "stepM", "stepKa"),
+        (settings.b, "depthB1", "stepN", "stepKb"),
+    ):
         if operand.space is Space.L1:
             continue
         tiles, along, deep = getattr(t, depth), getattr(t, step), getattr(t, step_k)
