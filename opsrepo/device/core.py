@@ -9,8 +9,8 @@ import numpy as np
 from opsrepo.device.context import LaunchContext
 from opsrepo.device.memory.spaces import SPACE_OF_POSITION, Space
 from opsrepo.device.pipes import Pipe
-from opsrepo.device.plan import Plan, Step
-from opsrepo.device.values import Site
+from opsrepo.device.plan import Access, Plan, Step
+from opsrepo.device.values import Array, Site
 from opsrepo.model.finding import Severity
 
 Unit = TypeVar("Unit")
@@ -90,6 +90,16 @@ class Suspended(Exception):
 
 class Signal:
     """What cores send to order their past before the future of those that wait for it. Several may send one."""
+
+
+@dataclass(eq=False)
+class Parcel:
+    """What one core writes to another's memory, on its way there."""
+
+    plan: Plan
+    access: Access
+    values: Array
+    receiver: int
 
 
 class Core:

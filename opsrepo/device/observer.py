@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 from typing import ClassVar
 
 from opsrepo.device.context import LaunchContext
-from opsrepo.device.core import Buffer, Core, Signal
+from opsrepo.device.core import Buffer, Core, Parcel, Signal
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Plan, Step
 
@@ -74,6 +74,12 @@ class Observer:
 
     def cross_core_flag_awaited(self, core: Core, flag: int) -> None:
         pass
+
+    def parcel_sent(self, core: Core, parcel: Parcel) -> None:
+        pass
+
+    def parcel_received(self, core: Core, parcel: Parcel) -> None:
+        """The core has waited for the sender, and its memory now holds the values."""
 
     def buffer_added(self, core: Core, buffer: Buffer) -> None:
         pass

@@ -10,6 +10,7 @@ ROUTES = {
     (Space.GM, Space.L0B): Pipe.MTE2,
     (Space.UB, Space.UB): Pipe.V,
     (Space.UB, Space.GM): Pipe.MTE3,
+    (Space.UB, Space.L1): Pipe.MTE3,
     (Space.L1, Space.GM): Pipe.MTE3,
     (Space.L1, Space.L0A): Pipe.MTE1,
     (Space.L1, Space.L0B): Pipe.MTE1,
@@ -17,6 +18,7 @@ ROUTES = {
     (Space.L1, Space.FIXPIPE): Pipe.FIX,
     (Space.L0C, Space.GM): Pipe.FIX,
     (Space.L0C, Space.L1): Pipe.FIX,
+    (Space.L0C, Space.UB): Pipe.FIX,
 }
 
 USERS = {

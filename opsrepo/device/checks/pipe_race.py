@@ -1,12 +1,13 @@
 """Conflicting accesses by a core's pipes, with nothing to order them. Each pipe has a vector clock."""
 
+import itertools
 from collections.abc import Hashable
 
 from opsrepo.device.checks import Checker
 from opsrepo.device.context import LaunchContext
-from opsrepo.device.core import Buffer, Core, Signal
+from opsrepo.device.core import Buffer, Core, Parcel, Signal
 from opsrepo.device.memory.bitmap import Bitmap
-from opsrepo.device.memory.footprints import actor, any_bit, overlap, verb
+from opsrepo.device.memory.footprints import actor, any_bit, overlap, share_bytes, verb
 from opsrepo.device.memory.spaces import WINDOW_BYTES, Space
 from opsrepo.device.observer import Subject
 from opsrepo.device.options import DeviceOptions
@@ -54,6 +55,8 @@ class PipeRace(Checker):
         super().__init__(context)
         self._clocks = PipeClocks()
         self._verdicts: dict[tuple[Access, Access, int], bool] = {}
+        self._known_done: dict[Parcel, list[int]] = {}
+        """How much of the receiver's work each was sent after."""
         self._automatic = context.launch.auto_sync
 
     def core_started(self, core: Core) -> None:
@@ -124,6 +127,29 @@ class PipeRace(Checker):
                     f"CrossCoreSetFlag on PIPE_{pipe.name} does not wait for an earlier copy to global memory",
                     f"that is at {where}; if another core reads it, use PIPE_{storing.name}",
                     severity="warning",
+                )
+
+    def parcel_sent(self, core: Core, parcel: Parcel) -> None:
+        seen = self.context.shared(CoreClocks).seen.get(core.index)
+        self._known_done[parcel] = [0] * len(Pipe) if seen is None else seen[parcel.receiver].tolist()
+
+    def parcel_received(self, core: Core, parcel: Parcel) -> None:
+        new, done = parcel.access, self._known_done.pop(parcel)
+        for pipe, writes in itertools.product(self._clocks.pipes, (False, True)):
+            history = self._clocks.histories[history_number(pipe, True, writes)]
+            rivals = [
+                (old, plan)
+                for number, _, _, old, plan in history.recent
+                if number > done[pipe] and share_bytes(new, old)
+            ]
+            rivals += [(each.access, each.plan) for each in history.lines_after(done[pipe]) if any_bit(each.bytes, new)]
+            for old, plan in rivals[:1]:
+                self.report(
+                    new.site,
+                    f"{parcel.plan.name} writes another core's {new.space}, which {actor(plan.name, old)} may be using",
+                    f"that is on pipe {plan.pipe.name}, at {self.context.findings.where(old.site)}",
+                    "missing between them: CrossCoreSetFlag and CrossCoreWaitFlag",
+                    about=old.site,
                 )
 
     def _can_race(self, first: int, second: int) -> bool:

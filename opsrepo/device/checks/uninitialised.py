@@ -14,7 +14,7 @@ import numpy as np
 
 from opsrepo.device.checks import Checker
 from opsrepo.device.context import LaunchContext
-from opsrepo.device.core import Core
+from opsrepo.device.core import Core, Parcel
 from opsrepo.device.memory.access import FRESH
 from opsrepo.device.memory.footprints import (
     Bytes,
@@ -86,6 +86,7 @@ class Uninitialised(Checker):
         self._tainted = context.memory.new_bitmap()
         self._stored: dict[tuple[int, Site, int], _Stored] = {}
         self._origins: dict[_Origin, int] = {}
+        self._travelling: dict[Access | Parcel, Marks] = {}
         self._version = 0
         """Goes up whenever a local mark may have been raised. Until it does, what was clean still is."""
 
@@ -111,7 +112,7 @@ class Uninitialised(Checker):
         if not writes and not plan.returned:
             return None
         reads = [access for access in accesses if access.reads]
-        if any(access.leaves_fresh for access in writes):
+        if any(access.leaves_fresh or access.is_sent for access in writes):
             return lambda core: self._follow(plan, reads, writes)
         local_reads = [(self._zeros[: access.span], access.start) for access in reads if access.is_local]
         global_reads = [access for access in plan.accesses if not access.is_local and (access.reads or access.atomic)]
@@ -178,7 +179,16 @@ class Uninitialised(Checker):
                 result = self._unabsorbed(result, access.absorbing, marks)
             if access.atomic and (old := self._load(plan, access)) is not None:
                 result = old if result is None else np.maximum(result, old)
-            self._store(access, result)
+            if access.is_sent:
+                self._travelling[access] = result
+            else:
+                self._store(access, result)
+
+    def parcel_sent(self, core: Core, parcel: Parcel) -> None:
+        self._travelling[parcel] = self._travelling.pop(parcel.access)
+
+    def parcel_received(self, core: Core, parcel: Parcel) -> None:
+        self._store(parcel.access, self._travelling.pop(parcel))
 
     def _unabsorbed(self, result: Bytes, absorbing: int, marks: dict[Access, Marks]) -> Bytes:
         """Kernels mask padding away with And."""

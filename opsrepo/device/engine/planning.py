@@ -102,7 +102,7 @@ class Plans:
             message = f"{plan.name}'s {name} is {meant:,}, but the parameter has eight bits, so {meant % 256} is used"
             call.complain("truncated-count", message)
         own = instruction.planner(call)
-        if lacks_ub and any(access.space is Space.UB for access in plan.accesses):
+        if lacks_ub and any(access.space is Space.UB and not access.is_sent for access in plan.accesses):
             return self._left_out(plan), False
         plan.record, plan.is_bookkeeping = b"" if call.is_volatile else record, instruction.bookkeeping
         for step in call.setup:
@@ -145,9 +145,11 @@ class Plans:
 
 def _is_for_the_vector_unit(instruction: Instruction, plan: Plan) -> bool:
     spaces = {space_of(value) for value in plan.arguments.values() if isinstance(value, LocalTensor)}
-    if instruction.family.startswith("cube."):
+    if instruction.bookkeeping or instruction.family.startswith("cube."):
         return False
-    return not instruction.bookkeeping and (spaces == {Space.UB} if spaces else instruction.pipe is Pipe.V)
+    if isinstance(source := plan.arguments.get("src"), LocalTensor) and space_of(source) is Space.UB:
+        return True
+    return spaces == {Space.UB} if spaces else instruction.pipe is Pipe.V
 
 
 def _is_for_the_cube_unit(instruction: Instruction, plan: Plan) -> bool:

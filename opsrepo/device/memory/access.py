@@ -72,32 +72,9 @@ class Access:
     """
 
     __slots__ = (
-        "_memory",
-        "_origin",
-        "absorbing",
-        "alignment",
-        "atomic",
-        "bytewise",
-        "count",
-        "dense",
-        "dtype",
-        "end",
-        "flow",
-        "is_local",
-        "is_scalar",
-        "layout",
-        "lead",
-        "leaves_fresh",
-        "reads",
-        "site",
-        "sources",
-        "space",
-        "span",
-        "start",
-        "tensor",
-        "undefined",
-        "view",
-        "writes",
+        "_memory", "_origin", "absorbing", "alignment", "atomic", "bytewise", "count", "dense", "dtype", "end",
+        "flow", "is_local", "is_scalar", "is_sent", "layout", "lead", "leaves_fresh", "reads", "site", "sources",
+        "space", "span", "start", "tensor", "undefined", "view", "writes",
     )  # fmt: skip
 
     def __init__(self, tensor: Tensor, layout: Layout, site: Site, *, reads: bool, writes: bool) -> None:
@@ -137,6 +114,8 @@ class Access:
         self.atomic = ""
         """The kind of atomic update, such as "SetAtomicAdd<float32>". Those of one kind may come in any order."""
         self.is_scalar = False
+        self.is_sent = False
+        """Whether it is in the memory of another core of the block, and so is written only later, by a `Parcel`."""
         self.undefined = False
         """Whether what is written is undefined, as in scratch space."""
         self.sources: Sequence[Access] | None = None

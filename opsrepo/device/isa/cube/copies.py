@@ -55,7 +55,7 @@ def copy_to_table(
 
 
 def copy_to_nz(call: Call, dst: Tensor, src: Tensor, shape: Any, is_by_columns: bool = False) -> Step | None:
-    """From global memory to L1. Zeros complete each row's last block. The parameters count int4 in pairs."""
+    """To L1. Zeros complete each row's last block. The parameters count int4 in pairs."""
     if call.get("enableSmallC0"):
         call.unsupported(f"{call.name} is not emulated with enableSmallC0")
     if dst.dtype == INT4:

@@ -1,7 +1,7 @@
 """The ways out of L0C: Fixpipe, and DataCopy with DataCopyCO12DstParams and its registers."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from opsrepo.device.isa.cube.quantisation import MODES, has_bad_scale, modes_for
 from opsrepo.device.isa.cube.unit_flags import UnitFlags, heed_unit_flag
 from opsrepo.device.isa.movement.atomics import atomic_mode
 from opsrepo.device.isa.operands import ceil_div
+from opsrepo.device.isa.sync.parcels import sender
 from opsrepo.device.memory.access import space_of
 from opsrepo.device.memory.spaces import Space
 from opsrepo.device.pipes import Pipe
@@ -118,6 +119,9 @@ class Drain:
     """How many, and their distances in L0C's rows and in the destination's elements."""
     row_step: int = 1
     words: LocalTensor | None = None
+    sub_block: int = 0
+    """The vector core whose UB is meant, unless `halves` says that both are."""
+    halves: int = 0
 
 
 def _nz_stride(call: Call, layout: str, stride: int) -> int:
@@ -157,6 +161,7 @@ def fixpipe_of_950(call: Call) -> Step | None:
     if given.preReluMode not in ("NO_RELU", "NORMAL_RELU") or given.preClipReluMode != "NOCLIP_RELU":
         call.unsupported("Fixpipe is emulated with no other activation than the plain ReLU")
     how, more = _common(given, layout, given.dstStride), given.params
+    how.sub_block, how.halves = int(given.subBlockId), given.dualDstCtl
     how.relu |= given.preReluMode == "NORMAL_RELU"
     if layout == "ROW_MAJOR":
         how.matrices = more.ndNum, more.srcNdStride, more.dstNdStride
@@ -280,9 +285,7 @@ def clear_unit_flags(core: Core) -> None:
 
 def drain(call: Call, how: Drain) -> Step | None:
     src = placed(call, call.src, Space.L0C)
-    if isinstance(call.dst, LocalTensor) and is_950(call) and space_of(call.dst) is Space.UB and not call.dst.raw:
-        call.unsupported(f"{call.name} from L0C to UB is not emulated", "pass the result through global memory")
-    dst = placed(call, call.dst, Space.L1, Space.GM)
+    dst = placed(call, call.dst, Space.L1, Space.GM, *[Space.UB] * is_950(call))
     take_route(call, dst, src)
     _check(call, dst, src, how)
     count, src_pitch, _ = how.matrices if how.layout != "NZ" else (1, 0, 0)
@@ -297,15 +300,15 @@ def drain(call: Call, how: Drain) -> Step | None:
         return lambda marks, *more: arrange(np.maximum(marks, _by_column(more[0])) if more else marks)
 
     stores = [
-        (_storer(call, write(call, dst, to, source, *reads, flow=flow(arrange))), arrange)
-        for to, arrange in _pieces(dst, how)
+        (_storer(call, write(call, dst, to, source, *reads, flow=flow(arrange)), sub_block), arrange)
+        for sub_block, to, arrange in _shares(call, dst, how)
     ]
     dtype, soc = dst.dtype, call.soc
 
     def run(core: Core) -> None:
         values = quantise(source.load(), dtype, soc, words(core), how.relu)
         for store, arrange in stores:
-            store(arrange(values))
+            store(core, arrange(values))
 
     return run
 
@@ -356,6 +359,24 @@ def _words(call: Call, how: Drain) -> tuple[Callable[[Core], Array | None], list
     return load, [access]
 
 
+def _shares(call: Call, dst: Tensor, how: Drain) -> Iterator[tuple[int, Strided, Arrange]]:
+    """The pieces for each vector core. The two may have half of the rows each, or half of the columns."""
+    if not how.halves or space_of(dst) is not Space.UB:
+        yield from ((how.sub_block, *piece) for piece in _pieces(dst, how))
+        return
+    by_rows = how.halves == 1
+    if how.halves > 2 or (how.m % 2 if by_rows else how.n % (2 * SIDE)):
+        call.unsupported(f"{call.name}'s dualDstCtl must be 1 with an even mSize, or 2 with a multiple of 32 as nSize")
+    if how.mode != "NoQuant" or how.relu or how.layout == "COLUMN_MAJOR":
+        call.unsupported(f"{call.name} with dualDstCtl can neither quantise, nor apply ReLU, nor write columns")
+
+    def of_half(arrange: Arrange, which: int) -> Arrange:
+        return lambda groups: arrange(np.split(groups, 2, axis=2 if by_rows else 1)[which])
+
+    for to, arrange in _pieces(dst, replace(how, m=how.m // 2) if by_rows else replace(how, n=how.n // 2)):
+        yield from ((which, to, of_half(arrange, which)) for which in range(2))
+
+
 def _pieces(dst: Tensor, how: Drain) -> list[tuple[Strided, Arrange]]:
     """The parts of the destination, each with the way to it from L0C's (matrix, group, row, lane)."""
     m, n, (count, _, pitch) = how.m, how.n, how.matrices
@@ -376,11 +397,13 @@ def _pieces(dst: Tensor, how: Drain) -> list[tuple[Strided, Arrange]]:
     return [piece(0, pairs * BLOCK, BLOCK, 0)] * bool(pairs) + [piece(pairs * BLOCK, SIDE, SIDE, pairs)] * odd
 
 
-def _storer(call: Call, target: Access) -> Callable[[Array], None]:
+def _storer(call: Call, target: Access, sub_block: int) -> Callable[[Core, Array], None]:
+    if target.space is Space.UB:
+        return sender(call, target, sub_block)
     atomic = atomic_mode(call, target)
     if atomic is None:
-        return target.store
+        return lambda core, values: target.store(values)
     combine, dtype = atomic
     if dtype != target.dtype:
         call.unsupported(f"{call.name} writes {target.dtype}, but the atomic mode is set for {dtype}")
-    return lambda values: target.store(combine(target.load(), values))
+    return lambda core, values: target.store(combine(target.load(), values))

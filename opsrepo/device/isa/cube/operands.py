@@ -8,6 +8,7 @@ import numpy as np
 from opsrepo.device.call import Call, no_memory
 from opsrepo.device.declarations import DTypes
 from opsrepo.device.isa.cube.layouts import FRACTAL_BYTES
+from opsrepo.device.isa.sync.parcels import sender
 from opsrepo.device.memory.access import space_of
 from opsrepo.device.memory.spaces import SPACE_OF_POSITION, Space, position_at
 from opsrepo.device.plan import Access, Step, Strided
@@ -25,6 +26,7 @@ ALIGNMENT = {
     Space.FIXPIPE: 128,
 }
 _NOT_ON_950 = {(Space.GM, Space.L0A), (Space.GM, Space.L0B), (Space.L1, Space.GM)}
+_ONLY_ON_950 = {(Space.UB, Space.L1), (Space.L0C, Space.UB)}
 
 
 def cube_dtypes(default: str = "*", *, of: str = "T", on_950: str | None = None) -> DTypes:
@@ -63,7 +65,7 @@ def pointer_into(space: Space, name: str, dtype: np.dtype[Any], address: int) ->
 
 def take_route(call: Call, dst: Tensor, src: Tensor) -> None:
     route = space_of(src), space_of(dst)
-    if route not in ROUTES or (is_950(call) and route in _NOT_ON_950):
+    if route not in ROUTES or route in (_NOT_ON_950 if is_950(call) else _ONLY_ON_950):
         call.unsupported(f"{call.name} from {route[0]} to {route[1]} is not emulated on {call.soc.name}")
     call.runs_on(ROUTES[route])
 
@@ -92,6 +94,9 @@ def move(
         return None
     source = read(call, src, origin)
     target = write(call, dst, to, source, flow=arrange)
+    if target.space not in call.context.core_kind.spaces:
+        send = sender(call, target)
+        return lambda core: send(core, (arrange or np.asarray)(source.load()))
     if arrange is not None:
         return lambda core: target.store(arrange(source.load()))
     if source.view is None or target.view is None:

@@ -9,6 +9,7 @@ from opsrepo.device.isa.cube.copies import TABLES, copy_to_table, table_unit
 from opsrepo.device.isa.cube.operands import take_route
 from opsrepo.device.isa.movement.atomics import atomic_mode
 from opsrepo.device.isa.operands import is_atlas_a2
+from opsrepo.device.isa.sync.parcels import sender
 from opsrepo.device.memory.access import space_of
 from opsrepo.device.memory.spaces import Space
 from opsrepo.device.pipes import Pipe
@@ -55,6 +56,9 @@ def copy_rows(call: Call, dst: Tensor, src: Tensor, rows: int, nbytes: int, dst_
         call.unsupported(
             f"{call.name} in this form cannot copy from {source.space} to {target.space}", "use LoadData or Fixpipe"
         )
+    if (source.space, target.space) == (Space.UB, Space.L1):
+        send = sender(call, target)
+        return lambda core: send(core, source.load())
     for access in (source, target):
         if not access.is_local and call.name == "DataCopy":
             access.alignment = access.tensor.dtype.itemsize

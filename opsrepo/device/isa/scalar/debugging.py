@@ -87,8 +87,8 @@ def _look_at(call: Call, tensor: Tensor, count: int) -> Access:
 
 @instruction(
     *(
-        f"template <typename T> void asc_dump_{memory}(__{memory}__ T* tensor, uint32_t desc, uint32_t dumpSize)"
-        for memory in ("gm", "ubuf")
+        f"template <typename T> void asc_dump_{name}(__{memory}__ T* tensor, uint32_t desc, uint32_t dumpSize)"
+        for name, memory in (("gm", "gm"), ("ubuf", "ubuf"), ("l1buf", "cbuf"), ("cbuf", "cc"))
     ),
     pipe=Pipe.S,
     namespace="",

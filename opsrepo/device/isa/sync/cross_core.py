@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from opsrepo.device.call import Call
 from opsrepo.device.core import Core, Signal, Suspended
 from opsrepo.device.declarations import DTypes, instruction
+from opsrepo.device.isa.sync.parcels import hand_over, receive
 from opsrepo.device.isa.sync.synchronisation import check_cores_can_meet, one_pipe
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
 
 FLAG_IDS = 16
 
-_ALL_ALIKE, _SIBLINGS, _OTHER_KIND = range(3)
+_ALL_ALIKE, _SIBLINGS, _OTHER_KIND, _ONE_PAIR = 0, 1, 2, 4
 _FROM_A2 = DTypes("*", ascend310b="", ascend310p="")
 
 
@@ -37,6 +38,17 @@ class _Flags:
     """By the core that may wait, and flag."""
 
 
+def _is_between_two(call: Call) -> bool:
+    """In this mode a cube core has a second set of ids, for its second vector core."""
+    return call.get("modeId") == _ONE_PAIR and call.soc.isa == "ascend950"
+
+
+def _own_flag(call: Call, core: Core) -> int:
+    ids = FLAG_IDS * (2 if _is_between_two(call) and core.index in call.context.topology.cube_cores else 1)
+    call.check_range("flagId", call.flagId, 0, ids - 1)
+    return int(call.flagId % ids)
+
+
 def _groups(call: Call, core: Core) -> tuple[range, range]:
     """The senders and the receivers."""
     topology, mode = call.context.topology, call.modeId
@@ -47,6 +59,9 @@ def _groups(call: Call, core: Core) -> tuple[range, range]:
         return vectors, vectors
     if mode == _OTHER_KIND and vectors and cubes:
         return (cubes, vectors) if core.index in cubes else (vectors, cubes)
+    if _is_between_two(call) and vectors and cubes:
+        own = range(core.index, core.index + 1)
+        return own, (vectors[call.flagId // FLAG_IDS % 2 :][:1] if core.index in cubes else cubes)
     needs = {
         _SIBLINGS: "is emulated only on the vector cores of KERNEL_TYPE_MIX_AIC_1_2",
         _OTHER_KIND: "is between cube and vector cores, and this launch does not have both",
@@ -58,9 +73,9 @@ def _groups(call: Call, core: Core) -> tuple[range, range]:
     "template <uint8_t modeId, pipe_t pipe> void CrossCoreSetFlag(uint16_t flagId)", pipe=Pipe.S, dtypes=_FROM_A2
 )
 def set_flag(call: Call) -> Step:
-    context, flag = call.context, call.flagId % FLAG_IDS
-    senders, receivers = _groups(call, call.volatile())
-    call.check_range("flagId", call.flagId, 0, FLAG_IDS - 1)
+    context, sender = call.context, call.volatile()
+    senders, receivers = _groups(call, sender)
+    flag = _own_flag(call, sender) % FLAG_IDS + FLAG_IDS * sender.place.sub_block * _is_between_two(call)
     pipe = one_pipe(call, call.pipe)
     if pipe is Pipe.S:
         call.complain("event", "CrossCoreSetFlag cannot be issued on PIPE_S")
@@ -77,6 +92,7 @@ def set_flag(call: Call) -> Step:
             core.signal(pipe, Pipe.S, this)
             context.notify("cross_core_flag_owed", core, flag, core.index)
         core.signal_cores(this.signal, pipe)
+        hand_over(core, this.signal, pipe, receivers)
         context.notify("cross_core_flag_set", core, pipe, flag)
         if len(this.sent_on) == len(senders):
             del flags.open[key]
@@ -95,9 +111,8 @@ def set_flag(call: Call) -> Step:
 )
 def wait_flag(call: Call) -> Step:
     """Holds up every pipe, as on Atlas A2."""
-    context, flag = call.context, call.flagId % FLAG_IDS
+    context, flag = call.context, _own_flag(call, call.volatile())
     index, flags = call.volatile().index, context.shared(_Flags)
-    call.check_range("flagId", call.flagId, 0, FLAG_IDS - 1)
     risen = flags.risen[index, flag]
 
     def absent() -> str:
@@ -116,6 +131,7 @@ def wait_flag(call: Call) -> Step:
         if index in this.sent_on:
             core.wait(this.sent_on[index], Pipe.S, this)
         core.wait_for_cores(this.signal)
+        receive(core, this.signal)
         context.notify("cores_met", [core])
 
     def run(core: Core) -> None:

@@ -8,6 +8,7 @@ from opsrepo.device.core import Core, Signal, Suspended
 from opsrepo.device.declarations import enum, instruction
 from opsrepo.device.findings import Fault
 from opsrepo.device.isa.sync.event_ids import EVENT_IDS, EventIds, PresetFlags, event_name, raise_flag
+from opsrepo.device.isa.sync.parcels import hand_over, receive
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
 from opsrepo.device.values import BLOCK
@@ -195,6 +196,7 @@ def sync_all(call: Call) -> Step:
     def run(core: Core) -> None:
         core.drain()
         core.signal_cores(signal)
+        hand_over(core, signal, None, group)
         barrier.arrived.append(core)
         if len(barrier.arrived) == expected:
             if counters is not None and counters.load().any():
@@ -204,6 +206,6 @@ def sync_all(call: Call) -> Step:
                 each.wait_for_cores(signal)
             context.notify("cores_met", barrier.arrived)
             barrier.arrived, barrier.signal = [], Signal()
-        raise Suspended(lambda: barrier.signal is not signal, absent)
+        raise Suspended(lambda: barrier.signal is not signal, absent, lambda core: receive(core, signal))
 
     return run

@@ -61,6 +61,7 @@ private:
 ThreadText lastReply;
 ThreadText lastError;
 thread_local bool errorUnread = false;
+thread_local aclError lastStatus = ACL_SUCCESS;
 
 // Beside the folder that holds this library, through whichever of the toolkit's links it was loaded.
 const char* DefaultLauncher()
@@ -280,6 +281,7 @@ int OpsrepoFail(const char* function, int status, const char* message)
     fflush(stdout);
     lastError.Set(std::string(function) + " failed with status " + std::to_string(status) + ": " + message);
     errorUnread = true;
+    lastStatus = status;
     fprintf(stderr, "opsrepo: %s\n", lastError.Get());
     return status;
 }
@@ -288,6 +290,15 @@ void* OpsrepoHostView(const void* pointer)
 {
     uintptr_t offset = reinterpret_cast<uintptr_t>(pointer) - connection.base;
     return offset < connection.size ? connection.window + offset : const_cast<void*>(pointer);
+}
+
+aclError aclrtPeekAtLastError(aclrtLastErrLevel) { return lastStatus; }
+
+aclError aclrtGetLastError(aclrtLastErrLevel)
+{
+    const aclError status = lastStatus;
+    lastStatus = ACL_SUCCESS;
+    return status;
 }
 
 const char* aclGetRecentErrMsg()

@@ -21,6 +21,7 @@
 #define __cc__
 #define __fbuf__
 #endif
+#define __biasbuf__
 #define __local_mem__
 #define __in_pipe__(...)
 #define __out_pipe__(...)

@@ -9,7 +9,7 @@ using AscendC::printf;
 template <class T>
 void asc_dump(T* input, uint32_t label, uint32_t count, OPSREPO_SITE)
 {
-    const bool isLocal = reinterpret_cast<uint64_t>(input) - reinterpret_cast<uint64_t>(opsrepo::device->ub) < OPSREPO_UB_BYTES;
+    const bool isLocal = reinterpret_cast<uint64_t>(input) - reinterpret_cast<uint64_t>(opsrepo::device->ub) < opsrepo::SpaceStart(AscendC::TPosition::A1) + ASC_L1_SIZE;
     isLocal ? asc_dump_ubuf(input, label, count, site) : asc_dump_gm(input, label, count, site);
 }
 
