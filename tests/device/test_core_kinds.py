@@ -45,14 +45,9 @@ KERNEL(barrier) {
 }
 KERNEL(in_l1) {
     LocalTensor<float> l1(TPosition::A1, 0, 8);
-    if (Int(d, 0) == 0) DataCopy(l1, Global<float>(a), 8);  // <- 0
+    if (Int(d, 0) == 0) Adds(l1, l1, 1.0f, 8);  // <- 0
     if (Int(d, 0) == 1) l1.SetValue(0, 1.0f);  // <- 1
     if (Int(d, 0) == 2) *(__cbuf__ float*)l1.GetPhyAddr() = 1;  // <- 2
-    if ASCEND_IS_AIC {
-        TPipe pipe;
-        TQue<TPosition::B2, 1> queue;
-        pipe.InitBuffer(queue, 1, 512);  // <- 3
-    }
 }
 KERNEL(through_m) {
     Bench t;
@@ -119,10 +114,10 @@ def test_only_the_full_barrier_takes_in_the_cube_cores(kernels):
     assert "[core-overlap]" in str(kernels.launch("barrier", zeros(), zeros(), None, [0], **ONE_TO_TWO))
 
 
-@pytest.mark.parametrize("use", range(4))
-def test_the_cubes_memories_fail_by_name(kernels, use):
+@pytest.mark.parametrize("use", range(3))
+def test_scalar_and_vector_code_cannot_reach_the_cubes_memories(kernels, use):
     outcome = kernels.launch("in_l1", np.ones(8, np.float32), None, None, [use], kernel_type="MIX_AIC_1_1")
-    assert outcome.places == [("unsupported", kernels.line(str(use)))] and "for the cube unit" in str(outcome)
+    assert outcome.places == [("unsupported", kernels.line(str(use)))] and "cannot reach" in str(outcome)
 
 
 def test_flags_chain_through_the_pipes_that_a_core_has(kernels):

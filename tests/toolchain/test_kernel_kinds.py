@@ -48,8 +48,30 @@ def test_a_cube_branch_in_a_kernel_with_no_type_is_never_dropped_in_silence(shop
     assert shop.build(UNTYPED.format("return;")).warnings == ""
     assert "probe.cpp:3: warning: this branch for cube cores" in shop.build(UNTYPED.format("Answer(y, 4);")).warnings
     assert shop.answers() == {0: 3}
-    with pytest.raises(MissingApi, match=r"probe.cpp:3: error: \[unsupported\] Mmad is for the cube unit"):
-        shop.build(UNTYPED.format("Mmad(tensor, tensor, tensor, {});"))
+
+
+PRODUCT = """ENTRY {{
+    __ca__ half left[256]; __cb__ half right[256]; __cc__ float sums[256];
+    if ASCEND_IS_AIC {{
+        create_ca_matrix(left, 0x10001, half(2)), create_cb_matrix(right, 0x10001, half(3)), pipe_barrier(PIPE_ALL);
+        mad(sums, left, right, 16, 16, 16, 0, false, false, true), pipe_barrier(PIPE_ALL);
+        AscendC::WriteGmByPassDCache<int64_t>((__gm__ int64_t*)y, 1);
+    }}
+    {}
+}}"""
+
+
+@pytest.mark.parametrize(
+    ("more", "kernel_type"),
+    [
+        ("", "AIC_ONLY"),
+        ("AscendC::SyncAll<false>();", "MIX_AIC_1_0"),
+        ("__ubuf__ float own[64]; vector_dup(own, 1, 1, 1, 1, 8, 8);", "MIX_AIC_1_2"),
+    ],
+)
+def test_a_kernel_with_cube_instructions_and_no_type_gets_one(shop, more, kernel_type):
+    assert shop.build(PRODUCT.format(more)).warnings == ""
+    assert shop.info.kernel_types == {0: kernel_type} and shop.answers() == {0: 1}
 
 
 @pytest.mark.parametrize(
