@@ -1,7 +1,9 @@
 """Looks for host code in the units that a kernel's library was compiled from."""
 
+import functools
+import re
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +17,7 @@ from opsrepo.toolchain.host_code.suspicion import may_hold_host_code
 Translate = Callable[[str, str, Sequence[Argument]], str]
 
 _MARKED = ("-DOPSREPO_MARKS", "-w")
-_EVERY_CALL_KEPT = (
+EVERY_CALL_KEPT = (
     *("-S", "-O0", "-g1", "-finstrument-functions", "-fno-sanitize=all", "-fno-lto", "-fno-builtin"),
     *("-Dalways_inline=unused", "-D__always_inline__=unused"),
     "-DOPSREPO_WITHOUT_ASSERT",  # as in a build for the chip
@@ -48,10 +50,7 @@ class HostCodeCheck:
             outline = Outline(self._translate(f"marked_{name}", text, [*flags, "-E", *_MARKED]), self._root)
             return self._judge(name, outline, entry) if may_hold_host_code(outline, self._soc) else []
 
-        found = {each for findings in self._compiler.each(examine, self._units) for each in findings}
-        kept = sorted(found, key=lambda each: (each.severity, each.file, each.line, each.message))[:_FINDINGS_KEPT]
-        way_out = "if the chip's compiler takes this, set OPSREPO_CHECKS=no-host-code"
-        return (*kept[:-1], *(replace(last, details=(*last.details, way_out)) for last in kept[-1:]))
+        return reported(each for findings in self._compiler.each(examine, self._units) for each in findings)
 
     def _judge(self, name: str, outline: Outline, entry: Place) -> list[Finding]:
         from opsrepo.toolchain.host_code.assembly import Assembly
@@ -59,17 +58,30 @@ class HostCodeCheck:
 
         text, flags = self._units[name]
         try:
-            assembly = self._translate(f"marked_{name}", text, [*flags, *_MARKED, *_EVERY_CALL_KEPT])
+            assembly = Assembly(self._translate(f"marked_{name}", text, [*flags, *_MARKED, *EVERY_CALL_KEPT]))
         except CompileError as error:
-            reasons = [line.partition("error: ")[2] for line in str(error).splitlines() if "error: " in line]
-            message = "this kernel was not checked for host code, as it compiles only with the compiler's shortcuts"
-            file = entry.file.removeprefix(f"{self._root}/")
-            return [Finding(file, entry.line, "warning", HOST_CODE, message, tuple(reasons[:1]))]
-        return Judge(Assembly(assembly), outline, self._soc, self._root, self._demangle).findings()
+            return [not_checked(error, entry, self._root)]
+        entries = [each for each in assembly.functions() if re.search(r"opsrepo_(?:cube_)?entry_\d", each)]
+        names = functools.partial(demangle, self._compiler)
+        return Judge(assembly, entries, outline, self._soc, self._root, names).findings()
 
-    def _demangle(self, symbols: Sequence[str]) -> list[str]:
-        if not symbols:
-            return []
-        with tempfile.NamedTemporaryFile("w", encoding="utf-8") as listing:
-            print(*symbols, sep="\n", file=listing, flush=True)
-            return self._compiler.run(["c++filt", "--no-params", f"@{listing.name}"], "cannot read names").splitlines()
+
+def reported(found: Iterable[Finding]) -> tuple[Finding, ...]:
+    """The first few, errors first. The last names the way out."""
+    kept = sorted({*found}, key=lambda each: (each.severity, each.file, each.line, each.message))[:_FINDINGS_KEPT]
+    way_out = "if the chip's compiler takes this, set OPSREPO_CHECKS=no-host-code"
+    return (*kept[:-1], *(replace(last, details=(*last.details, way_out)) for last in kept[-1:]))
+
+
+def not_checked(error: CompileError, entry: Place, root: Path) -> Finding:
+    reasons = [line.partition("error: ")[2] for line in str(error).splitlines() if "error: " in line]
+    message = "this kernel was not checked for host code, as it compiles only with the compiler's shortcuts"
+    return Finding(entry.file.removeprefix(f"{root}/"), entry.line, "warning", HOST_CODE, message, tuple(reasons[:1]))
+
+
+def demangle(compiler: Compiler, symbols: Sequence[str]) -> list[str]:
+    if not symbols:
+        return []
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8") as listing:
+        print(*symbols, sep="\n", file=listing, flush=True)
+        return compiler.run(["c++filt", "--no-params", f"@{listing.name}"], "cannot read names").splitlines()

@@ -19,6 +19,7 @@ Owner = Literal["operator", "toolkit", "system"]
 _MARKS = ("no_instrument_function", "opsrepo_scan_global")
 _NO_PARAMETERS = re.compile(r"\b(?:__attribute__|alignas|decltype|sizeof|opsrepo_scan_\w+)\s*\(")
 _NAME = re.compile(r"(operator\s*=|~?\w+)\s*\(")
+_NAME_OR_OPERATOR = re.compile(r"\boperator\b|(~?\w+)\s*\(")
 _NO_FUNCTION = re.compile(r"\b(?:using|typedef|static_assert)\b|^[^(<]*=|=\s*(?:default|delete)\s*$")
 
 
@@ -68,6 +69,11 @@ class Outline:
                 for line, text in enumerate(self.code[start:end].split("\n"), first):
                     lines[Place(file, line)] = lines.get(Place(file, line), "") + text
         return lines
+
+    def names_with(self, word: str) -> set[str]:
+        """Of the functions that have this pattern in front of their name, in a declaration or a definition."""
+        heads = (_without_attributes(head) for head in re.findall(rf"\b(?:{word})\b[^;{{}}]*", self.code))
+        return {found[1] or "operator" for head in heads if (found := _NAME_OR_OPERATOR.search(head))}
 
     def _own_text(self, text: str) -> str:
         _, *rest = LINE_MARKER.split(text)

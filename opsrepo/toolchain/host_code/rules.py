@@ -3,7 +3,7 @@
 import functools
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
@@ -35,7 +35,7 @@ _ALSO_ON_DEVICE = re.compile(
 )
 _BUILT_IN = re.compile(r"(?:std::)?sqrt|sqrtf|mem(?:cpy|move|set)")
 """The device has sqrt(), and compilers copy with memcpy. So these count only where the line names the library's."""
-_LAMBDA = re.compile(r"(?:Ul.*E\d*_|\$_\d+)(?:cl|cv|4_FUN|8__invoke)")
+LAMBDA = re.compile(r"(?:Ul.*E\d*_|\$_\d+)(?:cl|cv|4_FUN|8__invoke)")
 _BFLOAT16 = re.compile(r"_ZNK?7opsrepo7Float16ILi7EE|_ZN7AscendC\d+To(?:Float|Bfloat16)")
 
 
@@ -43,6 +43,7 @@ class Judge:
     def __init__(
         self,
         assembly: Assembly,
+        entries: Sequence[str],
         outline: Outline,
         soc: Soc,
         root: Path,
@@ -50,12 +51,13 @@ class Judge:
     ) -> None:
         self._outline, self._soc, self._root = outline, soc, root
         self._lines = outline.lines()
+        self._marked = outline.names_with("no_instrument_function")
         self._real = functools.cache(lambda file: os.path.realpath(root / file))
         self._own_files = {file for file, _ in self._lines}
-        self._reached = _reached(assembly)
+        self._reached = _reached(assembly, entries)
         self._own = {name: each for name, each in self._reached.items() if each and self._is_own(each.place)}
         named = sorted({*self._own, *(used.symbol for each in self._own.values() for used in each.references)})
-        self._names = dict(zip(named, map(_plain_name, demangle(named)), strict=True))
+        self._names = dict(zip(named, map(plain_name, demangle(named)), strict=True))
 
     def findings(self) -> list[Finding]:
         """One for each line. Where a line has several, the first is the most telling."""
@@ -63,6 +65,15 @@ class Judge:
         for each in (*self._keywords(), *self._unmarked(), *self._library(), *self._scalars(), *self._recursion()):
             by_place.setdefault((each.file, each.line), each)
         return list(by_place.values())
+
+    def calls_from_host(self, host: Mapping[str, Symbol], device: Collection[str]) -> Iterator[Finding]:
+        """`device` are among the entries. A host function that they reach has its finding already."""
+        fix = "mark it __host__ __aicore__ if both sides need it, or launch it with <<<>>> if it is a kernel"
+        for caller, function in host.items():
+            for used in function.references:
+                if used.is_call and used.symbol in device and used.place and caller not in self._reached:
+                    message = f"{self._names[used.symbol]} is a device function, which the host cannot call"
+                    yield self._finding(used.place, message, fix)
 
     def _uses(self) -> Iterator[tuple[str, Place]]:
         """What the operator's own lines refer to."""
@@ -97,7 +108,7 @@ class Judge:
         """Lambdas, and the members that the compiler writes."""
         *scopes, name = self._names[symbol].split("::")
         if not (scopes[-1:] == [name.lstrip("~")] or name == "operator=" or re.search(r"CI[12]", symbol)):
-            return _LAMBDA.search(symbol) is not None
+            return LAMBDA.search(symbol) is not None
         outline, place = self._outline, Place(self._real(place.file), place.line)
         written = (each for each in outline.definitions if each.name == name and each.body < each.end)
         return not any(
@@ -123,8 +134,14 @@ class Judge:
 
     def _is_library(self, name: str) -> bool:
         if (symbol := self._reached[name]) is None:
-            return not (_COMPILERS_OWN.fullmatch(name) or _TOOLKITS_OWN.match(name))
+            return not (_COMPILERS_OWN.fullmatch(name) or _TOOLKITS_OWN.match(name) or self._is_elsewhere(name))
         return symbol.place is not None and self._outline.owner(str(self._root / symbol.place.file)) == "system"
+
+    def _is_elsewhere(self, symbol: str) -> bool:
+        """Whether it is declared for the device, and so left to another source."""
+        name = last_name(self._names[symbol])
+        is_variable = re.search(rf"\bextern\b[^;(){{}}]*\b{re.escape(name)}\s*[;,\[]", self._outline.code)
+        return not self._names[symbol].startswith("std::") and (name in self._marked or is_variable is not None)
 
     def _scalars(self) -> Iterator[Finding]:
         if "bfloat16_t" in self._soc.lacking_scalars:
@@ -175,8 +192,8 @@ class Judge:
         return Finding(*self._shown(place), severity, HOST_CODE, message, (f"fix: {fix}",))
 
 
-def _reached(assembly: Assembly) -> dict[str, Symbol | None]:
-    pending = [name for name in assembly.functions() if re.search(r"opsrepo_(?:cube_)?entry_\d", name)]
+def _reached(assembly: Assembly, entries: Sequence[str]) -> dict[str, Symbol | None]:
+    pending = [*entries]
     reached: dict[str, Symbol | None] = {}
     for name in pending:
         if name not in reached:
@@ -185,7 +202,12 @@ def _reached(assembly: Assembly) -> dict[str, Symbol | None]:
     return reached
 
 
-def _plain_name(demangled: str) -> str:
+def last_name(plain: str) -> str:
+    """As `Outline.names_with` spells it."""
+    return "operator" if re.search(r"\boperator\b", plain) else plain.rpartition("::")[2]
+
+
+def plain_name(demangled: str) -> str:
     """Without template arguments, parameters and the library's inline namespaces."""
     scope, operator, rest = re.sub(r"\[abi:\w+\]|__cxx11::|__1::", "", demangled).partition("::operator")
     while (shorter := re.sub(r"<[^<>]*>|\([^()]*\)(?=::)", "", scope)) != scope:

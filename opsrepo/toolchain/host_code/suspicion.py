@@ -5,6 +5,7 @@ from collections import defaultdict
 from graphlib import CycleError, TopologicalSorter
 
 from opsrepo.model.soc import Soc
+from opsrepo.toolchain.cpp_text import rewrite_launches
 from opsrepo.toolchain.host_code.outline import Definition, Outline
 
 DOUBLE_LITERAL = (
@@ -20,19 +21,77 @@ _CONVERTED_AT_ONCE = (
     r"|(?:_cast<\w+>|\(\w+\)|\b(?:float|half|T)(?: \w+)?)\(-?(?=@\)))@"
 )
 """A cast or an initialiser, where @ stands for the literal."""
+_CALLED_UNNAMED = ("begin", "end", "get")
+_NOT_THE_LIBRARYS = (
+    r"\busing\s+namespace\s+[\w:]+|__attribute__\(\(\w+\)\)|\b(?:AscendC|opsrepo)(?:::\w+)+|(?<=>)::(?:value|type)\b"
+    r"|\bstd::(?:is_same|is_integral|is_floating_point|conditional|enable_if)(?:_[tv])?\b"
+)
+_DECLARATIONS = (
+    r"\b(?!(?:return|else|do|case)\b)\w+\s+([a-z_]\w*)\s*[=;,(){\[:]",
+    r"[\w*]>\s+([a-z_]\w*)\s*[({]",
+    r"[*&>,]\s*([a-z_]\w*)\s*[=;,)\[]",
+)
+"""They also match some uses of a variable, but no call, template or type."""
+_PLAIN_WORD = re.compile(
+    r"alignas|auto|bool|break|case|char|class|const|constexpr|continue|decltype|default|do|else|enum|explicit|extern"
+    r"|false|float|for|if|inline|int|long|namespace|nullptr|private|protected|public|return|short|signed|sizeof|static"
+    r"|static_assert|struct|switch|template|this|true|typedef|typename|union|unsigned|using|void|volatile|while"
+    r"|(?:static|reinterpret|const)_cast|__restrict(?:__)?|__builtin_\w+|half|\w+_t|block_idx|block_num|printf|asc_\w+"
+)
 
 
 def may_hold_host_code(outline: Outline, soc: Soc) -> bool:
     if outline.has_library or not all(each.is_marked or _is_uncalled(outline, each) for each in outline.definitions):
         return True
-    words = set(re.findall(r"\w+", outline.code))
-    builtins = (word.removeprefix("__builtin_") for word in words if word.startswith("__builtin_"))
     bodies = [(each.name, outline.code[each.body : each.end]) for each in outline.definitions]
+    return _has_doubtful_language(outline.code, bodies, soc)
+
+
+def program_may_hold_host_code(outline: Outline, soc: Soc) -> bool:
+    """A program includes the host's library and defines host functions, so only what device code names counts."""
+    code, host_functions = _split(outline)
+    words = set(re.findall(r"\w+", code))
+    bodies = [(each.name, outline.code[each.body : each.end]) for each in outline.definitions if each.is_marked]
+    host_code = " ".join(outline.code[each.start : each.end] for each in host_functions)
+    host_words = set(
+        re.findall(r"\w+", rewrite_launches(host_code, lambda each: f"{each.configuration} {each.arguments}"))
+    )
+    return (
+        any(each.name.lstrip("~") in words or each.name in _CALLED_UNNAMED for each in host_functions)
+        or not host_words.isdisjoint({"operator", "no_instrument_function", *(name for name, _ in bodies)})
+        or _may_name_library(code)
+        or _has_doubtful_language(code, bodies, soc)
+    )
+
+
+def _split(outline: Outline) -> tuple[str, list[Definition]]:
+    """All but the host's functions, and those. Types and variables may be either side's."""
+    pieces, functions, done = [], [], 0
+    for each in outline.definitions:
+        # With an initialiser it is a variable.
+        if not each.is_marked and (each.body < each.end or "=" not in outline.code[each.start : each.end]):
+            pieces.append(outline.code[done : each.start])
+            functions.append(each)
+            done = each.end
+    return "".join([*pieces, outline.code[done:]]), functions
+
+
+def _may_name_library(code: str) -> bool:
+    """The library's names begin in lower case. Each such name must be a known one, or declared in this code."""
+    code = re.sub(_NOT_THE_LIBRARYS, " Known ", code)
+    used = set(re.findall(r"(?<![\w.'])(?<!->)[a-z_]\w*", code))
+    declared = {name for pattern in _DECLARATIONS for name in re.findall(pattern, code)}
+    return "std" in used or not all(_PLAIN_WORD.fullmatch(name) for name in used - declared)
+
+
+def _has_doubtful_language(code: str, bodies: list[tuple[str, str]], soc: Soc) -> bool:
+    words = set(re.findall(r"\w+", code))
+    builtins = (word.removeprefix("__builtin_") for word in words if word.startswith("__builtin_"))
     return (
         not words.isdisjoint({*_KEYWORDS, *soc.lacking_scalars})
         or not all(name.startswith(_PLAIN_BUILTINS) for name in builtins)
         or any(_declares_locally(body) for _, body in bodies)
-        or ("double" in soc.lacking_scalars and _has_double_literal(outline.code))
+        or ("double" in soc.lacking_scalars and _has_double_literal(code))
         or _may_recurse(bodies)
     )
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from opsrepo.toolchain.cpp_text import code_only, join_template_arguments, split_arguments
 
-_PLAIN_WORDS = r"__(?:global|vector|cube|kfc_workspace|ubuf)__"
+_PLAIN_WORDS = r"__(?:aicore|host|host_aicore|global|vector|cube|kfc_workspace|ubuf)__"
 _CALLED_WORDS = r"__mix__|__schedmode__|KERNEL_TASK_TYPE(?:_DEFAULT)?"
 _KEPT_WORD = re.compile(rf"\b(?:{_PLAIN_WORDS}\b|(?:{_CALLED_WORDS})\s*\()")
 _NAME_OR_END = re.compile(r"(\w+)\s*(<(?:[^;{}()]|\([^;{}()]*\))*>\s*)?\(|[;{}]")

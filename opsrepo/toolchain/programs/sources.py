@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from opsrepo.model.kernel import CUBE_CODE_PRESENT, Place, cores_per_block
+from opsrepo.device.options import DeviceOptions
+from opsrepo.model.kernel import CUBE_CODE_PRESENT, HOST_CODE, Place, cores_per_block
 from opsrepo.model.soc import Soc
 from opsrepo.toolchain.compiler import Compiled, CompileError, Compiler
 from opsrepo.toolchain.cpp_text import read_source
 from opsrepo.toolchain.cube_branches import first_cube_branch, mentions_cube_cores, untyped_warning
+from opsrepo.toolchain.host_code.program import ProgramCheck
 from opsrepo.toolchain.kernel_sdk import cube_core_flags
 from opsrepo.toolchain.missing_apis import MissingApi, explain
 from opsrepo.toolchain.parts import own_files
@@ -68,14 +70,16 @@ class SourceCompiler:
         own = own_files(read.inputs)
         branch = None if self.soc.unified_cores else first_cube_branch(own, mentions_cube_cores(own))
         warnings, cube_code, cube = [read.warnings], "", folder / "cube.o"
+        host_code = ProgramCheck(self.compiler, self.soc, self.cwd, source, folder)
+        host_code.note(text, flags)
         is_asked_for = not self.soc.unified_cores and any(map(self._starts_cube_cores, kernels))
         if is_asked_for:
-            cube_code = self._compile_for_cube_cores(source, cube, flags)
+            cube_code = self._compile_for_cube_cores(source, cube, flags, host_code)
         elif branch and kernels and self.is_cpu_style:
             cube_code = self._try_for_cube_cores(source, cube, flags, branch)
         elif branch and any(not (each.cores or each.task_types) for each in kernels):
             # CANN makes such a kernel a mixed one if it has cube instructions. Here those fail by name.
-            self._compile_for_cube_cores(source, cube, flags)
+            self._compile_for_cube_cores(source, cube, flags, host_code)
             warnings.append(untyped_warning(branch))
         elif branch and not kernels and "__aicore__" in read_source(Path(branch.file)):
             warnings.append(f"{branch}: warning: opsrepo runs a branch for cube cores only in its kernel's own source.")
@@ -85,6 +89,9 @@ class SourceCompiler:
         text = prologues.for_vector_cores(text, kernels, self.settings, cube_code)
         vector = folder / "vector.o" if cube_code == CUBE_CODE_PRESENT else output
         warnings.append(self._translate(text, source, vector, flags, folder))
+        # In the CPU style CANN too compiles kernels as host code.
+        if not self.is_cpu_style and DeviceOptions.from_environment().wants(HOST_CODE):
+            warnings.append(host_code.warnings())
         if cube_code == CUBE_CODE_PRESENT:
             merge_objects(self.compiler, [vector, cube], output)
         launchers = prologues.launchable_by_name(kernels) if self.settings.has_launchers else []
@@ -96,9 +103,13 @@ class SourceCompiler:
         # In the CPU style SetKernelMode has the last word, and such kernels are mostly run on vector cores.
         return not self.is_cpu_style and any(cores_per_block(self.soc, each)[0] for each in kernel.task_types.values())
 
-    def _compile_for_cube_cores(self, source: Path, output: Path, flags: Sequence[str]) -> str:
+    def _compile_for_cube_cores(
+        self, source: Path, output: Path, flags: Sequence[str], host_code: ProgramCheck | None = None
+    ) -> str:
         flags = [*flags, *cube_core_flags(self.soc), *_NOT_COUNTED, "-fdata-sections", "-w"]
         text, _ = self._preprocess(source, flags, output.parent)
+        if host_code:
+            host_code.note(text, flags)
         text = prologues.for_cube_cores(text, find_kernels(text), self.settings)
         self._translate(text, source, output, flags, output.parent)
         # g++ ignores a section that is named inside a template.

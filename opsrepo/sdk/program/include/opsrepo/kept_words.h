@@ -1,6 +1,12 @@
 // Lets these words through the preprocessor, for opsrepo/toolchain/programs to read and remove.
 #pragma once
 
+#undef __aicore__
+#define __aicore__ __aicore__
+#undef __host__
+#define __host__ __host__
+#undef __host_aicore__
+#define __host_aicore__ __host_aicore__
 #undef __global__
 #define __global__ __global__
 #undef __vector__

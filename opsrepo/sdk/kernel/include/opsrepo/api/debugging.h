@@ -47,8 +47,13 @@ void FailAssertion(Site site, bool stops, const char* condition, const char* for
 
 // The chip stops at a failed ascendc_assert. Ordinary builds for it leave the other two out, so the kernel carries on.
 #define ascendc_assert(condition, ...) OPSREPO_ASSERT(true, condition, ##__VA_ARGS__)
+#ifdef OPSREPO_PROGRAM_MARKS  // only to look for host code
+#define ASSERT(...) {}
+#define ASCENDC_ASSERT(...) {}
+#else
 #define ASSERT(condition, ...) { OPSREPO_ASSERT(false, condition); }
 #define ASCENDC_ASSERT(condition, ...) { OPSREPO_ASSERT(false, condition); }
+#endif
 #define KERNEL_LOG(level, format, ...) ::AscendC::printf("[" #level "] " format "\n", ##__VA_ARGS__)
 #ifndef assert
 #define assert(condition, ...) ascendc_assert(condition, ##__VA_ARGS__)
