@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from opsrepo.codegen.kernel_structs import DEFAULT_STRUCT
+from opsrepo.device.options import DeviceOptions
 from opsrepo.model.errors import UsageError
 from opsrepo.model.finding import Finding
 from opsrepo.model.soc import Soc
@@ -72,6 +73,8 @@ class DirectProgram:
     soc: Soc
     flags: Sequence[str] = ()
     auto_sync: bool = True
+    options: DeviceOptions = field(default_factory=DeviceOptions.from_environment)
+    """For what is checked while compiling."""
 
     def __post_init__(self) -> None:
         for source in self.sources:
@@ -101,7 +104,7 @@ class DirectProgram:
         objects = {source: library.with_name(f"{index}.o") for index, source in enumerate(sources)}
         write_launch_headers(by_name := launched_by_name(sources), library.parent)
         settings = Settings.of(given, self.auto_sync, has_launchers=bool(by_name))
-        each = SourceCompiler(compiler, self.soc, Path.cwd(), self.mode == "cpu", settings)
+        each = SourceCompiler(compiler, self.soc, Path.cwd(), self.mode == "cpu", settings, self.options)
 
         def compile_one(source: Path) -> Compiled:
             output, flags = objects[source], each.flags_for(source, given)

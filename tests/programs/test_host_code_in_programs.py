@@ -112,6 +112,15 @@ def test_the_host_cannot_call_a_device_function(compiler, tmp_path):
     assert list(found) == calls and found[calls[0]] == "Half is a device function, which the host cannot call"
 
 
+@pytest.mark.parametrize(("flags", "status"), [("", 1), ("--checks no-host-code", 0)])
+def test_launch_takes_the_checks_from_its_flag(typed, tmp_path, flags, status):
+    kernel = "void Helper() {}\n__global__ __vector__ void kernel() { Helper(); }"
+    host = "int main() { aclrtSetDevice(0); kernel<<<1, 0, nullptr>>>(); return aclrtSynchronizeDevice(); }"
+    (tmp_path / "a.asc").write_text(f'#include "acl/acl.h"\n{kernel}\n{host}')
+    done = typed(f'"$PYTHON" -m opsrepo launch a.asc --mode npu {flags}', tmp_path)
+    assert (done.returncode, "[host-code] Helper" in done.stderr) == (status, bool(status)), done.stderr
+
+
 def test_bisheng_fails_unless_told_not_to_check(typed, tmp_path):
     (tmp_path / "a.asc").write_text(
         "int One() { return 1; }\n__global__ __vector__ void kernel(int* x) { *x = One(); }"

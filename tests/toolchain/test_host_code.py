@@ -79,6 +79,7 @@ ALLOWED = [
     ("", "float f = n ? 1.0 : 0.1; half h = 0.1; return f * (float)0.1 + float(h) + static_cast<float>(-1.0 / 0.0);"),
     ("", "\n#if __CCE_AICORE__ == 100\nreturn *new int;\n#endif\nreturn n;"),
     ("", "if constexpr (sizeof(n) == 1) { return *new int; } return n;"),
+    ("struct Pool { EXTERN_IMPL_BUFPOOL(Pool, AscendC::TPosition::VECCALC, 2); };", "Pool p; p.Init(); return n;"),
     ("#include <cstdio>", 'printf("%f", float(n)); AscendC::printf("%d", n); ascendc_assert(n); return n;'),
 ]  # fmt: skip
 PLAIN = """

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from opsrepo.cli.device_options import add_device_options, device_variables, reservations
 from opsrepo.cli.options import add_compiler_options, add_selection_options, build_compiler, device_soc
+from opsrepo.device.options import DeviceOptions
 from opsrepo.model.errors import UsageError
 
 EXAMPLE = "launch main.cpp kernel.cpp --mode npu -DDTYPE_X=half"
@@ -51,7 +52,9 @@ def run(options: argparse.Namespace) -> int:
             raise UsageError(f"-D{macro}: write -DNAME or -DNAME=VALUE.")
     flags = [*(f"-D{macro}" for macro in options.macros), *(f"-I{os.path.abspath(each)}" for each in options.includes)]
     variables = device_variables(options)
-    program = DirectProgram(options.sources, options.mode, device_soc(options), flags, options.auto_sync == "on")
+    checks = DeviceOptions.from_environment({**os.environ, **variables})
+    auto_sync = options.auto_sync == "on"
+    program = DirectProgram(options.sources, options.mode, device_soc(options), flags, auto_sync, checks)
     with tempfile.TemporaryDirectory(prefix="opsrepo-launch-") as temporary:
         library = Path(temporary, "program")
         program.build(build_compiler(options), library)

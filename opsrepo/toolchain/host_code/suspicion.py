@@ -27,9 +27,9 @@ _NOT_THE_LIBRARYS = (
     r"|\bstd::(?:is_same|is_integral|is_floating_point|conditional|enable_if)(?:_[tv])?\b"
 )
 _DECLARATIONS = (
-    r"\b(?!(?:return|else|do|case)\b)\w+\s+([a-z_]\w*)\s*[=;,(){\[:]",
+    r"\b(?!(?:return|else|do|case)\b)\w+\s+([a-z_]\w*)(?=\s*[=;,(){\[:>])",
     r"[\w*]>\s+([a-z_]\w*)\s*[({]",
-    r"[*&>,]\s*([a-z_]\w*)\s*[=;,)\[]",
+    r"[*&>,]\s*([a-z_]\w*)(?=\s*[=;,)\[])",
 )
 """They also match some uses of a variable, but no call, template or type."""
 _PLAIN_WORD = re.compile(
@@ -68,8 +68,8 @@ def _split(outline: Outline) -> tuple[str, list[Definition]]:
     """All but the host's functions, and those. Types and variables may be either side's."""
     pieces, functions, done = [], [], 0
     for each in outline.definitions:
-        # With an initialiser it is a variable.
-        if not each.is_marked and (each.body < each.end or "=" not in outline.code[each.start : each.end]):
+        is_variable = each.body == each.end and "=" in outline.code[each.start : each.end].partition("(")[0]
+        if not (each.is_marked or is_variable):
             pieces.append(outline.code[done : each.start])
             functions.append(each)
             done = each.end

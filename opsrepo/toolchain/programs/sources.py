@@ -4,7 +4,7 @@ import os
 import re
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from opsrepo.device.options import DeviceOptions
@@ -44,6 +44,7 @@ class SourceCompiler:
     cwd: Path
     is_cpu_style: bool
     settings: prologues.Settings = prologues.Settings()  # noqa: RUF009
+    options: DeviceOptions = field(default_factory=DeviceOptions.from_environment)
 
     def flags_for(self, source: Path, given: Sequence[str]) -> list[str]:
         """The user's, among the toolkit's."""
@@ -90,7 +91,7 @@ class SourceCompiler:
         vector = folder / "vector.o" if cube_code == CUBE_CODE_PRESENT else output
         warnings.append(self._translate(text, source, vector, flags, folder))
         # In the CPU style CANN too compiles kernels as host code.
-        if not self.is_cpu_style and DeviceOptions.from_environment().wants(HOST_CODE):
+        if not self.is_cpu_style and self.options.wants(HOST_CODE):
             warnings.append(host_code.warnings())
         if cube_code == CUBE_CODE_PRESENT:
             merge_objects(self.compiler, [vector, cube], output)

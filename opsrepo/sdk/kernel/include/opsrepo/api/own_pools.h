@@ -38,20 +38,20 @@ private:
 
 }  // namespace opsrepo
 
-#define EXTERN_IMPL_BUFPOOL(Name, Position, Blocks)                                                 \
-public:                                                                                             \
-    static constexpr ::AscendC::TPosition poolPos = Position;                                       \
-    static constexpr int bufIDSize = Blocks;                                                        \
-    static constexpr bool isTbufPool = true;                                                        \
-    ~Name() { opsrepoPool.Release(::opsrepo::Site(__FILE__, __LINE__)); }                           \
-    operator ::opsrepo::Pool&() { return opsrepoPool; }                                             \
-    void Init(OPSREPO_SITE) { opsrepoPool.Forget(site); }                                           \
-    void Reset(OPSREPO_SITE) { opsrepoPool.Release(site); }                                         \
-    uint8_t* GetBufHandle(uint8_t number, OPSREPO_SITE) { return opsrepoPool.Block(number, site); } \
-    uint32_t GetCurAddr(OPSREPO_SITE) { return opsrepoPool.Address(site); }                         \
-    void SetCurAddr(uint32_t address, OPSREPO_SITE) { opsrepoPool.Address(site) = address; }        \
-    uint8_t GetCurBufSize() { return opsrepoPool.count; }                                           \
-    void SetCurBufSize(uint8_t blocks) { opsrepoPool.count = blocks; }                              \
-                                                                                                    \
-private:                                                                                            \
+#define EXTERN_IMPL_BUFPOOL(Name, Position, Blocks)                                                            \
+public:                                                                                                        \
+    static constexpr ::AscendC::TPosition poolPos = Position;                                                  \
+    static constexpr int bufIDSize = Blocks;                                                                   \
+    static constexpr bool isTbufPool = true;                                                                   \
+    __aicore__ ~Name() { opsrepoPool.Release(::opsrepo::Site(__FILE__, __LINE__)); }                           \
+    __aicore__ operator ::opsrepo::Pool&() { return opsrepoPool; }                                             \
+    __aicore__ void Init(OPSREPO_SITE) { opsrepoPool.Forget(site); }                                           \
+    __aicore__ void Reset(OPSREPO_SITE) { opsrepoPool.Release(site); }                                         \
+    __aicore__ uint8_t* GetBufHandle(uint8_t number, OPSREPO_SITE) { return opsrepoPool.Block(number, site); } \
+    __aicore__ uint32_t GetCurAddr(OPSREPO_SITE) { return opsrepoPool.Address(site); }                         \
+    __aicore__ void SetCurAddr(uint32_t address, OPSREPO_SITE) { opsrepoPool.Address(site) = address; }        \
+    __aicore__ uint8_t GetCurBufSize() { return opsrepoPool.count; }                                           \
+    __aicore__ void SetCurBufSize(uint8_t blocks) { opsrepoPool.count = blocks; }                              \
+                                                                                                               \
+private:                                                                                                       \
     ::opsrepo::OwnPool opsrepoPool{Position, static_cast<uint32_t>(Blocks)}
