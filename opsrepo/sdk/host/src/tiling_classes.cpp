@@ -8,7 +8,8 @@ TilingDef::TilingDef(const char* className) : className_(className) {}
 TilingDef::TilingDef(const TilingDef&) = default;
 TilingDef& TilingDef::operator=(const TilingDef&) = default;
 TilingDef::~TilingDef() = default;
-size_t TilingDef::GetDataSize() const { return bytes_.size(); }
+// Operators check that it is whole words.
+size_t TilingDef::GetDataSize() const { return (bytes_.size() + 7) / 8 * 8; }
 uint8_t* TilingDef::Bytes() const { return elsewhere_ != nullptr ? elsewhere_ : bytes_.data(); }
 
 const char* TilingDef::NumberName(size_t size, bool isSigned, bool isFloat)
@@ -33,7 +34,7 @@ size_t TilingDef::Declare(const char* name, const char* type, size_t size, size_
 size_t TilingDef::DeclareNested(const char* name, const TilingDef& nested)
 {
     const ptrdiff_t place = reinterpret_cast<const char*>(&nested) - reinterpret_cast<const char*>(this);
-    fields_.push_back({name, nested.className_, Reserve(nested.GetDataSize(), sizeof(uint64_t)), 0, place});
+    fields_.push_back({name, nested.className_, Reserve(nested.bytes_.size(), sizeof(uint64_t)), 0, place});
     return fields_.back().offset;
 }
 
@@ -45,12 +46,13 @@ const TilingDef* TilingDef::Nested(const Field& field) const
 
 void TilingDef::SaveToBuffer(void* buffer, size_t capacity) const
 {
-    OP_CHECK_IF(capacity < GetDataSize(),
+    OP_CHECK_IF(capacity < bytes_.size(),
                 OP_LOGE(className_, "SaveToBuffer needs %zu bytes and was given %zu", GetDataSize(), capacity), return);
-    memmove(buffer, Bytes(), GetDataSize());
+    memmove(buffer, Bytes(), bytes_.size());
+    if (capacity >= GetDataSize()) memset(static_cast<uint8_t*>(buffer) + bytes_.size(), 0, GetDataSize() - bytes_.size());
     for (const Field& field : fields_) {
         if (const TilingDef* nested = Nested(field)) {
-            nested->SaveToBuffer(static_cast<uint8_t*>(buffer) + field.offset, capacity - field.offset);
+            nested->SaveToBuffer(static_cast<uint8_t*>(buffer) + field.offset, nested->bytes_.size());
         }
     }
 }
