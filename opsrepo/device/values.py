@@ -20,6 +20,8 @@ CACHE_LINE = 64
 BFLOAT16 = np.dtype(ml_dtypes.bfloat16)
 INT4 = np.dtype(ml_dtypes.int4)
 """Packed two to a byte in memory, although NumPy gives each a byte."""
+HIFLOAT8 = np.dtype([("hifloat8", np.uint8)])
+"""NumPy has no such type. Only the cube unit computes with it."""
 
 
 def round_up(value: int, unit: int = BLOCK) -> int:

@@ -29,14 +29,11 @@ AREAS = (
         r"\S*tensor_api/\S+",
     ),
     Area(
-        "the cube unit",
-        r"""Mmad(Mx|WithSparse|Params|BitModeParams)?
-        LoadData(With(Stride|Transpose|Sparse)|Unzip|[23][dD]\w*Params\w*)?
-        Load[23]D\w*Param\w* LoadUnzipIndex LoadImageToLocal SetLoadData(PaddingValue|Boundary|Repeat\w*)
-        Fixpipe(Config|Params\w*)? SetFix[pP]ipe\w+ CO2Layout CFG_(NZ|ROW_MAJOR|COLUMN_MAJOR|NORM|MDL|IBSHARE_NORM)
-        DataCopyCO12DstParams DataCopyL1ToUB Dn2NzParams BroadCastVecToMM SetFmatrix InitConstValue(Params)?
-        (Set)?HF32(Trans)?Mode SetMM(RowMajor|ColumnMajor|LayoutTransform) SetAippFunctions Aipp\w*(Params|Format) TSCM
-        TCubeTiling CubeFormat BLOCK_CUBE WaitEvent NotifyEvent REGIST_(MATMUL|CUBE)_OBJ matmul matmul_tiling
+        "a part of the cube unit",
+        r"""Mmad(Mx|BitModeParams) LoadData(Unzip|3DParamsV1|2DMxParams) Load[23]DBitModeParam SetFMatrixBitModeParams
+        LoadUnzipIndex LoadImageToLocal(Params)? SetFixPipe(Addr|ClipRelu) DataCopyL1ToUB BroadCastVecToMM
+        SetAippFunctions Aipp\w*(Params|Format) CFG_(NORM|MDL|IBSHARE_NORM)
+        TCubeTiling CubeFormat REGIST_(MATMUL|CUBE)_OBJ matmul matmul_tiling
         Matmul(Impl|Client|Type|Config\w*|CallBackFunc|Policy|Api\w*Tiling\w*|(Shape|Quant|Batch|Func)Params)?
         (MultiCore|Batch)MatmulTiling \w*MatmulGetTmpBufSize(V2)? GetMatmulApiTiling
         Get(Normal|MDL|SpecialMDL|Basic|IBShareNorm|MM)Config IterateOrder IterateMode MatrixTraverse Gemm

@@ -11,7 +11,7 @@ from tests.support.kernels import out
 KERNELS = (
     STEPS
     + """
-TYPED(plain, half, float, int8_t, fp8_e4m3fn_t, fp8_e5m2_t) {
+TYPED(plain, half, float, int8_t, fp8_e4m3fn_t, fp8_e5m2_t, hifloat8_t) {
     Steps<T> s(d);
     auto sizes = s.Sizes();
     sizes.disableGemv = true;
@@ -74,6 +74,24 @@ def test_l0a_is_nz_even_for_one_row_if_asked(kernels, name, dtype, m):
     result = out((m, 20), np.int32 if name == "int8_t" else np.float32)
     kernels.run(f"plain<{name}>", a, b, result, [m, 70, 20], **CUBE)
     assert np.array_equal(result, times(a, b.T))
+
+
+def test_hifloat8(kernels):
+    known = {
+        0x00: 0,
+        0x01: 2**-22,
+        0x08: 1,
+        0x8C: -1.5,
+        0x10: 2,
+        0x18: 0.5,
+        0x28: 8,
+        0x41: 20,
+        0x6E: 2**15,
+        0x7E: 2**-15,
+    }
+    result = out((len(known), 1))
+    kernels.run("plain<hifloat8_t>", np.uint8(list(known)), np.uint8([0x08]), result, [len(known), 1, 1], **CUBE)
+    assert result.ravel().tolist() == list(known.values())
 
 
 @pytest.mark.parametrize(("name", "dtype"), DTYPES.items())

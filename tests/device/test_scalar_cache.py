@@ -24,6 +24,18 @@ KERNEL(lines) {
     if (meeting == BARRIER) SyncAll();
     if (GetBlockIdx() == GetBlockNum() - 1) DataCopy(x, shared[8 * half_line], 8);  // <- read
 }
+
+// Every core writes the table, and reads it back. Int(a) makes core 1 differ: at once, or after the barrier.
+KERNEL(same_table) {
+    auto table = Global<float>(b);
+    const int differs = GetBlockIdx() == 1 ? Int(a) : 0;
+    for (int round = 1; round <= 2; ++round) {
+        if (round == 1 || differs == 2) for (int i = 0; i < 100; ++i) table.SetValue(i, i + (differs == round));
+        PipeBarrier<PIPE_ALL>();
+        if (table.GetValue(7) < 0) Trap();
+        SyncAll();
+    }
+}
 """
 NONE, BARRIER, CLEAN_TOO_LATE = range(3)
 
@@ -48,3 +60,9 @@ def test_only_the_dirty_bytes_of_lines_that_were_not_cleaned_are_missed(kernels,
 
 def test_a_clean_after_the_signal_is_too_late(kernels):
     assert places(kernels, 2, 15, 0, CLEAN_TOO_LATE) == [("core-overlap", kernels.line("read"))]
+
+
+@pytest.mark.parametrize("differs", range(3))
+def test_cores_may_each_work_out_the_same_table(kernels, differs):
+    outcome = kernels.launch("same_table", [differs], inout(np.zeros(100, np.float32)), cores=3)
+    assert outcome.failed == bool(differs) and {kind for kind, _ in outcome.places} >= {"core-overlap"}, str(outcome)

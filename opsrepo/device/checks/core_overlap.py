@@ -12,18 +12,20 @@ from opsrepo.device.observer import Subject
 from opsrepo.device.order.core_clocks import CoreClocks
 from opsrepo.device.order.core_history import LINE, READ, WRITE, AccessSet, CoreHistory, Use, use_of
 from opsrepo.device.order.polled_reads import PolledReads
+from opsrepo.device.order.scalar_writes import ScalarWrites
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Plan, Step
 from opsrepo.device.values import BLOCK, CACHE_LINE, Array, GlobalTensor
 from opsrepo.model.finding import Severity
 
-_SMALL_WRITE = 256
-_MAX_REMEMBERED = 4096
+_REREAD = "reread"
+"""A scalar read of what that core's scalar code wrote. Only a write of another value can upset it."""
 _MOST_SAMPLES = 128
-_DOES = {READ: "reads", WRITE: "writes"}
+_DOES = {READ: "reads", _REREAD: "reads", WRITE: "writes"}
 
 
 def _conflict(use: Use, rival: Use) -> bool:
+    use, rival = (READ if each == _REREAD else each for each in (use, rival))
     return use in (WRITE, LINE) if use == rival else {use, rival} != {READ, LINE}
 
 
@@ -36,9 +38,9 @@ class CoreOverlap(Checker):
         self._clocks = context.shared(CoreClocks)
         self._history = CoreHistory(self._clocks, context.memory.new_bitmap)
         self._rivals: dict[Use, list[Use]] = {}
-        for use in (WRITE, READ, LINE):
+        for use in (WRITE, READ, _REREAD, LINE):
             self._add_use(use)
-        self._scalar_values: dict[tuple[int, int], bytes] = {}
+        self._scalar_writes = context.shared(ScalarWrites)
         self._comparisons: list[tuple[Plan, Access, list[AccessSet], Array, Array]] = []
 
     def _add_use(self, use: Use) -> None:
@@ -63,6 +65,7 @@ class CoreOverlap(Checker):
         if use not in self._rivals:
             self._add_use(use)
         lines = _lines_of(access) if access.is_scalar and access.writes else None
+        may_reread = access.is_scalar and use is READ
         low = high = 0
         matters = True
 
@@ -72,18 +75,17 @@ class CoreOverlap(Checker):
                 low, high, matters = self.context.tensors.changeable_around(access.start)
             if not matters and use is READ:
                 return
-            clash, own = self._clash(core, plan, access, use), running[pipe]
-            set_bits(own.bitmap(use), access)
-            own.extend(use, access.site, core.index, low, access.start, access.end)
+            now = _REREAD if may_reread and self._scalar_writes.is_own(core, access) else use
+            clash, own = self._clash(core, plan, access, now), running[pipe]
+            set_bits(own.bitmap(now), access)
+            own.extend(now, access.site, core.index, low, access.start, access.end)
             if lines is not None:
                 if not clash:
                     self._clash(core, plan, lines, LINE)
                 set_bits(own.bitmap(LINE), lines)
                 own.extend(LINE, access.site, core.index, low, lines.start, lines.end)
-                if access.nbytes <= _SMALL_WRITE:
-                    if len(self._scalar_values) >= _MAX_REMEMBERED:
-                        self._scalar_values.clear()
-                    self._scalar_values[access.start, access.end] = access.load().tobytes()
+            if access.writes:
+                self._scalar_writes.note(core, access)
 
         return check
 
@@ -101,13 +103,20 @@ class CoreOverlap(Checker):
             parts = [part for part in candidates if rival in part.bits and any_bit(part.bits[rival], access)]
             if not parts or (found and rival is LINE):
                 continue
+            if (
+                {use, rival} == {_REREAD, WRITE}
+                and access.is_scalar
+                and (access.reads or self._scalar_writes.repeats(access))
+            ):
+                # The writes themselves are compared with each other.
+                continue
             found, shared = True, np.logical_or.reduce([read_bits(part.bits[rival], access) for part in parts])
             if not use is rival is WRITE:
                 self._report(plan, access, use, rival, parts, shared, "error")
                 break
             # These may be only a warning, so the search goes on.
             if access.is_scalar:
-                same = self._scalar_values.get((access.start, access.end)) == access.load().tobytes()
+                same = self._scalar_writes.repeats(access)
                 self._report(plan, access, use, rival, parts, shared, "warning" if same else "error")
             else:
                 self._comparisons.append((plan, access, parts, shared, self._bytes(access)[shared]))

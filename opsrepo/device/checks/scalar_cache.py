@@ -15,6 +15,7 @@ from opsrepo.device.observer import Subject
 from opsrepo.device.options import DeviceOptions
 from opsrepo.device.order.core_clocks import CoreClocks
 from opsrepo.device.order.pipe_clocks import PipeClocks
+from opsrepo.device.order.scalar_writes import ScalarWrites
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Plan, Step
 from opsrepo.device.values import CACHE_LINE, Site, round_up
@@ -160,7 +161,7 @@ class ScalarCache(Checker):
             if cache and cache.dirty and not access.is_scalar:
                 dirty.append(("pipe-race", "this", cache.dirty))
         outdated = cache.outdated if cache and access.is_scalar else {}
-        if not dirty and not outdated:
+        if not (dirty or outdated) or self.context.shared(ScalarWrites).is_own(core, access):
             return
         reader, masks = actor(plan.name, access), _masks(access, access.start)
         for kind, whose, marks in dirty:

@@ -185,4 +185,4 @@ def _check_support(instruction: Instruction, plan: Plan, soc: Soc) -> None:
 @functools.cache
 def _name_of(dtype: np.dtype[Any]) -> str:
     """NumPy works a dtype's name out anew each time, slowly."""
-    return dtype.name
+    return dtype.names[0] if dtype.names else dtype.name

@@ -14,8 +14,8 @@ from opsrepo.device.link.code_sites import calling_site
 from opsrepo.device.link.harness import Harness
 from opsrepo.device.memory.spaces import SPACE_OF_POSITION, position_at
 from opsrepo.device.signatures import parse_descriptor
-from opsrepo.device.values import GlobalTensor, LocalTensor, Site, Variable
-from opsrepo.model.dtype import DTYPE_BY_CODE
+from opsrepo.device.values import HIFLOAT8, GlobalTensor, LocalTensor, Site, Variable
+from opsrepo.model.dtype import DTYPE_BY_CODE, DTYPE_BY_NAME
 
 _NUMBER, _TYPE, _ENUMERATOR, _LOCAL_TENSOR, _LOCAL_POINTER, _GLOBAL = range(6)
 _ARRAY, _STRUCT, _TEXT, _VARIABLE, _LIVE_NUMBER = range(6, 11)
@@ -118,6 +118,8 @@ def _number(bits: int, dtype: np.dtype[Any]) -> Any:
 
 @functools.cache
 def _dtype(code: int, bits: int) -> np.dtype[Any]:
+    if code == DTYPE_BY_NAME["hifloat8"].code:
+        return HIFLOAT8
     try:
         dtype: np.dtype[Any] = np.dtype(DTYPE_BY_CODE[code].name)
     except (KeyError, TypeError):

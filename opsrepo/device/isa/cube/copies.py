@@ -8,7 +8,7 @@ import numpy as np
 from opsrepo.device.call import Call
 from opsrepo.device.declarations import instruction, struct
 from opsrepo.device.isa.cube.layouts import FRACTAL_BYTES, c0_of, to_nz
-from opsrepo.device.isa.cube.operands import cube_dtypes, is_950, move, placed, read, take_route, write
+from opsrepo.device.isa.cube.operands import cube_dtypes, is_950, is_four_bits, move, placed, read, take_route, write
 from opsrepo.device.isa.operands import ceil_div
 from opsrepo.device.memory.access import space_of
 from opsrepo.device.memory.spaces import Space
@@ -46,6 +46,9 @@ def copy_to_table(
     narrow = ("float16", "bfloat16") if is_950(call) else ("float16",)
     if dst.dtype != src.dtype and not (space is Space.BIAS and dst.dtype == np.float32 and src.dtype.name in narrow):
         call.unsupported(f"{call.name} cannot convert {src.dtype} to {dst.dtype} on the way to {space}")
+    if space is Space.FIXPIPE:
+        # Shipped kernels have no barrier between this copy and the drain that uses it.
+        call.order_after.append(lambda core: core.drain(Pipe.FIX))
     width = length * unit // src.dtype.itemsize
     if not bursts * width:
         return None
@@ -81,7 +84,7 @@ def copy_to_nz(call: Call, dst: Tensor, src: Tensor, shape: Any, is_by_columns: 
 )
 def copy_columns_to_nz(call: Call) -> Step | None:
     given = call.dn2nzParams
-    if call.T.name.startswith("float4"):
+    if is_four_bits(call.T):
         call.unsupported(f"DataCopy with Dn2NzParams is not emulated for {call.T}")
     shape = SimpleNamespace(**vars(given), ndNum=given.dnNum, srcNdMatrixStride=given.srcDnMatrixStride)
     return copy_to_nz(call, call.dst, call.src, shape, is_by_columns=True)

@@ -201,6 +201,8 @@ def _with_own_settings(call: Call, how: Drain) -> Step | None:
     """Fixpipe sets the registers that DataCopy leaves to the kernel, and has a barrier of its own."""
     if call.has("cbufWorkspace"):
         how.words = placed(call, call.cbufWorkspace, Space.L1).view(np.uint64)
+    elif how.mode in MODES and MODES[how.mode].words == "columns" and is_950(call):
+        how.words = _words_in_buffer(call)
     if how.layout != "NZ":
         call.set_registers(fixpipe_matrices=how.matrices)
     if how.mode in MODES and MODES[how.mode].words == "one":
@@ -234,9 +236,13 @@ def drain_by_registers(call: Call, given: Any) -> Step | None:
     if (words := MODES[how.mode].words if how.mode in MODES else "") == "one":
         how.word = _setting(call, "fixpipe_word", "SetFixpipePreQuantFlag")
     elif words == "columns":
-        address = _setting(call, "fixpipe_words", "SetFixPipeConfig")
-        how.words = pointer_into(Space.FIXPIPE, "quantPre", np.dtype(np.uint64), address)
+        how.words = _words_in_buffer(call)
     return drain(call, how)
+
+
+def _words_in_buffer(call: Call) -> LocalTensor:
+    address = _setting(call, "fixpipe_words", "SetFixPipeConfig")
+    return pointer_into(Space.FIXPIPE, "quantPre", np.dtype(np.uint64), address)
 
 
 def _setting(call: Call, register: str, setter: str) -> Any:
@@ -315,7 +321,7 @@ def drain(call: Call, how: Drain) -> Step | None:
 
 def _check(call: Call, dst: Tensor, src: LocalTensor, how: Drain) -> None:
     if "HIF8" in str(how.mode):
-        call.unsupported(f"{call.name} is not emulated for hifloat8")
+        call.unsupported(f"{call.name} is not emulated to make hifloat8")
     modes = modes_for(src.dtype, dst.dtype, call.soc) if src.dtype.name in ("float32", "int32") else []
     if not modes:
         call.unsupported(f"{call.name} cannot make {dst.dtype} from {src.dtype} on {call.soc.name}")

@@ -7,7 +7,7 @@ import numpy as np
 from opsrepo.device.call import Call
 from opsrepo.device.declarations import instruction, struct, verbatim
 from opsrepo.device.isa.cube.layouts import FRACTAL_BYTES, SIDE, c0_of, from_nz, pack_int4, to_nz, unpack_int4
-from opsrepo.device.isa.cube.operands import cube_dtypes, is_950, move, placed, read, take_route, write
+from opsrepo.device.isa.cube.operands import cube_dtypes, is_950, is_four_bits, move, placed, read, take_route, write
 from opsrepo.device.memory.access import space_of
 from opsrepo.device.memory.spaces import Space
 from opsrepo.device.pipes import Pipe
@@ -92,7 +92,7 @@ def load_window(call: Call) -> Step | None:
     size, rows, turns = SIDE * c0, SIDE * given.mStep, given.ifTranspose and space_of(src) is Space.L1
     call.check_range("mStep", given.mStep, 0, 255)
     call.check_range("kStep", given.kStep, 0, 255)
-    if given.srcStride < 0 or (turns and call.T.name.startswith(("float4", "int4", "void"))):
+    if given.srcStride < 0 or (turns and is_four_bits(call.T)):
         call.unsupported("LoadData is not emulated with a negative srcStride, nor to transpose 4-bit elements")
     first = (given.kStartPosition * given.srcStride + given.mStartPosition) * size
     origin = Strided((given.kStep, rows, c0), (given.srcStride * size, c0, 1), first)

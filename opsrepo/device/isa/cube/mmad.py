@@ -16,7 +16,7 @@ from opsrepo.device.declarations import enum, instruction, struct
 from opsrepo.device.isa.cube import loads
 from opsrepo.device.isa.cube.layouts import FRACTAL_BYTES, SIDE, c0_of, from_nz, from_zz, nz, to_nz, unpack_int4
 from opsrepo.device.isa.cube.operands import cube_dtypes, is_950, placed, pointer_into, read, write
-from opsrepo.device.isa.cube.product import Hf32, accumulate, product, product_marks
+from opsrepo.device.isa.cube.product import Hf32, accumulate, product, product_marks, widen
 from opsrepo.device.isa.cube.unit_flags import L0C_FRACTAL_BYTES, heed_unit_flag
 from opsrepo.device.isa.operands import ceil_div
 from opsrepo.device.memory.access import space_of
@@ -46,7 +46,9 @@ _FP8 = ("float8_e4m3fn", "float8_e5m2")
 DTYPES = cube_dtypes(
     f"{_COMMON} int32:int4:int4",
     of="T:U:S",
-    on_950=" ".join([_COMMON, *(f"float32:{left}:{right}" for left in _FP8 for right in _FP8)]),
+    on_950=" ".join(
+        [_COMMON, "float32:hifloat8:hifloat8", *(f"float32:{left}:{right}" for left in _FP8 for right in _FP8)]
+    ),
 )
 _OPERANDS = "const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter"
 _SELF_ORDERING_FRACTALS = 10
@@ -184,7 +186,7 @@ def _warn_of_nan(core: Core, *inputs: Array) -> None:
     """Poison is NaN too, but a kernel may well multiply padding that it then drops."""
     for name, matrix in zip(("fm", "filter"), inputs, strict=True):
         bits = matrix.view(f"u{matrix.itemsize}")
-        if (np.isnan(matrix) & (bits != np.iinfo(bits.dtype).max)).any():
+        if (np.isnan(widen(matrix)) & (bits != np.iinfo(bits.dtype).max)).any():
             core.complain(
                 "nan", f"{core.plan.name}'s {name} holds NaN", "the chip may raise an exception", severity="warning"
             )

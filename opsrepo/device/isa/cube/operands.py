@@ -39,6 +39,11 @@ def is_950(call: Call) -> bool:
     return call.soc.isa == "ascend950"
 
 
+def is_four_bits(dtype: np.dtype[Any]) -> bool:
+    """NumPy has no name for one of them."""
+    return dtype.name.startswith(("int4", "float4")) or dtype == np.dtype("V1")
+
+
 def placed(call: Call, tensor: Any, *spaces: Space) -> Any:
     """The tensor, which must be in one of the spaces. A raw pointer may be a bare offset in the first of them."""
     if isinstance(tensor, LocalTensor):

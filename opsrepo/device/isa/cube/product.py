@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from opsrepo.device.values import INT4, Array
+from opsrepo.device.values import HIFLOAT8, INT4, Array
 from opsrepo.model.soc import Soc
 
 _EXACT_IN_FLOAT32 = 2**24 // 128**2
@@ -43,7 +43,23 @@ def widen(values: Array) -> Array:
     """As float32, which holds every input exactly. A caller that uses a matrix many times may do this once."""
     if values.dtype == np.float16:
         return _halves().take(values.view(np.uint16), mode="wrap")
+    if values.dtype == HIFLOAT8:
+        return _hifloats().take(values.view(np.uint8))
     return values.astype(np.float32, copy=False)
+
+
+@functools.cache
+def _hifloats() -> Array:
+    """After the sign, a prefix says how many bits the exponent has. That has a sign, and a hidden leading 1."""
+    sizes = np.zeros(128, np.float32)
+    sizes[1:8] = 2.0 ** np.arange(-22, -15)
+    for first, exponent_bits, fraction_bits in ((8, 0, 3), (16, 1, 3), (32, 2, 3), (64, 3, 2), (96, 4, 1)):
+        field, fraction = np.divmod(np.arange(1 << exponent_bits + fraction_bits), 1 << fraction_bits)
+        leading = (1 << exponent_bits) // 2
+        exponent = np.where(field < leading, leading + field, -field)
+        sizes[first : first + len(field)] = (1 + fraction / 2**fraction_bits) * 2.0**exponent
+    sizes[sizes.argmax()] = np.inf
+    return np.concatenate([sizes, [np.nan], -sizes[1:]], dtype=np.float32)
 
 
 @functools.cache

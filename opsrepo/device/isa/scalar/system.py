@@ -11,6 +11,7 @@ from opsrepo.device.isa.vector.masks import FULL_MASK
 from opsrepo.device.isa.vector.rounding import convert
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
+from opsrepo.device.topology import CUBE
 from opsrepo.device.undefined_uses import UndefinedUse, note_undefined_use
 from opsrepo.device.values import BLOCK, REPEAT
 
@@ -93,6 +94,8 @@ def read_past_tiling(call: Call) -> Step:
 @instruction("void InitSocState()", pipe=Pipe.S)
 def init_soc_state(call: Call) -> None:
     call.set_registers(atomic_operation="", counter_mode=False, mask=FULL_MASK)
+    if call.context.core_kind is CUBE:
+        call.set_registers(image_boundary=0, image_padding=bytes(4))
     if call.soc.isa == "ascend950":
         call.set_registers(atomic_store="ATOMIC_NONE")
 
