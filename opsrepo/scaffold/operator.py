@@ -15,6 +15,8 @@ from opsrepo.scaffold.naming import operator_folder
 _TEMPLATES = Path(__file__).parent / "templates" / "operator"
 _AI_CPU_TEMPLATES = _TEMPLATES.with_name("ai_cpu")
 _SHARED_WITH_AI_CPU = ("CMakeLists.txt*", "op_graph/*", "op_host/*_infershape*", "examples/test_geir_*", "assets/*")
+_MATMUL_TEMPLATES = _TEMPLATES.with_name("matmul")
+_SHARED_WITH_MATMUL = ("CMakeLists.txt*", "op_graph/*_graph_infer*")
 
 
 @dataclass(frozen=True)
@@ -31,11 +33,11 @@ class GeneratedOperator:
 
 
 def generate_operator(
-    operators_root: Path, spec: str, ai_cpu: bool = False, repository: str = "math"
+    operators_root: Path, spec: str, ai_cpu: bool = False, repository: str = "math", matmul: bool = False
 ) -> GeneratedOperator:
     """`spec` is [experimental/]CLASS/NAME."""
     folder = operator_folder(operators_root.absolute(), spec)
-    return write_operators(operators_root, {folder: operator_files(folder.name, ai_cpu, repository)})[0]
+    return write_operators(operators_root, {folder: operator_files(folder.name, ai_cpu, repository, matmul)})[0]
 
 
 def write_operators(
@@ -63,12 +65,13 @@ def _missing(folder: Path, wanted: Mapping[Path, str], command: str) -> dict[Pat
     return missing
 
 
-def operator_files(name: str, ai_cpu: bool = False, repository: str = "math") -> dict[Path, str]:
+def operator_files(name: str, ai_cpu: bool = False, repository: str = "math", matmul: bool = False) -> dict[Path, str]:
     """By path inside the operator's folder. CMakeLists.txt, which makes the folder an operator, comes last."""
     found = [(path, _TEMPLATES) for path in _TEMPLATES.rglob("*.j2")]
-    if ai_cpu:
-        found = [each for each in found if any(map(each[0].match, _SHARED_WITH_AI_CPU))]
-        found += [(path, _AI_CPU_TEMPLATES) for path in _AI_CPU_TEMPLATES.rglob("*.j2")]
+    if ai_cpu or matmul:
+        own, shared = (_AI_CPU_TEMPLATES, _SHARED_WITH_AI_CPU) if ai_cpu else (_MATMUL_TEMPLATES, _SHARED_WITH_MATMUL)
+        found = [each for each in found if any(map(each[0].match, shared))]
+        found += [(path, own) for path in own.rglob("*.j2")]
     templates = {path.relative_to(folder).as_posix(): folder for path, folder in found}
     values = {"name": name, "Name": pascal_case(name), "NAME": name.upper(), "ai_cpu": ai_cpu, "repository": repository}
     return {

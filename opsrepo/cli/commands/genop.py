@@ -1,4 +1,4 @@
-"""Write a complete, working operator: an elementwise add to start from."""
+"""Write a complete, working operator: an elementwise add, or a matrix product, to start from."""
 
 import argparse
 from pathlib import Path
@@ -14,6 +14,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     kinds = parser.add_mutually_exclusive_group()
     kinds.add_argument("--json", type=Path, metavar="PROTO", help="take parameters and dtypes from msopgen's JSON")
     kinds.add_argument("--aicpu", action="store_true", help="an AI CPU operator: plain C++, called from graphs")
+    kinds.add_argument(
+        "--matmul", action="store_true", help="a product on the cube unit, with a bias and an activation"
+    )
     parser.add_argument(
         "--shape", action="append", default=[], metavar="NAME=S", help="with --json: a tensor's shape, such as x=M,N"
     )
@@ -32,7 +35,9 @@ def run(options: argparse.Namespace) -> int:
             f"{root} is a standalone project. Add to it with `msopgen gen -m 1`, or name a repository with -C."
         )
     if options.shape and not options.json:
-        raise UsageError("--shape goes with --json. Without a prototype, genop writes an add of two equal shapes.")
+        raise UsageError(
+            "--shape goes with --json. Without a prototype, genop writes an operator with shapes of its own."
+        )
     if options.json:
         folder = operator_folder(root, options.operator)
         prototype = options.json if options.json.exists() else options.directory / options.json
@@ -40,7 +45,7 @@ def run(options: argparse.Namespace) -> int:
             root, {folder: prototype_files(prototype, folder.name, settings.soc, options.shape)}
         )
     else:
-        generated = generate_operator(root, options.operator, options.aicpu, settings.name)
+        generated = generate_operator(root, options.operator, options.aicpu, settings.name, options.matmul)
     if generated.already_identical:
         print(f"{generated.folder} exists already, identical to what genop writes. Nothing was changed.")
         return 0

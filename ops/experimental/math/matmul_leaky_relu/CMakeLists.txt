@@ -1,0 +1,1 @@
+add_all_modules_sources(OPTYPE matmul_leaky_relu ACLNNTYPE aclnn)
