@@ -35,6 +35,7 @@ from opsrepo.verify.cases.result import CaseResult, Status
 MEMORY_LIMIT = 1 * GIB
 """For one case's tensors and workspace. Running it takes about four times that."""
 _SHOWN_FIELDS = 16
+_CHOICES_OF_THE_TILER = "usedCoreNum singleCoreM singleCoreN singleCoreK baseM baseN baseK stepM stepN iterateOrder".split()
 _PEERS = 5
 _MAX_CONSULTED_BYTES = MIB
 """Of a case that was refused. Small ones are enough to show wrong inference."""
@@ -62,7 +63,7 @@ class Judge:
             status = Status.SKIPPED if is_excused else Status.REFERENCE_FAULT
             result = CaseResult(case.name, status, str(fault), call=case.call, disputed_by=disputed_by)
         if draw and result.tiling:
-            fields = list((self.operator.fields(result.tiling) or {}).items())[:_SHOWN_FIELDS]
+            fields = list(_shown(self.operator.fields(result.tiling) or {}))[:_SHOWN_FIELDS]
             result = replace(result, tiling_fields=", ".join(f"{name}={value}"[:60] for name, value in fields))
         return replace(with_arguments(self.operator.definition, result), seconds=time.perf_counter() - started)
 
@@ -77,6 +78,14 @@ class Judge:
                 case.name, Status.REFERENCE_FAULT, str(dispute), call=case.call, disputed_by=dispute.other
             )
         return trial.call, trial.inputs
+
+
+def _shown(fields: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    for name, value in fields.items():
+        if isinstance(value, dict) and value.keys() >= {*_CHOICES_OF_THE_TILER}:
+            yield from ((each, value[each]) for each in _CHOICES_OF_THE_TILER)
+        else:
+            yield name, value
 
 
 class _Settled(Exception):

@@ -70,6 +70,11 @@ ge::graphStatus TilingForMatmulLeakyRelu(gert::TilingContext* context)
     OP_CHECK_NULL_WITH_CONTEXT(context, tiling);
     OP_CHECK_IF(tiler.GetTiling(tiling->cube) == -1, OP_LOGE(context, "The matmul tiler has no answer."),
                 return ge::GRAPH_FAILED);
+    // With several tiles of a or b side by side in L1, Iterate would visit the result in bands of that width.
+    tiling->cube.depthA1 /= tiling->cube.stepM;
+    tiling->cube.depthB1 /= tiling->cube.stepN;
+    tiling->cube.stepM = 1;
+    tiling->cube.stepN = 1;
 
     // A block is one cube core with its two vector cores.
     const auto shares = static_cast<uint32_t>(tiling->cube.usedCoreNum);

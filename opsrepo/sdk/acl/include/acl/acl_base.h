@@ -60,6 +60,8 @@ ACL_FUNC_VISIBILITY float aclFloat16ToFloat(aclFloat16 value);
 ACL_FUNC_VISIBILITY aclFloat16 aclFloatToFloat16(float value);
 ACL_FUNC_VISIBILITY size_t aclDataTypeSize(aclDataType dataType);
 ACL_FUNC_VISIBILITY const char* aclrtGetSocName(void);
+/* Fails for every name: none of CANN's packages is installed, so code takes its way for the oldest. */
+ACL_FUNC_VISIBILITY aclError aclsysGetVersionNum(char* package, int32_t* version);
 
 ACL_FUNC_VISIBILITY aclDataBuffer* aclCreateDataBuffer(void* data, size_t size);
 ACL_FUNC_VISIBILITY aclError aclDestroyDataBuffer(const aclDataBuffer* buffer);

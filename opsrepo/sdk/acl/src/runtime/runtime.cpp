@@ -55,6 +55,8 @@ const char* aclrtGetSocName()
     return name;
 }
 
+aclError aclsysGetVersionNum(char*, int32_t*) { return ACL_ERROR_INVALID_PARAM; }
+
 aclError aclrtSetDevice(int32_t deviceId) { return ACL("set_device").With("device", deviceId).Send(); }
 aclError aclrtResetDevice(int32_t deviceId) { return ACL("reset_device").With("device", deviceId).Send(); }
 aclError aclrtGetDevice(int32_t* deviceId) { return ACL("current_device").SendFor(deviceId); }

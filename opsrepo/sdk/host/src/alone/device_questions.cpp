@@ -24,6 +24,8 @@ std::string Figure(const char* section, const char* key)
 
 const char* aclrtGetSocName() { return op::GetCurrentPlatformInfo().GetSocLongVersion().c_str(); }
 
+aclError aclsysGetVersionNum(char*, int32_t*) { return ACL_ERROR_INVALID_PARAM; }
+
 aclError aclrtGetSysParamOpt(aclSysParamOpt option, int64_t* value)
 {
     if (option != ACL_OPT_DETERMINISTIC || value == nullptr) {

@@ -9,10 +9,10 @@ namespace AscendC {
 using TensorShape = ge::Shape;
 using TensorDataType = ge::DataType;
 
-// Wherever kernel_operator.h can be included, it defines these.
+// Wherever kernel_operator.h can be included, it defines these, with other types.
 #if !__has_include("opsrepo/language.h")
-constexpr uint16_t ONE_BLK_SIZE = 32;
-constexpr int32_t BLOCK_CUBE = 16, CUBE_MAX_SIZE = 256;
+constexpr uint32_t ONE_BLK_SIZE = 32, BLOCK_CUBE = 16;
+constexpr int32_t CUBE_MAX_SIZE = 256;
 #endif
 
 }  // namespace AscendC
