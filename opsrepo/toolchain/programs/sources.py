@@ -4,15 +4,17 @@ import os
 import re
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from opsrepo.model.kernel import CUBE_CODE_PRESENT, Place, cores_per_block
+from opsrepo.device.options import DeviceOptions
+from opsrepo.model.kernel import CUBE_CODE_PRESENT, HOST_CODE, Place, cores_per_block
 from opsrepo.model.soc import Soc
 from opsrepo.toolchain.compiler import Compiled, CompileError, Compiler
 from opsrepo.toolchain.cpp_text import read_source
 from opsrepo.toolchain.cube_branches import first_cube_branch, mentions_cube_cores, untyped_warning
 from opsrepo.toolchain.derived_type import derived_type, may_use_cube_unit
+from opsrepo.toolchain.host_code.program import ProgramCheck
 from opsrepo.toolchain.kernel_sdk import cube_core_flags
 from opsrepo.toolchain.missing_apis import MissingApi, explain
 from opsrepo.toolchain.parts import own_files
@@ -43,6 +45,7 @@ class SourceCompiler:
     cwd: Path
     is_cpu_style: bool
     settings: prologues.Settings = prologues.Settings()  # noqa: RUF009
+    options: DeviceOptions = field(default_factory=DeviceOptions.from_environment)
 
     def flags_for(self, source: Path, given: Sequence[str]) -> list[str]:
         """The user's, among the toolkit's."""
@@ -69,17 +72,19 @@ class SourceCompiler:
         own = own_files(read.inputs)
         branch = None if self.soc.unified_cores else first_cube_branch(own, mentions_cube_cores(own))
         warnings, cube_code, cube = [read.warnings], "", folder / "cube.o"
+        host_code = ProgramCheck(self.compiler, self.soc, self.cwd, source, folder)
+        host_code.note(text, flags)
         is_asked_for = not self.soc.unified_cores and any(map(self._starts_cube_cores, kernels))
         untyped = [each for each in kernels if not (each.cores or each.task_types)]
         has_cube_words = bool(kernels) and not self.soc.unified_cores and not is_asked_for and may_use_cube_unit(own)
         derived = None
         # CANN derives a type only for a kernel that is alone in its source.
         if len(untyped) == len(kernels) == 1 and (has_cube_words or (branch and not self.is_cpu_style)):
-            derived = derived_type(own, lambda is_cube: self._code(text, source, flags, cube, is_cube))
+            derived = derived_type(own, lambda is_cube: self._code(text, source, flags, cube, is_cube, host_code))
         if derived:
             kernels, cube_code = [replace(kernels[0], task_types={None: derived})], CUBE_CODE_PRESENT
         elif is_asked_for:
-            cube_code = self._compile_for_cube_cores(source, cube, flags)
+            cube_code = self._compile_for_cube_cores(source, cube, flags, host_code)
         elif (branch or has_cube_words) and kernels and self.is_cpu_style:
             cube_code = self._try_for_cube_cores(source, cube, flags, branch or Place(str(source), 1))
         elif branch and len(kernels) > 1 and untyped and has_cube_words:
@@ -97,16 +102,21 @@ class SourceCompiler:
         text = prologues.for_vector_cores(text, kernels, self.settings, cube_code)
         vector = folder / "vector.o" if cube_code == CUBE_CODE_PRESENT else output
         warnings.append(self._translate(text, source, vector, flags, folder))
+        # In the CPU style CANN too compiles kernels as host code.
+        if not self.is_cpu_style and self.options.wants(HOST_CODE):
+            warnings.append(host_code.warnings())
         if cube_code == CUBE_CODE_PRESENT:
             merge_objects(self.compiler, [vector, cube], output)
         launchers = prologues.launchable_by_name(kernels) if self.settings.has_launchers else []
         return ProgramObject(read.inputs, "\n".join(filter(None, warnings)), launchers)
 
-    def _code(self, text: str, source: Path, flags: Sequence[str], cube: Path, is_cube: bool) -> str:
+    def _code(
+        self, text: str, source: Path, flags: Sequence[str], cube: Path, is_cube: bool, host_code: ProgramCheck
+    ) -> str:
         """The object of one kind of core, as text. That of the cube cores stays in `cube`."""
         compiled = cube if is_cube else cube.with_name("untyped.o")
         if is_cube:
-            self._compile_for_cube_cores(source, compiled, flags)
+            self._compile_for_cube_cores(source, compiled, flags, host_code)
         else:
             self._translate(text, source, compiled, [*flags, *_NOT_COUNTED, "-O0", "-w"], cube.parent)
         return compiled.read_text("latin-1")
@@ -117,9 +127,13 @@ class SourceCompiler:
         # In the CPU style SetKernelMode has the last word, and such kernels are mostly run on vector cores.
         return not self.is_cpu_style and any(cores_per_block(self.soc, each)[0] for each in kernel.task_types.values())
 
-    def _compile_for_cube_cores(self, source: Path, output: Path, flags: Sequence[str]) -> str:
+    def _compile_for_cube_cores(
+        self, source: Path, output: Path, flags: Sequence[str], host_code: ProgramCheck | None = None
+    ) -> str:
         flags = [*flags, *cube_core_flags(self.soc), *_NOT_COUNTED, "-fdata-sections", "-w"]
         text, _ = self._preprocess(source, flags, output.parent)
+        if host_code:
+            host_code.note(text, flags)
         text = prologues.for_cube_cores(text, find_kernels(text), self.settings)
         self._translate(text, source, output, flags, output.parent)
         # g++ ignores a section that is named inside a template.
