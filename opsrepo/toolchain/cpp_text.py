@@ -15,7 +15,8 @@ _LITERAL = (
 _NOT_CODE = re.compile(rf"//(?:\\\n|[^\n])*|/\*.*?\*/|{_LITERAL}", re.DOTALL)
 _PUNCTUATION = re.compile(rf"{_LITERAL}|[()\[\]{{}},]", re.DOTALL)
 _LAUNCH = re.compile(
-    r"(?<![\w:])(?!operator\b)(?P<kernel>(?:::)?\w+(?:::\w+)*(?:\s*<(?!<)(?:[^;{}()]|\([^;{}()]*\)){0,400}?>)?)"
+    r"(?<![\w:])(?!operator\b)(?P<kernel>\([^;{}()]*\)|(?:::)?\w+(?:(?:::|\.|->)\w+|\[[^;\[\]]*\])*"
+    r"(?:\s*<(?!<)(?:[^;{}()]|\([^;{}()]*\)){0,400}?>)?)"
     r"\s*<<<(?!<)(?P<configuration>[^;{}]{1,400}?)>>>\s*\("
 )
 
@@ -71,8 +72,8 @@ class KernelLaunch:
     arguments: str
 
 
-def rewrite_launches(text: str, replacement: Callable[[KernelLaunch], str]) -> str:
-    """Replaces each launch, and leaves everything after it on its own line."""
+def rewrite_launches(text: str, replacement: Callable[[KernelLaunch], str], line_break: str = "\\\n") -> str:
+    """Replaces each launch, and leaves everything after it on its own line. Spliced lines keep a #define whole."""
     if "<<<" not in text:
         return text
     code = code_only(text)
@@ -82,7 +83,7 @@ def rewrite_launches(text: str, replacement: Callable[[KernelLaunch], str]) -> s
         _, end = split_arguments(code, found.end())
         kernel, configuration = (text[slice(*found.span(part))] for part in ("kernel", "configuration"))
         new = replacement(KernelLaunch(kernel, configuration, text[found.end() : end - 1]))
-        # Spliced lines keep a launch inside a #define whole.
-        pieces += [text[done : found.start()], new, "\\\n" * (text.count("\n", found.start(), end) - new.count("\n"))]
+        lost_lines = text.count("\n", found.start(), end) - new.count("\n")
+        pieces += [text[done : found.start()], new, line_break * lost_lines]
         done = end
     return "".join([*pieces, text[done:]])

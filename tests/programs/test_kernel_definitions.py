@@ -16,6 +16,7 @@ PARAMETERS = {
     "int table[4]": "table",
     "[[maybe_unused]] int unused": "unused",
     "float z = Half(1, 2)": "z",
+    "bool wide = (sizeof(Pair<1, 2>) > 4)": "wide",
     "void (*call)(int, int)": "call",
 }
 QUALIFIERS = {
@@ -58,6 +59,11 @@ def test_a_type_may_stand_on_a_declaration_in_the_body_or_outside_any_kernel():
     assert first.cores == ("1", "0")
     assert second.task_types == {None: "AIV_ONLY", "1 + 1": "B"}
     assert (third.task_types, third.schedule_mode, third.is_template) == ({None: "MIX_AIC_1_1"}, "1", True)
+
+
+def test_a_kernels_own_type_comes_before_that_of_a_namesake():
+    (kernel,) = find_kernels("namespace a { __global__ __cube__ void k(); } __global__ __vector__ void k() {}")
+    assert kernel.cores == ("0", "1")
 
 
 @pytest.mark.parametrize("text", ["__global__", "__global__ void k(", "__global__ void k() { {", "__global__ int x;"])

@@ -9,8 +9,10 @@ from opsrepo.toolchain.cpp_text import code_only, join_template_arguments, split
 _PLAIN_WORDS = r"__(?:global|vector|cube|kfc_workspace|ubuf)__"
 _CALLED_WORDS = r"__mix__|__schedmode__|KERNEL_TASK_TYPE(?:_DEFAULT)?"
 _KEPT_WORD = re.compile(rf"\b(?:{_PLAIN_WORDS}\b|(?:{_CALLED_WORDS})\s*\()")
+_CORE_WORD = re.compile(r"\b__(?:vector|cube|mix)__\b")
 _NAME_OR_END = re.compile(r"(\w+)\s*(<(?:[^;{}()]|\([^;{}()]*\))*>\s*)?\(|[;{}]")
 _NOT_A_NAME = re.compile(rf"{_CALLED_WORDS}|__attribute__|alignas|decltype|sizeof|__launch_bounds__")
+_BACK_FROM_HEADER = re.compile(r'\n# \d+ ".*" 2\b')
 _TYPE_WORDS = {"void", "bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double"}
 _SAYS_NO_TYPE = r"\b(?:const|volatile|struct|class|enum|union|typename|__restrict(?:__)?|__kfc_workspace__)\b"
 _ATTRIBUTE = r"\[\[.*?\]\]|\b__attribute__\s*\(\((?:[^()]|\([^()]*\))*\)\)"
@@ -56,7 +58,8 @@ def without_kept_words(text: str) -> str:
 def _code_from_first_word(text: str) -> tuple[str, int]:
     """Without literals and line markers, and where that starts. Most of the text is headers that come before."""
     first = found.start() if (found := _KEPT_WORD.search(text)) else len(text)
-    skipped = text.rfind("\n", 0, text.rfind(";\n", 0, first) + 2) + 1
+    # Where a header has just ended, since any later line may lie in a raw string.
+    skipped = max((found.start() for found in _BACK_FROM_HEADER.finditer(text, 0, first)), default=0)
     return " " * skipped + re.sub(r"(?m)^#.*", lambda line: " " * len(line[0]), code_only(text[skipped:])), skipped
 
 
@@ -68,7 +71,8 @@ def find_kernels(preprocessed: str) -> list[Kernel]:
     kernels = []
     for name, head, parameters, start, end in declarations:
         # A qualifier may stand on an earlier declaration alone.
-        heads = " ".join([head, *(other for same, other, _, body, _ in declarations if same == name and not body)])
+        earlier = (other for same, other, _, body, _ in declarations if same == name and not body)
+        heads = " ".join([head, *(_CORE_WORD.sub("", each) if _CORE_WORD.search(head) else each for each in earlier)])
         if start:
             mix, schedule = (_arguments_of(word, heads) for word in ("__mix__", "__schedmode__"))
             cores = (mix[0], mix[-1]) if mix else ("1", "0") if "__cube__" in heads else None
@@ -115,7 +119,7 @@ def _task_types(code: str, start: int, end: int) -> Iterator[tuple[int, tuple[st
 
 
 def _parameter(text: str) -> Parameter:
-    declaration = re.sub(r"(?<![=!<>])=(?!=)[^>]*$", "", re.sub(_ATTRIBUTE, "", text)).strip()
+    declaration = re.split(r"(?<![=!<>])=(?!=)", re.sub(_ATTRIBUTE, "", text))[0].strip()
     bare = re.sub(r"(\s*\[[^\]]*\])+$", "", re.sub(_SAYS_NO_TYPE, " ", declaration)).strip()
     named = re.fullmatch(r".*(?:[*&>.]|\w\s)\s*(\w+)", bare) or re.fullmatch(r".*?\(\s*[*&]\s*(\w+)\s*\).*", bare)
     name = named[1] if named and named[1] not in _TYPE_WORDS else None

@@ -3,7 +3,7 @@
 import re
 
 from opsrepo.codegen.render import c_string
-from opsrepo.toolchain.cpp_text import KernelLaunch, rewrite_launches
+from opsrepo.toolchain.cpp_text import KernelLaunch, join_template_arguments, rewrite_launches, split_arguments
 
 _FILE_CHANGE = re.compile(r'^(?=# \d+ ".*" [12]\b)', re.MULTILINE)
 _LINE_MARKER = re.compile(r'^# \d+ ".*$', re.MULTILINE)
@@ -11,7 +11,7 @@ _LINE_MARKER = re.compile(r'^# \d+ ".*$', re.MULTILINE)
 
 def with_launch_calls(preprocessed: str) -> str:
     pieces = _FILE_CHANGE.split(preprocessed)
-    return "".join(rewrite_launches(piece, _launch_call).replace("\\\n", "\n") for piece in pieces)
+    return "".join(rewrite_launches(piece, _launch_call, "\n") for piece in pieces)
 
 
 def _launch_call(launch: KernelLaunch) -> str:
@@ -20,8 +20,17 @@ def _launch_call(launch: KernelLaunch) -> str:
 
     # NULL would become a long on its way through a template.
     arguments = re.sub(r"\b__null\b", "nullptr", launch.arguments)
+    taken, passed = _forwarding(_LINE_MARKER.sub("", arguments))
     return (
         f"::opsrepo::program::OnStream(::opsrepo::program::Caller(), {spelled(launch.kernel)}, {spelled(arguments)}, "
-        f"[=](auto... opsrepoArguments) {{ {launch.kernel}(opsrepoArguments...); }}, {launch.configuration})"
-        f"({arguments})"
+        f"[=]({taken}) {{ {launch.kernel}({passed}); }}, {launch.configuration})({arguments})"
     )
+
+
+def _forwarding(arguments: str) -> tuple[str, str]:
+    """A lambda's parameters, and how it passes them on. Only a literal 0 can become a null pointer."""
+    pieces = split_arguments(f"{arguments})", 0)[0]
+    if "0" not in pieces or "..." in arguments or pieces != join_template_arguments(pieces):
+        return "auto... opsrepoArguments", "opsrepoArguments..."
+    names = ["" if piece == "0" else f"opsrepoArgument{at}" for at, piece in enumerate(pieces)]
+    return ", ".join(f"auto {name}" for name in names), ", ".join(name or "0" for name in names)
