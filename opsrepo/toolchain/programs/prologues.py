@@ -1,15 +1,17 @@
 """Writes into each kernel of a program what no definition tells the device: its type, and where its cube code is."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from opsrepo.codegen.render import c_string
 from opsrepo.model.kernel import CUBE_CODE_PRESENT
 from opsrepo.toolchain.programs.definitions import Kernel
 
 _OURS = "::opsrepo::program"
-_IDENTITY = "__builtin_FILE(), __PRETTY_FUNCTION__"
+_SIGNATURE = "__PRETTY_FUNCTION__"
+_NO_TWIN = c_string("A condition on the kind of core hides the kernel, or the launch of this template, from them")
 CUBE_ENTRY = "opsrepoCubeKernel"
 
 
@@ -20,6 +22,11 @@ class Settings:
     """Whether kernels can be launched by name."""
     workspace_at: int | None = None
     """The parameter that is every kernel's workspace, counted from the end."""
+    unit: str = ""
+    """Tells this compilation from others: macros can give one header's static kernel another body in each."""
+
+    def for_unit(self, *words: object) -> "Settings":
+        return replace(self, unit=hashlib.sha256(ascii(words).encode()).hexdigest()[:16])
 
     @classmethod
     def of(cls, flags: Sequence[str], auto_sync: bool, has_launchers: bool) -> "Settings":
@@ -34,14 +41,15 @@ def for_vector_cores(text: str, kernels: Sequence[Kernel], settings: Settings, c
     by_name = launchable_by_name(kernels) if settings.has_launchers else []
 
     def wrap(kernel: Kernel) -> tuple[str, str]:
-        declare = (
-            f"{_OURS}::Declare({_type_of(kernel)}, {kernel.schedule_mode or -1}, {str(settings.auto_sync).lower()}, "
-            f"{c_string(cube_code)})"
-        )
-        twin = f"reinterpret_cast<void (*)({_parameters(kernel)})>({_OURS}::FindCubeKernel({_IDENTITY}))"
-        first = f"{declare};"
+        auto_sync = str(settings.auto_sync).lower()
+        declare = f"{_OURS}::Declare({_type_of(kernel)}, {kernel.schedule_mode or -1}, {auto_sync}"
+        first = f"{declare}, {c_string(cube_code)});"
         if cube_code == CUBE_CODE_PRESENT:
-            first = f"if ({declare}) return {twin}({_arguments(kernel)});"
+            found = f"{_OURS}::FindCubeKernel({c_string(settings.unit)}, {_SIGNATURE})"
+            first = (
+                f"if (void* opsrepoTwin = {found}; {declare}, opsrepoTwin ? {c_string(cube_code)} : {_NO_TWIN})) "
+                f"return reinterpret_cast<void (*)({_parameters(kernel)})>(opsrepoTwin)({_arguments(kernel)});"
+            )
         return first + _take_workspace(kernel, settings), _launchers(kernel) if kernel.name in by_name else ""
 
     return _wrapped(text, kernels, wrap)
@@ -54,7 +62,8 @@ def for_cube_cores(text: str, kernels: Sequence[Kernel], settings: Settings) -> 
         first = f"struct OpsrepoCube {{ static void Run({_parameters(kernel)}) {{"
         last = (
             f"}}; __attribute__((used)) static {_OURS}::CubeKernel<decltype(&OpsrepoCube::Run)> {CUBE_ENTRY} = "
-            f"{{{_IDENTITY}, &OpsrepoCube::Run}}; OpsrepoCube::Run({_arguments(kernel)}); }}"
+            f"{{{c_string(settings.unit)}, {_SIGNATURE}, &OpsrepoCube::Run}}; "
+            f"OpsrepoCube::Run({_arguments(kernel)}); }}"
         )
         return first + _take_workspace(kernel, settings), last
 

@@ -58,7 +58,8 @@ class SourceCompiler:
         flags = [*flags, *(word for header in headers for word in ("-include", header))]
         try:
             with tempfile.TemporaryDirectory(prefix="opsrepo-compile-") as folder:
-                return self._compile(source, output, flags, Path(folder))
+                unit = replace(self, settings=self.settings.for_unit(source, flags))
+                return unit._compile(source, output, flags, Path(folder))
         except CompileError as error:
             raise explain(str(error), self.cwd) from None
 

@@ -6,6 +6,8 @@
 
 namespace opsrepo::program {
 
+__attribute__((weak, visibility("hidden"))) OpsrepoModule registered;
+
 namespace {
 
 void AttachModule(OpsrepoLink* link)
@@ -14,16 +16,20 @@ void AttachModule(OpsrepoLink* link)
     device = link;
 }
 
-}  // namespace
-
-extern "C" __attribute__((weak, visibility("hidden"))) const CubeKernel<void*> __start_opsrepo_cube_kernels[];
-
-Registration::Registration(const char* soc, bool isCpuStyle) : module{OPSREPO_LINK_VERSION, isCpuStyle, soc, AttachModule}
+// Around the constructors and destructors of the program's globals, since those may launch kernels.
+// Each object of a program brings a copy of these two.
+__attribute__((constructor(101))) void Register()
 {
-    OpsrepoAddModule(&module);
+    if (registered.soc != nullptr || &builtFor == nullptr) return;
+    registered = {OPSREPO_LINK_VERSION, builtFor.is_cpu_style, builtFor.soc, AttachModule};
+    OpsrepoAddModule(&registered);
 }
 
-Registration::~Registration() { OpsrepoRemoveModule(&module); }
+__attribute__((destructor(101))) void Unregister() { OpsrepoRemoveModule(&registered); }
+
+}  // namespace
+
+extern "C" __attribute__((weak, visibility("hidden"))) const CubeKernel<void*> __start_opsrepo_cube_kernels[], __stop_opsrepo_cube_kernels[];
 
 bool Declare(const char* type, int scheduleMode, bool autoSync, const char* cubeCode, Caller caller)
 {
@@ -41,11 +47,12 @@ void* TakeWorkspace(const void* workspace)
     return device->user_workspace;
 }
 
-void* FindCubeKernel(const char* file, const char* signature)
+void* FindCubeKernel(const char* unit, const char* signature)
 {
-    const CubeKernel<void*>* each = __start_opsrepo_cube_kernels;
-    while (strcmp(each->signature, signature) != 0 || strcmp(each->file, file) != 0) ++each;
-    return each->code;
+    for (const CubeKernel<void*>* each = __start_opsrepo_cube_kernels; each < __stop_opsrepo_cube_kernels; ++each) {
+        if (strcmp(each->signature, signature) == 0 && strcmp(each->unit, unit) == 0) return each->code;
+    }
+    return nullptr;
 }
 
 }  // namespace opsrepo::program

@@ -140,9 +140,18 @@ const char* BuryDevice()
     return connection.obituary;
 }
 
+// Or else one of our descriptors would take the number of a closed stream, and be printed to.
+void FillStandardStreams()
+{
+    int opened;
+    while ((opened = open("/dev/null", O_RDWR)) >= 0 && opened <= STDERR_FILENO) {}
+    close(opened);
+}
+
 // Each of these returns what went wrong, or nothing.
 std::string Spawn()
 {
+    FillStandardStreams();
     int sockets[2];
     int lifeline[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0 || pipe2(lifeline, O_CLOEXEC) != 0) {

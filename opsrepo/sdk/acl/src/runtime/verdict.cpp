@@ -12,14 +12,16 @@ namespace {
 uint64_t errors;
 const char* lost;
 pid_t witness;
+bool hasPassed;
 
 void Judge(int status, void*)
 {
     if (getenv("OPSREPO_MEMORY_AUDIT") != nullptr && opsrepo::IsConnected()) {
         opsrepo::Request("the audit of memory", "memory.audit").Send();
     }
+    hasPassed = errors == 0 && lost == nullptr;
     // Whoever reads the journal gives the verdict.
-    if ((errors == 0 && lost == nullptr) || witness != getpid() || getenv("OPSREPO_JOURNAL") != nullptr) {
+    if (hasPassed || witness != getpid() || getenv("OPSREPO_JOURNAL") != nullptr) {
         return;
     }
     fflush(stdout);
@@ -39,6 +41,8 @@ void opsrepo::NoteReply(const Json& reply)
     witness = getpid();
     if (!reply["errors"].IsNull()) errors = reply["errors"].AsUnsigned();
     if (!reply["lost"].IsNull() && lost == nullptr) lost = strdup(reply["lost"].AsString().c_str());
+    // A destructor that runs after the verdict may still launch a kernel.
+    if (hasPassed) hasPassed = false, on_exit(Judge, nullptr);
 }
 
 void opsrepo::JudgeAtExit() { [[maybe_unused]] static const int once = on_exit(Judge, nullptr); }

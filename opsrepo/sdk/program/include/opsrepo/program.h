@@ -15,14 +15,14 @@ constexpr bool IS_CPU_STYLE = true;
 constexpr bool IS_CPU_STYLE = false;
 #endif
 
-struct Registration {
-    OpsrepoModule module;
-
-    Registration(const char* soc, bool isCpuStyle);
-    ~Registration();
+struct Target {
+    const char* soc;
+    bool is_cpu_style;
 };
 #ifdef OPSREPO_SOC_NAME
-inline Registration registration(OPSREPO_SOC_NAME, IS_CPU_STYLE);
+__attribute__((used)) inline const Target builtFor = {OPSREPO_SOC_NAME, IS_CPU_STYLE};
+#else
+extern __attribute__((weak)) const Target builtFor;
 #endif
 
 template <class T>
@@ -72,7 +72,7 @@ Launcher<Kernel> OnStream(Caller caller, const char* name, const char* arguments
     return launcher;
 }
 
-// What opsrepo/toolchain/programs/kernels.py writes into each kernel.
+// What opsrepo/toolchain/programs/prologues.py writes into each kernel.
 
 // Tells the device how the kernel must be launched. Returns whether this is a cube core.
 bool Declare(const char* type, int scheduleMode, bool autoSync, const char* cubeCode, Caller caller = Caller());
@@ -90,10 +90,11 @@ constexpr const char* MixedType()
 // A source is compiled again for cube cores. The build gathers one of these for each of its kernels in a section.
 template <class Code>
 struct alignas(32) CubeKernel {
-    const char *file, *signature;
+    const char *unit, *signature;
     Code code;
 };
-void* FindCubeKernel(const char* file, const char* signature);
+// Null if there is none.
+void* FindCubeKernel(const char* unit, const char* signature);
 
 }  // namespace opsrepo::program
 #pragma GCC visibility pop
