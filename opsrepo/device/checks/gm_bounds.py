@@ -69,7 +69,10 @@ class GlobalBounds(Checker):
     def _report_stranger(self, plan: Plan, access: Access) -> None:
         # A kernel may follow pointers that it finds in its arguments, but only to memory that was allocated.
         allocation = self.context.memory.allocation_at(access.start)
-        follows_pointers = any(region.argument.role in ("list", "inout") for region in self.context.tensors.regions)
+        # A program's kernel may also be given them by value, as in a struct.
+        follows_pointers = self.context.launch.is_declared or any(
+            region.argument.role in ("list", "inout") for region in self.context.tensors.regions
+        )
         if not (follows_pointers and allocation and access.end <= allocation.padded_end):
             self.report(
                 access.site, f"{actor(plan.name, access)} {verb(access)} memory that is in none of the arguments"

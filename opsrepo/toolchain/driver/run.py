@@ -1,6 +1,7 @@
 """Carries out a command of `bisheng`."""
 
 import os
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -13,6 +14,8 @@ from opsrepo.toolchain.driver.arguments import Command, Source, for_make
 
 _LINES = ("-gdwarf-4", "-g1")
 """For findings about a host source's calls."""
+_OLDER_STANDARD = re.compile(r"-std=(?:c|gnu)\+\+(?:98|0.|1[14y])")
+"""Ascend C is C++17 at least, whatever a project sets for its host code."""
 
 
 class Driver:
@@ -78,6 +81,7 @@ class Driver:
         from opsrepo.toolchain.programs.sources import SourceCompiler
 
         command, compiler, soc = self._command, self._compiler, self._soc(source)
+        flags = [each for each in flags if not _OLDER_STANDARD.fullmatch(each)]
         compiler.each(lambda part: part.ensure(compiler), parts_for_sources(soc))
         settings = Settings.of(flags, command.auto_sync, has_launchers=command.launch_headers is not None)
         each = SourceCompiler(compiler, soc, Path.cwd(), command.is_cpu_style, settings)
