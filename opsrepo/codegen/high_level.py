@@ -7,7 +7,14 @@ from opsrepo.codegen.render import render
 from opsrepo.files import write_file
 from opsrepo.model.cube_tiling import CUBE_TILING_FIELDS
 from opsrepo.model.high_level import HEADER_STEMS, LANEWISE_WORK, SHARED_HEADERS, WORK
-from opsrepo.model.shared_types import DEFAULT_CONFIGS, SHARED_CONFIGS, SHARED_ENUMS, TILING_STRUCTS
+from opsrepo.model.shared_types import (
+    DEFAULT_CONFIGS,
+    FIRST_TILING_STRUCTS,
+    FIRST_TILINGS_MACRO,
+    SHARED_CONFIGS,
+    SHARED_ENUMS,
+    TILING_STRUCTS,
+)
 
 _TILINGS = {"structs": TILING_STRUCTS, "cube": CUBE_TILING_FIELDS.split()}
 _ROOTS = ("lib", "adv_api")
@@ -36,7 +43,8 @@ _ATVOSS_HEADERS = {
 def shared_types_header() -> dict[str, str]:
     """Its text, by its name in an #include."""
     facts = {"enums": SHARED_ENUMS, "configs": SHARED_CONFIGS, "defaults": DEFAULT_CONFIGS, **_TILINGS}
-    return {"opsrepo/generated/shared_types.h": render("high_level/shared_types.h.j2", **facts)}
+    first = {"first": FIRST_TILING_STRUCTS, "first_macro": FIRST_TILINGS_MACRO}
+    return {"opsrepo/generated/shared_types.h": render("high_level/shared_types.h.j2", **facts, **first)}
 
 
 def write_host_headers(include_dir: Path) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from opsrepo.codegen.render import render
 from opsrepo.model.cube_tiling import CUBE_TILING_FIELDS
 from opsrepo.model.names import snake_case
-from opsrepo.model.shared_types import TILING_STRUCTS
+from opsrepo.model.shared_types import FIRST_TILING_STRUCTS, TILING_STRUCTS
 from opsrepo.model.tiling import TilingStruct
 
 DEFAULT_STRUCT = "OpsrepoTilingData"
@@ -35,6 +35,8 @@ def _with_nested(struct: TilingStruct) -> Iterator[TilingStruct]:
 
 
 def _is_high_level(struct: TilingStruct) -> bool:
-    known = {name: [field.name for field in fields] for name, fields in TILING_STRUCTS.items()}
-    known["TCubeTiling"] = CUBE_TILING_FIELDS.split()
-    return known.get(struct.name) == [field.name for field in struct.fields]
+    names = [field.name for field in struct.fields]
+    if struct.name == "TCubeTiling":
+        return names == CUBE_TILING_FIELDS.split()
+    known = (table[struct.name] for table in (TILING_STRUCTS, FIRST_TILING_STRUCTS) if struct.name in table)
+    return any(names == [field.name for field in fields] for fields in known)

@@ -104,3 +104,16 @@ TILING_STRUCTS = _structs(
         {" ".join(f"uint16_t:vreducehalfValMask{number}" for number in range(8))}""",
 )
 """The toolkit's fields, in its order. Each size is a multiple of 8 bytes, to which the host aligns nested structs."""
+
+FIRST_TILING_STRUCTS = _structs(
+    **dict.fromkeys(("LayerNormTiling", "LayerNormGradTiling", "LayerNormGradBetaTiling"), _ROWS),
+    **dict.fromkeys(("RmsNormTiling", "DeepNormTiling"), _ROWS),
+    **dict.fromkeys(("PadTiling", "UnPadTiling"), "srcHeight srcWidth"),
+    LayerNormSeparateTiling="aLength rLength",
+    BatchNormTiling="originalBLength meanVarSize",
+    GroupNormTiling="n c hw g",
+    ConfusionTransposeTiling="param0 param1 param2 param3",
+    TopkTiling="allDataSize sortRepeat",
+)
+"""Those that were shorter in the first release. The tiling libraries of its --jit packages still write them so."""
+FIRST_TILINGS_MACRO = "OPSREPO_FIRST_TILINGS"

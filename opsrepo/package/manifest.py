@@ -36,6 +36,8 @@ class KernelSources:
     """The op_kernel folders of the operator and its dependencies, by name."""
     tiling_structs: Mapping[str, Any]
     """As JSON, those that host code registers, if the kernel has none of its own."""
+    whole_api_tilings: bool = True
+    """Whether the host code's RmsNormTiling and its kin have all the toolkit's fields. The first release's had few."""
 
     def to_json(self, root: str | None) -> dict[str, Any]:
         return {**vars(self), "root": root}
@@ -44,7 +46,8 @@ class KernelSources:
     def from_json(cls, entry: Mapping[str, Any], folder: Path) -> "KernelSources":
         include_dirs, files, flags = (tuple(entry[key]) for key in ("include_dirs", "files", "flags"))
         tables = dict(entry["neighbours"]), dict(entry["tiling_structs"])
-        return cls(folder / entry["root"], entry["entry"], include_dirs, files, flags, *tables)
+        is_whole = bool(entry.get("whole_api_tilings"))
+        return cls(folder / entry["root"], entry["entry"], include_dirs, files, flags, *tables, is_whole)
 
 
 @dataclass(frozen=True)

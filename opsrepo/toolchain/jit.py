@@ -9,6 +9,7 @@ from pathlib import Path
 
 from opsrepo.codegen.render import TEMPLATES
 from opsrepo.model.definition import OperatorDefinition
+from opsrepo.model.shared_types import FIRST_TILINGS_MACRO
 from opsrepo.model.soc import Soc
 from opsrepo.model.tiling import TilingStruct
 from opsrepo.model.version import VERSION
@@ -23,7 +24,8 @@ from opsrepo.toolchain.parts import fingerprint
 
 def jit_kernel(sources: KernelSources, definition: OperatorDefinition, column: int, soc: Soc) -> Path:
     """The column's library, with its description beside it. The cache keeps it, keyed by all that went into it."""
-    compiler, column = Compiler(flags=sources.flags), definition.binary_column(column)
+    flags = sources.flags if sources.whole_api_tilings else (*sources.flags, f"-D{FIRST_TILINGS_MACRO}")
+    compiler, column = Compiler(flags=flags), definition.binary_column(column)
     library = cache_dir() / "jit" / _key(compiler, sources, definition, column, soc) / f"{definition.type}_{column}.o"
     part_folder.hold(library.parent)
     with part_folder.building(library.parent):
