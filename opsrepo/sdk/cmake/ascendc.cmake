@@ -13,5 +13,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/functions.cmake")
 if(NOT TARGET host_intf_pub)
     add_library(host_intf_pub INTERFACE)
     target_compile_options(host_intf_pub INTERFACE -fPIC $<$<COMPILE_LANGUAGE:CXX>:-std=c++17>)
+    # CMAKE_CXX_STANDARD can override the flag, and tiling_api.h needs C++17.
+    target_compile_features(host_intf_pub INTERFACE cxx_std_17)
     target_link_libraries(host_intf_pub INTERFACE opsrepo::host)
 endif()

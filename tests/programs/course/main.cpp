@@ -2,6 +2,7 @@
 
 #include "shift.h"
 #include "tiling/platform/platform_ascendc.h"
+#include "tiling/tiling_api.h"
 
 #ifdef ASCENDC_CPU_DEBUG
 #include "tikicpulib.h"

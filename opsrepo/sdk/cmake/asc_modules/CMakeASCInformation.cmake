@@ -44,6 +44,9 @@ if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.20)
     set(CMAKE_ASC_DEPENDS_USE_COMPILER TRUE)
 elseif(CMAKE_GENERATOR MATCHES "Ninja")
     set(CMAKE_DEPFILE_FLAGS_ASC "-MD -MT <OBJECT> -MF <DEPFILE>")
+else()
+    message(WARNING "With CMake ${CMAKE_VERSION}, make does not rebuild Ascend C when only a header has changed. "
+        "Use CMake 3.20 or later, or -G Ninja, or type `make clean` after editing a header.")
 endif()
 
 string(REPLACE ";" " " opsrepo_compile "${CMAKE_ASC_COMPILER_LAUNCHER} <CMAKE_ASC_COMPILER>")
