@@ -13,6 +13,7 @@ from opsrepo.device.link.program_code import Module, ProgramCode
 from opsrepo.device.link.remote import RemoteHarness
 from opsrepo.device.memory.global_memory import BadDeviceAddress, OutOfDeviceMemory
 from opsrepo.model.finding import Finding, Severity
+from opsrepo.model.kernel import HOST_CODE
 from opsrepo.model.soc import SOC_VARIABLE, find_soc
 from opsrepo.runtime.environment import TEST_ROOT_VARIABLE
 from opsrepo.runtime.journal import LaunchRecord
@@ -92,11 +93,14 @@ class ProgramService:
             kernel_type = None if session.soc.unified_cores else _KERNEL_TYPES.get(mode or "")
             launch = Launch(Path(file), key, blocks, arguments, kernel_type, True, self._root, file, line=line)
             session.journal.launch(LaunchRecord(kernel, "the program", key, blocks, ""))
-            findings += self._run(replace(launch, has_cube_code=False), code, written).findings
+            needs_mark = stream is not None and not is_cpu_style
+            findings += self._run(replace(launch, has_cube_code=False), code, written, needs_mark).findings
             session.journal.end_of_launch()
         self._report(findings)
         if queue is not None:
-            self._leave_on(queue, kernel, [] if is_cpu_style else arguments, written, _any_error(findings))
+            given = {each.address for each in arguments}
+            # A kernel may write through a pointer that it found in a struct or a list.
+            self._leave_on(queue, kernel, set() if is_cpu_style else given | written, written, _any_error(findings))
 
     def _code_in(self, modules: Sequence[Mapping[str, Any]], entry: int) -> ProgramCode:
         if self._code is None or self._code[0] != modules:
@@ -114,7 +118,7 @@ class ProgramService:
             raise CallError(Status.RT_PARAM_INVALID, f"{message} Build it for that, or set {SOC_VARIABLE}={built_for}.")
         return Module(Path(file), told["bias"], tuple(range(*segment) for segment in told["segments"]))
 
-    def _run(self, launch: Launch, code: ProgramCode, written: set[int]) -> LaunchResult:
+    def _run(self, launch: Launch, code: ProgramCode, written: set[int], needs_mark: bool) -> LaunchResult:
         printed, runs = code.output.characters, list[Launch]()
 
         def watch(context: LaunchContext) -> WrittenAllocations:
@@ -125,11 +129,13 @@ class ProgramService:
         self._connection.sendall(_COME_AND_RUN_KERNELS)
         with self._harness.serving():
             result = self._session.device.launch(launch, [watch, *self._session.audit.observers()], code)
+        place = str(self._root / launch.source), launch.line
         if launch.kernel_type == _KERNEL_TYPES["AIC"] and not runs[-1].is_declared:
             message = "AIC_MODE needs a function that is marked __global__. This one ran on vector cores"
-            result.findings.append(
-                Finding(str(self._root / launch.source), launch.line, "error", "unsupported", message)
-            )
+            result.findings.append(Finding(*place, "error", "unsupported", message))
+        elif needs_mark and result.completed and not runs[-1].is_declared:
+            message = "this launches a function whose definition is not marked __global__"
+            result.findings.append(Finding(*place, "warning", HOST_CODE, message, ("it ran on vector cores",)))
         if launch.arguments and not self._has_worked:
             self._has_worked = bool(written) or code.output.characters > printed
             self._session.journal.effect_of_launch(self._has_worked)
@@ -160,10 +166,8 @@ class ProgramService:
         for finding in findings:
             self._session.journal.finding(finding)
 
-    def _leave_on(
-        self, queue: Stream, kernel: str, arguments: Sequence[KernelArgument], written: set[int], failed: bool
-    ) -> None:
-        spans = [(each.address, each.address + each.nbytes) for each in arguments]
+    def _leave_on(self, queue: Stream, kernel: str, used: set[int], written: set[int], failed: bool) -> None:
+        spans = [(each.address, each.end) for each in map(self._memory.allocation_at, sorted(used)) if each]
         queue.queue(kernel, spans, [span for span in spans if span[0] in written])
         if failed:
             queue.fail(self._session.soc, kernel)

@@ -57,6 +57,13 @@ def test_an_error_counts_whenever_it_comes(run, line, told):
     assert done.returncode == 1 and told in done.stderr and done.stderr.count("opsrepo: FAILED") == 1
 
 
+@pytest.mark.parametrize(
+    ("word", "told"), [("struct-unawaited", "[stream-order]"), ("unmarked", "[host-code] this launches a function")]
+)
+def test_a_warning(run, word, told):
+    assert f"warning: {told}" in succeeded(run(f"DURING={word} ./demo")).stderr
+
+
 def test_the_standard_streams_may_be_closed(run):
     succeeded(run("DURING=zero ./demo <&- >&- 2>&-"))
     assert run("DURING=overrun ./demo 2>&-").stdout == "= 0 0\n"

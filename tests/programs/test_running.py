@@ -113,6 +113,7 @@ def test_gdb_stops_in_a_kernel(run):
     ("code", "told"),
     [
         ("__global__ __mix__(2, 1) void k() {}", "__mix__ takes (1, 0), (0, 1), (1, 1) or (1, 2)"),
+        ("__global__ void k() { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_1_2); }", "MIX_1_2 is not a kernel type"),
         ("__global__ void k(DTYPE_X* x) {}", "-DDTYPE_X="),
         ('#include "acl/acl.h"\nint main() { aclrtcCreateProg(); }', "k.asc:2: error: [unsupported]"),
     ],

@@ -128,7 +128,8 @@ class Machine:
             raise Fault("tiling-key", f"no kernel was built for tiling key {launch.key}")
         if not 1 <= launch.block_dim <= MAX_BLOCKS:
             message = f"the kernel is launched on {launch.block_dim:,} blocks, outside the range 1..{MAX_BLOCKS:,}"
-            raise Fault("truncated-count", message, "tiling sets this number with SetBlockDim")
+            origin = "tiling sets this number with SetBlockDim; in a direct launch it comes first"
+            raise Fault("truncated-count", message, origin)
         if soc.single_block and launch.block_dim > 1:
             message = f"the kernel is launched on {launch.block_dim:,} blocks, but {soc} supports only one"
             advice = "here they run in turn; for the chip, call SetBlockDim(1)"

@@ -115,7 +115,8 @@ def _arguments_of(word: str, code: str) -> list[str]:
 def _task_types(code: str, start: int, end: int) -> Iterator[tuple[int, tuple[str | None, str]]]:
     for found in re.compile(r"\bKERNEL_TASK_TYPE(?:_DEFAULT)?\s*\(").finditer(code, start, end):
         *key, spelled = split_arguments(code, found.end())[0] or [""]
-        yield found.start(), (", ".join(key) or None, spelled.rpartition("::")[2].strip().removeprefix("KERNEL_TYPE_"))
+        name = spelled.rpartition("::")[2].strip("() ").removeprefix("KERNEL_TYPE_")
+        yield found.start(), (", ".join(key) or None, name)
 
 
 def _parameter(text: str) -> Parameter:

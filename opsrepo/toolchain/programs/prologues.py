@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from opsrepo.codegen.render import c_string
 from opsrepo.model.kernel import CUBE_CODE_PRESENT
+from opsrepo.model.tiling_key import KERNEL_TYPES
 from opsrepo.toolchain.programs.definitions import Kernel
 
 _OURS = "::opsrepo::program"
@@ -50,6 +51,7 @@ def for_vector_cores(text: str, kernels: Sequence[Kernel], settings: Settings, c
                 f"if (void* opsrepoTwin = {found}; {declare}, opsrepoTwin ? {c_string(cube_code)} : {_NO_TWIN})) "
                 f"return reinterpret_cast<void (*)({_parameters(kernel)})>(opsrepoTwin)({_arguments(kernel)});"
             )
+        first = _refuse_unknown_types(kernel) + first
         return first + _take_workspace(kernel, settings), _launchers(kernel) if kernel.name in by_name else ""
 
     return _wrapped(text, kernels, wrap)
@@ -83,6 +85,12 @@ def _wrapped(text: str, kernels: Sequence[Kernel], wrap: Callable[[Kernel], tupl
         pieces += [text[done : kernel.start], first, text[kernel.start : kernel.end], last]
         done = kernel.end
     return "".join([*pieces, text[done:]])
+
+
+def _refuse_unknown_types(kernel: Kernel) -> str:
+    unknown = (name for name in kernel.task_types.values() if name not in KERNEL_TYPES.values())
+    advice = "is not a kernel type. Write a name such as KERNEL_TYPE_AIV_ONLY."
+    return "".join(f"static_assert(false, {c_string(f'{name} {advice}')}); " for name in unknown)
 
 
 def _type_of(kernel: Kernel) -> str:
