@@ -15,7 +15,8 @@ _LITERAL = (
 _NOT_CODE = re.compile(rf"//(?:\\\n|[^\n])*|/\*.*?\*/|{_LITERAL}", re.DOTALL)
 _PUNCTUATION = re.compile(rf"{_LITERAL}|[()\[\]{{}},]", re.DOTALL)
 _LAUNCH = re.compile(
-    r"(?<![\w:])(?!operator\b)(?P<kernel>\([^;{}()]*\)|(?:::)?\w+(?:(?:::|\.|->)\w+|\[[^;\[\]]*\])*"
+    r"(?<![\w:])(?!operator\b)(?P<kernel>\([^;{}()]*\)|(?:::)?\w+"
+    r"(?:(?:::|\.|->)(?!operator\b)\w+|\[[^;\[\]]*\])*"
     r"(?:\s*<(?!<)(?:[^;{}()]|\([^;{}()]*\)){0,400}?>)?)"
     r"\s*<<<(?!<)(?P<configuration>[^;{}]{1,400}?)>>>\s*\("
 )

@@ -27,7 +27,15 @@ def test_launches_are_found(text, expected):
 
 
 @pytest.mark.parametrize(
-    "text", ["// k<<<1>>>(x)", "/* k<<<1>>>(x) */", '"k<<<1>>>(x)"', 'R"(" k<<<1>>>(x))"', "operator<<<A<B<C>>>(x)"]
+    "text",
+    [
+        "// k<<<1>>>(x)",
+        "/* k<<<1>>>(x) */",
+        '"k<<<1>>>(x)"',
+        'R"(" k<<<1>>>(x))"',
+        "operator<<<A<B<C>>>(x)",
+        "a.operator<<<A<B<C>>>(x)",
+    ],
 )
 def test_what_only_looks_like_a_launch_is_left(text):
     assert bracketed(text) == text
