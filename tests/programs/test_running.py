@@ -53,7 +53,7 @@ def test_threads_take_turns_even_on_one_processor(run):
 
 @pytest.mark.parametrize(("word", "finding"), [("overrun", ("adds", "gm-bounds")), ("spin", ("spins", "deadlock"))])
 def test_an_error_fails_a_program_that_ignores_it(run, word, finding):
-    done = run(f"OPSREPO_LOOP_SECONDS=0.2 ./demo {word}")
+    done = run(f"OPSREPO_JOURNAL= OPSREPO_LOOP_SECONDS=0.2 ./demo {word}")
     assert done.returncode == 1 and done.stdout.endswith("= 0 0\n")
     assert f"{at(finding[0])}: error: [{finding[1]}]" in done.stderr
 
@@ -114,6 +114,7 @@ def test_gdb_stops_in_a_kernel(run):
     [
         ("__global__ __mix__(2, 1) void k() {}", "__mix__ takes (1, 0), (0, 1), (1, 1) or (1, 2)"),
         ("__global__ void k() { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_1_2); }", "MIX_1_2 is not a kernel type"),
+        ("__global__ int k() { return 1; }", "k.asc:1:"),
         ("__global__ void k(DTYPE_X* x) {}", "-DDTYPE_X="),
         ('#include "acl/acl.h"\nint main() { aclrtcCreateProg(); }', "k.asc:2: error: [unsupported]"),
     ],

@@ -41,7 +41,7 @@ class Kernel:
     """Whether that qualifier is __mix__."""
     schedule_mode: str | None
     task_types: dict[str | None, str]
-    """By the C++ of a tiling key. None is the default."""
+    """By the C++ of a tiling key. None is the default. As in an operator, the first for each counts."""
 
 
 def without_kept_words(text: str) -> str:
@@ -86,7 +86,7 @@ def find_kernels(preprocessed: str) -> list[Kernel]:
                     cores or (("0", "1") if "__vector__" in heads else None),
                     bool(mix),
                     schedule[0] if schedule else None,
-                    dict(each for _, each in _task_types(code, start, end)) or outside,
+                    dict(reversed([each for _, each in _task_types(code, start, end)])) or outside,
                 )
             )
     return kernels

@@ -51,7 +51,8 @@ def for_vector_cores(text: str, kernels: Sequence[Kernel], settings: Settings, c
                 f"if (void* opsrepoTwin = {found}; {declare}, opsrepoTwin ? {c_string(cube_code)} : {_NO_TWIN})) "
                 f"return reinterpret_cast<void (*)({_parameters(kernel)})>(opsrepoTwin)({_arguments(kernel)});"
             )
-        first = _refuse_unknown_types(kernel) + first
+        # The bare return does not compile unless the kernel returns void, as it must.
+        first = f"{_refuse_unknown_types(kernel)} if (false) return; {first}"
         return first + _take_workspace(kernel, settings), _launchers(kernel) if kernel.name in by_name else ""
 
     return _wrapped(text, kernels, wrap)

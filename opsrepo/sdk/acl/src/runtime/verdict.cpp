@@ -21,7 +21,8 @@ void Judge(int status, void*)
     }
     hasPassed = errors == 0 && lost == nullptr;
     // Whoever reads the journal gives the verdict.
-    if (hasPassed || witness != getpid() || getenv("OPSREPO_JOURNAL") != nullptr) {
+    const char* journal = getenv("OPSREPO_JOURNAL");
+    if (hasPassed || witness != getpid() || (journal != nullptr && *journal != 0)) {
         return;
     }
     fflush(stdout);
