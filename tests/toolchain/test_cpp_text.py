@@ -16,6 +16,9 @@ def bracketed(text):
         ("k<<<n, nullptr, s>>>(x, f(y));", "[k|n, nullptr, s|x, f(y)];"),
         ("if (a < b) ns::k<T, V<2>><<<n >> 1, 0, s>>> (x);", "if (a < b) [ns::k<T, V<2>>|n >> 1, 0, s|x];"),
         ('k<<<1>>>(")"); k<<<2>>>();', '[k|1|")"]; [k|2|];'),
+        ("if (a) b->c[i].k<<<1>>>(); else (k<1, 2>)<<<2>>>();", "if (a) [b->c[i].k|1|]; else [(k<1, 2>)|2|];"),
+        ("if (a)k<<<1>>>(); (void)k<<<2>>>();", "if (a)[k|1|]; (void)[k|2|];"),
+        ("if (a) ::k<<<1>>>(); if (a)::k<<<1>>>();", "if (a) [::k|1|]; if (a)[::k|1|];"),
         ("int n = 1'000; k<<<n>>>('a');", "int n = 1'000; [k|n|'a'];"),
     ],
 )
@@ -24,7 +27,15 @@ def test_launches_are_found(text, expected):
 
 
 @pytest.mark.parametrize(
-    "text", ["// k<<<1>>>(x)", "/* k<<<1>>>(x) */", '"k<<<1>>>(x)"', 'R"(" k<<<1>>>(x))"', "operator<<<A<B<C>>>(x)"]
+    "text",
+    [
+        "// k<<<1>>>(x)",
+        "/* k<<<1>>>(x) */",
+        '"k<<<1>>>(x)"',
+        'R"(" k<<<1>>>(x))"',
+        "operator<<<A<B<C>>>(x)",
+        "a.operator<<<A<B<C>>>(x)",
+    ],
 )
 def test_what_only_looks_like_a_launch_is_left(text):
     assert bracketed(text) == text

@@ -9,8 +9,10 @@ from opsrepo.toolchain.cpp_text import code_only, join_template_arguments, split
 _PLAIN_WORDS = r"__(?:aicore|host|host_aicore|global|vector|cube|kfc_workspace|ubuf|cbuf|ca|cb|cc|fbuf)__"
 _CALLED_WORDS = r"__mix__|__schedmode__|KERNEL_TASK_TYPE(?:_DEFAULT)?"
 _KEPT_WORD = re.compile(rf"\b(?:{_PLAIN_WORDS}\b|(?:{_CALLED_WORDS})\s*\()")
+_CORE_WORD = re.compile(r"\b__(?:vector|cube|mix)__\b")
 _NAME_OR_END = re.compile(r"(\w+)\s*(<(?:[^;{}()]|\([^;{}()]*\))*>\s*)?\(|[;{}]")
 _NOT_A_NAME = re.compile(rf"{_CALLED_WORDS}|__attribute__|alignas|decltype|sizeof|__launch_bounds__")
+_BACK_FROM_HEADER = re.compile(r'\n# \d+ ".*" 2\b')
 _TYPE_WORDS = {"void", "bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double"}
 _SAYS_NO_TYPE = r"\b(?:const|volatile|struct|class|enum|union|typename|__restrict(?:__)?|__kfc_workspace__)\b"
 _ATTRIBUTE = r"\[\[.*?\]\]|\b__attribute__\s*\(\((?:[^()]|\([^()]*\))*\)\)"
@@ -39,7 +41,7 @@ class Kernel:
     """Whether that qualifier is __mix__."""
     schedule_mode: str | None
     task_types: dict[str | None, str]
-    """By the C++ of a tiling key. None is the default."""
+    """By the C++ of a tiling key. None is the default. As in an operator, the first for each counts."""
 
 
 def without_kept_words(text: str) -> str:
@@ -56,7 +58,8 @@ def without_kept_words(text: str) -> str:
 def _code_from_first_word(text: str) -> tuple[str, int]:
     """Without literals and line markers, and where that starts. Most of the text is headers that come before."""
     first = found.start() if (found := _KEPT_WORD.search(text)) else len(text)
-    skipped = text.rfind("\n", 0, text.rfind(";\n", 0, first) + 2) + 1
+    # Where a header has just ended, since any later line may lie in a raw string.
+    skipped = max((found.start() for found in _BACK_FROM_HEADER.finditer(text, 0, first)), default=0)
     return " " * skipped + re.sub(r"(?m)^#.*", lambda line: " " * len(line[0]), code_only(text[skipped:])), skipped
 
 
@@ -68,7 +71,8 @@ def find_kernels(preprocessed: str) -> list[Kernel]:
     kernels = []
     for name, head, parameters, start, end in declarations:
         # A qualifier may stand on an earlier declaration alone.
-        heads = " ".join([head, *(other for same, other, _, body, _ in declarations if same == name and not body)])
+        earlier = (other for same, other, _, body, _ in declarations if same == name and not body)
+        heads = " ".join([head, *(_CORE_WORD.sub("", each) if _CORE_WORD.search(head) else each for each in earlier)])
         if start:
             mix, schedule = (_arguments_of(word, heads) for word in ("__mix__", "__schedmode__"))
             cores = (mix[0], mix[-1]) if mix else ("1", "0") if "__cube__" in heads else None
@@ -82,7 +86,7 @@ def find_kernels(preprocessed: str) -> list[Kernel]:
                     cores or (("0", "1") if "__vector__" in heads else None),
                     bool(mix),
                     schedule[0] if schedule else None,
-                    dict(each for _, each in _task_types(code, start, end)) or outside,
+                    dict(reversed([each for _, each in _task_types(code, start, end)])) or outside,
                 )
             )
     return kernels
@@ -111,11 +115,12 @@ def _arguments_of(word: str, code: str) -> list[str]:
 def _task_types(code: str, start: int, end: int) -> Iterator[tuple[int, tuple[str | None, str]]]:
     for found in re.compile(r"\bKERNEL_TASK_TYPE(?:_DEFAULT)?\s*\(").finditer(code, start, end):
         *key, spelled = split_arguments(code, found.end())[0] or [""]
-        yield found.start(), (", ".join(key) or None, spelled.rpartition("::")[2].strip().removeprefix("KERNEL_TYPE_"))
+        name = spelled.rpartition("::")[2].strip("() ").removeprefix("KERNEL_TYPE_")
+        yield found.start(), (", ".join(key) or None, name)
 
 
 def _parameter(text: str) -> Parameter:
-    declaration = re.sub(r"(?<![=!<>])=(?!=)[^>]*$", "", re.sub(_ATTRIBUTE, "", text)).strip()
+    declaration = re.split(r"(?<![=!<>])=(?!=)", re.sub(_ATTRIBUTE, "", text))[0].strip()
     bare = re.sub(r"(\s*\[[^\]]*\])+$", "", re.sub(_SAYS_NO_TYPE, " ", declaration)).strip()
     named = re.fullmatch(r".*(?:[*&>.]|\w\s)\s*(\w+)", bare) or re.fullmatch(r".*?\(\s*[*&]\s*(\w+)\s*\).*", bare)
     name = named[1] if named and named[1] not in _TYPE_WORDS else None
