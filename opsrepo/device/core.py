@@ -118,6 +118,8 @@ class Core:
         self.result = result
         self.instructions = 0
         self.suspension: Suspended | None = None
+        self.relay: Callable[..., Step | None] | None = None
+        """While a cube core serves this one: given a planner and its call, it plans a copy into that core's L1."""
         self.unit: _UnitFinder = _Units().__getitem__
         """Gives this core's one `kind()`, made on first use: where a family of instructions keeps its state."""
 

@@ -14,7 +14,6 @@ from opsrepo.toolchain.short_errors import excerpt, told
 from opsrepo.toolchain.type_macros import type_macro_advice
 
 _MISSED_NAME = (
-    r"'(?:const |struct )*(?:AscendC::)?(?P<name>MatmulConfig)'",
     r"'(?P<name>\w+)' is not a member of '(?P<scope>[\w:]+)",
     r"'(?P<name>\w+)' in namespace '(?P<scope>[\w:]+)' does not name",
     r"'(?P<scope>[\w:]+)::(?P<name>\w+)' has not been declared",

@@ -44,17 +44,6 @@ def test_so_is_a_header(build_kernels, tmp_path):
     assert "kernels.cpp:1: error: [unsupported] lib/hccl/hccl.h is for communication between devices" in str(error)
 
 
-def test_a_matmul_fails_where_one_is_made_and_not_where_it_is_named(build_kernels, tmp_path):
-    source = """#include "lib/matmul_intf.h"
-using namespace matmul;
-template <class T> using Plain = MatmulType<TPosition::GM, CubeFormat::ND, T>;
-template <class T> struct Unused { Matmul<Plain<T>, Plain<T>, Plain<T>, Plain<T>, CFG_MDL> product; };
-KERNEL(k) { matmul::Matmul<Plain<half>, Plain<half>, Plain<float>> product; }
-"""
-    [finding] = failure(build_kernels, tmp_path, source).findings
-    assert (finding.line, finding.message[:27]) == (5, "Matmul is for the cube unit")
-
-
 def test_so_does_an_atvoss_schedule(build_kernels, tmp_path):
     source = """#include "atvoss/elewise/elewise_sch.h"
 #include "atvoss/util/dag.h"

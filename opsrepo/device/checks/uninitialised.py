@@ -155,7 +155,7 @@ class Uninitialised(Checker):
                 scatter(access, self._marks[access.start :], np.zeros(access.nbytes, np.uint8))
 
     def _spoil(self, plan: Plan, access: Access) -> None:
-        if plan.pipe is Pipe.MTE2:
+        if plan.pipe is Pipe.MTE2 and plan.work is None:
             origin = _Origin(access.site, self.kind, f"{plan.name} pads with arbitrary values")
         else:
             origin = _Origin(access.site, "ub-bounds", f"{plan.name} leaves undefined data in its {access.tensor.name}")

@@ -92,7 +92,10 @@ class Plans:
         plan = core.plan = Plan(instruction.name, instruction.pipe, decoded.site, decoded.arguments)
         _check_support(instruction, plan, self._context.soc)
         lacks_ub = Space.UB not in core.place.kind.spaces
-        if core.place.kind is VECTOR and _is_for_the_cube_unit(instruction, plan):
+        planner = instruction.planner
+        if core.relay and isinstance(dst := plan.arguments.get("dst"), LocalTensor) and dst.position == "TSCM":
+            planner = functools.partial(core.relay, planner)
+        elif core.place.kind is VECTOR and _is_for_the_cube_unit(instruction, plan):
             _check_has_cube_cores(core, plan)
             return self._left_out(plan), False
         if lacks_ub and _is_for_the_vector_unit(instruction, plan):
@@ -101,7 +104,7 @@ class Plans:
         for name, meant in decoded.overflows:
             message = f"{plan.name}'s {name} is {meant:,}, but the parameter has eight bits, so {meant % 256} is used"
             call.complain("truncated-count", message)
-        own = instruction.planner(call)
+        own = planner(call)
         if lacks_ub and any(access.space is Space.UB and not access.is_sent for access in plan.accesses):
             return self._left_out(plan), False
         plan.record, plan.is_bookkeeping = b"" if call.is_volatile else record, instruction.bookkeeping

@@ -70,7 +70,9 @@ def pointer_into(space: Space, name: str, dtype: np.dtype[Any], address: int) ->
 
 def take_route(call: Call, dst: Tensor, src: Tensor) -> None:
     route = space_of(src), space_of(dst)
-    if route not in ROUTES or route in (_NOT_ON_950 if is_950(call) else _ONLY_ON_950):
+    # Matmul's server takes copies from UB into TSCM on any SoC.
+    is_relayed = route == (Space.UB, Space.L1) and call.get("is_relayed")
+    if route not in ROUTES or (route in (_NOT_ON_950 if is_950(call) else _ONLY_ON_950) and not is_relayed):
         call.unsupported(f"{call.name} from {route[0]} to {route[1]} is not emulated on {call.soc.name}")
     call.runs_on(ROUTES[route])
 

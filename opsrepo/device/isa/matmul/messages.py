@@ -8,6 +8,7 @@ from typing import NamedTuple
 from opsrepo.device.core import Core, Signal
 from opsrepo.device.isa.matmul.multiplier import Multiplier
 from opsrepo.device.isa.matmul.stages import Wait, Work, serve_as
+from opsrepo.device.isa.sync.parcels import hand_over, receive
 from opsrepo.device.order.core_clocks import CoreClocks
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.values import Site
@@ -72,6 +73,7 @@ def post(core: Core, request: Request, pipe: Pipe = Pipe.MTE3) -> None:
         core.drain(Pipe.MTE3)
         core.signal(Pipe.MTE3, Pipe.S, "message")
     message = Message(core.place.sub_block, core.plan.name, core.plan.site, _signal(core, pipe), request)
+    hand_over(core, message.signal, pipe, core.context.topology.cube_cores_of(core.place.block))
     exchange_of(core).messages.append(message)
 
 
@@ -94,6 +96,7 @@ def serve(core: Core) -> Work[None]:
             core.context.shared(CoreClocks).seen.pop(core.index, None)
         sender = message.sender
         core.wait_for_cores(message.signal)
+        receive(core, message.signal)
         if (work := message.request(core)) is not None:
             yield from work
 

@@ -163,9 +163,12 @@ class Multiplier:
         if (space_of(tensor) is Space.L1) != (operand.space is Space.L1):
             message = f"Matmul's {operand.name} is declared to be in {operand.space}, but is given a tensor that is not"
             raise Fault(MISUSE, message)
-        if transposed and (not operand.transposable or (dtype == INT4 and operand.name == "A")):
-            reason = "int4b_t cannot be" if operand.transposable else "its MatmulType does not allow that"
-            core.complain(MISUSE, f"Matmul's {operand.name} is transposed, but {reason}", about=operand.name)
+        if transposed and dtype == INT4 and operand.name == "A":
+            raise Fault("unsupported", "Matmul cannot transpose an A of int4b_t")
+        # The flag only sizes the buffers, and for 16-bit types they are the same either way.
+        if transposed and not operand.transposable and dtype.itemsize != 2:
+            message = f"Matmul's {operand.name} is transposed, but its MatmulType does not allow that"
+            core.complain(MISUSE, message, "its buffers in L1 may then be too small", severity="warning")
         transposed ^= operand.format == "COLUMN_MAJOR"
         is_whole = operand.space is Space.GM or (
             operand.space is Space.L1 and settings.is_950 and settings.options.doMultiDataLoad

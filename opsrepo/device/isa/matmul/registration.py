@@ -13,6 +13,7 @@ from opsrepo.device.isa.matmul.messages import clients_of, exchange_of, post, se
 from opsrepo.device.isa.matmul.multiplier import MISUSE, Multiplier
 from opsrepo.device.isa.matmul.settings import Settings
 from opsrepo.device.isa.matmul.stages import Job, Stage
+from opsrepo.device.isa.matmul.tscm import relay
 from opsrepo.device.memory.spaces import Space
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
@@ -62,7 +63,10 @@ def register(core: Core, workspace: Tensor) -> Job:
     objects = core.unit(Objects)
     objects.site, all_settings = core.plan.site, [each.settings for each in objects.registered]
     _check(core, objects.registered)
-    if core.place.kind is not CUBE or all_settings[0].options.enableMixDualMaster:
+    if all_settings[0].options.enableMixDualMaster:
+        return False
+    if core.place.kind is not CUBE:
+        core.relay = relay
         return False
     if not all_settings[0].is_950:
         yield Stage(Pipe.MTE3, lambda call: _clear_messages(call, workspace, core.place.block))
@@ -111,4 +115,4 @@ def leave(core: Core) -> None:
     if is_served and core.place.kind is not CUBE:
         client = core.place.sub_block
         post(core, lambda cube: exchange_of(cube).gone.add(client), Pipe.S)
-    objects.site, objects.registered = None, []
+    objects.site, objects.registered, core.relay = None, [], None

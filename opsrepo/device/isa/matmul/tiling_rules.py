@@ -28,7 +28,6 @@ def _breaches(settings: Settings, t: Tiling) -> Iterator[str]:
     if t.usedCoreNum > cores:
         kind = "vector" if settings.is_client else "cube"
         yield f"has usedCoreNum = {t.usedCoreNum}, but {soc.name} has {cores} {kind} cores"
-    # The documents ask for 16 in more cases, but the toolkit's own tilings do not keep to that.
     units = {
         "baseM": 1 if a.format in ("VECTOR", "SCALAR") else SIDE,
         "baseN": SIDE,

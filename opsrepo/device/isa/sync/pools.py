@@ -55,6 +55,8 @@ class _Allocator:
     """Such as `__ubuf__` ones. They last as long as the kernel, and a TPipe gives out what lies above them."""
     cube_tops: dict[Space, int] = field(default_factory=dict)
     """How far the TPipe has given out the memories other than UB."""
+    lent: int = 0
+    """How much of its cube core's L1 a block's vector cores have taken."""
 
     def end_of_arrays(self, space: Space = Space.UB) -> int:
         return max((array.end for array in self.arrays.values() if array.space is space), default=space.start)
@@ -110,6 +112,16 @@ def _cut(core: Core, handle: int, nbytes: int, space: Space) -> tuple[int, int]:
     return start, pool.top
 
 
+def _cut_from_top(core: Core, nbytes: int) -> tuple[int, int]:
+    """A vector core's buffer in its cube core's L1. Its sibling's lies beside it."""
+    allocator, size, l1 = core.unit(_Allocator), round_up(nbytes), Space.L1.size(core.context.soc)
+    allocator.lent += size * core.place.sub_blocks
+    if allocator.lent > l1:
+        raise Fault("ub-overflow", f"a block's buffers in TSCM take {allocator.lent:,} bytes, but L1 has {l1:,}")
+    start = Space.L1.start + l1 - allocator.lent + size * core.place.sub_block
+    return start, start + size
+
+
 def place_buffer(core: Core, pool: Pool, position: str, start: int, end: int, queued: bool) -> Buffer:
     if end >= 2**31 or len(core.buffers) >= 2**15:
         space = SPACE_OF_POSITION[position]
@@ -127,7 +139,9 @@ def place_buffer(core: Core, pool: Pool, position: str, start: int, end: int, qu
 
 def add_buffer(core: Core, handle: int, position: str, nbytes: int, queued: bool) -> Buffer:
     pool, space = pool_of(core, handle), space_for(position, core.context.soc)
-    buffer = place_buffer(core, pool, position, *_cut(core, handle, nbytes, space), queued)
+    is_lent = position == "TSCM" and space not in core.place.kind.spaces
+    start, end = _cut_from_top(core, nbytes) if is_lent else _cut(core, handle, nbytes, space)
+    buffer = place_buffer(core, pool, position, start, end, queued)
     if len(pool.buffers) == pool.capacity + 1:
         advice = [f"its second template argument says how many, up to {MAX_POOL_BUFFERS}"] if handle else []
         owner = "this TBufPool" if handle else "a TPipe"
@@ -150,6 +164,7 @@ def open_pipe(call: Call) -> Step:
             core.context.findings.add("queue", site, message, "call Destroy on the first, or share one TPipe")
         _set_top(core, 0, 0)
         allocator.cube_tops.clear()
+        allocator.lent = 0
         core.unit(EventIds).reset()
         set_flags_for_matmul(core)
         allocator.has_pipe = True
@@ -200,6 +215,7 @@ def reset_pool(call: Call) -> Step:
                 empty_pool(core, each)
         _set_top(core, 0, 0)
         allocator.cube_tops.clear()
+        allocator.lent = 0
         await_flags_for_matmul(core)
         core.unit(EventIds).reset()
         if not destroy:
