@@ -134,6 +134,7 @@ def kernel_flags(compiler: Compiler, soc: Soc) -> list[str]:
         *(() if os.uname().machine == "x86_64" else _TRAP_ON_DIVISION),
         "-Wno-narrowing",
         "-Wno-attributes",
+        *(() if compiler.is_clang else ["-Wno-subobject-linkage"]),  # a Matmul type names a constexpr of its source
         "-Wno-unknown-pragmas",
         "-Wno-builtin-declaration-mismatch",
     ]

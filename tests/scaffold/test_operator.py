@@ -34,6 +34,11 @@ def test_our_add_custom_is_exactly_what_genop_writes(tmp_path):
     assert snapshot(generate_operator(tmp_path, SPEC).folder) == snapshot(OPS / SPEC)
 
 
+def test_our_matmul_leaky_relu_is_exactly_what_genop_writes(tmp_path):
+    spec = "experimental/math/matmul_leaky_relu"
+    assert snapshot(generate_operator(tmp_path, spec, matmul=True).folder) == snapshot(OPS / spec)
+
+
 def test_every_file_takes_the_new_name_and_the_operator_is_discovered(tmp_path):
     folder = generate_operator(tmp_path, "nn/log1p_v2").folder
     everything = repr(snapshot(folder))

@@ -35,7 +35,18 @@ from opsrepo.verify.cases.result import CaseResult, Status
 MEMORY_LIMIT = 1 * GIB
 """For one case's tensors and workspace. Running it takes about four times that."""
 _SHOWN_FIELDS = 16
-_CHOICES_OF_THE_TILER = "usedCoreNum singleCoreM singleCoreN singleCoreK baseM baseN baseK stepM stepN iterateOrder".split()
+_CHOICES_OF_THE_TILER = [
+    "usedCoreNum",
+    "singleCoreM",
+    "singleCoreN",
+    "singleCoreK",
+    "baseM",
+    "baseN",
+    "baseK",
+    "stepM",
+    "stepN",
+    "iterateOrder",
+]
 _PEERS = 5
 _MAX_CONSULTED_BYTES = MIB
 """Of a case that was refused. Small ones are enough to show wrong inference."""

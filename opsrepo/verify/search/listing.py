@@ -9,7 +9,7 @@ from opsrepo.verify.search.learning.families import Learned
 from opsrepo.verify.search.maker import CaseMaker
 from opsrepo.verify.search.one_call import asked_for
 from opsrepo.verify.search.options import CheckOptions
-from opsrepo.verify.search.plan import NEW_KEY, Planner
+from opsrepo.verify.search.plan import NEW_KEY, WHOLE_PRODUCT, Planner
 
 _MOST_LAST_CORES = 3
 _EARLY_SIZE = 1 << 17
@@ -27,8 +27,12 @@ def list_cases(maker: CaseMaker, groups: Sequence[Learned], options: CheckOption
         planned += planner.plan(group.columns, [*map(maker.searched, group.families)], total) if group.families else []
     kept = [each for each in planned if each.data not in skip and (0 not in each.shape or "empty" not in skip)]
     # Each key, on one core and on several, is seen before a slow or failing operator ends the search.
-    kept.sort(key=lambda each: (each.reason != NEW_KEY or not 1 < each.size <= _EARLY_SIZE, each.size))
+    kept.sort(key=lambda each: (not _is_early(each), each.size))
     return kept + ([] if "overflow" in skip else list(_too_large_to_run(planner, groups, options)))
+
+
+def _is_early(choice: Choice) -> bool:
+    return choice.reason == WHOLE_PRODUCT or (choice.reason == NEW_KEY and 1 < choice.size <= _EARLY_SIZE)
 
 
 def _too_large_to_run(planner: Planner, groups: Sequence[Learned], options: CheckOptions) -> Iterator[Choice]:

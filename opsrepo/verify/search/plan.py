@@ -320,4 +320,6 @@ def _cost(choice: Choice, answer: Answer) -> float:
         return 1 + answer.call.nbytes / 1e6
     nbytes = answer.call.nbytes + answer.tiling.workspace_bytes / 8
     rows = 0 if choice.is_plain else math.prod(choice.main_shape[:-1])
+    if answer.tiling.tiler_variants:  # each block has a cube core to serve, and the case runs again with a variant
+        return 20 + 2 * min(answer.tiling.block_dim, 4096) + nbytes / 1e5
     return 3 + rows / 40 + 0.25 * min(answer.tiling.block_dim, 4096) + math.ceil(nbytes / 1e3) / 250

@@ -28,9 +28,10 @@ struct Taste {
     int64_t stepKa, stepKb, stepAcross;
 };
 
+// With few cores and small bases, even a small product has several tiles along each axis.
 constexpr Taste TASTES[TILER_VARIANTS] = {
     {Taste::EVEN, ANY, {128, 256, 256}, 0, 1, 4, 4, 1},
-    {Taste::ALONG_N, ANY, {16, 32, 16}, 1, 2, 1, 1, 1},
+    {Taste::ALONG_N, 3, {16, 32, 16}, 1, 2, 1, 1, 1},
     {Taste::ALONG_M, ANY, {256, 128, ANY}, 1, 1, ANY, ANY, 2},
     {Taste::RAGGED, 6, {48, 16, 48}, 0, 2, 2, ANY, 2},
 };

@@ -1,4 +1,4 @@
-"""What MatmulLeakyRelu should compute. K is in both inputs and not in the output, so `check` knows that it is summed over."""
+"""What MatmulLeakyRelu should compute. K is in both inputs and not in the output, so it is summed over."""
 
 import numpy as np
 
