@@ -1,15 +1,18 @@
 """Writes into each kernel of a program what no definition tells the device: its type, and where its cube code is."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from opsrepo.codegen.render import c_string
 from opsrepo.model.kernel import CUBE_CODE_PRESENT
+from opsrepo.model.tiling_key import KERNEL_TYPES
 from opsrepo.toolchain.programs.definitions import Kernel
 
 _OURS = "::opsrepo::program"
-_IDENTITY = "__builtin_FILE(), __PRETTY_FUNCTION__"
+_SIGNATURE = "__PRETTY_FUNCTION__"
+_NO_TWIN = c_string("A condition on the kind of core hides the kernel, or the launch of this template, from them")
 CUBE_ENTRY = "opsrepoCubeKernel"
 
 
@@ -20,6 +23,11 @@ class Settings:
     """Whether kernels can be launched by name."""
     workspace_at: int | None = None
     """The parameter that is every kernel's workspace, counted from the end."""
+    unit: str = ""
+    """Tells this compilation from others: macros can give one header's static kernel another body in each."""
+
+    def for_unit(self, *words: object) -> "Settings":
+        return replace(self, unit=hashlib.sha256(ascii(words).encode()).hexdigest()[:16])
 
     @classmethod
     def of(cls, flags: Sequence[str], auto_sync: bool, has_launchers: bool) -> "Settings":
@@ -34,14 +42,17 @@ def for_vector_cores(text: str, kernels: Sequence[Kernel], settings: Settings, c
     by_name = launchable_by_name(kernels) if settings.has_launchers else []
 
     def wrap(kernel: Kernel) -> tuple[str, str]:
-        declare = (
-            f"{_OURS}::Declare({_type_of(kernel)}, {kernel.schedule_mode or -1}, {str(settings.auto_sync).lower()}, "
-            f"{c_string(cube_code)})"
-        )
-        twin = f"reinterpret_cast<void (*)({_parameters(kernel)})>({_OURS}::FindCubeKernel({_IDENTITY}))"
-        first = f"{declare};"
+        auto_sync = str(settings.auto_sync).lower()
+        declare = f"{_OURS}::Declare({_type_of(kernel)}, {kernel.schedule_mode or -1}, {auto_sync}"
+        first = f"{declare}, {c_string(cube_code)});"
         if cube_code == CUBE_CODE_PRESENT:
-            first = f"if ({declare}) return {twin}({_arguments(kernel)});"
+            found = f"{_OURS}::FindCubeKernel({c_string(settings.unit)}, {_SIGNATURE})"
+            first = (
+                f"if (void* opsrepoTwin = {found}; {declare}, opsrepoTwin ? {c_string(cube_code)} : {_NO_TWIN})) "
+                f"return reinterpret_cast<void (*)({_parameters(kernel)})>(opsrepoTwin)({_arguments(kernel)});"
+            )
+        # The bare return does not compile unless the kernel returns void, as it must.
+        first = f"{_refuse_unknown_types(kernel)} if (false) return; {first}"
         return first + _take_workspace(kernel, settings), _launchers(kernel) if kernel.name in by_name else ""
 
     return _wrapped(text, kernels, wrap)
@@ -54,7 +65,8 @@ def for_cube_cores(text: str, kernels: Sequence[Kernel], settings: Settings) -> 
         first = f"struct OpsrepoCube {{ static void Run({_parameters(kernel)}) {{"
         last = (
             f"}}; __attribute__((used)) static {_OURS}::CubeKernel<decltype(&OpsrepoCube::Run)> {CUBE_ENTRY} = "
-            f"{{{_IDENTITY}, &OpsrepoCube::Run}}; OpsrepoCube::Run({_arguments(kernel)}); }}"
+            f"{{{c_string(settings.unit)}, {_SIGNATURE}, &OpsrepoCube::Run}}; "
+            f"OpsrepoCube::Run({_arguments(kernel)}); }}"
         )
         return first + _take_workspace(kernel, settings), last
 
@@ -74,6 +86,12 @@ def _wrapped(text: str, kernels: Sequence[Kernel], wrap: Callable[[Kernel], tupl
         pieces += [text[done : kernel.start], first, text[kernel.start : kernel.end], last]
         done = kernel.end
     return "".join([*pieces, text[done:]])
+
+
+def _refuse_unknown_types(kernel: Kernel) -> str:
+    unknown = (name for name in kernel.task_types.values() if name not in KERNEL_TYPES.values())
+    advice = "is not a kernel type. Write a name such as KERNEL_TYPE_AIV_ONLY."
+    return "".join(f"static_assert(false, {c_string(f'{name} {advice}')}); " for name in unknown)
 
 
 def _type_of(kernel: Kernel) -> str:
