@@ -193,12 +193,16 @@ def scalar_loop(bench: Bench) -> Iterator[Row]:
 
 
 def cube_product(bench: Bench) -> Iterator[Row]:
-    soc, source, cube, library = (
-        DEFAULT_SOC,
-        HERE / "cube_kernels.cpp",
-        bench.scratch / "cube.o",
-        bench.scratch / "cube.so",
-    )
+    yield from _product(bench, "cube", "the basic API", 20, DEFAULT_SOC.cube_cores, "AIC_ONLY")
+
+
+def matmul_product(bench: Bench) -> Iterator[Row]:
+    yield from _product(bench, "matmul", "Matmul", 6, 16, "MIX_AIC_1_2")
+
+
+def _product(bench: Bench, stem: str, api: str, target: float, blocks: int, kernel_type: str) -> Iterator[Row]:
+    soc, source = DEFAULT_SOC, HERE / f"{stem}_kernels.cpp"
+    cube, library = bench.scratch / f"{stem}.o", bench.scratch / f"{stem}.so"
     flags = kernel_flags(bench.compiler, soc)
     bench.compiler.compile(source, cube, ["-c", *flags, *cube_core_flags(soc)], None)
     bench.compiler.compile(source, library, flags, None, [str(cube), *kernel_link_flags(bench.compiler, soc)])
@@ -206,17 +210,19 @@ def cube_product(bench: Bench) -> Iterator[Row]:
     z, memory = np.empty_like(x), GlobalMemory(soc)
     arguments = [_place(memory, "input", each.astype(np.float16).ravel()) for each in (x, y)]
     arguments.append(_place(memory, "output", z))
+    if stem == "matmul":
+        arguments.append(_place(memory, "workspace", np.zeros(soc.system_workspace_bytes, np.uint8)))
     device = Device(soc, memory, bench.harness, DeviceOptions.from_environment({"OPSREPO_CHECKS": "all"}))
 
     def launch() -> None:
-        if findings := device.launch(Launch(library, 0, soc.cube_cores, arguments, kernel_type="AIC_ONLY")).findings:
+        if findings := device.launch(Launch(library, 0, blocks, arguments, kernel_type=kernel_type)).findings:
             sys.exit("\n".join(map(str, findings)))
 
     times = bench.compare(launch, lambda: np.matmul(x, y, out=z))
     if not np.array_equal(memory.view(arguments[2].address, z.nbytes).view(z.dtype), z.ravel()):
-        sys.exit("the kernel for the cube unit gives a wrong product.")
-    yield Row("1024³ float16 product through the basic API, checks all", *times, "× `np.matmul` of float32", 20)
-    tensors = sum(each.nbytes for each in arguments) / MIB
+        sys.exit(f"the kernel for {api} gives a wrong product.")
+    yield Row(f"1024³ float16 product through {api}, checks all", *times, "× `np.matmul` of float32", target)
+    tensors = sum(each.nbytes for each in arguments[:3]) / MIB
     yield Row(
         "Heap and tensor MiB for it",
         _heap_peak(launch) + tensors,
@@ -281,6 +287,7 @@ GROUPS = (
     one_instruction,
     scalar_loop,
     cube_product,
+    matmul_product,
     growth_in_elements,
     growth_in_instructions,
     growth_in_graph_nodes,

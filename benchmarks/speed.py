@@ -116,10 +116,21 @@ def first_run(bench: Bench) -> Iterator[Row]:
 
 
 def one_kernel(bench: Bench) -> Iterator[Row]:
-    context = BuildContext(Repository.open(bench.repository), DEFAULT_SOC, Compiler())
-    (build,) = define(context, [context.repository.find("arange")], None)
+    yield _compile_kernel(bench, bench.repository, "arange", 0.6)
+
+
+def matmul_kernel(bench: Bench) -> Iterator[Row]:
+    repository, name = bench.scratch / "with_matmul", "matmul_leaky_relu"
+    shutil.copytree(bench.repository, repository, ignore=shutil.ignore_patterns("build*", "arange"))
+    shutil.copytree(HERE.parent / OPERATORS / name, repository / OPERATORS / name)
+    yield _compile_kernel(bench, repository, name, 1.2)
+
+
+def _compile_kernel(bench: Bench, repository: Path, name: str, target: float) -> Row:
+    context = BuildContext(Repository.open(repository), DEFAULT_SOC, Compiler())
+    (build,) = define(context, [context.repository.find(name)], None)
     (step,) = build.kernels.column_steps(build.kernels.columns()[:1])
-    yield bench.row("Compile one dtype of `arange`'s kernel", 0.6, step.action)
+    return bench.row(f"Compile one dtype of `{name}`'s kernel", target, step.action)
 
 
 def edit_loop(bench: Bench) -> Iterator[Row]:
@@ -219,7 +230,7 @@ def survey(bench: Bench) -> Iterator[Row]:
         yield bench.row(name, target, lambda command=command: bench.opsrepo(command, copy, (0, 1)), repeats=1)
 
 
-GROUPS = (first_run, one_kernel, edit_loop, program_loop, package, many_operators)
+GROUPS = (first_run, one_kernel, matmul_kernel, edit_loop, program_loop, package, many_operators)
 CHECKOUT_GROUPS = (full_package, survey)
 
 
