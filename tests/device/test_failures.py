@@ -57,8 +57,8 @@ KERNEL(no_buffer) {
 }
 KERNEL(cube) {
     TPipe pipe;
-    TQue<TPosition::A1, 1> queue;
-    pipe.InitBuffer(queue, 1, 512);  // <- cube
+    TBuf<TPosition::CO2> buffer;
+    pipe.InitBuffer(buffer, 512);  // <- cube
 }
 KERNEL(prints) {
     printf("core %d/%ld: %5.2f %f %s %x %u%%\n", GetBlockIdx(), GetBlockNum(), half(1.5), 2.0f, "文字", -1, uint8_t(7));
@@ -103,7 +103,7 @@ def kernels(build_kernels):
         ("past_ub", "ub-bounds", "ascend910b has 196,608"),
         ("scalar_past_ub", "ub-bounds", "SetValue"),
         ("no_buffer", "queue", "InitBuffer"),
-        ("cube", "unsupported", "TPosition::A1"),
+        ("cube", "unsupported", "TPosition::CO2"),
     ],
 )
 def test_a_fatal_fault_names_its_line_even_with_checks_off(kernels, name, kind, words):

@@ -69,7 +69,7 @@ def test_further_errors_are_counted_and_kept(refused, monkeypatch):
 
 def test_the_toolkits_names_are_unsupported_even_after_a_mistake(refused):
     lacking = {
-        "void a1() { SetHF32Mode(true); }": "SetHF32Mode is for the cube unit",
+        "void a1() { LoadImageToLocal(1); }": "LoadImageToLocal is for a part of the cube unit",
         "template <class T> void a2(T x) { PhiloxRandom(x); } void a3() { a2(a); }": "later chips",
         "void a4() { aclrtcCreateProg(); }": "aclrtcCreateProg is for run-time compilation",
         "void a5() { rtGetTeleport(); }": "opsrepo has no rtGetTeleport",

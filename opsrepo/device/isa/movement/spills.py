@@ -36,7 +36,7 @@ def init_spm(call: Call) -> Step:
     if not call.has("workspace"):
         if not call.soc.unified_cores:
             call.unsupported(f"{call.soc.name} cannot keep an SPM buffer in L1", "give InitSpmBuffer a workspace")
-        call.unsupported("InitSpmBuffer with no workspace uses L1, which is for the cube unit and is not emulated")
+        call.unsupported("InitSpmBuffer with no workspace keeps the buffer in L1, which is not emulated")
     slot, nbytes = call.workspace.slot, call.bufferSize
 
     def run(core: Core) -> None:

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernel_operator.h"
+#include "opsrepo/internal/rounding.h"
 
 namespace AscendC {
 

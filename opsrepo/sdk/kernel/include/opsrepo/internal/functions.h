@@ -24,6 +24,10 @@ template <pipe_t Pipe>
 void PipeBarrierImpl(OPSREPO_SITE) { PipeBarrier<Pipe>(site); }
 template <HardEvent Event>
 void SetFlagImpl(int32_t id, OPSREPO_SITE) { SetFlag<Event>(id, site); }
+template <pipe_t Pipe, uint8_t Mode = 2>
+void NotifyEvent(uint16_t flag, OPSREPO_SITE) { CrossCoreSetFlag<Mode, Pipe>(flag, site); }
+template <pipe_t Pipe = PIPE_S, uint8_t Mode = 0>
+void WaitEvent(uint16_t flag, OPSREPO_SITE) { CrossCoreWaitFlag<Mode, Pipe>(flag, site); }
 template <bool VectorOnly = true>
 void SyncAllImpl(OPSREPO_SITE) { SyncAll<VectorOnly>(site); }
 template <class T>
