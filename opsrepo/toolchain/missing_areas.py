@@ -33,9 +33,9 @@ AREAS = (
         r"""Mmad(Mx|BitModeParams) LoadData(Unzip|3DParamsV1|2DMxParams) Load[23]DBitModeParam SetFMatrixBitModeParams
         LoadUnzipIndex LoadImageToLocal(Params)? SetFixPipe(Addr|ClipRelu) DataCopyL1ToUB BroadCastVecToMM
         SetAippFunctions Aipp\w*(Params|Format) CFG_(NORM|MDL|IBSHARE_NORM)
-        TCubeTiling CubeFormat REGIST_(MATMUL|CUBE)_OBJ matmul matmul_tiling
+        TCubeTiling CubeFormat REGIST_(MATMUL|CUBE)_OBJ matmul
         Matmul(Impl|Client|Type|Config\w*|CallBackFunc|Policy|Api\w*Tiling\w*|(Shape|Quant|Batch|Func)Params)?
-        (MultiCore|Batch)MatmulTiling \w*MatmulGetTmpBufSize(V2)? GetMatmulApiTiling
+        GetMatmulApiTiling
         Get(Normal|MDL|SpecialMDL|Basic|IBShareNorm|MM)Config IterateOrder IterateMode MatrixTraverse Gemm
         (Get)?GemmTiling Conv[23]D Conv2d(Params|Tilling) GetConv2dTiling Conv3[dD](Bp(Filter|Input))?Tiling(Base)?
         Conv3DBackprop(Filter|Input) Conv3d(Tiling)?Api Conv(Backprop)?Api ConvFormat""",

@@ -100,6 +100,15 @@ def test_tiling_data_may_hold_a_cube_tiling(declared):
     assert list(data[8:].cast("i")) == [0, 16, *[0] * 8, 64, *[0] * 39]
 
 
+def test_tiling_may_ask_each_matmul_tiler_and_is_told_of_their_variants(declared):
+    """1024 bytes of L0C hold only 16 x 16 floats."""
+    for variant, order in ((0, 0), (1, 1)):
+        tiling = declared.tile(operator("AsksTilers", "x"), [[tensor("float", 8)]], [], tiler_variant=variant)
+        assert reported(tiling) == [0, 0, 0, 64, 32, 3, 48, 16, 16, 1024, -1, -1, 0, order]
+        assert tiling.tiler_variants == 4
+    assert tile(declared, "HoldsCubeTiling", 8).tiler_variants == 0
+
+
 def test_tiling_may_ask_opdev_and_the_runtime_for_the_chip(declared):
     assert reported(tile(declared, "AsksTheDevice", 8)) == [1, 2201, 1, 1, 1]
 

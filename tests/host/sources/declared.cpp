@@ -80,6 +80,44 @@ TILING(HoldsCubeTiling)
     return ge::GRAPH_SUCCESS;
 }
 
+static_assert(std::is_same_v<decltype(AscendC::BLOCK_CUBE + AscendC::ONE_BLK_SIZE), uint32_t>);
+
+// An operator carries the toolkit's declaration of this.
+namespace tuningtiling {
+class TuningTilingDef;
+struct TuningTilingClassFactory {
+    static std::shared_ptr<TuningTilingDef> CreateTilingDataInstance(const ge::AscendString& type);
+};
+}  // namespace tuningtiling
+
+TILING(AsksTilers)
+{
+    using namespace matmul_tiling;
+    const platform_ascendc::PlatformAscendC platform(context->GetPlatformInfo());
+    MultiCoreMatmulTiling shared(platform);
+    BatchMatmulTiling batch(platform);
+    MatmulApiTiling small(PlatformInfo{platform.GetSocVersion(), 1 << 20, 1024, 0, 1 << 16, 1 << 16});
+    AscendC::tiling::TCubeTiling plain, one;
+    optiling::TCubeTiling recorded;
+    SysTilingTempBufSize sizes;
+    int32_t cores, alongM, alongN, m, n, k;
+    shared.SetDim(8), shared.SetShape(256, 64, 32), shared.SetSingleRange(-1, -1, -1, 64, 64);
+    batch.SetShape(32, 48, 16), batch.SetBatchInfoForNormal(3, 1, 32, 48, 16), batch.SetBatchNum(3);
+    small.SetShape(100, 100, 100);
+    const int64_t status = shared.GetTiling(plain) | batch.GetTiling(recorded) | small.GetTiling(one) |
+                           shared.GetCoreNum(cores, alongM, alongN) | shared.GetSingleShape(m, n, k) |
+                           MatmulGetTmpBufSizeV2(one, sizes);
+    const int64_t numbers[] = {
+        status, cores - alongM * alongN, (256 + m - 1) / m - alongM, n, k, recorded.get_CLayoutInfoB(),
+        recorded.get_CLayoutInfoS2(), small.GetBaseM(), small.GetBaseN(), sizes.l0cSize, shared.SetFixSplit(20),
+        shared.SetBufferSpace(1 << 30), !!tuningtiling::TuningTilingClassFactory::CreateTilingDataInstance("None"),
+        plain.iterateOrder};
+    for (int64_t number : numbers) {
+        context->GetRawTilingData()->Append(number);
+    }
+    return ge::GRAPH_SUCCESS;
+}
+
 TILING(AsksTheDevice)
 {
     char chip[32] = "", cores[8] = "", tooShort[4];
