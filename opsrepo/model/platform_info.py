@@ -4,6 +4,21 @@ from opsrepo.model.soc import Soc
 
 _BYTES_PER_CYCLE = {2201: {"ddr_rate": 32, "l2_rate": 110}}
 """By architecture. No figures are published for the others."""
+_ATLAS_A2_PATHS = {
+    "Intrinsic_mmad": "f16f16f32,bf16bf16f32,f32f32f32,s32s8s8,s32s4s4",
+    "Intrinsic_fix_pipe_l0c2out": "f32,s32,f16",
+    "Intrinsic_data_move_l12bt": "f32,s32,f16",
+    "Intrinsic_data_move_out2l1_nd2nz": "u8,s8,f16,u16,s16,f32,s32,u32",
+}
+_CUBE_PATHS = {
+    2201: _ATLAS_A2_PATHS,
+    3510: {
+        **_ATLAS_A2_PATHS,
+        "Intrinsic_mmad": "f16f16f32,bf16bf16f32,f32f32f32,s32s8s8",
+        "Intrinsic_data_move_l12bt": "f32,s32,f16,bf16",
+    },
+}
+"""By architecture, with their dtypes. Matrix operators tell the generations apart by these, and not by name."""
 
 
 def platform_sections(soc: Soc) -> dict[str, dict[str, str]]:
@@ -24,10 +39,13 @@ def platform_sections(soc: Soc) -> dict[str, dict[str, str]]:
             "l0_b_size": soc.l0b_bytes,
             "l0_c_size": soc.l0c_bytes,
             "l1_size": soc.l1_bytes,
+            "bt_size": soc.bias_table_bytes,
+            "fb0_size": soc.fixpipe_buffer_bytes,
             "ub_size": soc.ub_bytes,
             "ubblock_size": 32,
         },
         "AICoreMemoryRates": dict(_BYTES_PER_CYCLE.get(soc.npu_arch, {})),
+        "AICoreintrinsicDtypeMap": dict(_CUBE_PATHS.get(soc.npu_arch, {})),
         # Our own section, for what PlatformAscendC adds to the chip's figures.
         "Toolkit": {
             "soc_version": soc.soc_version,

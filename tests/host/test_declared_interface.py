@@ -109,6 +109,12 @@ def test_tiling_may_ask_each_matmul_tiler_and_is_told_of_their_variants(declared
     assert tile(declared, "HoldsCubeTiling", 8).tiler_variants == 0
 
 
+@pytest.mark.parametrize(("name", "paths"), [("ascend910b", [1, 0, 1024]), ("ascend950", [1, 1, 4096])])
+def test_the_platform_tells_the_generations_of_the_cube_unit_apart(declared, name, paths):
+    library = HostLibrary(declared.path, next(soc for soc in SOCS if soc.name == name), SOURCES)
+    assert reported(tile(library, "AsksForCubePaths", 8)) == paths
+
+
 def test_tiling_may_ask_opdev_and_the_runtime_for_the_chip(declared):
     assert reported(tile(declared, "AsksTheDevice", 8)) == [1, 2201, 1, 1, 1]
 

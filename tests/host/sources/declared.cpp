@@ -118,6 +118,19 @@ TILING(AsksTilers)
     return ge::GRAPH_SUCCESS;
 }
 
+TILING(AsksForCubePaths)
+{
+    std::string drains, biases;
+    uint64_t biasTable;
+    context->GetPlatformInfo()->GetPlatformRes("AICoreintrinsicDtypeMap", "Intrinsic_fix_pipe_l0c2out", drains);
+    context->GetPlatformInfo()->GetPlatformRes("AICoreintrinsicDtypeMap", "Intrinsic_data_move_l12bt", biases);
+    platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetCoreMemSize(platform_ascendc::CoreMemType::BT, biasTable);
+    for (int64_t number : {uint64_t(!drains.empty()), uint64_t(biases.find("bf16") != std::string::npos), biasTable}) {
+        context->GetRawTilingData()->Append(number);
+    }
+    return ge::GRAPH_SUCCESS;
+}
+
 TILING(AsksTheDevice)
 {
     char chip[32] = "", cores[8] = "", tooShort[4];

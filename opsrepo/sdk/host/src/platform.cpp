@@ -233,7 +233,7 @@ void PlatformAscendC::GetCoreMemSize(const CoreMemType& memory, uint64_t& size) 
     if (memory == CoreMemType::FB || memory == CoreMemType::BT) {
         const char* key = memory == CoreMemType::FB ? "fb0_size" : "bt_size";
         if (Text(platform_, "AICoreSpec", key).empty()) {
-            throw std::runtime_error("GetCoreMemSize: opsrepo does not emulate the cube unit's FB and BT buffers");
+            throw std::runtime_error("GetCoreMemSize: this platform has no bt_size or fb0_size");
         }
         size = Number(platform_, "AICoreSpec", key);
         return;

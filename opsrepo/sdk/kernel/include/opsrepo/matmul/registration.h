@@ -7,7 +7,7 @@
 namespace opsrepo::mm {
 
 template <class First = void, class... Rest>
-inline constexpr bool beginsWithTiling = std::is_pointer<First>::value || std::is_null_pointer<First>::value;
+inline constexpr bool beginsWithTiling = std::is_convertible<First, const void*>::value;
 
 template <class First, class... Rest>
 const void* TilingIn(const First& first, const Rest&...) { return first; }
