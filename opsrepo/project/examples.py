@@ -18,6 +18,9 @@ _ARCHITECTURE_FOLDERS = {2201: ("arch22", "arch32")}
 def find_examples(operator_folder: Path, mode: Mode) -> list[Path]:
     """For every SoC."""
     found = matching(operator_folder / "examples", f"**/{_PREFIXES[mode]}*.cpp")
+    if not found and mode == "eager":
+        # A few operators' functions begin with acl alone, and their examples are named after them.
+        found = matching(operator_folder / "examples", "**/test_acl_*.cpp")
     return [path for path in found if "CMakeFiles" not in path.parts]
 
 

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import hashlib
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from opsrepo.files import write_file
@@ -60,10 +61,11 @@ def _build(soc: Soc, compiler: Compiler, folder: Path) -> None:
     header = folder / "include" / "kernel_operator.h"
     header.write_bytes((KERNEL_INCLUDE / header.name).read_bytes())
 
-    def precompile() -> None:
-        # g++ takes the precompiled form when the flags agree, and else the copy. clang++ would never take it.
+    def precompile(name: str, flags: list[str]) -> None:
+        # g++ takes the precompiled form whose flags agree, and else the copy. clang++ would never take one.
         if not compiler.is_clang:
-            compiler.compile(header, header.with_suffix(".h.gch"), ["-c", *kernel_flags(compiler, soc)])
+            (forms := header.with_suffix(".h.gch")).mkdir(exist_ok=True)
+            compiler.compile(header, forms / f"{name}.gch", ["-c", *kernel_flags(compiler, soc), *flags])
 
     def build_archive() -> None:
         flags = [*kernel_flags(compiler, soc), "-O2", "-g0", "-fno-sanitize=all", "-fcf-protection=none", "-w"]
@@ -72,7 +74,9 @@ def _build(soc: Soc, compiler: Compiler, folder: Path) -> None:
     def build_harness() -> None:
         built_harness(compiler)
 
-    steps = [precompile, build_archive] if soc.has_ascend_c else []
+    steps: list[Callable[[], None]] = [lambda: precompile("vector", []), build_archive] if soc.has_ascend_c else []
+    if soc.has_ascend_c and not soc.unified_cores:
+        steps.append(lambda: precompile("cube", cube_core_flags(soc)))
     compiler.each(lambda step: step(), [*steps, build_harness])
 
 

@@ -116,6 +116,8 @@ def any_bit(bitmap: Bitmap, access: Access) -> bool:
         return bitmap.any(access.start, access.end)
     if _is_compact(access) and not bitmap.any(access.start, access.end):
         return False
+    if (ranges := _as_ranges(access, access.start)) is not None:
+        return any(bitmap.any(start, end) for start, end in ranges)
     return bool(read_bits(bitmap, access).any())
 
 
@@ -124,6 +126,8 @@ def all_bits(bitmap: Bitmap, access: Access) -> bool:
         return bitmap.all(access.start, access.end)
     if _is_compact(access) and bitmap.all(access.start, access.end):
         return True
+    if (ranges := _as_ranges(access, access.start)) is not None:
+        return all(bitmap.all(start, end) for start, end in ranges)
     return bool(read_bits(bitmap, access).all())
 
 
