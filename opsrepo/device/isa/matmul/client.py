@@ -128,7 +128,8 @@ class Client(Idle):
         self._gathered.given[role] = given
 
     def give_local(self, core: Core, role: str, tensor: LocalTensor, transposed: bool) -> Job:
-        source: Tensor = tensor
+        # The id of a buffer in TSCM means nothing to the cube core.
+        source: Tensor = tensor._replace(buffer=0)
         if space_of(tensor) is Space.UB:
             source = yield from staging.send(core, self._rings[role], tensor)
         self.give(role, Given(source, transposed))
@@ -201,7 +202,7 @@ class Client(Idle):
         """Where the cube core is to write."""
         if isinstance(c, LocalTensor) and space_of(c) is Space.UB:
             return (yield from self._rings["C"].take(core, c))
-        return c
+        return c._replace(buffer=0) if isinstance(c, LocalTensor) else c
 
     def _receive(self, core: Core, c: Tensor, target: Tensor, written: list[Block]) -> Work[None]:
         if isinstance(c, LocalTensor) and isinstance(target, GlobalTensor):

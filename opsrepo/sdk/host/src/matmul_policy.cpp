@@ -169,7 +169,10 @@ private:
     std::vector<Sizes> Shares(int64_t cores) const
     {
         std::vector<std::pair<std::array<double, 6>, Sizes>> ranked;
-        const auto ms = ShareSizes(M, cores), ns = ShareSizes(N, cores), ks = ShareSizes(K, r_.enableSplitK_ ? cores : 1);
+        // Kernels load an operand in TSCM whole, so the other one is split, unless both are there.
+        const bool keepsA = IsInL1(r_.aType_) && !IsInL1(r_.bType_), keepsB = IsInL1(r_.bType_) && !IsInL1(r_.aType_);
+        const auto ms = ShareSizes(M, keepsA ? 1 : cores), ns = ShareSizes(N, keepsB ? 1 : cores);
+        const auto ks = ShareSizes(K, r_.enableSplitK_ ? cores : 1);
         for (int64_t m : ms) {
             for (int64_t n : ns) {
                 for (auto k = ks.rbegin(); k != ks.rend() && CoresFor({m, n, *k}) <= cores; ++k) {
