@@ -1,4 +1,4 @@
-"""The Fourier transform of real rows, as pairs of floats. The kernel is given its matrix of factors; this needs none."""
+"""The Fourier transform of real rows, as pairs of floats. Only the kernel needs the factors in `dft`."""
 
 import numpy as np
 

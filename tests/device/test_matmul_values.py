@@ -48,6 +48,19 @@ KERNEL(scaled) {
     SWITCH(0) ? mm.SetQuantScalar(SWITCH(0)) : mm.SetQuantVector(Global<uint64_t>(SCALES));
     mm.IterateAll(Global<half>(c));
 }
+KERNEL(sparse) {
+    using Kept = SparseMatmulType<TPosition::GM, TPosition::GM, CubeFormat::ND, int8_t, true>;
+    ON_CUBE(MatmulImpl<InGm<int8_t>, Kept, InGm<int32_t>, InGm<int32_t>, CFG_MDL>);
+    mm.Init(&t), Give(mm, a, b, false, true), mm.SetSparseIndex(Global<uint8_t>(SCALES));
+    mm.IterateAll(Global<int32_t>(c));
+}
+KERNEL(in_l0c) {
+    ON_CUBE(MatmulImpl<Half, Half, MatmulType<TPosition::CO1, CubeFormat::NZ, float>>);
+    mm.Init(&t), Give(mm, a, b);
+    LocalTensor<float> sums(TPosition::CO1, 0, t.M * t.N);
+    for (int at = 0; mm.Iterate(false, sums[at]);) at += t.baseM * t.baseN;
+    PipeBarrier<PIPE_ALL>(), Fixpipe(Global<float>(c), sums, FixpipeParamsV220(t.N, t.M, t.M, t.N, false));
+}
 KERNEL(upper) {
     ON_CUBE(MatmulImpl<Half, Half, Float, Float, CFG_NORM, MatmulCallBackFunc<>, Impl::Detail::TrianUpperMatmulPolicy>);
     mm.Init(&t), Give(mm, a, b), mm.IterateAll(Global<float>(c));
@@ -223,6 +236,23 @@ def test_dequantisation(kernels, scale):
     np.testing.assert_array_equal(c, times(A, B) * scale)
 
 
+def test_a_sparse_b(kernels):
+    a, kept, c = numbers((M, 128), np.int8), numbers((N, 64), np.int8), out((M, N), np.int32)
+    first = np.random.default_rng(0).integers(0, 3, (N, 32))
+    second = np.maximum(first, np.random.default_rng(1).integers(0, 3, (N, 32)))
+    whole, (row, group) = np.zeros((N, 32, 4)), np.indices((N, 32))
+    whole[row, group, first], whole[row, group, second + 1] = kept[:, ::2], kept[:, 1::2]
+    pairs = (first | second << 2).astype(np.uint8)
+    index = fractals(pairs[:, ::2] | pairs[:, 1::2] << 4, 8)
+    kernels.run("sparse", a, kept, c, setting(M, N, 128, scales=index, baseK=64), **CUBE)
+    np.testing.assert_array_equal(c, times(a, whole.reshape(N, 128).T))
+
+
+def test_results_in_the_kernels_own_l0c(kernels):
+    kernels.run("in_l0c", A, B, c := out((M, N)), setting(M, N, K, baseM=M), **CUBE)
+    np.testing.assert_array_equal(c, times(A, B))
+
+
 def test_a_triangular_policy_leaves_the_other_tiles_alone(kernels):
     kernels.run("upper", A, B, c := inout(np.zeros((M, N), np.float32)), setting(M, N, K), **CUBE)
     np.testing.assert_array_equal(c, times(A, B) * np.kron([[1, 1], [0, 1]], np.ones((16, 32))))
@@ -305,9 +335,29 @@ KERNEL(into_ub) {
     auto whole = bench.New<float>(t.M * t.N);
     for (Give(mm, a, b); mm.Iterate();) mm.GetTensorC(whole);
     mm.End(), bench.Out(c, whole, t.M * t.N);
+}
+KERNEL(halves) {
+    Bench bench; TCubeTiling t = TilingOf(d);
+    using Shared = MatmulType<TPosition::GM, CubeFormat::ND, half, false, LayoutMode::NONE, true>;
+    Matmul<Shared, Shared, ToUb, Float, CFG_NORM, MatmulCallBackFunc<>, Impl::Detail::SplitMMatmulPolicy> mm;
+    REGIST_MATMUL_OBJ(&bench.pipe, nullptr, mm, &t);
+    const int size = t.M * t.N / 2;
+    auto own = bench.New<float>(size);
+    Give(mm, a, b), mm.IterateAll(own), bench.Out(c + 4 * size * GetSubBlockIdx(), own, size);
+}
+KERNEL(kept) {
+    static constexpr auto config = [] { auto c = CFG_NORM; c.isCO1Shared = true; return c; }();
+    ON_CUBE(MatmulImpl<Half, Half, Float, Float, config>);
+    int count = 0;
+    for (mm.Init(&t), Give(mm, a, b); mm.Iterate();) ++count;
+    while (count--) mm.GetTensorC(Global<float>(c));
 }"""
     kernels = build_kernels(HELPERS + source, soc=soc_named("ascend950"), is_mixed=True, flags=HEADER)
     a, b = (each.T.astype("float8_e4m3fn") for each in (A, B))
     kernels.run("columns", a, b, turned := out((N, M)), setting(M, N, K), **CUBE)
     kernels.run("into_ub", A, B, c := out((M, N)), setting(M, N, K), **ONE_TO_ONE)
     np.testing.assert_array_equal([turned.T, c], [times(A, B)] * 2)
+    kernels.run("kept", A, B, c := out((M, N)), setting(M, N, K), **CUBE)
+    np.testing.assert_array_equal(c, times(A, B))
+    kernels.run("halves", A, B, c := out((2, 2, 8, N)), setting(M, N, K), **MIXED)
+    np.testing.assert_array_equal(c, times(A, B).reshape(2, 2, 8, N).swapaxes(0, 1))

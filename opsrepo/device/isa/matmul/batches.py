@@ -7,7 +7,7 @@ from opsrepo.device.core import Core
 from opsrepo.device.findings import Fault
 from opsrepo.device.isa.cube.layouts import SIDE, c0_of
 from opsrepo.device.isa.matmul.computing import compute
-from opsrepo.device.isa.matmul.matrices import Block, Matrix
+from opsrepo.device.isa.matmul.matrices import Matrix
 from opsrepo.device.isa.matmul.multiplier import MISUSE, Inputs, Multiplier, Writing
 from opsrepo.device.isa.matmul.settings import Operand, Tiling, lacking
 from opsrepo.device.isa.matmul.stages import Work
@@ -104,8 +104,8 @@ def _output(mm: Multiplier, tensor: Tensor, number: int) -> Matrix:
     return matrix.skip(number * t.singleCoreM * round_up(t.singleCoreN, unit))
 
 
-def iterate_batch(core: Core, mm: Multiplier, c: Tensor, writing: Writing, batches: Batches) -> Work[list[Block]]:
-    settings, count, written = mm.settings, max(mm.batches), list[Block]()
+def iterate_batch(core: Core, mm: Multiplier, c: Tensor, writing: Writing, batches: Batches) -> Work[None]:
+    settings, count = mm.settings, max(mm.batches)
     if not settings.is_batched or settings.c.layout == "NONE":
         raise Fault(MISUSE, "IterateBatch needs a LayoutMode in the MatmulType of A, B and C")
     if min(mm.batches) <= 0 or count % min(mm.batches):
@@ -129,9 +129,8 @@ def iterate_batch(core: Core, mm: Multiplier, c: Tensor, writing: Writing, batch
             sums = Sums(tile)
             yield from compute(core, mm, inputs, sums)
             matrix = mm.packed(output.tensor, tile) if sequential else output
-            written.append((yield from write(core, mm, sums, matrix, ADD if group > 1 else writing.atomic, sequential)))
+            yield from write(core, mm, sums, matrix, ADD if group > 1 else writing.atomic, sequential)
     mm.end(core)
-    return written
 
 
 def loop_offset(t: Tiling, operand: Operand, matrices: int) -> int:

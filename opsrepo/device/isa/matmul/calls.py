@@ -127,6 +127,7 @@ _method("SetBatchNum", "int32_t a, int32_t b")(lambda call, core, mm: mm.set_bat
 _method("SetWorkspace", f"{_GLOBAL} workspace")(
     lambda call, core, mm: mm.set_workspace(pinned(call.workspace, core).offset)
 )
+_method("SetSubBlockIdx", "uint32_t index")(lambda call, core, mm: mm.set_receiver(call.index))
 _method("End")(lambda call, core, mm: mm.end(core))
 
 _method("Iterate", "bool sync, bool partialSum")(lambda call, core, mm: mm.iterate(core, call.sync, call.partialSum))

@@ -10,7 +10,6 @@ from opsrepo.device.isa.matmul import staging
 from opsrepo.device.isa.matmul.batches import INTERLEAVED, Axes, Batches, iterate_batch, loop_offset, reduced_group
 from opsrepo.device.isa.matmul.direct import Idle, set_hf32
 from opsrepo.device.isa.matmul.iterating import check_order_is_known, get_tile, iterate, iterate_all
-from opsrepo.device.isa.matmul.matrices import Block
 from opsrepo.device.isa.matmul.messages import (
     arrive,
     await_arrivals,
@@ -57,7 +56,7 @@ class Client(Idle):
         super().__init__(settings)
         self._gathered = _Gathered()
         self._rings: defaultdict[str, staging.Ring] = defaultdict(staging.Ring)
-        self._is_paired = settings.a.is_shared and settings.b.is_shared
+        self._is_paired = settings.is_paired
         """Then the first vector core speaks for both."""
         self._share = [0, 0, 0]
         self._scalar: float | None = None
@@ -184,9 +183,12 @@ class Client(Idle):
             message = LocalTensor("message", self.settings.c.dtype, start, _MESSAGE_BYTES, raw=True)
             yield Stage(Pipe.MTE3, lambda call: call.clobber(message))
 
+    def _clients(self, core: Core) -> range:
+        own = core.place.sub_block
+        return clients_of(core) if self._is_paired else range(own, own + 1)
+
     def _announcer(self, core: Core) -> Callable[[Core], None]:
-        own, place = core.place.sub_block, self._place
-        clients = clients_of(core) if self._is_paired else range(own, own + 1)
+        clients, place = self._clients(core), self._place
         return lambda cube: raise_flag(cube, place, clients)
 
     def await_result(self, core: Core) -> Job:
@@ -199,16 +201,22 @@ class Client(Idle):
             raise Fault(MISUSE, message, "call SetTensorA or SetTensorB before each product")
 
     def _target(self, core: Core, c: Tensor) -> Work[Tensor]:
-        """Where the cube core is to write."""
-        if isinstance(c, LocalTensor) and space_of(c) is Space.UB:
+        """Where the cube core is to write. That of ascend950 reaches UB itself."""
+        if isinstance(c, LocalTensor) and space_of(c) is Space.UB and not self.settings.is_950:
             return (yield from self._rings["C"].take(core, c))
         return c._replace(buffer=0) if isinstance(c, LocalTensor) else c
 
-    def _receive(self, core: Core, c: Tensor, target: Tensor, written: list[Block]) -> Work[None]:
+    def _meet(self, core: Core, target: Tensor) -> range:
+        """Returns the vector cores that the cube core must wait for, before it writes there."""
+        is_ub = space_of(target) is Space.UB
+        if not (is_ub or self._is_paired or self.settings.options.enableMixDualMaster):
+            return range(0)
+        arrive(core, Pipe.V if is_ub else Pipe.MTE3)
+        return self._clients(core)
+
+    def _receive(self, core: Core, c: Tensor, target: Tensor) -> Work[None]:
         if isinstance(c, LocalTensor) and isinstance(target, GlobalTensor):
-            yield from (
-                staging.deliver(core, c, target, written) if self.settings.is_950 else self._fetch(core, c, target)
-            )
+            yield from self._fetch(core, c, target)
 
     def _fetch(self, core: Core, c: LocalTensor, source: GlobalTensor, waits: bool = True) -> Work[None]:
         operand, t = self.settings.c, self._tiling
@@ -226,7 +234,7 @@ class Client(Idle):
 
     def iterate(self, core: Core, sync: bool, partial: bool, into: LocalTensor | None = None) -> Job:
         settings, t = self.settings, self._tiling
-        if into is not None or self._is_paired or settings.options.enableMixDualMaster:
+        if into is not None or (self._is_paired and not settings.is_950) or settings.options.enableMixDualMaster:
             raise Fault(
                 MISUSE, "a vector core cannot call Iterate with a tensor in L0C, or on a Matmul that cores share"
             )
@@ -288,18 +296,19 @@ class Client(Idle):
             return (yield from self.fetch_tile(core, c, waits=True))
         if not self.settings.options.enableGetTensorC:
             raise Fault(MISUSE, "GetTensorC is called, but this Matmul's config turns enableGetTensorC off")
-        target, written, announce = (yield from self._target(core, c)), list[Block](), self._announcer(core)
-        waits = writing.sync or isinstance(c, LocalTensor)
+        target, announce = (yield from self._target(core, c)), self._announcer(core)
+        waits, clients = writing.sync or isinstance(c, LocalTensor), self._meet(core, target)
 
         def carry_out(cube: Core, mm: Multiplier) -> Work[None]:
-            written.extend((yield from get_tile(cube, mm, target, writing.atomic, writing.sequential)))
+            yield from await_arrivals(cube, clients)
+            yield from get_tile(cube, mm, target, writing.atomic, writing.sequential)
             if waits:
                 announce(cube)
 
         self._post(core, carry_out)
         if waits:
             yield from self.await_result(core)
-            yield from self._receive(core, c, target, written)
+            yield from self._receive(core, c, target)
         return None
 
     def get_tile_twice(self, core: Core, c: GlobalTensor, copy: LocalTensor, writing: Writing) -> Job:
@@ -308,28 +317,26 @@ class Client(Idle):
         return None
 
     def _whole(
-        self, core: Core, c: Tensor, writing: Writing, make: Callable[[Core, Multiplier, Tensor], Work[list[Block]]]
+        self, core: Core, c: Tensor, writing: Writing, make: Callable[[Core, Multiplier, Tensor], Work[None]]
     ) -> Job:
         """A call after which the cube core ends the product by itself."""
-        if isinstance(c, LocalTensor) and space_of(c) is Space.UB and (self._is_paired or not writing.sync):
-            lacking("a result in UB from an asynchronous or a shared IterateAll or IterateBatch")
-        target, written, announce = (yield from self._target(core, c)), list[Block](), self._announcer(core)
+        if space_of(c) is Space.UB and (self._is_paired or not writing.sync) and not self.settings.is_950:
+            raise Fault(MISUSE, "an asynchronous or a shared IterateAll or IterateBatch cannot put its result in UB")
+        target, announce = (yield from self._target(core, c)), self._announcer(core)
+        clients = self._meet(core, target)
 
         def carry_out(cube: Core, mm: Multiplier) -> Work[None]:
-            if self._is_paired:
-                yield from await_arrivals(cube)
-            written.extend((yield from make(cube, mm, target)))
+            yield from await_arrivals(cube, clients)
+            yield from make(cube, mm, target)
             mm.end(cube)
             if writing.sync or writing.willWait:
                 announce(cube)
 
         yield from self._compute(core, carry_out)
-        if self._is_paired or self.settings.options.enableMixDualMaster:
-            arrive(core)
         self._is_async = not writing.sync
         if writing.sync:
             yield from self.await_result(core)
-            yield from self._receive(core, c, target, written)
+            yield from self._receive(core, c, target)
         return None
 
     def iterate_all(self, core: Core, c: Tensor, writing: Writing, is_fake: bool) -> Job:
@@ -422,6 +429,6 @@ def _one_tile(cube: Core, mm: Multiplier, partial: bool) -> Work[bool]:
     return iterate(cube, mm, partial)
 
 
-def _batch(cube: Core, mm: Multiplier, c: Tensor, writing: Writing, batches: Batches) -> Work[list[Block]]:
+def _batch(cube: Core, mm: Multiplier, c: Tensor, writing: Writing, batches: Batches) -> Work[None]:
     mm.batches = (batches.a, batches.b)
     return iterate_batch(cube, mm, c, writing, batches)

@@ -63,7 +63,7 @@ class _Pass:
         self.loaded: dict[str, Array] = {}
         self.work = estimated_work(mm.settings, mm.tiling, mm.share, tile)
         rows, columns, terms = tile
-        kept = terms if inputs.index is None else range(terms.start // 2, terms.stop // 2)
+        kept = terms if inputs.sparse_index is None else range(terms.start // 2, terms.stop // 2)
         self.wanted = {"B": (inputs.b, kept, columns)}
         if isinstance(inputs.a, Matrix):
             self.wanted["A"] = (inputs.a, rows, terms)
@@ -71,8 +71,8 @@ class _Pass:
             self.loaded["A"] = np.full((len(rows), len(terms)), inputs.a, mm.settings.a.dtype)
         if inputs.bias is not None and not terms.start:
             self.wanted["bias"] = (inputs.bias, range(1), columns)
-        if inputs.index is not None:
-            self.wanted["index"] = (inputs.index, range(kept.start // 4, -(-kept.stop // 4)), columns)
+        if inputs.sparse_index is not None:
+            self.wanted["index"] = (inputs.sparse_index, range(kept.start // 4, -(-kept.stop // 4)), columns)
 
     def run(self) -> Work[None]:
         core, mm = self.core, self.mm

@@ -1,5 +1,6 @@
 """A Matmul object that the kernel drives on a cube core. `Idle` is one on a core that has no part in it."""
 
+from opsrepo.device.call import no_memory
 from opsrepo.device.core import Core
 from opsrepo.device.findings import Fault
 from opsrepo.device.isa.matmul.batches import Batches, iterate_batch
@@ -34,6 +35,7 @@ class Idle:
     def set_quant_word(self, word: int) -> None: ...
     def set_user_word(self, core: Core, which: int, word: int) -> None: ...
     def set_batches(self, a: int, b: int) -> None: ...
+    def set_receiver(self, index: int) -> None: ...
     def set_workspace(self, address: int) -> None: ...
     def end(self, core: Core) -> None: ...
 
@@ -58,10 +60,10 @@ def set_hf32(core: Core, is_on: bool, ties_to_even: bool) -> None:
     core.registers.update(hf32=is_on, hf32_ties_to_even=ties_to_even)
 
 
-def _reachable(tensor: Tensor) -> Tensor:
-    if space_of(tensor) is Space.UB:
-        if isinstance(tensor, LocalTensor) and tensor.position == "MAX":
-            raise Fault("queue", f"Matmul's {tensor.name} is a tensor with no memory")
+def _reachable(tensor: Tensor, may_be_in_ub: bool = False) -> Tensor:
+    if isinstance(tensor, LocalTensor) and tensor.position == "MAX":
+        raise no_memory(f"Matmul's {tensor.name}")
+    if space_of(tensor) is Space.UB and not may_be_in_ub:
         lacking(f"{tensor.name} in UB when a cube core makes the call; a Matmul that vector cores call has it")
     return tensor
 
@@ -110,6 +112,9 @@ class Direct(Idle):
     def set_batches(self, a: int, b: int) -> None:
         self.mm.batches = (a, b)
 
+    def set_receiver(self, index: int) -> None:
+        self.mm.receiver = index
+
     def end(self, core: Core) -> None:
         self.mm.end(core)
 
@@ -118,14 +123,16 @@ class Direct(Idle):
         return (yield from iterate(core, self.mm, partial, into))
 
     def get_tile(self, core: Core, c: Tensor, writing: Writing) -> Job:
-        return _finished(get_tile(core, self.mm, _reachable(c), writing.atomic, writing.sequential))
+        return _finished(
+            get_tile(core, self.mm, _reachable(c, self.settings.is_950), writing.atomic, writing.sequential)
+        )
 
     def iterate_all(self, core: Core, c: Tensor, writing: Writing, is_fake: bool) -> Job:
         """On a cube core it always writes in place."""
-        return _finished(iterate_all(core, self.mm, _reachable(c), writing.atomic))
+        return _finished(iterate_all(core, self.mm, _reachable(c, self.settings.is_950), writing.atomic))
 
     def iterate_batch(self, core: Core, c: Tensor, writing: Writing, batches: Batches) -> Job:
-        return _finished(iterate_batch(core, self.mm, _reachable(c), writing, batches))
+        return _finished(iterate_batch(core, self.mm, _reachable(c, self.settings.is_950), writing, batches))
 
 
 class DualMaster(Direct):
@@ -135,7 +142,7 @@ class DualMaster(Direct):
         raise Fault(MISUSE, "with enableMixDualMaster, only IterateAll makes a product")
 
     def iterate_all(self, core: Core, c: Tensor, writing: Writing, is_fake: bool) -> Job:
-        yield from await_arrivals(core)
+        yield from await_arrivals(core, clients_of(core))
         yield from super().iterate_all(core, c, writing, is_fake)
         if writing.sync or writing.willWait:
             raise_flag(core, self.place or 0, clients_of(core))

@@ -6,7 +6,6 @@ from opsrepo.device.core import Core
 from opsrepo.device.findings import Fault
 from opsrepo.device.isa.cube.layouts import SIDE
 from opsrepo.device.isa.matmul.computing import compute, write_to_l0c
-from opsrepo.device.isa.matmul.matrices import Block
 from opsrepo.device.isa.matmul.multiplier import MISUSE, Multiplier
 from opsrepo.device.isa.matmul.settings import lacking
 from opsrepo.device.isa.matmul.stages import Work
@@ -46,6 +45,12 @@ def iterate(core: Core, mm: Multiplier, partial: bool, into: LocalTensor | None 
     if partial and into is None:
         _check_can_add(core, mm, tile)
     mm.sums = Sums(tile, earlier.values, earlier.sources) if earlier else Sums(tile)
+    if (share := mm.settings.options.sharedCO1Bytes) and into is None:
+        if earlier and mm.waiting:
+            mm.waiting.pop()
+        mm.waiting.append(mm.sums)
+        if len(mm.waiting) * share > (room := core.context.soc.l0c_bytes):
+            raise Fault(MISUSE, f"{len(mm.waiting)} results await GetTensorC, but L0C has room for {room // share}")
     if not is_left_out(tile, mm.settings, mm.tiling):
         yield from compute(core, mm, mm.inputs(core), mm.sums, into)
         if into is not None:
@@ -64,16 +69,14 @@ def _check_can_add(core: Core, mm: Multiplier, tile: Tile) -> None:
         core.complain(MISUSE, message, about="partial")
 
 
-def get_tile(core: Core, mm: Multiplier, c: Tensor, atomic: int, sequential: bool) -> Work[list[Block]]:
-    """Returns what was written."""
+def get_tile(core: Core, mm: Multiplier, c: Tensor, atomic: int, sequential: bool) -> Work[None]:
     if mm.settings.c.space is Space.L0C:
-        return []
-    if mm.sums is None:
+        return
+    sums = mm.waiting.popleft() if mm.waiting else mm.sums
+    if sums is None:
         raise Fault(MISUSE, "GetTensorC has no result to take: call Iterate first")
-    if is_left_out(mm.sums.tile, mm.settings, mm.tiling):
-        return []
-    matrix = mm.packed(c, mm.sums.tile) if sequential else mm.in_place(c)
-    return [(yield from write(core, mm, mm.sums, matrix, atomic, sequential))]
+    if not is_left_out(sums.tile, mm.settings, mm.tiling):
+        yield from write(core, mm, sums, mm.packed(c, sums.tile) if sequential else mm.in_place(c), atomic, sequential)
 
 
 def iterate_all(
@@ -83,34 +86,33 @@ def iterate_all(
     atomic: int = 0,
     stride: int = 0,
     after_each: Callable[[], None] | None = None,
-) -> Work[list[Block]]:
+) -> Work[None]:
     """With a `stride`, in bytes, the tiles are written one after the other."""
     _check_is_single(core, mm)
-    settings, written, is_fresh = mm.settings, list[Block](), not mm.has_begun
+    settings, is_fresh = mm.settings, not mm.has_begun
     if isinstance(c, LocalTensor) and space_of(c) is Space.L0C:
         while (yield from iterate(core, mm, False, c)):
             assert mm.sums is not None
             c = c.skip(round_up(len(mm.sums.tile.rows), SIDE) * round_up(len(mm.sums.tile.columns), SIDE) * SUM_BYTES)
-        return []
+        return
     by_tiles = stride or "Trian" in settings.policy or "C" in settings.callbacks or settings.options.isPartialOutput
-    if is_fresh and not by_tiles:
+    if is_fresh and not by_tiles and not settings.splits_results:
         mm.skip_all()
         mm.take_turn(core)
         inputs = mm.inputs(core)
         for tile in large_tiles(mm.tiling, mm.share):
             sums = Sums(tile)
             yield from compute(core, mm, inputs, sums)
-            written.append((yield from write(core, mm, sums, mm.in_place(c), atomic, False)))
+            yield from write(core, mm, sums, mm.in_place(c), atomic, False)
         mm.sums = None
-        return written
+        return
     if stride:
         check_order_is_known(mm)
     count = 0
     while (yield from iterate(core, mm, False)):
-        written += yield from get_tile(core, mm, c.skip(count * stride), atomic, bool(stride))
+        yield from get_tile(core, mm, c.skip(count * stride), atomic, bool(stride))
         count += 1
         if after_each:
             after_each()
     if not count:
         raise Fault(MISUSE, "IterateAll has no tile left to make", "SetTensorA or SetTensorB starts a new product")
-    return written

@@ -62,7 +62,8 @@ def _consume(core: Core, signals: deque[Signal], waiting_for: str) -> Work[None]
         return
     if not signals:
         yield Wait(lambda: bool(signals), waiting_for)
-    core.wait_for_cores(signals.popleft())
+    core.wait_for_cores(signal := signals.popleft())
+    receive(core, signal)
     core.context.notify("cores_met", [core])
 
 
@@ -103,7 +104,8 @@ def serve(core: Core) -> Work[None]:
 
 def raise_flag(core: Core, place: int, clients: range) -> None:
     """It rises when the Fixpipe is done."""
-    signal = _signal(core, Pipe.FIX)
+    signal, vectors = _signal(core, Pipe.FIX), core.context.topology.vector_cores_of(core.place.block)
+    hand_over(core, signal, Pipe.FIX, vectors[clients.start : clients.stop])
     for client in clients:
         exchange_of(core).flags[client, place].append(signal)
 
@@ -116,12 +118,13 @@ def await_flag(core: Core, place: int) -> Work[None]:
     yield from _consume(core, exchange_of(core).flags[core.place.sub_block, place], waiting_for)
 
 
-def arrive(core: Core) -> None:
-    exchange_of(core).arrivals[core.place.sub_block].append(_signal(core, Pipe.MTE3))
+def arrive(core: Core, pipe: Pipe) -> None:
+    """The cube core's next `await_arrivals` for this core follows the pipe's earlier work."""
+    exchange_of(core).arrivals[core.place.sub_block].append(_signal(core, pipe))
 
 
-def await_arrivals(core: Core) -> Work[None]:
-    for client in clients_of(core):
+def await_arrivals(core: Core, clients: range) -> Work[None]:
+    for client in clients:
         waiting_for = (
             f"this Matmul is shared by a block's vector cores, and number {client} never calls {core.plan.name}"
         )

@@ -1,5 +1,6 @@
 """One Matmul object on its cube core: what it has been told, and how far it has got."""
 
+from collections import deque
 from collections.abc import Iterator
 from types import SimpleNamespace
 from typing import NamedTuple
@@ -45,7 +46,7 @@ class Inputs(NamedTuple):
     """A number stands for one row that is full of it."""
     b: Matrix
     bias: Matrix | None
-    index: Matrix | None = None
+    sparse_index: Matrix | None = None
 
 
 class _Unended(dict[int, tuple["Multiplier", Site]]):
@@ -69,6 +70,10 @@ class Multiplier:
         self.quant_word: int | None = None
         self.user_words = [0, 0]
         self.sums: Sums | None = None
+        self.waiting: deque[Sums] = deque()
+        """With isCO1Shared, the results that GetTensorC has not taken."""
+        self.receiver = 0
+        """The vector core whose UB a result goes to."""
         self._tiles: Iterator[Tile] | None = None
 
     @property
@@ -122,6 +127,8 @@ class Multiplier:
 
     def take_turn(self, core: Core) -> None:
         unended = core.unit(_Unended)
+        if self.settings.options.sharedCO1Bytes or not self.settings.options.enableEnd:
+            return
         other, since = unended.get(self.client, (self, None))
         if other is not self and since is not None:
             core.complain(

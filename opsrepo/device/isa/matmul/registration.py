@@ -73,7 +73,7 @@ def register(core: Core, workspace: Tensor) -> Job:
     for place, each in enumerate(objects.registered):
         for client in clients_of(core):
             mm = exchange_of(core).served[client, place] = Multiplier(each.settings)
-            mm.place, mm.client = place, client
+            mm.place, mm.client, mm.receiver = place, client, client
             if each.tiling is not None:
                 mm.init(core, each.tiling)
     yield from serve(core)

@@ -9,7 +9,7 @@ import opsrepo.device.isa.positions  # noqa: F401
 from opsrepo.device.declarations import INTERNAL, enum, struct
 from opsrepo.device.findings import Fault
 from opsrepo.device.memory.spaces import SPACE_OF_POSITION, Space
-from opsrepo.device.values import INT4
+from opsrepo.device.values import HIFLOAT8, INT4
 from opsrepo.model.cube_tiling import CUBE_TILING_FIELDS
 from opsrepo.model.dtype import DTYPE_BY_CODE
 from opsrepo.model.soc import Soc
@@ -34,7 +34,7 @@ for _name, _fields in {
         bool isBiasBatch; bool enableSetBias; bool enableSetTail; bool enableQuantVector; bool enableGetTensorC;
         bool enableSetOrgShape; bool enableInit; uint32_t iterateMode; bool intraBlockPartSum; int32_t iterateOrder;
         bool isOuterProduct; bool isPartialOutput; bool enableMixDualMaster; bool isEnableChannelSplit; bool enableRelu;
-        bool decompresses; bool isCO1Shared; uint32_t baseMN""",
+        bool decompresses; uint32_t sharedCO1Bytes; uint32_t baseMN; bool enableEnd""",
     "MatmulSettings": """bool isClient; MatmulOperand a; MatmulOperand b; MatmulOperand c; MatmulOperand bias;
         MatmulPolicyKind policy; bool copiesA; bool copiesB; bool copiesC; MatmulOptions options""",
     "MatmulWriting": "bool sync; uint32_t atomic; bool sequential; bool willWait",
@@ -71,7 +71,7 @@ def _operand(name: str, told: SimpleNamespace) -> Operand:
     code = told.dtype >> 8 & 0xFF
     spelling = DTYPE_BY_CODE[code].name if code in DTYPE_BY_CODE else "this type"
     try:
-        dtype = np.dtype(spelling)
+        dtype = HIFLOAT8 if spelling == "hifloat8" else np.dtype(spelling)
     except TypeError:
         lacking(f"{name} of {spelling}")
     space = Space.GM if told.position in ("GM", "CO2") else SPACE_OF_POSITION[told.position]
@@ -96,6 +96,10 @@ class Settings:
         self.options: SimpleNamespace = told.options
         """The fields of MatmulConfig that can change a result."""
         self.is_batched = self.a.layout != "NONE"
+        self.is_paired = self.a.is_shared and self.b.is_shared
+        """Then a block's vector cores ask for one product together."""
+        self.splits_results = self.is_950 and self.c.space is Space.UB and (self.is_paired or "Split" in self.policy)
+        """Then each vector core gets half of each tile."""
         self._check_options()
         self._check_operands()
 
@@ -103,24 +107,30 @@ class Settings:
         options = self.options
         refused = {
             "a policy of the kernel's own": self.policy == "OWN",
-            self.policy: self.policy.startswith("Split"),
             "intraBlockPartSum": options.intraBlockPartSum,
             "decompMode": options.decompresses,
-            "isCO1Shared": options.isCO1Shared,
             "callbacks for batches": self.callbacks and self.is_batched,
         }
         for what, is_asked_for in refused.items():
             if is_asked_for:
                 lacking(what)
+        later = {
+            "isCO1Shared": options.sharedCO1Bytes,
+            "enableRelu": options.enableRelu,
+            self.policy: "Split" in self.policy,
+        }
+        for what, is_asked_for in later.items():
+            if is_asked_for and not self.is_950:
+                raise Fault("unsupported", f"the Matmul of {self.soc.name} does not have {what}")
 
     def _check_operands(self) -> None:
         later = " COLUMN_MAJOR" * self.is_950
-        inputs = f"{_FLOATS} int8 {_BYTE_FLOATS if self.is_950 else 'int4'}"
+        inputs = f"{_FLOATS} int8 {_BYTE_FLOATS + ' hifloat8' if self.is_950 else 'int4'}"
         for operand, formats in ((self.a, "ND NZ VECTOR SCALAR"), (self.b, "ND NZ"), (self.c, "ND NZ ND_ALIGN")):
             # On the way in, an aligned matrix is read as any other.
             self._require(operand, operand.format, f"{formats}{later} ND_ALIGN")
         for operand in (self.a, self.b):
-            self._require(operand, operand.dtype.name, inputs)
+            self._require(operand, "hifloat8" if operand.dtype == HIFLOAT8 else operand.dtype.name, inputs)
             if operand.space is Space.L1 and operand.format == "ND":
                 lacking(f"{operand.name} in L1 in the ND format")
         if self.a.dtype != self.b.dtype and not {self.a.dtype.name, self.b.dtype.name} <= set(_BYTE_FLOATS.split()):

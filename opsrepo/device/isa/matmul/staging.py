@@ -1,12 +1,9 @@
 """Tensors in UB reach a cube core through global memory, and results come back that way."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from opsrepo.device.call import Call
 from opsrepo.device.core import Core
-from opsrepo.device.isa.matmul.matrices import Block
 from opsrepo.device.isa.matmul.messages import await_flag, post, raise_flag
 from opsrepo.device.isa.matmul.stages import Stage, Work
 from opsrepo.device.pipes import Pipe
@@ -47,10 +44,9 @@ def _fence(cube: Core, client: int) -> None:
     raise_flag(cube, _FENCE, range(client, client + 1))
 
 
-def copy(pipe: Pipe, target: Tensor, source: Tensor, layout: Layout, target_layout: Layout | None = None) -> Stage:
+def copy(pipe: Pipe, target: Tensor, source: Tensor, layout: Layout) -> Stage:
     def plan(call: Call) -> Step:
-        read = call.read(source.view(_BYTE), layout, alignment=1 if target_layout else None)
-        written = call.write(target.view(_BYTE), target_layout or layout, alignment=1 if target_layout else None)
+        read, written = call.read(source.view(_BYTE), layout), call.write(target.view(_BYTE), layout)
         return lambda core: written.store(read.load())
 
     return Stage(pipe, plan)
@@ -82,12 +78,3 @@ def fetch_rows(target: LocalTensor, source: GlobalTensor, rows: Rows, pitch: int
         return lambda core: written.store(padded(read.load()))
 
     yield Stage(Pipe.MTE2, plan)
-
-
-def deliver(core: Core, target: LocalTensor, staged: GlobalTensor, blocks: Sequence[Block]) -> Work[None]:
-    """ascend950's Fixpipe writes into UB itself, after the vector pipe's earlier work and before its later work."""
-    for block in blocks:
-        core.drain(Pipe.V)
-        offset = block.tensor.offset - staged.offset
-        yield copy(Pipe.V, target.skip(offset), staged.skip(offset), block.layout, block.layout)
-    core.drain(Pipe.V)

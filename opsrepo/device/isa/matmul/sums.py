@@ -13,6 +13,8 @@ from opsrepo.device.isa.matmul.tiles import Tile
 from opsrepo.device.plan import Access
 from opsrepo.device.values import Array
 
+WHOLE = (slice(None), slice(None))
+
 
 class _Source(NamedTuple):
     access: Access
@@ -35,7 +37,7 @@ class Sums:
         self.sources.append(_Source(access, block, along))
         return lambda: block.values(access.load())
 
-    def write(self, call: Call, block: Block, onto: Access | None = None) -> Access:
+    def write(self, call: Call, block: Block, onto: Access | None = None, part: tuple[slice, slice] = WHOLE) -> Access:
         """Never-written data spreads from a row of A to that row, and from a column of B to that column."""
         sources, height, width = self.sources.copy(), len(self.tile.rows), len(self.tile.columns)
 
@@ -44,9 +46,9 @@ class Sums:
             for source, its_marks in zip(sources, marks, strict=False):
                 if its_marks.any():
                     own = source.block.marks(its_marks).max(axis=int(source.along == "rows"))
-                    part = lines[source.along][: len(own)]
-                    np.maximum(part, own[: len(part)], out=part)
-            spread = block.stored_marks(np.maximum(lines["rows"][:, None], lines["columns"]))
+                    line = lines[source.along][: len(own)]
+                    np.maximum(line, own[: len(line)], out=line)
+            spread = block.stored_marks(np.maximum(lines["rows"][:, None], lines["columns"])[part])
             return spread if onto is None else np.maximum(spread, marks[-1])
 
         reads = [source.access for source in sources]

@@ -56,4 +56,5 @@ def spans_of_terms(tile: Tile) -> list[range]:
 def is_left_out(tile: Tile, settings: Settings, tiling: Tiling) -> bool:
     """A triangular policy skips the tiles on the other side of the diagonal."""
     row, column = tile.rows.start // tiling.baseM, tile.columns.start // tiling.baseN
-    return {"TrianUpperMatmulPolicy": row > column, "TrianLowerMatmulPolicy": row < column}.get(settings.policy, False)
+    sides: dict[str, bool] = {"TrianUpperMatmulPolicy": row > column, "TrianLowerMatmulPolicy": row < column}
+    return sides.get(settings.policy, False)

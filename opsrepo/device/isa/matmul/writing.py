@@ -1,6 +1,8 @@
 """The stages from L0C to C."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,10 +18,11 @@ from opsrepo.device.isa.matmul.matrices import Block, Matrix
 from opsrepo.device.isa.matmul.multiplier import MISUSE, Multiplier
 from opsrepo.device.isa.matmul.settings import lacking
 from opsrepo.device.isa.matmul.stages import Stage, Work, hand_back
-from opsrepo.device.isa.matmul.sums import Sums
+from opsrepo.device.isa.matmul.sums import WHOLE, Sums
 from opsrepo.device.isa.matmul.tiling_rules import SUM_BYTES
 from opsrepo.device.isa.movement.atomics import atomic_mode
 from opsrepo.device.isa.operands import ceil_div
+from opsrepo.device.isa.sync.parcels import sender
 from opsrepo.device.memory.access import space_of
 from opsrepo.device.memory.spaces import Space
 from opsrepo.device.pipes import Pipe
@@ -30,21 +33,46 @@ ADD = 1
 _ATOMICS = {ADD: "SetAtomicAdd", 2: "SetAtomicMax", 3: "SetAtomicMin"}
 
 
-def write(core: Core, mm: Multiplier, sums: Sums, c: Matrix, atomic: int, sequential: bool) -> Work[Block]:
+def write(core: Core, mm: Multiplier, sums: Sums, c: Matrix, atomic: int, sequential: bool) -> Work[None]:
     """`c` is the whole matrix, or has the tile at its start if `sequential`."""
     rows, columns, _ = sums.tile
-    block = c.block(range(len(rows)), range(len(columns))) if sequential else c.block(rows, columns)
+    place = (range(len(rows)), range(len(columns))) if sequential else (rows, columns)
     if "C" in mm.settings.callbacks:
-        yield from _write_by_callback(core, mm, sums, block, atomic)
+        yield from _write_by_callback(core, mm, sums, c.block(*place), atomic)
     else:
         words = yield from _quantisation_words(core, mm, sums)
         core.order(Pipe.M, Pipe.FIX)
-        core.drain(Pipe.FIX)
-        yield Stage(Pipe.FIX, lambda call: _store(call, mm, sums, block, atomic, words))
+        for part in (
+            _halves(mm, c, *place) if mm.settings.splits_results else [_Part(c.block(*place), WHOLE, mm.receiver)]
+        ):
+            core.drain(Pipe.FIX)
+            yield Stage(Pipe.FIX, partial(_store, mm, sums, part, atomic, words))
     if atomic:
         core.registers["atomic_operation"] = ""
     hand_back(core, Pipe.FIX, Pipe.M)
-    return block
+
+
+class _Part(NamedTuple):
+    block: Block
+    of_tile: tuple[slice, slice]
+    receiver: int
+
+
+def _halves(mm: Multiplier, c: Matrix, rows: range, columns: range) -> Iterator[_Part]:
+    """Both go to the same place in their cores' UB."""
+    if c.group or c.transposed or space_of(c.tensor) is not Space.UB:
+        lacking("a result that two vector cores share, unless it is ND and in UB")
+    by_columns = mm.settings.policy == "SplitNMatmulPolicy"
+    if by_columns and (rows.start or columns.start):
+        raise Fault(MISUSE, "SplitNMatmulPolicy needs a share that is one base tile")
+    cut = columns if by_columns else rows
+    half = ceil_div(len(cut), 2)
+    for receiver, own in enumerate((slice(half), slice(half, None))):
+        placed = range(cut.start // 2, cut.start // 2 + len(cut[own]))
+        if placed and by_columns:
+            yield _Part(c._replace(pitch=c.pitch // 2).block(rows, placed), (slice(None), own), receiver)
+        elif placed:
+            yield _Part(c.block(placed, columns), (own, slice(None)), receiver)
 
 
 def _atomic_registers(core: Core, mm: Multiplier, atomic: int) -> None:
@@ -53,16 +81,21 @@ def _atomic_registers(core: Core, mm: Multiplier, atomic: int) -> None:
         core.registers.update(atomic_operation=operation, atomic_dtype=dtype, atomic_site=core.plan.site)
 
 
-def _store(call: Call, mm: Multiplier, sums: Sums, block: Block, atomic: int, words: Array | None) -> Step:
-    settings, dtype = mm.settings, mm.settings.c.dtype
+def _store(mm: Multiplier, sums: Sums, part: _Part, atomic: int, words: Array | None, call: Call) -> Step:
+    settings, dtype, block = mm.settings, mm.settings.c.dtype, part.block
     _atomic_registers(call.volatile(), mm, atomic)
-    target = sums.write(call, block)
+    target = sums.write(call, block, part=part.of_tile)
     mode = atomic_mode(call, target)
+    send = sender(call, target, part.receiver) if target.space is Space.UB else None
 
     def run(core: Core) -> None:
         assert sums.values is not None
-        values = block.stored(quantise(sums.values, dtype, settings.soc, words, settings.options.enableRelu))
-        if mode is None:
+        values = block.stored(
+            quantise(sums.values, dtype, settings.soc, words, settings.options.enableRelu)[part.of_tile]
+        )
+        if send:
+            send(core, np.ascontiguousarray(values).view(np.uint8))
+        elif mode is None:
             target.load().view(dtype)[...] = values
         else:
             place = target.load().view(mode[1])
@@ -79,7 +112,7 @@ def _quantisation_words(core: Core, mm: Multiplier, sums: Sums) -> Work[Array | 
         raise Fault("unsupported", message)
     is_plain = any(name == "NoQuant" or MODES[name].words == "none" for name in modes)
     # Where no scale is needed, only products of 8-bit floats heed one.
-    if is_plain and not (is_set and settings.a.dtype.name.startswith("float8")):
+    if is_plain and not (is_set and settings.a.dtype.itemsize == 1 and mm.sum_dtype.kind == "f"):
         return None
     if not is_set:
         message = f"this Matmul makes {settings.c.dtype} from {settings.a.dtype}, and has no scale"

@@ -74,7 +74,8 @@ constexpr isa::MatmulOptions OptionsOf(const MatmulConfig& c)
             c.isBiasBatch, c.enableSetBias, c.enableSetTail, c.enableQuantVector, c.enableGetTensorC, c.enableSetOrgShape,
             c.enableInit, c.iterateMode, c.intraBlockPartSum, static_cast<int32_t>(c.iterateOrder),
             c.scheduleType == ScheduleType::OUTER_PRODUCT, c.isPartialOutput, c.enableMixDualMaster, c.isEnableChannelSplit,
-            c.enableRelu, c.decompMode != DecompressionMode::DECOMP_NONE, c.isCO1Shared, c.baseMN};
+            c.enableRelu, c.decompMode != DecompressionMode::DECOMP_NONE, c.isCO1Shared * c.sharedCO1BufferSize,
+            c.baseMN, c.enableEnd};
 }
 
 inline const TCubeTiling* Merged(const TCubeTiling* given, const MatmulConfig&, TCubeTiling&) { return given; }
@@ -190,7 +191,7 @@ public:
     template <bool = true>
     MatrixOffset GetOffsetC(OPSREPO_SITE) { return isa::MatmulLacks("GetOffsetC", site), MatrixOffset{}; }
     void End(OPSREPO_SITE) { isa::MatmulEnd(Id(site), site); }
-    void SetSubBlockIdx(uint8_t index) { subBlock = index; }
+    void SetSubBlockIdx(uint8_t index, OPSREPO_SITE) { isa::MatmulSetSubBlockIdx(Open(site), subBlock = index, site); }
     uint8_t GetSubBlockIdx() const { return subBlock; }
 
 protected:
