@@ -167,7 +167,8 @@ def in_c_api(declaration: object) -> bool:
 def _import_families(c_api: bool) -> None:
     package = importlib.import_module("opsrepo.device.isa")
     for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-        if (".c_api." in module.name) == c_api:
+        # Of Matmul's modules, one declares and imports what it needs.
+        if (".c_api." in module.name) == c_api and not re.search(r"\.matmul\.(?!calls$)", module.name):
             importlib.import_module(module.name)
 
 

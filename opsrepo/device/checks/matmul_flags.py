@@ -2,7 +2,7 @@
 
 from opsrepo.device.checks import Checker
 from opsrepo.device.core import Core
-from opsrepo.device.isa.matmul.registration import Objects
+from opsrepo.device.isa.matmul.objects import Objects
 from opsrepo.device.observer import Subject
 from opsrepo.device.pipes import Pipe
 

@@ -8,7 +8,8 @@ from opsrepo.device.findings import Fault
 from opsrepo.device.isa.cube.layouts import SIDE, c0_of
 from opsrepo.device.isa.matmul.computing import compute
 from opsrepo.device.isa.matmul.matrices import Matrix
-from opsrepo.device.isa.matmul.multiplier import MISUSE, Inputs, Multiplier, Writing
+from opsrepo.device.isa.matmul.multiplier import Inputs, Multiplier, Writing
+from opsrepo.device.isa.matmul.objects import MISUSE
 from opsrepo.device.isa.matmul.settings import Operand, Tiling, lacking
 from opsrepo.device.isa.matmul.stages import Work
 from opsrepo.device.isa.matmul.sums import Sums

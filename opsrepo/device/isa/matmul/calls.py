@@ -1,45 +1,47 @@
-"""The instructions that the methods in sdk/kernel/include/opsrepo/matmul issue. They touch no data: their stages do."""
+"""The instructions that the methods in sdk/kernel/include/opsrepo/matmul issue. They touch no data: their stages do.
+
+The rest of this package is imported when a kernel first has a Matmul, so that other launches start sooner.
+"""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TYPE_CHECKING, Any
 
 from opsrepo.device.call import Call
 from opsrepo.device.core import Core
 from opsrepo.device.declarations import DTypes, internal_bookkeeping
-from opsrepo.device.isa.matmul.client import Client
-from opsrepo.device.isa.matmul.direct import Idle
-from opsrepo.device.isa.matmul.multiplier import Given, Original
-from opsrepo.device.isa.matmul.registration import Objects, check_has_cube_cores, leave, new_object, register
+from opsrepo.device.isa.matmul.objects import Given, Objects, Original
 from opsrepo.device.isa.matmul.settings import TILING_FIELDS, Settings, Tiling, lacking
 from opsrepo.device.isa.matmul.stages import Job, begin, pinned
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
+from opsrepo.device.topology import CUBE
 from opsrepo.device.values import LocalTensor
 
-Kind = TypeVar("Kind", bound=Idle)
+if TYPE_CHECKING:
+    from opsrepo.device.isa.matmul.direct import Idle
 
 _GLOBAL, _LOCAL = "__gm__ uint8_t*", "const AscendC::LocalTensor<uint8_t>&"
 _SPLIT_CORES = DTypes("*", ascend310p="", ascend310b="", kirin9020="")
 
 
-def _method(
-    name: str,
-    parameters: str = "",
-    kind: type[Kind] = Idle,  # type: ignore[assignment]
-) -> Callable[[Callable[[Call, Core, Kind], Job | None]], None]:
-    """Declares Matmul<name> for an object of that kind. `TENSOR` is either kind of tensor. The job may be None."""
+_Method = Callable[[Call, Core, Any], Job | None]
+
+
+def _method(name: str, parameters: str = "", for_clients: bool = False) -> Callable[[_Method], None]:
+    """Declares Matmul<name>. `TENSOR` is either kind of tensor. One `for_clients` does nothing on a cube core."""
     tensors = (_GLOBAL, _LOCAL) if "TENSOR" in parameters else ("",)
     listed = ", ".join(filter(None, ["uint32_t handle", parameters]))
     forms = [f"void Matmul{name}({listed.replace('TENSOR', each)})" for each in tensors]
 
-    def declare(carry_out: Callable[[Call, Core, Kind], Job | None]) -> None:
+    def declare(carry_out: _Method) -> None:
         @internal_bookkeeping(*forms)
         def plan(call: Call) -> Step:
             call.plan.name = name
 
             def run(core: Core) -> None:
                 target = core.unit(Objects)[call.handle]
-                begin(core, (carry_out(call, core, target) if isinstance(target, kind) else None) or _nothing(), name)
+                is_left_out = for_clients and core.place.kind is CUBE
+                begin(core, (None if is_left_out else carry_out(call, core, target)) or _nothing(), name)
 
             return run
 
@@ -53,6 +55,8 @@ def _nothing() -> Job:
 
 @internal_bookkeeping("uint32_t MatmulOpen(uint32_t handle, const MatmulSettings& settings)", dtypes=_SPLIT_CORES)
 def open_object(call: Call) -> Step:
+    from opsrepo.device.isa.matmul.registration import new_object
+
     core = call.volatile()
     by_handle, handle = core.unit(Objects).by_handle, call.handle
     if handle not in by_handle:
@@ -62,7 +66,7 @@ def open_object(call: Call) -> Step:
 
 
 @_method("Init", f"const int32_t tiling[{len(TILING_FIELDS)}], bool registers")
-def init(call: Call, core: Core, mm: Idle) -> None:
+def init(call: Call, core: Core, mm: "Idle") -> None:
     tiling = Tiling(**dict(zip(TILING_FIELDS, call.tiling, strict=True))) if call.tiling else None
     if call.registers and mm.settings.is_client:
         registered = core.unit(Objects).registered
@@ -73,17 +77,23 @@ def init(call: Call, core: Core, mm: Idle) -> None:
 
 @internal_bookkeeping(f"void MatmulRegister({_GLOBAL} workspace)")
 def register_objects(call: Call) -> Step:
+    from opsrepo.device.isa.matmul.registration import register
+
     return lambda core: begin(core, register(core, pinned(call.workspace, core)), "REGIST_MATMUL_OBJ")
 
 
 @internal_bookkeeping("void MatmulQuit()")
 def quit_serving(call: Call) -> Step:
+    from opsrepo.device.isa.matmul.registration import leave
+
     return leave
 
 
 @internal_bookkeeping("void MatmulLeave()", dtypes=_SPLIT_CORES)
 def leave_to_cube_cores(call: Call) -> Step:
     """Under ASCENDC_CUBE_ONLY, vector cores return at REGIST_MATMUL_OBJ."""
+    from opsrepo.device.isa.matmul.registration import check_has_cube_cores
+
     return check_has_cube_cores
 
 
@@ -103,7 +113,7 @@ def found_count(call: Call) -> Step:
 
 
 @_method("SetTensor", "MatmulRole role, TENSOR tensor, bool transposed")
-def set_tensor(call: Call, core: Core, mm: Idle) -> Job | None:
+def set_tensor(call: Call, core: Core, mm: "Idle") -> Job | None:
     tensor = pinned(call.tensor, core)._replace(name=call.role)
     if isinstance(tensor, LocalTensor):
         return mm.give_local(core, call.role, tensor, call.transposed)
@@ -146,21 +156,26 @@ _method("IterateBatch", "TENSOR C, const MatmulWriting& writing, const MatmulBat
 
 
 @_method("GetTensorCTwice", f"{_GLOBAL} C, {_LOCAL} copy, const MatmulWriting& writing")
-def get_tile_twice(call: Call, core: Core, mm: Idle) -> Job:
+def get_tile_twice(call: Call, core: Core, mm: "Idle") -> Job:
+
     c = pinned(call.C, core)
     if not isinstance(mm, Client) or isinstance(c, LocalTensor):
         lacking("GetTensorC into both global memory and UB, unless a vector core calls it")
     return mm.get_tile_twice(core, c, call.copy, call.writing)
 
 
-_method("IterateNBatch", "uint32_t loops, const MatmulWriting& writing, const MatmulBatches& batches", Client)(
-    lambda call, core, mm: mm.iterate_batches(core, call.loops, call.writing, call.batches)
+_method(
+    "IterateNBatch", "uint32_t loops, const MatmulWriting& writing, const MatmulBatches& batches", for_clients=True
+)(lambda call, core, mm: mm.iterate_batches(core, call.loops, call.writing, call.batches))
+_method("FindTile", for_clients=True)(lambda call, core, mm: mm.find_tile(core))
+_method("FindBatch", "uint32_t a, uint32_t b", for_clients=True)(
+    lambda call, core, mm: mm.find_batch(core, call.a, call.b)
 )
-_method("FindTile", kind=Client)(lambda call, core, mm: mm.find_tile(core))
-_method("FindBatch", "uint32_t a, uint32_t b", Client)(lambda call, core, mm: mm.find_batch(core, call.a, call.b))
-_method("AsyncGetTensorC", f"{_LOCAL} C", Client)(lambda call, core, mm: mm.fetch_tile(core, call.C, waits=False))
-_method("GetBatchTensorC", f"{_LOCAL} C, uint32_t a, uint32_t b", Client)(
+_method("AsyncGetTensorC", f"{_LOCAL} C", for_clients=True)(
+    lambda call, core, mm: mm.fetch_tile(core, call.C, waits=False)
+)
+_method("GetBatchTensorC", f"{_LOCAL} C, uint32_t a, uint32_t b", for_clients=True)(
     lambda call, core, mm: mm.fetch_batch(core, call.C, call.a, call.b)
 )
-_method("WaitIterateAll", kind=Client)(lambda call, core, mm: mm.await_result(core))
-_method("WaitIterateBatch", kind=Client)(lambda call, core, mm: mm.await_result(core))
+_method("WaitIterateAll", for_clients=True)(lambda call, core, mm: mm.await_result(core))
+_method("WaitIterateBatch", for_clients=True)(lambda call, core, mm: mm.await_result(core))

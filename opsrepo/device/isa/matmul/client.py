@@ -19,7 +19,8 @@ from opsrepo.device.isa.matmul.messages import (
     post,
     raise_flag,
 )
-from opsrepo.device.isa.matmul.multiplier import MISUSE, Given, Multiplier, Original, Writing
+from opsrepo.device.isa.matmul.multiplier import Multiplier, Writing
+from opsrepo.device.isa.matmul.objects import MISUSE, Given, Original
 from opsrepo.device.isa.matmul.settings import Settings, Tiling, lacking
 from opsrepo.device.isa.matmul.stages import Job, Stage, Work
 from opsrepo.device.isa.operands import ceil_div
@@ -83,15 +84,14 @@ class Client(Idle):
             raise Fault(MISUSE, "this Matmul was not given to REGIST_MATMUL_OBJ, so no cube core serves it", advice)
         return self.place
 
-    def _post(self, core: Core, request: _Request, pipe: Pipe | None = None) -> None:
+    def _post(self, core: Core, request: _Request) -> None:
         key, self._gathered = (core.place.sub_block, self._place), _Gathered()
         if self.settings.options.enableMixDualMaster or (self._is_paired and core.place.sub_block):
             return
-        if pipe is None:
-            # ascend950 writes its messages with the scalar unit, and waits for copies only if an operand came from UB.
-            operands = (self.settings.a, self.settings.b, self.settings.bias)
-            follows_copies = any(each.comes_from_ub or each.space is not Space.GM for each in operands)
-            pipe = Pipe.MTE3 if follows_copies or not self.settings.is_950 else Pipe.S
+        # ascend950 writes its messages with the scalar unit, and waits for copies only if an operand came from UB.
+        operands = (self.settings.a, self.settings.b, self.settings.bias)
+        follows_copies = any(each.comes_from_ub or each.space is not Space.GM for each in operands)
+        pipe = Pipe.MTE3 if follows_copies or not self.settings.is_950 else Pipe.S
         post(core, lambda cube: request(cube, exchange_of(cube).served[key]), pipe)
 
     def _post_alone(self, core: Core, name: str, request: _Request) -> None:
@@ -151,9 +151,7 @@ class Client(Idle):
         if not self._is_async and self.place is not None:
             self._post(core, lambda cube, mm: mm.end(cube))
 
-    def _compute(
-        self, core: Core, request: Callable[[Core, Multiplier], Work[object]], pipe: Pipe | None = None
-    ) -> Work[None]:
+    def _compute(self, core: Core, request: Callable[[Core, Multiplier], Work[object]]) -> Work[None]:
         """Sends what was gathered, and then the request."""
         gathered, options, scalar, data_word = self._gathered, self.settings.options, self._scalar, self._data_word
         if not options.iterateMode & _MODES[name := core.plan.name]:
@@ -174,7 +172,7 @@ class Client(Idle):
             yield from request(cube, mm)
 
         yield from self._spoil_message_bytes(core)
-        self._post(core, carry_out, pipe)
+        self._post(core, carry_out)
 
     def _spoil_message_bytes(self, core: Core) -> Work[None]:
         """Messages are put together at the very end of UB."""
@@ -223,7 +221,7 @@ class Client(Idle):
         if operand.format != "ND_ALIGN":
             yield from staging.fetch(c, source)
         else:
-            # The toolkit reads rows that follow each other closely, so padding shows as wrong values.
+            # As in the toolkit, the rows are taken to have been written one after the other.
             row, height = operand.bytes_of(t.singleCoreN), t.singleCoreM
             size = height * round_up(row)
             for number in range(c.nbytes // size if operand.layout != "NONE" else 1):

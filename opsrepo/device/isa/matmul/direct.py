@@ -6,7 +6,8 @@ from opsrepo.device.findings import Fault
 from opsrepo.device.isa.matmul.batches import Batches, iterate_batch
 from opsrepo.device.isa.matmul.iterating import check_order_is_known, get_tile, iterate, iterate_all
 from opsrepo.device.isa.matmul.messages import await_arrivals, clients_of, raise_flag
-from opsrepo.device.isa.matmul.multiplier import MISUSE, Given, Multiplier, Original, Writing
+from opsrepo.device.isa.matmul.multiplier import Multiplier, Writing
+from opsrepo.device.isa.matmul.objects import MISUSE, Given, Original
 from opsrepo.device.isa.matmul.settings import Settings, Tiling, lacking
 from opsrepo.device.isa.matmul.stages import Job, Work
 from opsrepo.device.memory.access import space_of

@@ -6,7 +6,8 @@ from opsrepo.device.core import Core
 from opsrepo.device.findings import Fault
 from opsrepo.device.isa.cube.layouts import SIDE
 from opsrepo.device.isa.matmul.computing import compute, write_to_l0c
-from opsrepo.device.isa.matmul.multiplier import MISUSE, Multiplier
+from opsrepo.device.isa.matmul.multiplier import Multiplier
+from opsrepo.device.isa.matmul.objects import MISUSE
 from opsrepo.device.isa.matmul.settings import lacking
 from opsrepo.device.isa.matmul.stages import Work
 from opsrepo.device.isa.matmul.sums import Sums

@@ -13,6 +13,7 @@ from opsrepo.device.isa.cube.layouts import SIDE, c0_of
 from opsrepo.device.isa.cube.product import accumulator_of
 from opsrepo.device.isa.matmul.buffers import reserve
 from opsrepo.device.isa.matmul.matrices import Matrix
+from opsrepo.device.isa.matmul.objects import MISUSE, Given, Original
 from opsrepo.device.isa.matmul.settings import Operand, Settings, Tiling
 from opsrepo.device.isa.matmul.sums import Sums
 from opsrepo.device.isa.matmul.tiles import Shape, Tile, base_tiles
@@ -21,24 +22,7 @@ from opsrepo.device.memory.access import space_of
 from opsrepo.device.memory.spaces import Space
 from opsrepo.device.values import BLOCK, INT4, Site, Tensor, round_up
 
-MISUSE = "matmul-use"
 _LONGEST_ROW = 65535
-
-
-class Given(NamedTuple):
-    tensor: Tensor
-    transposed: bool = False
-
-
-class Original(NamedTuple):
-    """The shapes of the whole matrices."""
-
-    m: int
-    n: int
-    ka: int
-    kb: int
-    kc: int = 0
-    """C's row, if that is not `n`."""
 
 
 class Inputs(NamedTuple):

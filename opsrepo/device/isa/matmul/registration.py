@@ -1,6 +1,4 @@
-"""A core's Matmul objects, and REGIST_MATMUL_OBJ."""
-
-from dataclasses import dataclass, field
+"""REGIST_MATMUL_OBJ, and which kind of object a core gets."""
 
 import numpy as np
 
@@ -10,7 +8,8 @@ from opsrepo.device.findings import Fault
 from opsrepo.device.isa.matmul.client import Client
 from opsrepo.device.isa.matmul.direct import Direct, DualMaster, Idle
 from opsrepo.device.isa.matmul.messages import clients_of, exchange_of, post, serve
-from opsrepo.device.isa.matmul.multiplier import MISUSE, Multiplier
+from opsrepo.device.isa.matmul.multiplier import Multiplier
+from opsrepo.device.isa.matmul.objects import MISUSE, Objects
 from opsrepo.device.isa.matmul.settings import Settings
 from opsrepo.device.isa.matmul.stages import Job, Stage
 from opsrepo.device.isa.matmul.tscm import relay
@@ -18,29 +17,11 @@ from opsrepo.device.memory.spaces import Space
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
 from opsrepo.device.topology import CUBE
-from opsrepo.device.values import GlobalTensor, Site, Tensor
+from opsrepo.device.values import GlobalTensor, Tensor
 
 MOST_OBJECTS = 4
 _MESSAGE_AREA_BYTES = 32 * 1024
 """Each block's, at the start of the system's workspace."""
-
-
-@dataclass
-class Objects:
-    by_handle: dict[int, Idle] = field(default_factory=dict)
-    registered: list[Idle] = field(default_factory=list)
-    site: Site | None = None
-    """Of REGIST_MATMUL_OBJ, while the cube core serves."""
-
-    def __getitem__(self, handle: int) -> Idle:
-        if handle not in self.by_handle:
-            raise Fault(MISUSE, "this Matmul is used before REGIST_MATMUL_OBJ or Init")
-        return self.by_handle[handle]
-
-    @property
-    def flags(self) -> range:
-        """The cross-core flags that the objects use."""
-        return range(2 * len(self.registered) if self.site else 0)
 
 
 def new_object(core: Core, settings: Settings) -> Idle:

@@ -15,7 +15,8 @@ from opsrepo.device.isa.matmul.buffers import work_space
 from opsrepo.device.isa.matmul.callbacks import call_back
 from opsrepo.device.isa.matmul.computing import write_to_l0c
 from opsrepo.device.isa.matmul.matrices import Block, Matrix
-from opsrepo.device.isa.matmul.multiplier import MISUSE, Multiplier
+from opsrepo.device.isa.matmul.multiplier import Multiplier
+from opsrepo.device.isa.matmul.objects import MISUSE
 from opsrepo.device.isa.matmul.settings import lacking
 from opsrepo.device.isa.matmul.stages import Stage, Work, hand_back
 from opsrepo.device.isa.matmul.sums import WHOLE, Sums

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernel_operator.h"
+#include "opsrepo/internal/rounding.h"
 
 enum class CubeFormat { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR, ROW_MAJOR = ND, COLUMN_MAJOR = 8 };
 enum class LayoutMode { NONE, BSNGD, SBNGD, BNGS1S2, NORMAL };
