@@ -83,7 +83,9 @@ def test_there_is_none_before_it_is_given_memory(kernels):
     assert kernels.launch("unready").places == [("queue", kernels.line("unready"))]
 
 
-@pytest.mark.parametrize(("soc", "words"), [("ascend910b", "cannot keep an SPM buffer"), ("ascend310p", "cube unit")])
+@pytest.mark.parametrize(
+    ("soc", "words"), [("ascend910b", "cannot keep an SPM buffer"), ("ascend310p", "not emulated")]
+)
 def test_one_in_l1_fails_by_name(kernels, soc, words):
     [finding] = kernels.launch("in_l1", soc=soc).findings
     assert finding.kind == "unsupported" and words in finding.message
