@@ -26,12 +26,12 @@ def stored(spec: TensorSpec, is_output: bool) -> TensorSpec:
 
 def reshaped(spec: TensorSpec, shape: tuple[int, ...]) -> TensorSpec:
     changed = replace(spec, shape=shape)
-    return _with_strips(changed, width) if (width := _strip_width(spec)) else changed
+    return _with_strips(changed, width) if (width := strip_width(spec)) else changed
 
 
 def to_fractals(array: NDArray[Any], spec: TensorSpec) -> NDArray[Any]:
     """The padding is zeros. An array that has the shape of the storage is taken to be laid out already."""
-    if not (width := _strip_width(spec)) or array.shape == spec.storage_shape:
+    if not (width := strip_width(spec)) or array.shape == spec.storage_shape:
         return array
     *batch, rows, columns = _as_matrices(spec.shape)
     padded = np.zeros((*batch, rows + -rows % _ROWS, columns + -columns % width), array.dtype)
@@ -41,7 +41,7 @@ def to_fractals(array: NDArray[Any], spec: TensorSpec) -> NDArray[Any]:
 
 
 def from_fractals(array: NDArray[Any], spec: TensorSpec) -> NDArray[Any]:
-    if not (width := _strip_width(spec)):
+    if not (width := strip_width(spec)):
         return array
     *batch, strips, blocks, _, _ = array.shape
     rows, columns = _as_matrices(spec.shape)[-2:]
@@ -51,7 +51,7 @@ def from_fractals(array: NDArray[Any], spec: TensorSpec) -> NDArray[Any]:
 
 def is_padding(spec: TensorSpec, first: int, count: int) -> NDArray[np.bool_]:
     """For each of these bytes of the storage: whether it belongs to no element."""
-    if not (width := _strip_width(spec)):
+    if not (width := strip_width(spec)):
         return np.zeros(count, np.bool_)
     rows, columns = _as_matrices(spec.shape)[-2:]
     line, within = np.divmod(np.arange(first, first + count) * 8 // spec.dtype.bits, width)
@@ -68,7 +68,7 @@ def _with_strips(spec: TensorSpec, width: int) -> TensorSpec:
     return replace(spec, storage_shape=(*batch, -(-columns // width), -(-rows // _ROWS), _ROWS, width))
 
 
-def _strip_width(spec: TensorSpec) -> int:
+def strip_width(spec: TensorSpec) -> int:
     """0 unless the storage is that of its shape in fractals."""
     width = spec.storage_shape[-1] if is_nz(spec.format) and spec.storage_shape else 0
     return width if width > 0 and _with_strips(spec, width) == spec else 0

@@ -1,5 +1,6 @@
 """The built-in layer and the type rules, with no C++."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import ml_dtypes
@@ -143,6 +144,21 @@ def test_a_negative_index_fails_unless_it_was_allowed(name, arguments):
     bench = Bench()
     with pytest.raises(CallError, match="index -1 is negative"):
         bench.values(bench.call(name, *arguments))
+
+
+@pytest.mark.parametrize(("name", "width"), [("TransData", 8), ("TransDataSpecial", 16)])
+def test_a_matrix_goes_into_fractals_and_back(name, width):
+    bench, matrix = Bench(), np.arange(1, 61, dtype=np.float32).reshape(3, 20)
+    nz = bench.call(name, matrix, 29, 0)
+    assert (nz.shape, nz.format, nz.storage_shape) == ((3, 20), "FRACTAL_NZ", (-(-20 // width), 1, 16, width))
+    assert bench.call(name, nz, 29, 0) is nz
+    stored = bench.call(
+        "CopyNpuToNpu", replace(nz.reshaped(nz.storage_shape), format="ND"), np.ones(nz.storage_shape, "f")
+    )
+    assert np.array_equal(bench.values(bench.call(name, nz, 2, 0)), matrix)
+    assert bench.storage(stored)[16 // width, 0, 2, :5].tolist() == [57, 58, 59, 60, 0]
+    with pytest.raises(CallError, match="not ND to NC1HWC0"):
+        bench.call(name, matrix, 3, 0)
 
 
 def test_a_uniform_float16_stays_below_one():

@@ -22,6 +22,7 @@ from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Step, Strided
 from opsrepo.device.values import BLOCK, Array, LocalTensor, Tensor
 
+enum("UFMode_t", "UFMode0 UFMode2=2 UFMode3", namespace="", scoped=False, base="uint8_t")  # values of unitFlag
 enum(
     "QuantMode_t",
     """NoQuant F322F16 VQF322HIF8_PRE QF322HIF8_PRE VQF322HIF8_PRE_HYBRID QF322HIF8_PRE_HYBRID VREQ8=8 REQ8 VDEQF16
