@@ -109,6 +109,22 @@ KERNEL(through_ub) {
     }
     mm.End();
 }
+KERNEL(other_ways_out) {
+    Bench bench; TCubeTiling t = TilingOf(d);
+    Matmul<Half, Half, ToUb> mm;
+    REGIST_MATMUL_OBJ(&bench.pipe, SYSTEM, mm);
+    auto tile = bench.New<float>(512);
+    mm.Init(&t), mm.SetWorkspace(CACHE, 0), Give(mm, a, b);
+    if (SWITCH(0) == 0) mm.IterateAll(tile);
+    if (SWITCH(0) == 1) mm.Iterate(), mm.GetTensorC(Global<float>(CACHE), tile), mm.End();
+    if (SWITCH(0) == 2) mm.Iterate<false>(), mm.AsyncGetTensorC(tile), mm.WaitGetTensorC();
+    if (SWITCH(0) == 3) mm.Iterate<false>(), DataCopy(tile, mm.GetTensorC<false>(), 512), PipeBarrier<PIPE_ALL>();
+    Abs(tile, tile, 512), bench.Out(c, tile, 512);
+}
+KERNEL(column_sums) {
+    ON_CUBE(MatmulImpl<InGm<half, false, CubeFormat::SCALAR>, Half, Float>);
+    mm.Init(&t), mm.SetTensorA(half(2)), mm.SetTensorB(Global<half>(b)), mm.IterateAll(Global<float>(c));
+}
 template <TPosition From>
 void ThroughTscm(GM_ADDR a, GM_ADDR b, GM_ADDR c, GM_ADDR d) {
     Bench bench; TCubeTiling t = TilingOf(d);
@@ -145,6 +161,16 @@ void Batches(GM_ADDR a, GM_ADDR b, GM_ADDR c, GM_ADDR d) {
     if (t.isBias) mm.SetBias(Global<float>(BIAS));
     SWITCH(2) ? mm.IterateNBatch(SWITCH(2), SWITCH(0), SWITCH(1), false)
               : mm.IterateBatch(Global<float>(c), SWITCH(0), SWITCH(1), false);
+}
+KERNEL(batches_into_ub) {
+    Bench bench; TCubeTiling t = TilingOf(d);
+    using Operand = InGm<half, false, CubeFormat::ND, LayoutMode::BNGS1S2>;
+    using Result = MatmulType<TPosition::VECIN, CubeFormat::ND, float, false, LayoutMode::BNGS1S2>;
+    Matmul<Operand, Operand, Result, Float, LOOPED> mm;
+    REGIST_MATMUL_OBJ(&bench.pipe, SYSTEM, mm, &t);
+    auto pair = bench.New<float>(512);
+    Give(mm, a, b), mm.SetWorkspace(CACHE, 0), mm.IterateNBatch<false>(2, 2, 2, false);
+    for (int at : {0, 2048}) mm.GetBatchTensorC<false>(pair, 2, 2), bench.Out(c + at, pair, 512);
 }
 KERNEL(normal) { Batches<LayoutMode::NORMAL, LayoutMode::NORMAL>(a, b, c, d); }
 KERNEL(heads) { Batches<LayoutMode::BSNGD, LayoutMode::BNGS1S2>(a, b, c, d); }
@@ -286,6 +312,18 @@ def test_operands_and_results_in_ub(kernels, is_async):
     np.testing.assert_array_equal(c, 2 * times(a, b).reshape(6, 16, 3, 32).transpose(2, 0, 1, 3))
 
 
+@pytest.mark.parametrize("way", range(4))
+def test_the_other_ways_into_ub(kernels, way):
+    a, b = numbers((16, 40)), numbers((40, 32))
+    kernels.run("other_ways_out", a, b, c := out((16, 32)), setting(16, 32, 40, way), **ONE_TO_ONE)
+    np.testing.assert_array_equal(c, abs(times(a, b)))
+
+
+def test_a_scalar_a_sums_the_columns(kernels):
+    kernels.run("column_sums", None, B, c := out(N), setting(1, N, K), **CUBE)
+    np.testing.assert_array_equal(c, 2 * B.sum(0))
+
+
 @pytest.mark.parametrize("from_ub", [0, 1])
 def test_each_vector_core_has_its_own_tscm(kernels, from_ub):
     a, c = numbers((2, M, K)), out((2, M, N))
@@ -312,6 +350,13 @@ def test_heads_in_a_loop_of_batches(kernels):
     d = setting(5, 9, 16, 3, 1, 4, BatchNum=3, **layouts(a.shape, b.shape, (2, 5, 2, 3, 9)))
     kernels.run("heads", a, b, c, d, **ONE_TO_ONE)
     np.testing.assert_array_equal(c, np.einsum("bsngd,btnd->bngst", a, b[:, :, :, 0], dtype=float))
+
+
+def test_batches_are_taken_as_they_come(kernels):
+    a, b = numbers((2, 4, 16, 16))
+    d = setting(16, 16, 16, BatchNum=2, **layouts(*[(1, 16, 4, 1, 16)] * 3))
+    kernels.run("batches_into_ub", a, b, c := out(a.shape), d, **ONE_TO_ONE)
+    np.testing.assert_array_equal(c, times(a, b))
 
 
 def test_sequences_with_groups_summed(kernels):

@@ -12,12 +12,14 @@ def failure(build_kernels, tmp_path, source):
 
 
 def test_apis_that_we_lack_are_named_at_their_lines(build_kernels, tmp_path):
-    source = "KERNEL(k) {\nMmad(1);\nAscendC::MicroAPI::RegTensor<float> r;\nAscendC::Teleport(2);\nMmad(3); Mine();\n}"
+    source = (
+        "KERNEL(k) {\nMmadMx(1);\nAscendC::MicroAPI::RegTensor<float> r;\nAscendC::Teleport(2);\nMmadMx(3); Mine();\n}"
+    )
     error = failure(build_kernels, tmp_path, source)
     assert [(finding.kind, finding.file, finding.line, finding.message) for finding in error.findings] == [
         ("unsupported", str(tmp_path / "kernels.cpp"), line, message)
         for line, message in [
-            (2, "Mmad is for the cube unit, which opsrepo does not emulate"),
+            (2, "MmadMx is for a part of the cube unit, which opsrepo does not emulate"),
             (3, "MicroAPI is for register-level programming, which opsrepo does not emulate"),
             (4, "opsrepo has no AscendC::Teleport"),
         ]
@@ -63,8 +65,8 @@ def test_so_is_a_tiling_for_the_cube_unit(compiler, tmp_path):
     source.write_text("Conv3DTiling tiling;\nPrelu own;\n")
     with pytest.raises(MissingApi) as raised:
         compile_host_source(compiler, source, tmp_path / "a.o", tmp_path, [])
-    assert [(finding.line, finding.message[:33]) for finding in raised.value.findings] == [
-        (1, "Conv3DTiling is for the cube unit")
+    assert [(finding.line, finding.message[:43]) for finding in raised.value.findings] == [
+        (1, "Conv3DTiling is for a part of the cube unit")
     ]
 
 

@@ -158,6 +158,8 @@ _method("IterateBatch", "TENSOR C, const MatmulWriting& writing, const MatmulBat
 @_method("GetTensorCTwice", f"{_GLOBAL} C, {_LOCAL} copy, const MatmulWriting& writing")
 def get_tile_twice(call: Call, core: Core, mm: "Idle") -> Job:
 
+    from opsrepo.device.isa.matmul.client import Client
+
     c = pinned(call.C, core)
     if not isinstance(mm, Client) or isinstance(c, LocalTensor):
         lacking("GetTensorC into both global memory and UB, unless a vector core calls it")
