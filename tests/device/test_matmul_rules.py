@@ -13,7 +13,8 @@ KERNELS = (
 KERNEL(tiling) {
     ON_CUBE(MatmulImpl<Half, Half, Float, Float, CFG_MDL>);
     mm.Init(&t);  // <- init
-    Give(mm, a, b), mm.IterateAll(Global<float>(c));
+    if (WRONG(1)) mm.SetBias(Global<float>(BIAS));
+    Give(mm, a, b), mm.IterateAll(Global<float>(c));  // <- biased
 }
 KERNEL(served) {
     TPipe pipe; TCubeTiling t = TilingOf(d);
@@ -146,7 +147,6 @@ def test_a_mistake_is_found_at_its_line(kernels, name, mistake, kind, mark, word
         ({"baseM": 256, "baseK": 128, "dbL0A": 2, "dbL0B": 2}, "131,072 bytes of L0A"),
         ({"baseN": 256, "baseK": 256}, "131,072 bytes of L0B"),
         ({"baseM": 128, "baseN": 256, "dbL0C": 2}, "262,144 bytes of L0C"),
-        ({"baseN": 512, "isBias": 1}, "2,048 bytes of the bias table"),
         ({"baseM": 24}, "baseM = 24"),
         ({"baseN": 40}, "baseN = 40"),
         ({"depthA1": 3}, "depthA1 = 3"),
@@ -160,6 +160,12 @@ def test_a_tiling_beyond_the_limits(kernels, fields, words):
     outcome = launch(kernels, "tiling", **fields)
     assert outcome.places == [("matmul-tiling", kernels.line("init"))], str(outcome)
     assert words in str(outcome)
+
+
+@pytest.mark.parametrize("fields", [{"baseN": 512}, {"stepKa": 510, "depthA1": 510}])
+def test_a_bias_needs_room_only_if_it_is_used(kernels, fields):
+    assert not launch(kernels, "tiling", isBias=1, **fields).findings
+    assert launch(kernels, "tiling", 1, isBias=1, **fields).places == [("matmul-tiling", kernels.line("biased"))]
 
 
 def test_a_tiling_may_fill_l0_exactly(kernels):

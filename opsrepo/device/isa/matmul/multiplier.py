@@ -17,7 +17,7 @@ from opsrepo.device.isa.matmul.objects import MISUSE, Given, Original
 from opsrepo.device.isa.matmul.settings import Operand, Settings, Tiling
 from opsrepo.device.isa.matmul.sums import Sums
 from opsrepo.device.isa.matmul.tiles import Shape, Tile, base_tiles
-from opsrepo.device.isa.matmul.tiling_rules import check_tiling, l0c_bytes, l1_bytes
+from opsrepo.device.isa.matmul.tiling_rules import check_room_for_bias, check_tiling, l0c_bytes, l1_bytes
 from opsrepo.device.memory.access import space_of
 from opsrepo.device.memory.spaces import Space
 from opsrepo.device.values import BLOCK, INT4, Site, Tensor, round_up
@@ -178,6 +178,7 @@ class Multiplier:
         if "bias" not in self.given or not self.settings.options.enableSetBias:
             return None
         self.settings.check_bias(self.sum_dtype)
+        check_room_for_bias(core, self.settings, self.tiling)
         if self.tiling.isBias <= 0:
             advice = "call EnableBias(true) on the tiler, so that the bias gets its buffers"
             core.complain(MISUSE, "this Matmul has a bias, but its tiling has isBias = 0", advice, about="bias")

@@ -22,6 +22,14 @@ def check_tiling(core: Core, settings: Settings, tiling: Tiling) -> None:
         core.complain(KIND, f"the Matmul's tiling {message}", about=number)
 
 
+def check_room_for_bias(core: Core, settings: Settings, t: Tiling) -> None:
+    """When one is used: a static tiling has isBias whether or not the kernel has a bias."""
+    for space, nbytes in ((Space.BIAS, t.baseN * SUM_BYTES), (Space.L1, sum(l1_bytes(settings, t).values()))):
+        if nbytes > (size := space.size(settings.soc)):
+            message = f"with its bias, the Matmul's tiling needs {nbytes:,} bytes of {space}, but there are {size:,}"
+            core.complain(KIND, message, about=space)
+
+
 def _breaches(settings: Settings, t: Tiling) -> Iterator[str]:
     soc, a, b = settings.soc, settings.a, settings.b
     cores = soc.vector_cores if settings.is_client else soc.cube_cores
@@ -41,8 +49,7 @@ def _breaches(settings: Settings, t: Tiling) -> Iterator[str]:
         (Space.L0A, "baseM, baseK and dbL0A", a.bytes_of(t.baseM * t.baseK) * copies),
         (Space.L0B, "baseN, baseK and dbL0B", b.bytes_of(t.baseN * t.baseK) * copies // (1 + b.is_sparse)),
         (Space.L0C, "baseM, baseN and dbL0C", l0c_bytes(settings, t)),
-        (Space.BIAS, "baseN and isBias", t.baseN * SUM_BYTES * (t.isBias > 0 and settings.options.enableSetBias)),
-        (Space.L1, "base shape, depths and batches", sum(l1_bytes(settings, t).values())),
+        (Space.L1, "base shape, depths and batches", sum(l1_bytes(settings, t)[name] for name in "AB")),
     ):
         if nbytes > space.size(soc):
             yield f"needs {nbytes:,} bytes of {space} for its {what}, but {soc.name} has {space.size(soc):,}"
