@@ -8,6 +8,7 @@ from pathlib import Path
 
 from opsrepo.build.borrowing import Borrowed, api_index
 from opsrepo.build.common import common_steps, included_common_steps
+from opsrepo.build.legacy_library import add_legacy_library
 from opsrepo.build.operator import OperatorBuild
 from opsrepo.build.step import Step, StepResult
 from opsrepo.codegen.aclnn import AclnnApi
@@ -97,10 +98,15 @@ class AclnnBuild:
     def library_step(self, dependencies: Sequence["AclnnBuild"]) -> Step:
         context = self.build.context
         objects = objects_of([self, *dependencies])
+
+        def link() -> StepResult:
+            link_api_library(context.compiler, objects, self.library)
+            return add_legacy_library(context.compiler, self.library)
+
         return Step(
             "link",
             f"{self.build.subject}/{API_LIBRARY}",
-            lambda: link_api_library(context.compiler, objects, self.library),
+            link,
             inputs=objects,
             outputs=[self.library],
             after=context.needs(ACL),

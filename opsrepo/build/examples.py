@@ -9,11 +9,15 @@ from pathlib import Path
 from opsrepo.build.operator import OperatorBuild
 from opsrepo.build.step import Step, StepResult
 from opsrepo.files import read_text
+from opsrepo.toolchain import opdev
 from opsrepo.toolchain.acl import ACL, ACL_INCLUDE, acl_libraries
 from opsrepo.toolchain.compiler import Argument
 from opsrepo.toolchain.example_prelude import EXAMPLE_FLAGS, EXAMPLE_PRELUDE, prelude_flags, suits_prelude
 from opsrepo.toolchain.parts import BASE_INCLUDE, Part
 from opsrepo.toolchain.run_path import run_path_flags
+
+_BUILT_IN_APIS = ACL_INCLUDE.parent / "built_in"
+_USES_OPDEV = re.compile(r"^[ \t]*#[ \t]*include.*opdev/(?!op_errno)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -43,20 +47,29 @@ def example_step(build: OperatorBuild, source: Path, linkage: Linkage) -> Step:
     context, executable = build.context, executable_of(build, source, linkage)
     include_dirs = [*linkage.include_dirs, ACL_INCLUDE, ACL_INCLUDE / "aclnn", BASE_INCLUDE]
     flags = [*EXAMPLE_FLAGS, *(f"-I{folder}" for folder in include_dirs), *context.compiler.flags]
+    # Last of all, so that a repository's own header of the same name wins.
+    uses_opdev = source.is_file() and bool(_USES_OPDEV.search(read_text(source)))
+    flags += [f"-idirafter{folder}" for folder in (_BUILT_IN_APIS, *(opdev.INCLUDE_DIRS if uses_opdev else ()))]
     if os.uname().machine == "x86_64" and not context.compiler.is_clang:
         # Examples are often written on Arm servers, where g++ has this name for the same type.
         flags.append("-D__fp16=_Float16")
     link_flags = _link_flags([*linkage.libraries, *acl_libraries(context.compiler)], executable)
-    parts = (ACL, *linkage.parts)
+    parts = (ACL, *linkage.parts, *([opdev.OPDEV] if uses_opdev else []))
     prelude = prelude_flags(context.compiler) if suits_prelude(context.compiler, source) else []
     parts += (EXAMPLE_PRELUDE,) if prelude else ()
     forced = [word for header in _unincluded(linkage.built_in_prototypes, source) for word in ("-include", str(header))]
     compile_flags = [*flags, *prelude, *forced]
     toolkit = [*map(context.folder_of, parts)]
+
+    def compile_and_link() -> StepResult:
+        classes = [*opdev.class_objects(context.compiler), "-Wl,--gc-sections"] if uses_opdev else []
+        linked: list[Argument] = [*map(str, classes), *link_flags]
+        return StepResult.of([context.compiler.compile(source, executable, compile_flags, context.root, linked)])
+
     return Step(
         "example",
         f"{build.subject}/{executable.relative_to(build.folder / 'examples')}",
-        lambda: StepResult.of([context.compiler.compile(source, executable, compile_flags, context.root, link_flags)]),
+        compile_and_link,
         inputs=[source, *(each for each in linkage.libraries if each.parent.parent not in toolkit)],
         outputs=[executable],
         after=[*context.needs(*parts), *linkage.after],

@@ -12,6 +12,7 @@ from typing import Literal
 from opsrepo.build.common import common_steps
 from opsrepo.build.context import BuildContext, Place, header_names
 from opsrepo.build.kernels import Kernels
+from opsrepo.build.legacy_library import add_legacy_library
 from opsrepo.build.step import Step, StepResult
 from opsrepo.files import read_text, write_file
 from opsrepo.model.definition import OperatorDefinition
@@ -65,7 +66,7 @@ class OperatorBuild:
         self.tiling_sources = operator.tiling_sources(context.soc)
         self.inference_sources = (*operator.inference_sources, *filter(_may_infer, operator.graph_sources))
         self.kernels = Kernels(self)
-        self.tiling_library = self.folder / "libtiling.so"
+        self.tiling_library = self.folder / "libcust_opmaster_rt2.0.so"
         self._places: dict[Role, Place] = {}
         self._lent: dict[Kind, list[tuple[OperatorBuild, Path]]] = {}
         self._describe_dir = self.folder / "describe"
@@ -262,11 +263,12 @@ class OperatorBuild:
         parts = (HOST,) if is_tiling else (HOST, GRAPH_CORE)
         archives = [library.with_suffix(".a")] if members else []
 
-        def link() -> None:
+        def link() -> StepResult | None:
             for archive in archives:
                 context.compiler.archive(members, archive)
             linked = [*objects, *(registering if self._sets_functions() else ()), *archives, *shared]
             (link_host_library if is_tiling else link_inference_library)(context.compiler, linked, library)
+            return add_legacy_library(context.compiler, library) if is_tiling else None
 
         step = Step(
             "link",

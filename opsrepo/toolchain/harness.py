@@ -11,7 +11,7 @@ TOOLKIT_VARIABLE = "OPSREPO_TOOLKIT"
 
 _INCLUDE = SDK / "kernel" / "include"
 _SOURCES = [SDK / "kernel" / "src" / name for name in ("harness.cpp", "remote.cpp")]
-_INPUTS = (Path(__file__), *_SOURCES, _SOURCES[0].with_suffix(".h"), _INCLUDE / "opsrepo" / "link.h")
+_INPUTS = (Path(__file__), *_SOURCES, *sorted(_SOURCES[0].parent.glob("*.h")), _INCLUDE / "opsrepo" / "link.h")
 
 
 def _library_in(folder: Path) -> Path:

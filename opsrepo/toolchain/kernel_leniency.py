@@ -13,6 +13,8 @@ class _Leniency:
     symptom: str
     flag: str
     warning: str = ""
+    hides_names: bool = False
+    """Such a retry can fail for want of those names, so its errors would mislead."""
 
 
 _NUMBER_WORDS = "TWO|THREE|FOUR|FIVE|SIX|SEVEN|EIGHT|NINE|TWELVE|SIXTEEN|THIRTY_TWO|FORTYEIGHT"
@@ -24,9 +26,16 @@ _LENIENCIES = (
         "an ASSERT's condition does not compile, so this kernel's ASSERTs are left out.",
     ),
     _Leniency(
+        r"error: (?=[^\n]*(ambigu|redefinition|redeclar|conflict))[^\n(]*\bTCubeTiling\b",
+        "-DOPSREPO_OWN_CUBE_TILING",
+        "this kernel has a TCubeTiling of its own, so the toolkit's is left out. CANN may refuse it.",
+        hides_names=True,
+    ),
+    _Leniency(
         r"(?s)error: [^\n]*(ambigu|redefinition|redeclar|conflict).*opsrepo/(internal|generated)/",
         "-DOPSREPO_PUBLIC_NAMES_ONLY",
         "a name here is also one of the toolkit's undocumented ones, so those are left out. CANN may refuse it.",
+        hides_names=True,
     ),
     _Leniency(
         rf"undeclared identifier '({_NUMBER_WORDS})'|['‘]({_NUMBER_WORDS})['’] was not declared",
@@ -54,7 +63,12 @@ def compile_leniently(
     except CompileError as error:
         for each in _LENIENCIES:
             if each.flag not in added and re.search(each.symptom, str(error)):
-                compiled = compile_leniently(compile_with, source, [*added, each.flag])
+                try:
+                    compiled = compile_leniently(compile_with, source, [*added, each.flag])
+                except CompileError:
+                    if each.hides_names:
+                        raise error from None
+                    raise
                 said = f"{source}: warning: {each.warning}\n" if each.warning else ""
                 return replace(compiled, warnings=f"{said}{compiled.warnings}".rstrip())
         raise

@@ -16,7 +16,7 @@ _INCLUDE = SDK / "opdev" / "include"
 _SOURCES = SDK / "opdev" / "src"
 _PRELUDE = "opsrepo/opdev/prelude.h"
 
-_INCLUDE_DIRS = (_INCLUDE, _INCLUDE / "aclnn", ACL_INCLUDE, ACL_INCLUDE / "aclnn", *HOST_INCLUDE_DIRS)
+INCLUDE_DIRS = (_INCLUDE, _INCLUDE / "aclnn", ACL_INCLUDE, ACL_INCLUDE / "aclnn", *HOST_INCLUDE_DIRS)
 _CODE_FLAGS = ("-O0", "-g1", "-ffunction-sections", "-fdata-sections", "-pthread")
 """The precompiled header is used only where these match."""
 
@@ -28,7 +28,7 @@ _IN_PRELUDE = ("opdev/*.h", "aclnn/*.h", "aclnn/opdev/*.h", "acl/*.h", "securec.
 def toolkit_flags(compiler: Compiler, folder: Path, precompiled: bool = True) -> list[str]:
     return [
         *_CODE_FLAGS,
-        *(f"-I{directory}" for directory in (*([folder / "include"] if precompiled else []), *_INCLUDE_DIRS)),
+        *(f"-I{directory}" for directory in (*([folder / "include"] if precompiled else []), *INCLUDE_DIRS)),
         *OPDEV.prefix_maps(compiler),
     ]
 
@@ -47,7 +47,7 @@ the C functions of opsrepo/opdev_call.h lie between a stored package and the too
 def _replaces_ours(folder: Path) -> bool:
     """Whether it has its own copy of a header that is precompiled. The prelude is then read anew, and finds that."""
     names = (header.relative_to(folder) for pattern in _IN_PRELUDE for header in folder.glob(pattern))
-    return any((ours / name).is_file() for name in names for ours in _INCLUDE_DIRS)
+    return any((ours / name).is_file() for name in names for ours in INCLUDE_DIRS)
 
 
 def opdev_flags(compiler: Compiler, root: Path, include_dirs: Iterable[Path]) -> list[str]:
@@ -81,6 +81,10 @@ def weaken(compiler: Compiler, original: Path, output: Path) -> None:
         write_file(output, Path(folder, "copy.o").read_bytes())
 
 
+def class_objects(compiler: Compiler) -> list[Path]:
+    return sorted((OPDEV.ensure(compiler) / "objects").glob("[!.]*.o"))
+
+
 def support_objects(compiler: Compiler, objects: Sequence[Path], work_dir: Path) -> list[Path]:
     """What must be linked with these: the opdev classes, and a way to each built-in function that they call."""
     if not objects:
@@ -88,7 +92,7 @@ def support_objects(compiler: Compiler, objects: Sequence[Path], work_dir: Path)
     missing = _symbols(compiler, objects, "--undefined-only")
     if not any(map(_NEEDS_SUPPORT.match, missing)):
         return []
-    support = sorted((OPDEV.ensure(compiler) / "objects").glob("[!.]*.o"))
+    support = class_objects(compiler)
     called = sorted(
         name for name in missing - _symbols(compiler, objects, "--defined-only") if name.startswith(_LEVEL0)
     )

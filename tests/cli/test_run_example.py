@@ -102,10 +102,10 @@ def test_doit_shows_the_real_tasks(repository):
 
 
 def test_doit_cleans_and_builds_a_task(repository):
-    library = repository / "build/ascend910b" / OPERATOR / "libtiling.so"
-    succeeded(doit(repository, "clean", f"link:{OPERATOR}/libtiling.so"))
+    library = repository / "build/ascend910b" / OPERATOR / "libcust_opmaster_rt2.0.so"
+    succeeded(doit(repository, "clean", f"link:{OPERATOR}/libcust_opmaster_rt2.0.so"))
     assert not library.exists()
-    succeeded(doit(repository, f"link:{OPERATOR}/libtiling.so"))
+    succeeded(doit(repository, f"link:{OPERATOR}/libcust_opmaster_rt2.0.so"))
     assert library.exists()
 
 
@@ -116,7 +116,7 @@ def test_a_bare_doit_clean_leaves_only_the_users_files(repository, tmp_path):
     assert (copy / "build/compile_commands.json").exists()
     succeeded(doit(copy, "clean"))
     assert (os.listdir(copy / "build"), os.listdir(copy / "build_out")) == ([], ["notes.txt"])
-    assert (repository / "build/ascend910b" / OPERATOR / "libtiling.so").exists()
+    assert (repository / "build/ascend910b" / OPERATOR / "libcust_opmaster_rt2.0.so").exists()
 
 
 @pytest.mark.parametrize(
@@ -135,7 +135,7 @@ def test_pkg_needs_the_tiling_under_the_operators_name(repository, written, stat
 
 
 def test_a_terminal_gets_a_progress_bar(repository):
-    (repository / "build/ascend910b" / OPERATOR / "libtiling.so").unlink()
+    (repository / "build/ascend910b" / OPERATOR / "libcust_opmaster_rt2.0.so").unlink()
     terminal, other_end = pty.openpty()
     command = [sys.executable, "-m", "opsrepo", "-C", repository, "run_example", "add_custom", "eager", "--noexec"]
     environment = {**os.environ, "TERM": "xterm", "PYTHONPATH": str(ROOT), "PYTHONUTF8": "1"}

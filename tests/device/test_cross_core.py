@@ -69,6 +69,20 @@ KERNEL(chain) {
     }
 }
 
+// Each core's variables must outlast the turns of the others.
+__BLOCK_LOCAL__ __inline__ int visits;
+__BLOCK_LOCAL__ static int total = 100;
+KERNEL(own_variables) {
+    Bench t;
+    auto x = t.New<float>(8);
+    for (int round = 0; round < 2; ++round) {
+        ++visits, total += GetBlockIdx();
+        CrossCoreSetFlag<0, PIPE_MTE3>(5), CrossCoreWaitFlag(5);
+    }
+    Duplicate(x, float(1000 * visits + total), 8);
+    t.Out(b + 32 * GetBlockIdx(), x, 8);
+}
+
 // Every core updates the same bytes, and the last may do so in another way.
 KERNEL(atomics) {
     Bench t;
@@ -95,6 +109,12 @@ def launch(kernels, fault, name="all_cores", cores=4, **options):
 def test_a_flag_orders_all_cores(kernels):
     outcome, y = launch(kernels, NONE)
     assert (str(outcome), y.tolist()) == ("", [8, 12, 0, 4])
+
+
+def test_each_core_of_each_launch_has_its_own_block_local_variables(kernels):
+    for _ in range(2):
+        outcome, y = launch(kernels, NONE, "own_variables")
+        assert (str(outcome), y.tolist()) == ("", [2100, 2102, 2104, 2106])
 
 
 def test_a_flag_orders_the_two_vector_cores_of_a_block(kernels):

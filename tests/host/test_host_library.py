@@ -119,13 +119,14 @@ def test_a_constant_with_no_definition_links(library):
 @pytest.mark.parametrize("in_place", [False, True])
 def test_a_tiling_class_is_laid_out_like_a_c_struct(library, in_place):
     tiling = library.tile(operator("Classic", attributes=["bool"]), [], [], [in_place])
-    assert tiling.data == struct.pack("<b7xQf4x3H", -1, 2**40, -0.5, 4, 5, 6)
+    assert tiling.data == struct.pack("<b7xQf4x3H2x", -1, 2**40, -0.5, 4, 5, 6)
 
 
 def test_a_tiling_class_describes_its_layout(compiler, tilings_object, tmp_path):
     outer = describe_tiling_structs(compiler, [tilings_object], tmp_path, SOURCES)["Classic"]
     *numbers, inner = outer.fields
-    assert (outer.name, outer.size, inner.offset, inner.type.name) == ("Outer", 30, 24, "Inner")
+    assert (outer.name, outer.size, inner.offset, inner.type.name) == ("Outer", 32, 24, "Inner")
+    assert inner.type.size == 8
     assert [(f.name, f.type, f.offset, f.length) for f in (*numbers, *inner.type.fields)] == [
         ("sign", "int8_t", 0, 0),
         ("total", "uint64_t", 8, 0),

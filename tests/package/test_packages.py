@@ -232,4 +232,4 @@ def test_examples_run_from_the_installed_package_that_is_asked_for(built, tmp_pa
     assert wrong.returncode == 1
     assert "FAILED" in wrong.stderr and "of minus" in wrong.stderr
     assert f"older than the working tree: {KERNEL} changed" in wrong.stderr
-    assert not list(repository.rglob("libtiling.so"))
+    assert not list(repository.rglob("libcust_opmaster_rt2.0.so"))

@@ -7,6 +7,7 @@ import pytest
 from opsrepo.codegen.kernel_entry import KernelUnit
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.model.tiling import TilingField, TilingStruct
+from opsrepo.toolchain.compiler import CompileError
 from opsrepo.toolchain.kernel import KernelBuild
 from opsrepo.toolchain.kernel_twins import Twins
 from tests.support.workshop import PROBE, Workshop, X, Y, spelled_out
@@ -152,6 +153,31 @@ def test_columns_with_the_same_code_are_compiled_once(shop, monkeypatch, value, 
 def test_a_kernel_may_keep_a_name_that_the_toolkit_has_but_does_not_document(shop):
     built = shop.build("using namespace AscendC; constexpr int PAD_SIZE = 9; ENTRY { Answer(y, PAD_SIZE); }")
     assert shop.answers() == {0: 9} and "undocumented" in built.warnings
+
+
+def test_leaving_out_undocumented_names_keeps_the_cube_tiling(shop):
+    source = (
+        "using namespace AscendC; constexpr int PAD_SIZE = 9; ENTRY { ::TCubeTiling t; Answer(y, PAD_SIZE + t.M); }"
+    )
+    shop.build(source)
+    assert shop.answers() == {0: 9}
+
+
+def test_a_kernel_may_have_a_cube_tiling_of_its_own(shop):
+    built = shop.build("struct TCubeTiling { int own = 4; }; ENTRY { Answer(y, TCubeTiling().own); }")
+    assert shop.answers() == {0: 4} and "TCubeTiling" in built.warnings
+
+
+def test_a_clash_is_reported_if_leaving_out_names_does_not_help(shop):
+    source = "using namespace AscendC; constexpr int PAD_SIZE = 9; ENTRY { Answer(y, PAD_SIZE + AscendC::F32_INF); }"
+    with pytest.raises(CompileError, match=r"PAD_SIZE.* ambiguous"):
+        shop.build(source)
+
+
+def test_a_kernel_may_have_its_own_copy_with_a_count_where_the_toolkit_has_none(shop):
+    own = "template <class T> int Copy(const LocalTensor<T>&, const LocalTensor<T>&, uint32_t n) { return n; }"
+    built = shop.build(f"using namespace AscendC; {own} ENTRY {{ LocalTensor<half> t; Answer(y, Copy(t, t, 7ul)); }}")
+    assert shop.answers() == {0: 7} and not built.warnings
 
 
 def test_a_member_may_take_the_name_of_its_type_but_no_other_error_is_forgiven(shop):

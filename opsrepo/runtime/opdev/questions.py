@@ -1,6 +1,7 @@
 """Answers what the opdev classes ask during a first phase. Built packages ask by these names, so the names stay."""
 
 import inspect
+import math
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from typing import Any
@@ -13,6 +14,7 @@ from opsrepo.model.errors import did_you_mean
 from opsrepo.model.formats import FORMAT_NAMES, PLAIN_FORMATS
 from opsrepo.model.platform_info import platform_sections
 from opsrepo.model.tensor import TensorSpec
+from opsrepo.runtime import fractals
 from opsrepo.runtime.aclnn_arguments import Kind, decode_scalar, encode_shapes, require_live
 from opsrepo.runtime.opdev import type_rules
 from opsrepo.runtime.opdev.program import Program
@@ -109,6 +111,15 @@ class _Question:
             return [True, *np.broadcast_shapes(*self._values)]
         except ValueError:
             return [False]
+
+    def weight_size(self) -> list[int]:
+        """The elements of a matrix product's weight, once it is padded to fractals."""
+        shape, dtype = self._values
+        if not 2 <= len(shape) <= 6 or min(shape) <= 0 or dtype.bits not in (8, 16):
+            message = f"a weight has 2 to 6 positive extents and 8 or 16 bits, unlike {dtype.name}{list(shape)}."
+            raise CallError(Status.PARAM_INVALID, message)
+        spec = fractals.stored(TensorSpec(dtype, tuple(shape), format="FRACTAL_NZ"), is_output=False)
+        return [math.prod(spec.storage_shape or ())]
 
     def is_contiguous(self) -> list[int]:
         return [self._values[0].is_contiguous]

@@ -24,9 +24,13 @@ struct(
     constructors=["dstBlkStride dstRepStride"],
 )
 
+# Kernels for the other chips have a Copy with a count of their own, so there ours must not take part in overloading.
+_ON_950 = "typename T, bool isSetMask = true, std::enable_if_t<sizeof(T) && __NPU_ARCH__ == 3510, int> = 0"
+
 
 @instruction(
-    *vector_forms("Copy", f"{DST}, {SRC}", "const CopyRepeatParams& copyParams"),
+    f"template <{_ON_950}> void Copy({DST}, {SRC}, int32_t count)",
+    *vector_forms("Copy", f"{DST}, {SRC}", "const CopyRepeatParams& copyParams")[1:],
     pipe=Pipe.V,
     dtypes=DTypes(COPYABLE, ascend950="*", ascend310p=""),
 )

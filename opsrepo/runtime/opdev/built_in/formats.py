@@ -6,6 +6,7 @@ from functools import partial
 from opsrepo.model.formats import FORMAT_NAMES, PLAIN_FORMATS
 from opsrepo.runtime import fractals
 from opsrepo.runtime.opdev.built_in.arguments import require
+from opsrepo.runtime.opdev.built_in.views import contiguous
 from opsrepo.runtime.opdev.program import BuiltInStep
 from opsrepo.runtime.opdev.recorder import AI_CORE, Recorder
 from opsrepo.runtime.opdev.table import level0
@@ -13,6 +14,8 @@ from opsrepo.runtime.opdev.tensors import Tensor
 from opsrepo.runtime.operand import row_major_strides
 
 _PRIMARY_FORMAT = 0xFF
+_FRACTAL_NZ = 29
+_WEIGHTS = ("float16", "bfloat16", "int8", "uint8", "float8_e4m3fn", "hifloat8")
 
 
 def _convert(recorder: Recorder, x: Tensor, code: int, is_special: bool) -> Tensor:
@@ -48,3 +51,15 @@ def trans_data(recorder: Recorder, x: Tensor, code: int, _groups: int) -> Tensor
 @level0("TransDataSpecial")
 def trans_data_special(recorder: Recorder, x: Tensor, code: int, _groups: int) -> Tensor:
     return _convert(recorder, x, code, is_special=True)
+
+
+@level0("TransMatmulWeight")
+def trans_matmul_weight(recorder: Recorder, weight: Tensor) -> Tensor:
+    """In place, so the caller's memory must have room for the padding. The result describes the new layout."""
+    require(weight.format == "ND", f"the weight must have the format ND, and not {weight.format}")
+    require(weight.dtype.name in _WEIGHTS, f"{weight} is not of {', '.join(_WEIGHTS)}")
+    require(2 <= len(weight.shape) <= 6, f"{weight} does not have 2 to 6 dimensions")
+    converted = _convert(recorder, contiguous(recorder, weight), _FRACTAL_NZ, is_special=False)
+    stored = converted.storage_shape
+    recorder.copy("TensorMove", replace(converted.reshaped(stored), format="ND"), weight.reshaped(stored))
+    return converted

@@ -8,7 +8,7 @@ TilingDef::TilingDef(const char* className) : className_(className) {}
 TilingDef::TilingDef(const TilingDef&) = default;
 TilingDef& TilingDef::operator=(const TilingDef&) = default;
 TilingDef::~TilingDef() = default;
-// Operators check that it is whole words.
+// The toolkit pads every class to whole words, a nested one too.
 size_t TilingDef::GetDataSize() const { return (bytes_.size() + 7) / 8 * 8; }
 uint8_t* TilingDef::Bytes() const { return elsewhere_ != nullptr ? elsewhere_ : bytes_.data(); }
 
@@ -34,7 +34,7 @@ size_t TilingDef::Declare(const char* name, const char* type, size_t size, size_
 size_t TilingDef::DeclareNested(const char* name, const TilingDef& nested)
 {
     const ptrdiff_t place = reinterpret_cast<const char*>(&nested) - reinterpret_cast<const char*>(this);
-    fields_.push_back({name, nested.className_, Reserve(nested.bytes_.size(), sizeof(uint64_t)), 0, place});
+    fields_.push_back({name, nested.className_, Reserve(nested.GetDataSize(), sizeof(uint64_t)), 0, place});
     return fields_.back().offset;
 }
 

@@ -14,6 +14,7 @@
 #include <cstddef>
 #include <cstring>
 
+#include "core_variables.h"
 #include "harness.h"
 
 using opsrepo::WINDOW_BYTES;
@@ -55,6 +56,7 @@ struct Fiber {
     char* mapping;
     OpsrepoEntry entry;
     bool started;
+    opsrepo::CoreVariables variables;
 };
 
 // What a core that retraces another is expected to issue next. opsrepo/device/engine/retrace.py writes these.
@@ -284,7 +286,10 @@ char* Reserve(size_t bytes, uint64_t wanted = 0)
 long opsrepo::Resume()
 {
     if (state.run_count) ClearLog();
+    if (!current->started) current->variables.Start(reinterpret_cast<uintptr_t>(current->entry));
+    current->variables.Exchange();
     Switch();
+    current->variables.Exchange();
     if (state.expected) {
         state.slot = state.is_familiar = 0;
         return TakeExpected(state.stop);

@@ -31,6 +31,8 @@
 #define __check_sync_alias__
 #define __disable_kernel_type_autoinfer__
 #define __forceinline__ inline
+// The harness gives each core its own copy of these.
+#define __BLOCK_LOCAL__ thread_local
 #define GM_ADDR __gm__ uint8_t*
 
 // The build reads these in a pass of its own.
