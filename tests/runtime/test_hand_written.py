@@ -25,11 +25,28 @@ PROBE = f"{OPERATOR}/op_api/aclnn_probe.cpp"
 CHAIN = "out 40.5 128 392 12.5 144.5 288"
 """([1, 4, 2, 5, 3, 6] - [10, 20, 30, 10, 20, 30])^2 / 2"""
 DIFFERENCE = "out -9 -8 -7 -6 -5 -4"
+CORES = """
+#include <dlfcn.h>
+#include <string>
+// Two, if the toolkit's library of tilers is beside this one, is ready, knows nothing and offers no tiler.
+long CoresFromCommon() {
+    Dl_info own;
+    dladdr(reinterpret_cast<void*>(CoresFromCommon), &own);
+    std::string path = own.dli_fname;
+    const size_t name = path.rfind("libcust_opmaster_rt2.0.so");
+    if (name == path.npos) return 1;
+    void* legacy = dlopen((path.substr(0, name) + "libophost_comm_legacy.so").c_str(), RTLD_LAZY);
+    if (!legacy || dlsym(legacy, "LegacyGenTbeMatmulTiling")) return 1;
+    const auto prepare = reinterpret_cast<bool (*)()>(dlsym(legacy, "LegacyTilingParsePrepareForOpCache"));
+    const auto query = reinterpret_cast<unsigned (*)()>(dlsym(legacy, "LegacyQueryBank"));
+    return prepare() && query() != 0 ? 2 : 1;
+}
+"""
 COMMON = {
     "common/src/op_api/factor.cpp": "float FactorFromCommon() { return 0.25f; }\n",
     "common/inc/doubling.h": "float Doubled(float value);\n",
     "common/src/doubling.cpp": "float Doubled(float value) { return 2 * value; }\n",
-    "common/src/op_host/cores.cpp": "long CoresFromCommon() { return 2; }\n",
+    "common/src/op_host/cores.cpp": CORES,
     "common/src/op_host/unused.cpp": '#include "what/opsrepo/lacks.h"\n',
 }
 
@@ -70,6 +87,15 @@ def test_the_teaching_example_passes_and_says_who_did_what(built):
     assert done.journal.findings == []
     assert done.launches_text() == "  kernels: SquaredDiff x3\n  built-in, in NumPy: Contiguous x4, Cast x3, ViewCopy"
     assert done.journal.launches[0].block_dim == 2, "the limit comes from a source in common/"
+
+
+def test_an_example_may_convert_a_weight_but_does_not_pass_by_that_alone(built):
+    done = built.probe("", "weight")
+    sizes, is_nz, stored = done.output.splitlines()
+    assert (sizes, is_nz) == (f"{32 * 32} {3 * 32 * 64}", "1")
+    places = [(row, 16 * strip + column) for strip in range(2) for row in range(32) for column in range(16)]
+    assert [*map(int, stored.split())] == [18 * i + j + 1 if i < 17 and j < 18 else 0 for i, j in places]
+    assert done.problem(["SquaredDiff"])
 
 
 def test_helpers_and_methods(built):
