@@ -71,9 +71,10 @@ KERNEL(fixed) {
     ON_CUBE(MatmulImpl<Half, Half, Float, Float, FIXED>);
     mm.Init(nullptr), Give(mm, a, b), mm.IterateAll(Global<float>(c));
 }
-void LoadFromTheEnd(const LocalTensor<int8_t>& tile, const void* a, int row, int column, int m, int k,
-                    uint64_t pitch, uint64_t last) {
-    DataCopy(tile.ReinterpretCast<half>(), Global<half>((GM_ADDR)a)[(last - row) * 16 * pitch + column * 32],
+template <int Rows>  // A template, which nothing else instantiates.
+inline void LoadFromTheEnd(const LocalTensor<int8_t>& tile, const void* a, int row, int column, int m, int k,
+                           uint64_t pitch, uint64_t last) {
+    DataCopy(tile.ReinterpretCast<half>(), Global<half>((GM_ADDR)a)[(last - row) * Rows * pitch + column * 32],
              Nd2NzParams(1, m, k, 0, pitch, 16, 1, 0));
 }
 void StoreWithRelu(const void* c, const LocalTensor<int8_t>& tile, const void* given, uint64_t, uint64_t) {
@@ -83,7 +84,7 @@ void StoreWithRelu(const void* c, const LocalTensor<int8_t>& tile, const void* g
 }
 KERNEL(callbacks) {
     TPipe pipe; TCubeTiling t = TilingOf(d);
-    Matmul<Half, Half, Float, Float, CFG_NORM, MatmulCallBackFunc<StoreWithRelu, LoadFromTheEnd>> mm;
+    Matmul<Half, Half, Float, Float, CFG_NORM, MatmulCallBackFunc<StoreWithRelu, LoadFromTheEnd<16>>> mm;
     REGIST_MATMUL_OBJ(&pipe, SYSTEM, mm, &t);
     mm.SetUserDefInfo(t.Ka), mm.SetSelfDefineData(t.M / 16 - 1), Give(mm, a, b), mm.IterateAll(Global<float>(c));
 }

@@ -94,7 +94,7 @@ def test_an_example_may_convert_a_weight_but_does_not_pass_by_that_alone(built):
     sizes, is_nz, stored = done.output.splitlines()
     assert (sizes, is_nz) == (f"{32 * 32} {3 * 32 * 64}", "1")
     places = [(row, 16 * strip + column) for strip in range(2) for row in range(32) for column in range(16)]
-    assert [*map(int, stored.split())] == [18 * i + j + 1 if i < 17 and j < 18 else 0 for i, j in places]
+    assert [*map(int, stored.split())] == [17 * j + i + 1 if i < 17 and j < 18 else 0 for i, j in places]
     assert done.problem(["SquaredDiff"])
 
 

@@ -1,37 +1,15 @@
-// Of CANN's built-in package, for examples whose repository lacks it. Inline, so that it never hides a package's own.
 #pragma once
 
-#include "aclnn/aclnn_base.h"
-#include "opsrepo/opdev_call.h"
-
-namespace opsrepo {
-
-inline aclnnStatus AskAboutWeight(const char* function, const char* method, aclOpExecutor* executor,
-                                  const OpsrepoArgument* arguments, size_t count, uint64_t* result)
-{
-    const OpsrepoQuestionV1 question{function, method, executor, "TransMatmulWeight", nullptr, 0, arguments, count};
-    OpsrepoNumbersV1 answer;
-    const aclnnStatus status = OpsrepoAskV1(&question, &answer);
-    if (status == 0 && result != nullptr) *result = answer.values[0];
-    return status;
-}
-
-inline aclnnStatus RefuseNull(const char* function)
-{
-    constexpr aclnnStatus PARAM_NULLPTR = 161001;
-    OpsrepoReportV1(function, PARAM_NULLPTR, "an argument is null.");
-    return PARAM_NULLPTR;
-}
-
-}  // namespace opsrepo
+#include "opsrepo/built_in_call.h"
 
 inline aclnnStatus aclnnCalculateMatmulWeightSizeV2(const aclIntArray* tensorShape, aclDataType dataType,
                                                     uint64_t* weightTensorSize)
 {
-    if (tensorShape == nullptr || weightTensorSize == nullptr) return opsrepo::RefuseNull(__func__);
+    opsrepo::BuiltInCall call(__func__, tensorShape && weightTensorSize);
     const int64_t type = dataType;
-    const OpsrepoArgument arguments[] = {{OPSREPO_INPUT, OPSREPO_INT_ARRAY, tensorShape}, {OPSREPO_INPUT, OPSREPO_DATA_TYPE, &type}};
-    return opsrepo::AskAboutWeight(__func__, "weight_size", nullptr, arguments, 2, weightTensorSize);
+    const int64_t size = call.Ask("weight_size", {call.In(tensorShape, OPSREPO_INT_ARRAY), call.In(&type, OPSREPO_DATA_TYPE)});
+    if (call.status == 0) *weightTensorSize = size;
+    return call.status;
 }
 
 inline aclnnStatus aclnnCalculateMatmulWeightSize(const aclIntArray* tensorShape, uint64_t* weightTensorSize)
@@ -42,22 +20,15 @@ inline aclnnStatus aclnnCalculateMatmulWeightSize(const aclIntArray* tensorShape
 inline aclnnStatus aclnnTransMatmulWeightGetWorkspaceSize(aclTensor* mmWeightRef, uint64_t* workspaceSize,
                                                           aclOpExecutor** executor)
 {
-    if (mmWeightRef == nullptr || workspaceSize == nullptr || executor == nullptr) return opsrepo::RefuseNull(__func__);
-    aclOpExecutor* const begun = OpsrepoBeginExecutorV1(__func__);
-    const OpsrepoArgument weight[] = {{OPSREPO_INPUT, OPSREPO_TENSOR, mmWeightRef}, {OPSREPO_OUTPUT, OPSREPO_TENSOR, mmWeightRef}};
-    uint64_t converted = 0;
-    aclnnStatus status = opsrepo::AskAboutWeight(__func__, "level0", begun, weight, 1, &converted);
-    if (status == 0) status = opsrepo::AskAboutWeight(__func__, "workspace_size", begun, nullptr, 0, workspaceSize);
-    if (status == 0) status = opsrepo::AskAboutWeight(__func__, "release", begun, weight, 2, nullptr);
-    if (status != 0) return aclDestroyAclOpExecutor(begun), status;
-
+    opsrepo::BuiltInCall call(__func__, mmWeightRef && workspaceSize && executor);
+    const aclTensor* converted = call.Level0("TransMatmulWeight", {call.In(mmWeightRef)});
+    if (call.Finish(mmWeightRef, mmWeightRef, workspaceSize, executor) != 0) return call.status;
     OpsrepoTensorV1 fields, layout;
     OpsrepoReadTensorV1(mmWeightRef, &fields);
-    OpsrepoReadTensorV1(reinterpret_cast<const aclTensor*>(converted), &layout);
+    OpsrepoReadTensorV1(converted, &layout);
     fields.storageFormat = layout.storageFormat, fields.storageShape = layout.storageShape, fields.originalShape = fields.viewShape;
     OpsrepoWriteTensorV1(mmWeightRef, &fields);
-    *executor = begun;
-    return status;
+    return call.status;
 }
 
 inline aclnnStatus aclnnTransMatmulWeight(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream)

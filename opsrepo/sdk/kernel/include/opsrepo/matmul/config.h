@@ -251,6 +251,10 @@ template <void (*Out)(const void*, const LocalTensor<int8_t>&, const void*, uint
 struct MatmulCallBackFunc {
     static constexpr auto DataCopyOutPtr = Out;
     static constexpr auto CopyA1Ptr = InA, CopyB1Ptr = InB;
+
+    // Called by these names, since through the constants g++ may never instantiate a callback that is a template.
+    template <class... Given> static void OpsrepoOut(const Given&... given) { Out(given...); }
+    template <class... Given> static void OpsrepoIn(bool isA, const Given&... given) { isA ? InA(given...) : InB(given...); }
 };
 
 // The device knows a policy by which template it is.

@@ -28,11 +28,11 @@ void CallBack(Site site)
     for (uint32_t at = 0; at < 13; ++at) w[at] = isa::MatmulCallbackWord(at, site);
     const LocalTensor<int8_t> tile(w[0] ? AscendC::TPosition::A1 : AscendC::TPosition::CO1, w[1], w[2]);
     const void* global = reinterpret_cast<const void*>(w[3]);
-    if (w[0]) return (w[0] == 1 ? Functions::CopyA1Ptr : Functions::CopyB1Ptr)(tile, global, w[6], w[7], w[8], w[9], w[4], w[5]);
+    if (w[0]) return Functions::OpsrepoIn(w[0] == 1, tile, global, w[6], w[7], w[8], w[9], w[4], w[5]);
     AscendC::DataCopyOutParams params;
     params.curM = w[6], params.curN = w[7], params.cBurstNum = w[8], params.burstLen = w[9], params.dstStride = w[10];
     params.oriNSize = w[11], params.quantScalar = w[12];
-    Functions::DataCopyOutPtr(global, tile, &params, w[4], w[5]);
+    Functions::OpsrepoOut(global, tile, &params, w[4], w[5]);
 }
 
 template <class Functions>
