@@ -139,7 +139,7 @@ def place_buffer(core: Core, pool: Pool, position: str, start: int, end: int, qu
 
 def add_buffer(core: Core, handle: int, position: str, nbytes: int, queued: bool) -> Buffer:
     pool, space = pool_of(core, handle), space_for(position, core.context.soc)
-    is_lent = position == "TSCM" and space not in core.place.kind.spaces
+    is_lent = queued and position == "TSCM" and space not in core.place.kind.spaces
     start, end = _cut_from_top(core, nbytes) if is_lent else _cut(core, handle, nbytes, space)
     buffer = place_buffer(core, pool, position, start, end, queued)
     if len(pool.buffers) == pool.capacity + 1:
