@@ -69,6 +69,11 @@ class Findings:
         merged = self._merged.setdefault(key, _Merged(site, "error", kind, message, details))
         merged.severity, merged.message, merged.details = "error", message, details
 
+    def demote(self, key: Hashable, reason: str) -> None:
+        """Makes a warning of an error that has turned out to do no harm."""
+        if merged := self._merged.get(key):
+            merged.severity, merged.details = "warning", (*merged.details, reason)
+
     def concern(self, core: int) -> bool:
         return any(core in merged.cores for merged in self._merged.values())
 

@@ -27,6 +27,43 @@ KERNEL(operands) {
     if (WRONG(9)) DataCopy(LocalTensor<float>(TPosition::C2, 0, 512), s.b1.ReinterpretCast<float>(), 512);  // <- bias
     s.Out(c);
 }
+// The result has two fractals, and its tensor room for one.
+KERNEL(overrun) {
+    Steps<half> s(d);
+    TPipe pipe;
+    TBuf<TPosition::CO1> buffer;
+    s.c = LocalTensor<float>(TPosition::CO1, 0, 256);
+    if (WRONG(1)) pipe.InitBuffer(buffer, 1024), s.c = buffer.Get<float>();
+    if (WRONG(2)) pipe.InitBuffer(buffer, 2048);
+    s.LoadA(a), s.LoadB(b);
+    const MmadParams one(16, 16, 16, 0, false, true);
+    LocalTensor<float> inside(TPosition::CO1, 1024, 256), beyond(TPosition::CO1, 2048, 256);
+    if (WRONG(3)) Mmad(inside, s.a2, s.b2, one), Settle();
+    Mmad(beyond, s.a2, s.b2, one), Settle();
+    for (int n = 32; n <= (WRONG(4) ? 48 : 32); n += 16) {
+        Mmad(s.c, s.a2, s.b2, MmadParams(16, n, 16, 0, false, true)), Settle();  // <- overrun
+    }
+    s.Out(c), Settle();
+    if (WRONG(5)) Mmad(inside, s.a2, s.b2, one);
+    if (WRONG(6)) mad((__cc__ float*)1024, (__ca__ half*)0, (__cb__ half*)0, 16, 16, 16, 0, false, false, true);
+    if (WRONG(7)) Mmad(beyond[1 << 20], s.a2, s.b2, one);
+}
+KERNEL(loaded_twice) {
+    Steps<half> s(d);
+    s.In(s.a1, a, 16, 16), s.In(s.a1[256], b, 16, 16), s.LoadB(b);
+    LoadData(s.a2, s.a1[256 * WRONG(1)], LoadData2DParams(0, 1, 1, 0, 0, WRONG(2), 0));
+    if (WRONG(3)) DataCopy(s.a1, Global<half>(b), 256), Order<HardEvent::MTE2_MTE1>();
+    LoadData(s.a2, s.a1, ONE), Settle();  // <- again
+    s.Multiply(), s.Out(c);
+}
+// The first copy is never awaited, and lies far behind a loop that races with itself.
+KERNEL(racing_loop) {
+    Steps<half> s(d);
+    DataCopy(s.b1, Global<half>(b), 256);
+    for (int round = 0; round < 400; ++round) DataCopy(s.a1[round % 2 * 256], Global<half>(a), 256);  // <- rounds
+    LoadData(s.a2, s.a1, ONE);  // <- after the loop
+    LoadData(s.b2, s.b1, ONE);  // <- long after
+}
 KERNEL(queues) {
     Steps<half> s(d);
     TPipe pipe;
@@ -166,6 +203,40 @@ def test_the_clean_twins(kernels, name):
 def test_each_mistake_is_found_at_its_line(kernels, name, fault, kind, mark, words):
     outcome = kernels.launch(name, A, B, out((16, 16)), [16, 16, 16, fault], **CUBE)
     assert outcome.failed and (kind, kernels.line(mark)) in outcome.places and words in str(outcome), str(outcome)
+
+
+def severities(kernels, outcome, mark):
+    return {each.severity for each in outcome.findings if each.line == kernels.line(mark)}
+
+
+def test_a_static_tensor_that_runs_into_unused_memory_is_a_warning(kernels):
+    [b], result = whole_numbers(4, np.float16, (32, 16)), out((16, 32))
+    outcome = kernels.launch("overrun", A, b, result, [16, 16, 32, 0], **CUBE)
+    assert not outcome.failed and severities(kernels, outcome, "overrun") == {"warning"}, str(outcome)
+    assert np.array_equal(result, times(A, b.T))
+
+
+@pytest.mark.parametrize(
+    "fault",
+    range(1, 8),
+    ids=["not static", "a buffer", "used before", "one round goes further", "used later", "a pointer", "no end"],
+)
+def test_it_is_an_error_if_anything_else_may_be_there(kernels, fault):
+    [b] = whole_numbers(4, np.float16, (32, 16))
+    outcome = kernels.launch("overrun", A, b, out((16, 32)), [16, 16, 32, fault], **CUBE)
+    assert severities(kernels, outcome, "overrun") == {"error"}, str(outcome)
+
+
+def test_two_loads_to_one_place_are_a_warning_only_if_they_are_the_same(kernels):
+    outcomes = [kernels.launch("loaded_twice", A, B, out((16, 16)), [16, 16, 16, fault], **CUBE) for fault in range(4)]
+    assert [outcome.failed for outcome in outcomes] == [False, True, True, True]
+    assert [severities(kernels, outcome, "again") for outcome in outcomes[:3]] == [{"warning"}, {"error"}, {"error"}]
+
+
+def test_a_loop_that_races_with_itself_hides_no_other_race(kernels):
+    outcome = kernels.launch("racing_loop", A, B, A, [16, 16, 16, 0], **CUBE)
+    for mark in ("rounds", "after the loop", "long after"):
+        assert severities(kernels, outcome, mark) == {"error"}, str(outcome)
 
 
 def test_ten_fractals_need_no_barrier_and_nine_do(kernels):

@@ -3,6 +3,8 @@
 import itertools
 from collections.abc import Hashable
 
+import numpy as np
+
 from opsrepo.device.checks import Checker
 from opsrepo.device.context import LaunchContext
 from opsrepo.device.core import Buffer, Core, Parcel, Signal
@@ -24,6 +26,7 @@ DEPTH = 128
 """A pipe is not expected to overlap two of its own instructions that are further apart than this."""
 
 _FOLD_EVERY = 64
+_FEW_RACES = 2
 _QUEUES = {
     (source if target is Space.GM else target, frozenset(queue_pipes(source, target) or ())): name
     for source, target, name in (
@@ -175,14 +178,19 @@ class PipeRace(Checker):
                 if issued[other] <= done:
                     continue
                 for new, which in threats:
+                    races = 0
                     for number, low, high, old, earlier in histories[which].recent:
                         if number <= done:
                             break
                         if low < new.end and new.start < high and self._overlap(new, old, low):
                             self._report(plan, new, earlier, old, issued[other] - number >= DEPTH)
+                            races += 1
                     else:
                         if histories[which].periods:
                             self._search_past(plan, new, histories[which], done)
+                    # A loop with no barrier would else meet each of its last DEPTH rounds in every round.
+                    if races > _FEW_RACES and new.is_local:
+                        histories[which].drop_repeats()
             number = issued[pipe] = issued[pipe] + 1
             for new, which in own:
                 histories[which].recent.appendleft((number, new.start, new.end, new, plan))
@@ -220,7 +228,9 @@ class PipeRace(Checker):
 
     def _report(self, plan: Plan, new: Access, earlier: Plan, old: Access, is_distant: bool) -> None:
         findings, about = self.context.findings, (old.site, earlier.pipe)
-        severity: Severity = "warning" if is_distant and earlier.pipe == plan.pipe else "error"
+        # A distant plan is any one of its line's.
+        is_repeat = not is_distant and _repeats_load(plan, earlier)
+        severity: Severity = "warning" if is_repeat or (is_distant and earlier.pipe == plan.pipe) else "error"
         if (old.atomic and old.atomic == new.atomic) or findings.repeats(self.kind, new.site, severity, about):
             return
         if severity == "warning" and findings.repeats(self.kind, new.site, "error", about):
@@ -239,6 +249,7 @@ class PipeRace(Checker):
             f"this is on pipe {plan.pipe.name}; that is on {earlier.pipe.name}, at {findings.where(old.site)}",
             f"missing between them: {remedy}" + ("" if self._automatic else " (auto-sync is off)"),
             *[f"that pipe has been given {DEPTH} or more instructions since, which may hide this"] * is_distant,
+            *["both load the same data to the same place, so either may come last"] * is_repeat,
             severity=severity,
             about=about,
         )
@@ -292,6 +303,17 @@ def _threats(plan: Plan, other: int) -> list[tuple[Access, int]]:
         for access in plan.accesses
         for wrote in ((True, False) if access.writes and reads_last else (True,))
     ]
+
+
+def _repeats_load(plan: Plan, earlier: Plan) -> bool:
+    """Whether two loads from L1 are one and the same. A write to their source between them races, or orders them."""
+    return (
+        plan.pipe is earlier.pipe is Pipe.MTE1
+        and bool(plan.record and earlier.record)
+        # An array holds a value that differs from call to call.
+        and not any(isinstance(value, np.ndarray) for value in plan.arguments.values())
+        and (plan.operation, plan.guard, plan.arguments) == (earlier.operation, earlier.guard, earlier.arguments)
+    )
 
 
 def _whole_buffer(access: Access) -> tuple[int, int]:

@@ -3,17 +3,46 @@
 Forbidden overlap of operands depends on their lanes, so isa/vector/lanes.py reports it.
 """
 
+from collections.abc import Hashable
+
 from opsrepo.device.checks import Checker, each
-from opsrepo.device.core import Core
+from opsrepo.device.context import LaunchContext
+from opsrepo.device.core import Buffer, Core
 from opsrepo.device.memory.footprints import describe
+from opsrepo.device.memory.spaces import CUBE_SPACES
 from opsrepo.device.observer import Subject
 from opsrepo.device.plan import Access, Plan, Step
 from opsrepo.device.values import LocalTensor
+
+_Owner = tuple[int, int] | None
+"""The start and end that a static tensor was declared with. None stands for any other user of memory."""
 
 
 class UbBounds(Checker):
     kind = "ub-bounds"
     subject = Subject.PROGRAM
+
+    def __init__(self, context: LaunchContext) -> None:
+        super().__init__(context)
+        self._occupied: set[tuple[_Owner, int, int]] = set()
+        """What any core has used of the cube's memories. Only instructions reach those, so nothing is missing."""
+        self._overruns: dict[Hashable, set[tuple[_Owner, int]]] = {}
+        """For each finding, whose accesses it stands for and where they end."""
+
+    def buffer_added(self, core: Core, buffer: Buffer) -> None:
+        if buffer.space in CUBE_SPACES:
+            self._occupied.add((None, buffer.start, buffer.end))
+
+    def launch_finished(self) -> None:
+        for key, overruns in self._overruns.items():
+            if all(self._is_harmless(owner, end) for owner, end in overruns):
+                reason = "nothing else uses that memory in this launch, and the chip is not told a tensor's length"
+                self.context.findings.demote(key, reason)
+
+    def _is_harmless(self, owner: _Owner, end: int) -> bool:
+        return owner is not None and not any(
+            other != owner and low < end and owner[1] < high for other, low, high in self._occupied
+        )
 
     def before(self, plan: Plan) -> Step | None:
         return each(self._watch(plan, access) for access in plan.accesses)
@@ -22,10 +51,16 @@ class UbBounds(Checker):
         tensor = access.tensor
         if not isinstance(tensor, LocalTensor):
             return None
+        owner = _static_owner(access, tensor)
+        if access.space in CUBE_SPACES:
+            low, high = owner or (access.start, access.end)
+            self._occupied.add((owner, low, max(high, access.end)))
         if access.undefined and tensor.raw and tensor.offset == self.context.soc.scratch_offset:
             return lambda core: self._check_scratch(core, plan, access)
         if tensor.raw or (tensor.buffer_start <= access.start and access.end <= tensor.buffer_end):
             return None
+        key = self.context.findings.key(self.kind, access.site, "error", tensor.name)
+        self._overruns.setdefault(key, set()).add((owner, access.end))
         return lambda core: self._report(core, plan, access, tensor)
 
     def _report(self, core: Core, plan: Plan, access: Access, tensor: LocalTensor) -> None:
@@ -58,3 +93,9 @@ class UbBounds(Checker):
                         about="scratch",
                     )
                 return
+
+
+def _static_owner(access: Access, tensor: LocalTensor) -> _Owner:
+    """Not in UB, where pointers and the toolkit's own work space belong to no tensor."""
+    is_static = access.space in CUBE_SPACES and not tensor.buffer and not tensor.raw
+    return (tensor.buffer_start, tensor.buffer_end) if is_static and tensor.buffer_start <= access.start else None

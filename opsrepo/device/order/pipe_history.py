@@ -64,6 +64,13 @@ class History:
     def lines_after(self, done: int) -> Iterator[LineBytes]:
         return (covered for period in self.periods if period.last > done for covered in period.lines.values())
 
+    def drop_repeats(self) -> None:
+        """Keeps the latest of equal accesses, which is in flight for as long as any of them is."""
+        latest: dict[tuple[int, Access], Issued] = {}
+        for issued in self.recent:
+            latest.setdefault((issued[1], issued[3]), issued)
+        self.recent = deque(latest.values())
+
     def fold(self, up_to: int, settled: int, clocks: Sequence[int], new_bitmap: Callable[[], Bitmap]) -> None:
         """Forgets the instructions up to `settled`, and folds those up to `up_to`.
 
