@@ -87,6 +87,10 @@ def compare_with_bools(operations):
     for operation, start, length in operations:
         part, low, high = slice(start, start + length), 4096 + start, 4096 + start + length
         assert (bitmap.all(low, high), bitmap.any(low, high)) == (model[part].all(), model[part].any())
+        for first, count in ((start, length), (start & ~7, length & ~7)):
+            if count:
+                wanted = model[first:][:count].any() or model[first + 32 :][:count].any()
+                assert bitmap.any_at(4096 + np.array([first + 32, first]), count) == wanted
         if operation == "write":
             model[part] = np.arange(length) % 3 == 0
             bitmap.write(low, model[part])

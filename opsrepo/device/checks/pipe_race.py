@@ -310,6 +310,7 @@ def _repeats_load(plan: Plan, earlier: Plan) -> bool:
     return (
         plan.pipe is earlier.pipe is Pipe.MTE1
         and bool(plan.record and earlier.record)
+        and any(access.reads for access in plan.accesses)
         # An array holds a value that differs from call to call.
         and not any(isinstance(value, np.ndarray) for value in plan.arguments.values())
         and (plan.operation, plan.guard, plan.arguments) == (earlier.operation, earlier.guard, earlier.arguments)

@@ -23,6 +23,11 @@ class Bitmap:
         """The start and the end of each range, in order. No two ranges touch."""
         self._packed: PackedBits | None = None
 
+    @property
+    def is_packed(self) -> bool:
+        """Whether a question about a range takes longer the longer the range is."""
+        return self._packed is not None
+
     def _bits(self) -> PackedBits:
         if self._packed is None:
             self._packed = PackedBits(self._base, self._size)
@@ -118,6 +123,17 @@ class Bitmap:
     def read_at(self, addresses: NDArray[np.int64]) -> NDArray[np.bool_]:
         found: NDArray[np.bool_] = np.searchsorted(np.array(self._edges, np.int64), addresses, "right") & 1 == 1
         return found if self._packed is None else found | self._packed.read_at(addresses)
+
+    def any_at(self, addresses: NDArray[np.int64], length: int) -> bool:
+        """Among `length` bits from each address."""
+        edges = self._edges
+        near = edges[bisect_right(edges, int(addresses.min())) & ~1 : bisect_left(edges, int(addresses.max()) + length)]
+        if near:
+            # Whether more ranges start before a run's end than have ended by its start.
+            table = np.array(near, np.int64)
+            if (table.searchsorted(addresses + length) > table.searchsorted(addresses, "right") & ~1).any():
+                return True
+        return self._packed is not None and self._packed.any_at(addresses, length)
 
     def set_at(self, addresses: NDArray[np.int64], length: int = 1) -> None:
         """Sets `length` bits from each address."""

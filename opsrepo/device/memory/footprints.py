@@ -114,9 +114,13 @@ def _is_compact(access: Access) -> bool:
 def any_bit(bitmap: Bitmap, access: Access) -> bool:
     if access.dense:
         return bitmap.any(access.start, access.end)
-    if _is_compact(access) and not bitmap.any(access.start, access.end):
+    # Long rows far apart, as in a tile of a large matrix, are quicker to look at than the span that holds them.
+    rows = access.rows() if bitmap.is_packed and access.span > 2**16 else None
+    is_tile = rows is not None and not (access.start | rows.nbytes | rows.pitch) & 7
+    if not is_tile and _is_compact(access) and not bitmap.any(access.start, access.end):
         return False
-    return bool(read_bits(bitmap, access).any())
+    starts, length = access.runs()
+    return bitmap.any_at(access.start + starts, length)
 
 
 def all_bits(bitmap: Bitmap, access: Access) -> bool:

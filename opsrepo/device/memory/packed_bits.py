@@ -88,6 +88,15 @@ class PackedBits:
         found: NDArray[np.bool_] = (self._array[offsets >> 3] >> (offsets & 7).astype(np.uint8) & 1).view(np.bool_)
         return found
 
+    def any_at(self, addresses: NDArray[np.int64], length: int) -> bool:
+        """Among `length` bits from each address."""
+        offsets = addresses - self._base
+        if (length | int(np.bitwise_or.reduce(offsets))) & 7:
+            return bool(self.read_at((addresses[:, None] + np.arange(length)).ravel()).any())
+        width = length >> 3
+        runs = np.ndarray((len(self._array) - width + 1, width), np.uint8, self._array, 0, (1, 1))
+        return bool(runs[offsets >> 3].any())
+
     def set_at(self, addresses: NDArray[np.int64], length: int = 1) -> None:
         """Sets `length` bits from each address."""
         offsets = addresses - self._base
