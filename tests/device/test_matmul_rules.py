@@ -85,6 +85,11 @@ KERNEL(own_l1) {
 }
 template <const auto& Config, class Owner, class... Types>
 struct OwnPolicy : Impl::Detail::MatmulPolicy<Config, Owner, Types...> {};
+// Only a queue in TSCM is split between the two vector cores.
+KERNEL(whole_l1) {
+    TPipe pipe; TBuf<TPosition::TSCM> whole;
+    pipe.InitBuffer(whole, TOTAL_L1_SIZE);
+}
 KERNEL(refused) {
     ON_CUBE(MatmulImpl<Half, Half, Float, Float, CFG_NORM, MatmulCallBackFunc<>, OwnPolicy>);
     mm.Init(&t);  // <- policy
@@ -92,7 +97,7 @@ KERNEL(refused) {
 """
 )
 SQUARE = numbers((32, 32))
-KINDS = {"tiling": CUBE, "chain": CUBE, "own_l1": CUBE, "refused": CUBE, "served": MIXED}
+KINDS = {"tiling": CUBE, "chain": CUBE, "own_l1": CUBE, "refused": CUBE, "served": MIXED, "whole_l1": MIXED}
 
 
 @pytest.fixture(scope="module")
@@ -110,6 +115,10 @@ def launch(kernels, name, mistake=0, c=None, **fields):
 @pytest.mark.parametrize("name", ["tiling", "served", "order", "reuse", "chain", "own_l1"])
 def test_the_clean_twins(kernels, name):
     assert not (outcome := launch(kernels, name)).findings, str(outcome)
+
+
+def test_a_plain_buffer_in_tscm_may_take_all_of_l1(kernels):
+    assert not (outcome := launch(kernels, "whole_l1", c=inout(np.zeros(8, np.float32)))).findings, str(outcome)
 
 
 @pytest.mark.parametrize(
