@@ -138,6 +138,18 @@ KERNEL(combined_masks) {
     Select(y, low, y, 0.0f, SELMODE::VSEL_TENSOR_SCALAR_MODE, 72);
     t.Out(b, y, 72);
 }
+// Nine bytes of the masks are defined, which ends within a lane of the sum.
+KERNEL(added_masks) {
+    Bench t;
+    auto x = t.New<float>(128), y = t.New<float>(72);
+    auto low = t.New<int32_t>(8), high = t.New<int32_t>(8);
+    DataCopy(x, X, BAD ? 64 : 72), Duplicate(y, 1.0f, 72), ALL;
+    const LocalTensor<uint8_t> bits[] = {high.ReinterpretCast<uint8_t>(), low.ReinterpretCast<uint8_t>()};
+    for (int i = 0; i < 2; ++i) CompareScalar(bits[i], x, 9.0f, i ? CMPMODE::LT : CMPMODE::GE, 128);  // <- added_masks
+    Add(low, low, high, 4);
+    Select(y, bits[1], y, 0.0f, SELMODE::VSEL_TENSOR_SCALAR_MODE, 72);
+    t.Out(b, y, 72);
+}
 KERNEL(through_workspace) {
     Bench t;
     auto x = t.New<float>(72), y = t.New<float>(72);
@@ -541,6 +553,7 @@ FAULTS = [
     ("sum_from_nothing", "uninitialised", "error", "Add's src0 reads UB that was never written", {}),
     ("padding_lanes", "uninitialised", "error", "from byte 256 of 'b'", {}),
     ("combined_masks", "uninitialised", "error", "from byte 256 of 'b'", {}),
+    ("added_masks", "uninitialised", "error", "from byte 256 of 'b'", {}),
     ("through_workspace", "uninitialised", "error", "it reaches 'b'", {}),
     ("atomic_onto_nothing", "uninitialised", "error", "accumulates onto global memory", {}),
     ("cleared_by_arithmetic", "uninitialised", "error", "reads UB that was never written", {}),

@@ -53,7 +53,8 @@ KERNEL(convolution) {
     const uint8_t pads[4] = {2, 1, 1, 0};
     const uint16_t channels = s.k / 6;
     DataCopy(s.a1, Global<half>(a), 32 * channels), Settle();
-    SetFmatrix(5, 6, pads, FmatrixMode::FMATRIX_LEFT), SetLoadDataPaddingValue(half(3));
+    if (channels > 16) SetSyncBaseAddr(0), Load3DSetFMatrixCal(5, 6, pads), Load3DSetPaddingCal(half(3));
+    else SetFmatrix(5, 6, pads, FmatrixMode::FMATRIX_LEFT), SetLoadDataPaddingValue(half(3));
     LoadData<half, BY_HAND>(s.a2, s.a1, LoadData3DParamsV2<half>(pads, 0, 0, channels, s.k, s.m, 0, 0, 2, 1, 2,
         3, 2, 1, false, false, 0));
     s.LoadB(b), s.Multiply(), s.Out(c);

@@ -317,8 +317,9 @@ def _by_element(access: Access, marks: Bytes) -> Bytes:
 def _derive(write: Access, sources: Sequence[Access], marks: dict[Access, Marks]) -> Marks:
     if not write.leaves_fresh and all(marks.get(source) is None for source in sources):
         return None
-    if write.bytewise:
-        return functools.reduce(np.maximum, (found for source in sources if (found := marks.get(source)) is not None))
+    if write.bytewise or write.carries:
+        joined = functools.reduce(np.maximum, (found for source in sources if (found := marks.get(source)) is not None))
+        return np.maximum.accumulate(joined.reshape(-1, write.dtype.itemsize), 1).ravel() if write.carries else joined
     elements = [
         np.zeros(source.count, np.uint8) if (found := marks.get(source)) is None else _by_element(source, found)
         for source in sources

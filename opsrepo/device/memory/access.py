@@ -72,8 +72,8 @@ class Access:
     """
 
     __slots__ = (
-        "_memory", "_origin", "absorbing", "alignment", "atomic", "bytewise", "count", "dense", "dtype", "end",
-        "flow", "is_local", "is_scalar", "is_sent", "layout", "lead", "leaves_fresh", "reads", "site", "sources",
+        "_memory", "_origin", "absorbing", "alignment", "atomic", "bytewise", "carries", "count", "dense", "dtype",
+        "end", "flow", "is_local", "is_scalar", "is_sent", "layout", "lead", "leaves_fresh", "reads", "site", "sources",
         "space", "span", "start", "tensor", "undefined", "view", "writes",
     )  # fmt: skip
 
@@ -126,6 +126,8 @@ class Access:
         """Whether `flow` may give FRESH although all the sources are defined."""
         self.bytewise = False
         """Whether each written byte depends only on the same byte of each source, as in bitwise logic."""
+        self.carries = False
+        """Whether it depends only on that byte and the lower ones of the same lane, as in an integer sum."""
         self.absorbing: int | None = None
         """In bitwise logic, the byte that decides the result whatever the other source holds."""
         self.view: Array | None = None

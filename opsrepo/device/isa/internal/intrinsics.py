@@ -281,3 +281,8 @@ def copy_bytes(call: Call) -> Step:
 @_intrinsic("void set_mov_pad_val(uint64_t bits)", pipe=Pipe.S)
 def set_pad_value(call: Call) -> None:
     call.set_registers(pad_value=call.bits.to_bytes(8, "little"))
+
+
+@instruction("void set_ffts_base_addr(uint64_t config)", pipe=Pipe.S, namespace="")
+def set_flags_address(call: Call) -> None:
+    call.set_registers(flags_address=call.config)

@@ -57,6 +57,8 @@ def lanewise(function: Function, *sources: str, scalar: str | None = None) -> Pl
         reads = [lanes.read(tensor) for tensor in tensors]
         scalars = [np.asarray(getattr(call, scalar)).astype(tensors[0].dtype, copy=False)] if scalar else []
         dst = lanes.write(call.dst, flow=_clearing_flow(function, reads, scalars))
+        # Kernels join the bit masks of comparisons with Add, of which only the first bytes may be defined.
+        dst.carries = function is np.add and all(each.dtype == dst.dtype for each in reads) and dst.dtype.kind in "iu"
         if len(reads) == 1 and not scalars and reads[0].dtype == np.float16 and function is not np.abs:
             return lanes.map(tabulated(reads[0].dtype, dst.dtype), dst, reads)
         return lanes.map(function, dst, reads, *scalars)

@@ -20,6 +20,18 @@ void DataCopyUB2UBIntf(const LocalTensor<T>& dst, const LocalTensor<T>& src, con
     DataCopy(dst, src, params, site);
 }
 
+inline void Load3DSetFMatrixCal(uint16_t l1H, uint16_t l1W, const uint8_t padList[4], OPSREPO_SITE)
+{
+    SetFmatrix(l1H, l1W, padList, FmatrixMode::FMATRIX_LEFT, site);
+}
+inline void Load3DSetFMatrixBCal(uint16_t l1H, uint16_t l1W, const uint8_t padList[4], OPSREPO_SITE)
+{
+    SetFmatrix(l1H, l1W, padList, FmatrixMode::FMATRIX_RIGHT, site);
+}
+template <class T>
+void Load3DSetPaddingCal(T padValue, OPSREPO_SITE) { SetLoadDataPaddingValue(padValue, site); }
+
+inline void SetSyncBaseAddr(uint64_t config, OPSREPO_SITE) { set_ffts_base_addr(config, site); }
 template <pipe_t Pipe>
 void PipeBarrierImpl(OPSREPO_SITE) { PipeBarrier<Pipe>(site); }
 template <HardEvent Event>
