@@ -15,6 +15,8 @@ KERNELS = """
 template <class T> T* Raw(const LocalTensor<T>& tensor) { return (T*)tensor.GetPhyAddr(); }
 
 KERNEL(raw_layer) {
+    InitDump(false, 0);
+    static_assert(ReduceLastND{1, 2, 3, 4, 5, 6}.srcK == 4);
     Bench t;
     float *x = Raw(t.New<float>(16)), *y = Raw(t.New<float>(16));
     DataCopyPadGm2UBImpl(x, (float*)a, {1, 13 * 4, 0, 0, 0}, DataCopyPadExtParams<float>{true, 0, 3, 7.f});

@@ -103,7 +103,7 @@ def test_helpers_and_methods(built):
         "[4, 5, 3] 0",
         "DT_INT16 0",
         "-70000 -inf -70144 1 0",
-        "Ascend910B 2201 48 65536 1",
+        "Ascend910B 2201 48 65536 1 131072",
         "DT_FLOAT[3, 2] with strides [1, 3] 0 1",
         "[6] 1 [2, 3]",
         "3 1",

@@ -21,7 +21,12 @@ bool PlatformInfo::Valid() const { return GetSocVersion() != SocVersion::RESERVE
 int64_t PlatformInfo::GetBlockSize() const { return 32; }
 bool PlatformInfo::GetFftsPlusMode() const { return GetCurNpuArch() == NpuArch::DAV_2201; }
 bool PlatformInfo::CheckSupport(SocSpec, SocSpecAbility) const { Lacking(__func__); }
-fe::PlatFormInfos* PlatformInfo::GetPlatformInfos() const { Lacking(__func__); }
+
+fe::PlatFormInfos* PlatformInfo::GetPlatformInfos() const
+{
+    static fe::PlatFormInfos infos;
+    return &infos;
+}
 
 SocVersion PlatformInfo::GetSocVersion() const
 {
@@ -60,3 +65,13 @@ ge::AscendString ToString(SocVersion version)
 }
 
 }  // namespace op
+
+// Its other methods are for tiling, and aclnn code that calls one does not link.
+void fe::PlatFormInfos::GetLocalMemSize(const LocalMemType& memory, uint64_t& size) const
+{
+    static const char* const KEYS[] = {"l0_a_size", "l0_b_size", "l0_c_size", "l1_size", "l2_size", "ub_size", "memory_size"};
+    size = 0;
+    if (memory >= LocalMemType::RESERVED) return;
+    const char* section = memory == LocalMemType::L2 || memory == LocalMemType::HBM ? "SoCInfo" : "AICoreSpec";
+    for (const int64_t digit : Ask("soc_spec", {section, KEYS[int(memory)]}).numbers) size = 10 * size + (digit - '0');
+}

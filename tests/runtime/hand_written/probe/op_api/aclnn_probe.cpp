@@ -49,8 +49,10 @@ void PrintFacts(const aclTensor* x, aclOpExecutor* executor)
     char bytes[6] = "";
     const bool refuses = rtGetSocSpec("AICoreSpec", "l0_a_size", bytes, 5) && rtGetSocSpec("AICoreSpec", "no", bytes, 6);
     rtGetSocSpec("AICoreSpec", "l0_a_size", bytes, sizeof(bytes));
-    printf("%s %d %u %s %d\n", ToString(platform.GetSocVersion()).GetString(), int(platform.GetCurNpuArch()),
-           platform.GetVectorCoreNum(), bytes, refuses);
+    uint64_t l0c = 0;
+    platform.GetPlatformInfos()->GetLocalMemSize(fe::LocalMemType::L0_C, l0c);
+    printf("%s %d %u %s %d %lu\n", ToString(platform.GetSocVersion()).GetString(), int(platform.GetCurNpuArch()),
+           platform.GetVectorCoreNum(), bytes, refuses, l0c);
     aclTensor* view = executor->CreateView(x, {3, 2}, {6}, {1, 3}, 0);
     printf("%s %d %d\n", view->ToString().GetString(), IsContiguous(view), CanPickViewAsContiguous(view));
     const Shape& held = view->GetViewShape();

@@ -5,6 +5,12 @@
 using AscendC::printf;
 #endif
 
+namespace AscendC {
+// The toolkit's do nothing either: dumps need no preparing.
+inline void InitDump(bool, uint32_t) {}
+inline void InitDump(bool, GM_ADDR, uint32_t) {}
+}
+
 // A pointer's type does not say which memory it is in, but its value does.
 template <class T>
 void asc_dump(T* input, uint32_t label, uint32_t count, OPSREPO_SITE)
