@@ -16,9 +16,9 @@ using TBufHandle = uint8_t*;
 using TBuffAddr = opsrepo::BufferAddress;
 using IntriInfo = opsrepo::Repeats;
 
-// Hints that let the chip's compiler simplify a queue. InitBuffer's arguments decide all that a kernel can observe.
 struct ReduceLastND { uint32_t originalSrcM, originalSrcK, srcM, srcK, dstM, dstK; };
 
+// Hints that let the chip's compiler simplify a queue. InitBuffer's arguments decide all that a kernel can observe.
 struct TQueConfig {
     bool nd2nz = false, nz2nd = false, scmBlockGroup = false;
     uint32_t bufferLen = 0, bufferNumber = 0, consumerSize = 0;
