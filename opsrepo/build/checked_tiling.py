@@ -5,6 +5,7 @@ import re
 from dataclasses import asdict
 from pathlib import Path
 
+from opsrepo.build.legacy_library import add_legacy_library
 from opsrepo.build.operator import OperatorBuild
 from opsrepo.build.step import Step, StepResult
 from opsrepo.files import write_file
@@ -21,7 +22,7 @@ class CheckedTiling:
     def __init__(self, build: OperatorBuild) -> None:
         self._build = build
         self._folder = build.folder / "checked"
-        self.library = self._folder / "libtiling.so"
+        self.library = self._folder / build.tiling_library.name
         self._facts = self._folder / "facts.json"
 
     def structs(self) -> list[tuple[str | None, TilingStruct]]:
@@ -66,4 +67,5 @@ class CheckedTiling:
         ]
         write_file(self._facts, json.dumps({"structs": [(n, asdict(s)) for n, s in structs], "narrowing": own}))
         # The ordinary build shows the ordinary warnings.
-        return StepResult.of([Compiled(each.inputs) for each in compiled])
+        beside = add_legacy_library(compiler, self.library).outputs
+        return StepResult.of([Compiled(each.inputs) for each in compiled], [*beside])
