@@ -367,7 +367,8 @@ def test_sequences_with_groups_summed(kernels):
     np.testing.assert_array_equal(c, np.einsum("sbngd,tbngd->sbnt", a, b, dtype=float))
 
 
-def test_ascend950(build_kernels):
+@pytest.fixture(scope="module")
+def kernels_950(build_kernels):
     source = """
 KERNEL(columns) {
     using Columns = InGm<fp8_e4m3fn_t, false, CubeFormat::COLUMN_MAJOR>;
@@ -391,6 +392,23 @@ KERNEL(halves) {
     auto own = bench.New<float>(size);
     Give(mm, a, b), mm.IterateAll(own), bench.Out(c + 4 * size * GetSubBlockIdx(), own, size);
 }
+KERNEL(padded_rows) {
+    Bench bench; TCubeTiling t = TilingOf(d);
+    using Rows = MatmulType<TPosition::VECOUT, CubeFormat::ND, half, true>;
+    Matmul<Rows, Rows, Float> mm;
+    REGIST_MATMUL_OBJ(&bench.pipe, nullptr, mm, &t);
+    mm.SetTensorA(bench.In<half>(a, 32 * 32), SWITCH(0)), mm.SetTensorB(bench.In<half>(b, 32 * 32), SWITCH(0));
+    mm.IterateAll(Global<float>(c));
+}
+KERNEL(aligned_tile) {
+    Bench bench; TCubeTiling t = TilingOf(d);
+    Matmul<Half, Half, MatmulType<TPosition::VECIN, CubeFormat::ND_ALIGN, float>> mm;
+    REGIST_MATMUL_OBJ(&bench.pipe, nullptr, mm, &t);
+    auto tile = bench.New<float>(t.M * 24);
+    if (SWITCH(0)) mm.SetWorkspace(CACHE, 0);
+    Give(mm, a, b), SWITCH(0) ? mm.Iterate<false>() : mm.Iterate(), mm.GetTensorC(tile, 0, true), mm.End();
+    for (int row = 0; row < t.M; ++row) bench.Out(c + 64 * row, tile[24 * row], 16);
+}
 KERNEL(kept) {
     static constexpr auto config = [] { auto c = CFG_NORM; c.isCO1Shared = true; return c; }();
     ON_CUBE(MatmulImpl<Half, Half, Float, Float, config>);
@@ -398,7 +416,27 @@ KERNEL(kept) {
     for (mm.Init(&t), Give(mm, a, b); mm.Iterate();) ++count;
     while (count--) mm.GetTensorC(Global<float>(c));
 }"""
-    kernels = build_kernels(HELPERS + source, soc=soc_named("ascend950"), is_mixed=True, flags=HEADER)
+    return build_kernels(HELPERS + source, soc=soc_named("ascend950"), is_mixed=True, flags=HEADER)
+
+
+@pytest.mark.parametrize("turned", [0, 1])
+def test_on_ascend950_each_row_of_an_operand_in_ub_starts_on_a_block(kernels_950, turned):
+    a, b = numbers((2, 32, 32))
+    given = (a.T, b.T) if turned else (a, b)
+    kernels_950.run("padded_rows", *given, c := out((19, 27)), setting(19, 27, 21, turned), **ONE_TO_ONE)
+    np.testing.assert_array_equal(c, times(a[:19, :21], b[:21, :27]))
+
+
+def test_on_ascend950_each_row_of_an_aligned_tile_starts_on_a_block(kernels_950):
+    a, b = numbers((5, 16)), numbers((16, 19))
+    kernels_950.run("aligned_tile", a, b, c := out((5, 16)), setting(5, 19, 16), **ONE_TO_ONE)
+    np.testing.assert_array_equal(c, times(a, b)[:, :16])
+    refused = kernels_950.launch("aligned_tile", a, b, c, setting(5, 19, 16, 1), **ONE_TO_ONE)
+    assert refused.failed and "ND_ALIGN rows that need padding" in str(refused)
+
+
+def test_ascend950(kernels_950):
+    kernels = kernels_950
     a, b = (each.T.astype("float8_e4m3fn") for each in (A, B))
     kernels.run("columns", a, b, turned := out((N, M)), setting(M, N, K), **CUBE)
     kernels.run("into_ub", A, B, c := out((M, N)), setting(M, N, K), **ONE_TO_ONE)

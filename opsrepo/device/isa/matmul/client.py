@@ -223,6 +223,8 @@ class Client(Idle):
         else:
             # As in the toolkit, the rows are taken to have been written one after the other.
             row, height = operand.bytes_of(t.singleCoreN), t.singleCoreM
+            if self.settings.is_950 and row != round_up(row):
+                lacking("ND_ALIGN rows that need padding and reach UB through global memory, on ascend950")
             size = height * round_up(row)
             for number in range(c.nbytes // size if operand.layout != "NONE" else 1):
                 rows = Rows(height, row, row)

@@ -169,6 +169,9 @@ class Multiplier:
             runs_along_k = transposed == (operand.name == "A")
             unit = max(group, SIDE) if operand.space is Space.L1 and runs_along_k and operand.name == "B" else SIDE
             return Matrix(tensor, dtype, round_up(rows, unit), group, transposed)
+        if operand.space is Space.UB and settings.is_950 and not settings.is_batched:
+            # It goes straight to L1, by copies that can start a row only on a block.
+            columns = round_up(columns, group)
         if columns > _LONGEST_ROW and min(share) > 1 and not (settings.options.intrinsicsCheck or settings.is_950):
             message = f"Matmul's {operand.name} has rows of {columns:,} elements, and a copy takes {_LONGEST_ROW:,}"
             core.complain("truncated-count", message, "turn intrinsicsCheck on in its MatmulConfig", about=operand.name)
@@ -200,7 +203,8 @@ class Multiplier:
         if c.format == "NZ":
             return Matrix(tensor, c.dtype, round_up(height, SIDE), self._output_group())
         is_turned = c.format == "COLUMN_MAJOR"
-        return Matrix(tensor, c.dtype, height if is_turned else len(tile.columns), 0, is_turned)
+        width = self.aligned(len(tile.columns)) if self.settings.is_950 else len(tile.columns)
+        return Matrix(tensor, c.dtype, height if is_turned else width, 0, is_turned)
 
     def aligned(self, columns: int) -> int:
         c = self.settings.c
