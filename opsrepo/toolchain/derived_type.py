@@ -29,15 +29,18 @@ def derived_type(files: Iterable[Path], compiled_for: Callable[[bool], str]) -> 
     from opsrepo.device.pipes import Pipe
     from opsrepo.device.topology import VECTOR
 
-    def instructions(is_cube: bool) -> list[Instruction]:
-        return list(filter(None, map(instruction_set().find, set(_DESCRIPTOR.findall(compiled_for(is_cube))))))
+    def instructions(code: str) -> list[Instruction]:
+        return list(filter(None, map(instruction_set().find, set(_DESCRIPTOR.findall(code)))))
 
-    on_cubes, files = instructions(True), list(files)
-    has_matmul = any(each.family.startswith("matmul.") for each in on_cubes)
-    is_served = _says(files, r"\bREGIST_MATMUL_OBJ\b") and not _says(files, r"#\s*define\s+ASCENDC_CUBE_ONLY\b")
+    cube_code = compiled_for(True)
+    on_cubes = instructions(cube_code)
+    has_matmul = "MatmulOpen" in cube_code
+    # The source cannot tell: ASCENDC_CUBE_ONLY may be under an #if, or come from the command line.
+    is_served = "MatmulRegister" in cube_code
     if not (is_served or has_matmul or any(each.pipe not in VECTOR.pipes for each in on_cubes)):
         return None
-    pipes = {each.pipe for each in instructions(False) if not each.family.startswith(("matmul.", "cube."))}
+    on_vectors = instructions(compiled_for(False))
+    pipes = {each.pipe for each in on_vectors if not each.family.startswith(("matmul.", "cube."))}
     # One instruction copies to UB or to L1, and only its operands say which.
     if is_served or Pipe.V in pipes or (pipes & {Pipe.MTE2, Pipe.MTE3} and _says(files, _UB_WORDS)):
         return "MIX_AIC_1_2"

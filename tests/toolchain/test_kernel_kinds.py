@@ -74,6 +74,29 @@ def test_a_kernel_with_cube_instructions_and_no_type_gets_one(shop, more, kernel
     assert shop.info.kernel_types == {0: kernel_type} and shop.answers() == {0: 1}
 
 
+REGISTERED = """#if {}
+#define ASCENDC_CUBE_ONLY
+#endif
+#include "lib/matmul_intf.h"
+using Half = AscendC::MatmulType<AscendC::TPosition::GM, CubeFormat::ND, half>;
+ENTRY {{
+    AscendC::TPipe pipe; AscendC::Matmul<Half, Half, Half> mm; AscendC::GlobalTensor<half> all;
+    REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), mm);
+    mm.SetTensorA(all), mm.SetTensorB(all), mm.IterateAll(all);
+}}"""
+
+
+@pytest.mark.parametrize(("is_cube_only", "kernel_type"), [(0, "MIX_AIC_1_2"), (1, "AIC_ONLY")])
+def test_a_matmul_kernels_type_goes_by_the_branch_that_is_compiled(shop, is_cube_only, kernel_type):
+    shop.build(REGISTERED.format(is_cube_only))
+    assert shop.info.kernel_types == {0: kernel_type}
+
+
+def test_a_matmul_that_is_never_used_starts_no_cube_cores(shop):
+    shop.build(REGISTERED.format(0).replace("ENTRY", "template <int> __aicore__ void Unused()") + "\nENTRY {}")
+    assert shop.info.kernel_types == {}
+
+
 @pytest.mark.parametrize(
     ("code", "is_found"),
     [
