@@ -238,6 +238,7 @@ def test_packages(built, tmp_path):
 
 def test_an_operator_with_only_an_ai_cpu_kernel_passes_on_that(built):
     folder = shutil.copytree(SOURCES / "probe", built.root / "ops/math/on_cpu")
+    (folder / "examples/test_aclnn_weight.cpp").unlink()
     shutil.copytree(
         built.root / OPERATOR / "op_api",
         folder / "op_api",

@@ -112,8 +112,8 @@ def root(tmp_path_factory):
     add_operator(root, "exp_v2", EXP.replace("16", "15"))
     add_operator(root, "racing", "Duplicate(tile, 1.0f, 16)")
     add_operator(root, "scaled")
-    add_operator(root, "cube_a", "AscendC::Mmad(tile, tile, tile, {})")
-    add_operator(root, "cube_b", "AscendC::Mmad(tile, tile, tile, {})")
+    add_operator(root, "simt_a", "AscendC::Simt::VF_CALL(tile)")
+    add_operator(root, "simt_b", "AscendC::Simt::VF_CALL(tile)")
     add_operator(root, "elsewhere", soc="ascend310p")
     add_operator(root, "misspelt")
     replace_once(root / "math/misspelt/CMakeLists.txt", "aclnn)", "aclnn")
@@ -135,14 +135,14 @@ def test_each_operator_gets_its_stage_and_outcome(whole):
         "exp_v2": ("compared", "operator's fault"),
         "racing": ("ran", "operator's fault"),
         "scaled": ("clean", "not compared"),
-        "cube_a": ("configured", "our gap"),
-        "cube_b": ("configured", "our gap"),
+        "simt_a": ("configured", "our gap"),
+        "simt_b": ("configured", "our gap"),
         "elsewhere": ("found", "skipped"),
         "misspelt": ("found", "operator's fault"),
     }
     assert report["stages"] == {"found": 8, "configured": 6, "compiled": 4, "ran": 4, "clean": 3, "compared": 2}
-    assert report["causes"][0]["operators"] == ["cube_a", "cube_b"]
-    assert "Mmad" in report["causes"][0]["summary"]
+    assert report["causes"][0]["operators"] == ["simt_a", "simt_b"]
+    assert "Simt" in report["causes"][0]["summary"]
 
 
 def test_skipped_operators_are_printed_as_a_count(whole):
@@ -160,7 +160,7 @@ def test_faults_are_located(whole):
     assert "y[15] is 0.9375, expected 2.55" in verdicts["exp_v2"]["cause"]["message"]
     cause = verdicts["racing"]["cause"]
     assert (cause["summary"], cause["file"]) == ("[pipe-race]", "math/racing/op_kernel/racing.cpp")
-    assert (cause["line"], verdicts["cube_a"]["cause"]["line"]) == (BODY_LINE + 1, BODY_LINE)
+    assert (cause["line"], verdicts["simt_a"]["cause"]["line"]) == (BODY_LINE + 1, BODY_LINE)
 
 
 def test_junit_and_html(root, whole):
