@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -91,10 +90,12 @@ class ProgramService:
         written: set[int] = set()
         if not _any_error(findings):
             kernel_type = None if session.soc.unified_cores else _KERNEL_TYPES.get(mode or "")
-            launch = Launch(Path(file), key, blocks, arguments, kernel_type, True, self._root, file, line=line)
+            launch = Launch(
+                Path(file), key, blocks, arguments, kernel_type, True, self._root, file, line=line, has_cube_code=False
+            )
             session.journal.launch(LaunchRecord(kernel, "the program", key, blocks, ""))
             needs_mark = stream is not None and not is_cpu_style
-            findings += self._run(replace(launch, has_cube_code=False), code, written, needs_mark).findings
+            findings += self._run(launch, code, written, needs_mark).findings
             session.journal.end_of_launch()
         self._report(findings)
         if queue is not None:

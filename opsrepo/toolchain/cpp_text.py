@@ -32,7 +32,12 @@ def read_source(source: Path) -> str:
 
 def code_only(text: str) -> str:
     """Blanks comments and literals. Every other character keeps its offset and its line."""
-    return _NOT_CODE.sub(lambda found: re.sub(r"[^\n]", " ", found[0]), text)
+    return blank(_NOT_CODE, text)
+
+
+def blank(pattern: str | re.Pattern[str], text: str) -> str:
+    """Puts spaces in place of each match, and keeps its line breaks."""
+    return re.sub(pattern, lambda found: re.sub(r".", " ", found[0]), text)
 
 
 def split_arguments(text: str, start: int) -> tuple[list[str], int]:

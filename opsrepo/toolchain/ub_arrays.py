@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from opsrepo.files import read_text
-from opsrepo.toolchain.cpp_text import code_only, join_template_arguments, split_arguments
+from opsrepo.toolchain.cpp_text import blank, code_only, join_template_arguments, split_arguments
 
 _POSITIONS = {"ubuf": "VECCALC", "cbuf": "A1", "ca": "A2", "cb": "B2", "cc": "CO1", "fbuf": "C2PIPE2GM"}
 KEEP_QUALIFIERS = [f"-D__{memory}__=__{memory}__" for memory in _POSITIONS]
@@ -29,11 +29,7 @@ _OUTSIDE_A_FUNCTION = re.compile(r"(?:\b(?:namespace|extern|struct|class|union)\
 
 def declares_ub_arrays(files: Iterable[Path]) -> bool:
     texts = (text for text in map(read_text, files) if re.search(_QUALIFIER, text))
-    return any(_ANY_ARRAY.search(_blank(_ATTRIBUTE, code_only(text))) for text in texts)
-
-
-def _blank(pattern: str, text: str) -> str:
-    return re.sub(pattern, lambda found: re.sub(r".", " ", found[0]), text)
+    return any(_ANY_ARRAY.search(blank(_ATTRIBUTE, code_only(text))) for text in texts)
 
 
 def rewrite_ub_arrays(preprocessed: str) -> str:
@@ -48,7 +44,7 @@ def rewrite_ub_arrays(preprocessed: str) -> str:
         statement = max(done, *(code.rfind(stop, 0, mention.start()) + 1 for stop in ";{}"))
         end = code.find(";", mention.end()) + 1
         # g++ breaks the line around a macro of a system header, with a marker.
-        text = _blank(rf"(?m)^#.*|{_ATTRIBUTE}", code[statement:end])
+        text = blank(rf"(?m)^#.*|{_ATTRIBUTE}", code[statement:end])
         found = _DECLARATION.search(text)
         if (
             found

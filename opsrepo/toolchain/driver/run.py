@@ -42,8 +42,9 @@ class Driver:
                 output = command.output or Path("a.out")
                 self._link([objects[each] if isinstance(each, Source) else each for each in command.link_line], output)
                 self._write_dependencies(output, {path for each in read for path in each.inputs})
-            for (source, made), each in zip(objects.items(), read, strict=True):
-                self._deliver(source, made, each)
+            else:
+                for (source, made), each in zip(objects.items(), read, strict=True):
+                    self._deliver(source, made, each)
 
     def _deliver(self, source: Source, made: Path, read: Compiled) -> None:
         product, output = self._command.product, self._command.output

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from opsrepo.toolchain.cpp_text import code_only, join_template_arguments, split_arguments
+from opsrepo.toolchain.cpp_text import blank, code_only, join_template_arguments, split_arguments
 
 _PLAIN_WORDS = r"__(?:aicore|host|host_aicore|global|vector|cube|kfc_workspace|ubuf|cbuf|ca|cb|cc|fbuf)__"
 _CALLED_WORDS = r"__mix__|__schedmode__|KERNEL_TASK_TYPE(?:_DEFAULT)?"
@@ -49,7 +49,7 @@ def without_kept_words(text: str) -> str:
     (code, _), pieces, done = _code_from_first_word(text), [], 0
     while found := _KEPT_WORD.search(code, done):
         end = split_arguments(code, found.end())[1] if found[0].endswith("(") else found.end()
-        blanked = re.sub(r"(?m)^(?!# \d).*", lambda line: " " * len(line[0]), text[found.start() : end])
+        blanked = blank(r"(?m)^(?!# \d).*", text[found.start() : end])
         pieces += [text[done : found.start()], blanked]
         done = end
     return "".join([*pieces, text[done:]])
@@ -60,7 +60,7 @@ def _code_from_first_word(text: str) -> tuple[str, int]:
     first = found.start() if (found := _KEPT_WORD.search(text)) else len(text)
     # Where a header has just ended, since any later line may lie in a raw string.
     skipped = max((found.start() for found in _BACK_FROM_HEADER.finditer(text, 0, first)), default=0)
-    return " " * skipped + re.sub(r"(?m)^#.*", lambda line: " " * len(line[0]), code_only(text[skipped:])), skipped
+    return " " * skipped + blank(r"(?m)^#.*", code_only(text[skipped:])), skipped
 
 
 def find_kernels(preprocessed: str) -> list[Kernel]:
