@@ -7,7 +7,7 @@ from pathlib import Path
 from opsrepo.codegen import c_api
 from opsrepo.codegen.high_level import shared_types_header
 from opsrepo.codegen.render import render
-from opsrepo.device.declarations import INTERNAL, Enum, in_c_api, instruction_set
+from opsrepo.device.declarations import INTERNAL, Enum, in_c_api, instruction_set, is_for_ascend950
 from opsrepo.device.memory.spaces import CUBE_SPACES, SPACE_OF_POSITION
 from opsrepo.device.signatures import Parameter, Passing, Signature
 from opsrepo.model import c_api as lacking
@@ -33,7 +33,8 @@ def instruction_headers(sdk_include: Path) -> dict[str, str]:
     declarations = [item for item in instruction_set().declarations if not in_c_api(item)]
     enums = [item for item in declarations if isinstance(item, Enum)]
     others = [item for item in declarations if not isinstance(item, Enum)]
-    groups = [(namespace, list(group)) for namespace, group in itertools.groupby(others, lambda item: item.namespace)]
+    runs = itertools.groupby(others, lambda item: (item.namespace, is_for_ascend950(item)))
+    groups = [(*key, list(group)) for key, group in runs]
     starts = {position: space.start for position, space in SPACE_OF_POSITION.items() if space in CUBE_SPACES}
     instructions = render(
         "instructions/instructions.h.j2",
@@ -48,7 +49,11 @@ def instruction_headers(sdk_include: Path) -> dict[str, str]:
     return {
         **shared_types_header(),
         "opsrepo/generated/enums.h": render(
-            "instructions/enums.h.j2", enums=enums, shared=SHARED_ENUMS, space_starts=starts
+            "instructions/enums.h.j2",
+            enums=enums,
+            shared=SHARED_ENUMS,
+            space_starts=starts,
+            is_for_950=is_for_ascend950,
         ),
         "opsrepo/generated/instructions.h": instructions,
         c_api.HEADER: render(
@@ -65,7 +70,9 @@ def instruction_headers(sdk_include: Path) -> dict[str, str]:
 def _addressable() -> list[str]:
     """The instructions that a kernel may pass as a function pointer: those on tensors."""
     public = (each for each in instruction_set().instructions() if each.namespace == "AscendC")
-    return list(dict.fromkeys(each.name for each in public if "Tensor<" in each.forms[0]))
+    return list(
+        dict.fromkeys(each.name for each in public if "Tensor<" in each.forms[0] and not is_for_ascend950(each))
+    )
 
 
 def _parameter_list(signature: Signature) -> str:

@@ -26,7 +26,7 @@ def support_table() -> str:
     for each in public:
         variants.setdefault((each.family, each.name), set()).add(_support(each))
     families: dict[str, dict[Support, dict[str, None]]] = {}
-    for each in sorted(public, key=lambda each: (_title(each).startswith("High-level"), _title(each))):
+    for each in sorted(public, key=lambda each: (":" in _title(each), _title(each))):
         label = each.name
         if len(variants[each.family, each.name]) > 1:
             given = (p.name for p in each.signatures[0].parameters if p.passing is not Passing.DERIVED)
@@ -49,7 +49,9 @@ def _c_api() -> dict[tuple[str, str], dict[str, None]]:
 
 def _title(instruction: Instruction) -> str:
     folder, _, name = instruction.family.rpartition(".")
-    return ("high-level: " * (folder == "highlevel") + name.replace("_", " ")).capitalize()
+    return (
+        {"highlevel": "high-level: ", "ascend950": "only ascend950: "}.get(folder, "") + name.replace("_", " ")
+    ).capitalize()
 
 
 def _support(instruction: Instruction) -> Support:

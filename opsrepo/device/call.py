@@ -19,6 +19,7 @@ Setting = TypeVar("Setting", bound=Hashable)
 SCRATCH_BYTES = 8 * KIB
 
 FLOATS_SATURATE = "floats_saturate"
+_SETS_CONTROL = ("SetCtrlSpr", "ResetCtrlSpr", "SetSaturationFlag", "SetSaturationStrategy")
 
 
 class Call:
@@ -35,6 +36,8 @@ class Call:
         self.context = core.context
         self.soc = core.context.soc
         self.is_volatile = False
+        self.heeds_saturation = False
+        """Set by a planner whose 16-bit floats are right in every saturation mode, so that `write` does not refuse."""
         self.setup: list[Step] = []
         self.cleanup: list[Step] = []
         self.order_before: list[Step] = []
@@ -103,14 +106,16 @@ class Call:
         """
         access = Access(tensor, layout, self.plan.site, reads=False, writes=True)
         access.sources, access.flow = sources, flow
-        if tensor.dtype.itemsize == 2 and "float" in tensor.dtype.name:
+        if tensor.dtype.itemsize == 2 and "float" in tensor.dtype.name and not self.heeds_saturation:
             self._refuse_saturation(tensor)
         return self._access(access, alignment)
 
+    def control(self, name: str, default: Setting) -> Setting:
+        """`register` for a saturation setting. A plan that reads one is slower to reuse, and few kernels set these."""
+        return self.register(name, default) if any(map(self.context.may_issue, _SETS_CONTROL)) else default
+
     def _refuse_saturation(self, tensor: Tensor) -> None:
-        # A plan that reads a register is slower to reuse, and few kernels set this one.
-        may_be_on = any(map(self.context.may_issue, ("SetCtrlSpr", "SetSaturationFlag")))
-        if may_be_on and self.register(FLOATS_SATURATE, False):
+        if self.control(FLOATS_SATURATE, False):
             is_atomic = isinstance(tensor, GlobalTensor) and self.register("atomic_operation", "")
             if self.plan.pipe in (Pipe.V, Pipe.FIX) or is_atomic:
                 self.unsupported(f"{self.name} computes {tensor.dtype} while floats saturate, which is not emulated")

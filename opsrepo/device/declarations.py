@@ -42,8 +42,15 @@ class DTypes:
         names = self._by_soc.get(soc.name, self._by_soc.get(soc.isa, self._default))
         return [name for name in names if not any(each in soc.lacking_dtypes for each in name.split(":"))]
 
+    def only_on(self, isa: str) -> "DTypes":
+        return DTypes("", of=":".join(self.of), **{isa: " ".join(self._by_soc.get(isa, self._default))})
+
 
 ANY_DTYPE = DTypes("*")
+
+
+def on_ascend950(names: str = "*", of: str = "T") -> DTypes:
+    return DTypes("", of=of, ascend950=names)
 
 
 @dataclass(frozen=True)
@@ -70,6 +77,7 @@ class Enum:
     namespace: str
     scoped: bool
     base: str
+    family: str = field(default_factory=lambda: _calling_family())
 
     @property
     def descriptor(self) -> str:
@@ -85,6 +93,7 @@ class Struct:
     template: str
     members: str
     namespace: str
+    family: str = field(default_factory=lambda: _calling_family())
 
     @functools.cached_property
     def fields(self) -> list[Parameter]:
@@ -111,6 +120,7 @@ class Verbatim:
     kind: ClassVar[str] = "verbatim"
     text: str
     namespace: str
+    family: str = field(default_factory=lambda: _calling_family())
 
 
 @dataclass
@@ -164,9 +174,15 @@ def in_c_api(declaration: object) -> bool:
     return isinstance(declaration, Instruction) and declaration.family.startswith("c_api.")
 
 
+def is_for_ascend950(declaration: Instruction | Enum | Struct | Verbatim) -> bool:
+    """Kernels for the other SoCs do not see what isa/ascend950 declares."""
+    return declaration.family.startswith("ascend950.")
+
+
 def _import_families(c_api: bool) -> None:
     package = importlib.import_module("opsrepo.device.isa")
-    for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+    modules = pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
+    for module in sorted(modules, key=lambda module: ".ascend950." in module.name):
         # Of Matmul's modules, one declares and imports what it needs.
         if (".c_api." in module.name) == c_api and not re.search(r"\.matmul\.(?!calls$)", module.name):
             importlib.import_module(module.name)
@@ -209,7 +225,7 @@ def declared(name: str) -> Instruction:
 
 
 def _basic(name: str) -> list[Instruction]:
-    return [each for each in _SET.by_name[name] if not each.family.startswith("highlevel.")]
+    return [each for each in _SET.by_name[name] if not each.family.startswith(("highlevel.", "ascend950."))]
 
 
 def raw_form(name: str, original: str, matching: str = "") -> None:

@@ -7,7 +7,16 @@ from dataclasses import dataclass
 
 from opsrepo.model.errors import UsageError, did_you_mean
 
-_NOT_A_KIND = ("atomic_mode.py", "first_nan.py", "matmul_flags.py", "scalar_cache.py", "unit_flags.py", "watched_ub.py")
+_NOT_A_KIND = (
+    "atomic_mode.py",
+    "first_nan.py",
+    "loop_mode.py",
+    "mutexes.py",
+    "matmul_flags.py",
+    "scalar_cache.py",
+    "unit_flags.py",
+    "watched_ub.py",
+)
 """first_nan has an option of its own, and the others report another checker's kind."""
 _WITHOUT_CHECKER = (
     "truncated-count",

@@ -1,5 +1,6 @@
 """The arguments of an instruction, as its planner sees them."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -21,7 +22,19 @@ BFLOAT16 = np.dtype(ml_dtypes.bfloat16)
 INT4 = np.dtype(ml_dtypes.int4)
 """Packed two to a byte in memory, although NumPy gives each a byte."""
 HIFLOAT8 = np.dtype([("hifloat8", np.uint8)])
-"""NumPy has no such type. Only the cube unit computes with it."""
+"""NumPy has no such type, nor the next three. `dtype_name` gives their names."""
+COMPLEX32 = np.dtype([("complex32", np.uint32)])
+FLOAT4_E1M2 = np.dtype([("float4_e1m2", np.uint8)])
+INT4_PAIR = np.dtype([("int4x2", np.uint8)])
+FLOAT4_E2M1 = np.dtype(ml_dtypes.float4_e2m1fn)
+NIBBLES = (INT4, FLOAT4_E2M1, FLOAT4_E1M2)
+"""The types of which two share a byte."""
+
+
+@functools.cache
+def dtype_name(dtype: np.dtype[Any]) -> str:
+    """NumPy works a dtype's name out anew each time, slowly."""
+    return dtype.names[0] if dtype.names else dtype.name
 
 
 def round_up(value: int, unit: int = BLOCK) -> int:

@@ -22,7 +22,7 @@ from opsrepo.device.observer import Subject
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Index, Plan
 from opsrepo.device.topology import VECTOR
-from opsrepo.device.values import LocalTensor
+from opsrepo.device.values import LocalTensor, dtype_name
 from opsrepo.model.soc import KIB, MIB, Soc
 
 _PLAN_BYTES = 6 * KIB
@@ -179,13 +179,7 @@ def _check_support(instruction: Instruction, plan: Plan, soc: Soc) -> None:
         raise Fault("unsupported", f"{soc.name} has no {plan.name}")
     if allowed != ["*"] and all(name in plan.arguments for name in instruction.dtypes.of):
         values = (plan.arguments[name] for name in instruction.dtypes.of)
-        given = ":".join(_name_of(value if isinstance(value, np.dtype) else value.dtype) for value in values)
+        given = ":".join(dtype_name(value if isinstance(value, np.dtype) else value.dtype) for value in values)
         if given not in allowed:
             message = f"{plan.name} does not take {given} on {soc.name}"
             raise Fault("unsupported", message, f"it takes {', '.join(allowed)}")
-
-
-@functools.cache
-def _name_of(dtype: np.dtype[Any]) -> str:
-    """NumPy works a dtype's name out anew each time, slowly."""
-    return dtype.names[0] if dtype.names else dtype.name

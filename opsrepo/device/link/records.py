@@ -14,11 +14,17 @@ from opsrepo.device.link.code_sites import calling_site
 from opsrepo.device.link.harness import Harness
 from opsrepo.device.memory.spaces import SPACE_OF_POSITION, position_at
 from opsrepo.device.signatures import parse_descriptor
-from opsrepo.device.values import HIFLOAT8, GlobalTensor, LocalTensor, Site, Variable
+from opsrepo.device.values import COMPLEX32, FLOAT4_E1M2, HIFLOAT8, INT4_PAIR, GlobalTensor, LocalTensor, Site, Variable
 from opsrepo.model.dtype import DTYPE_BY_CODE, DTYPE_BY_NAME
 
 _NUMBER, _TYPE, _ENUMERATOR, _LOCAL_TENSOR, _LOCAL_POINTER, _GLOBAL = range(6)
 _ARRAY, _STRUCT, _TEXT, _VARIABLE, _LIVE_NUMBER = range(6, 11)
+_OWN_DTYPES = {
+    (DTYPE_BY_NAME["hifloat8"].code, 8): HIFLOAT8,
+    (DTYPE_BY_NAME["complex32"].code, 32): COMPLEX32,
+    (DTYPE_BY_NAME["float4_e1m2"].code, 4): FLOAT4_E1M2,
+    (DTYPE_BY_NAME["int4"].code, 8): INT4_PAIR,
+}
 _LOW = 0xFFFF_FFFF
 _BY_ADDRESS = 0xFFFF_FFFF
 """In place of a line: the instruction was called through a pointer, and its file is a return address."""
@@ -118,8 +124,8 @@ def _number(bits: int, dtype: np.dtype[Any]) -> Any:
 
 @functools.cache
 def _dtype(code: int, bits: int) -> np.dtype[Any]:
-    if code == DTYPE_BY_NAME["hifloat8"].code:
-        return HIFLOAT8
+    if (code, bits) in _OWN_DTYPES:
+        return _OWN_DTYPES[code, bits]
     try:
         dtype: np.dtype[Any] = np.dtype(DTYPE_BY_CODE[code].name)
     except (KeyError, TypeError):

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from opsrepo.device.isa.vector.tiny_floats import decode
 from opsrepo.device.values import HIFLOAT8, INT4, Array
 from opsrepo.model.soc import Soc
 
@@ -44,22 +45,8 @@ def widen(values: Array) -> Array:
     if values.dtype == np.float16:
         return _halves().take(values.view(np.uint16), mode="wrap")
     if values.dtype == HIFLOAT8:
-        return _hifloats().take(values.view(np.uint8))
+        return decode(values)
     return values.astype(np.float32, copy=False)
-
-
-@functools.cache
-def _hifloats() -> Array:
-    """After the sign, a prefix says how many bits the exponent has. That has a sign, and a hidden leading 1."""
-    sizes = np.zeros(128, np.float32)
-    sizes[1:8] = 2.0 ** np.arange(-22, -15)
-    for first, exponent_bits, fraction_bits in ((8, 0, 3), (16, 1, 3), (32, 2, 3), (64, 3, 2), (96, 4, 1)):
-        field, fraction = np.divmod(np.arange(1 << exponent_bits + fraction_bits), 1 << fraction_bits)
-        leading = (1 << exponent_bits) // 2
-        exponent = np.where(field < leading, leading + field, -field)
-        sizes[first : first + len(field)] = (1 + fraction / 2**fraction_bits) * 2.0**exponent
-    sizes[sizes.argmax()] = np.inf
-    return np.concatenate([sizes, [np.nan], -sizes[1:]], dtype=np.float32)
 
 
 @functools.cache

@@ -9,6 +9,7 @@ from opsrepo.device.findings import Fault
 from opsrepo.device.isa.operands import COPYABLE, free_ub
 from opsrepo.device.isa.vector.masks import FULL_MASK
 from opsrepo.device.isa.vector.rounding import convert
+from opsrepo.device.isa.vector.saturation import CONTROL, RESET_CONTROL
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
 from opsrepo.device.topology import CUBE
@@ -97,7 +98,7 @@ def init_soc_state(call: Call) -> None:
     if call.context.core_kind is CUBE:
         call.set_registers(image_boundary=0, image_padding=bytes(4))
     if call.soc.isa == "ascend950":
-        call.set_registers(atomic_store="ATOMIC_NONE")
+        call.set_registers(atomic_store="ATOMIC_NONE", dequantisation_scale=1.0, **{CONTROL: RESET_CONTROL})
 
 
 @instruction("void GetArchVersion(uint32_t& coreVersion)", pipe=Pipe.S, dtypes=DTypes("*", ascend310b=""))

@@ -1,4 +1,4 @@
-"""Unary, binary and scalar arithmetic. Integers wrap; floats are rounded to nearest, and never saturate."""
+"""Unary, binary and scalar arithmetic. Integers wrap; floats are rounded to nearest."""
 
 import numpy as np
 
@@ -21,10 +21,12 @@ from opsrepo.device.values import Array
 _FLOATS = "float16 float32"
 _NUMBERS = f"{_FLOATS} int16 int32"
 _NUMBERS_950 = f"{_NUMBERS} bfloat16 int64 uint64"
+_COMPLEX = "complex32 complex64"
 
 FLOATS = DTypes(_FLOATS)
-_SUMS = DTypes(_NUMBERS, ascend950=f"{_NUMBERS_950} int8 uint8 uint16 uint32")
-_SCALAR_SUMS = DTypes(_NUMBERS, ascend950=f"{_NUMBERS_950} int8 uint8")
+_EXTREMES = DTypes(_NUMBERS, ascend950=f"{_NUMBERS_950} int8 uint8 uint16 uint32")
+_SUMS = DTypes(_NUMBERS, ascend950=f"{_NUMBERS_950} int8 uint8 uint16 uint32 {_COMPLEX}")
+_SCALAR_EXTREMES = DTypes(_NUMBERS, ascend950=f"{_NUMBERS_950} int8 uint8")
 
 
 def _divide(dividend: Array, divisor: Array) -> Array:
@@ -51,15 +53,15 @@ def _settle_zeros(result: Array, left: Array, right: Array, negative: bool) -> A
 
 binary("Add", np.add, _SUMS)
 binary("Sub", np.subtract, _SUMS)
-binary("Mul", np.multiply, DTypes(_NUMBERS, ascend950=f"{_NUMBERS_950} uint16 uint32"))
-binary("Div", _divide, DTypes(_FLOATS, ascend950=f"{_NUMBERS} uint16 uint32 int64 uint64"))
-binary("Max", _maximum, _SUMS)
-binary("Min", _minimum, _SUMS)
+binary("Mul", np.multiply, DTypes(_NUMBERS, ascend950=f"{_NUMBERS_950} uint16 uint32 {_COMPLEX}"))
+binary("Div", _divide, DTypes(_FLOATS, ascend950=f"{_NUMBERS} uint16 uint32 int64 uint64 {_COMPLEX}"))
+binary("Max", _maximum, _EXTREMES)
+binary("Min", _minimum, _EXTREMES)
 
-with_scalar("Adds", np.add, _SCALAR_SUMS)
-with_scalar("Muls", np.multiply, DTypes(_NUMBERS, ascend950=_NUMBERS_950))
-with_scalar("Maxs", _maximum, _SCALAR_SUMS)
-with_scalar("Mins", _minimum, _SCALAR_SUMS)
+with_scalar("Adds", np.add, DTypes(_NUMBERS, ascend950=f"{_NUMBERS_950} int8 uint8 {_COMPLEX}"))
+with_scalar("Muls", np.multiply, DTypes(_NUMBERS, ascend950=f"{_NUMBERS_950} {_COMPLEX}"))
+with_scalar("Maxs", _maximum, _SCALAR_EXTREMES)
+with_scalar("Mins", _minimum, _SCALAR_EXTREMES)
 with_scalar("LeakyRelu", lambda x, slope: np.where(np.signbit(x), x * slope, x), FLOATS)
 
 unary("Abs", np.abs, DTypes(_FLOATS, ascend950=f"{_NUMBERS} int8 int64", ascend310b=f"{_FLOATS} int16"))
@@ -68,7 +70,7 @@ unary("Exp", in_double(np.exp), FLOATS)
 unary("Ln", in_double(np.log), FLOATS)
 unary("Sqrt", np.sqrt, FLOATS)
 unary("Rsqrt", in_double(lambda x: 1 / np.sqrt(x)), FLOATS)
-unary("Reciprocal", np.reciprocal, FLOATS)
+unary("Reciprocal", lambda x: _divide(np.ones((), x.dtype), x), DTypes(_FLOATS, ascend950=f"{_FLOATS} int64 uint64"))
 
 
 def multiply_add(left: Array, right: Array, addend: Array) -> Array:
@@ -77,16 +79,26 @@ def multiply_add(left: Array, right: Array, addend: Array) -> Array:
     return total
 
 
-_WIDENING = DTypes("float16:float16 float32:float32 float32:float16", of="T:U")
+def fused_multiply_add(left: Array, right: Array, addend: Array) -> Array:
+    """ascend950 rounds once."""
+    wide = addend.dtype if addend.dtype.kind in "iu" else np.float64
+    total: Array = (left.astype(wide) * right.astype(wide) + addend.astype(wide)).astype(addend.dtype)
+    return total
 
-instruction(*vector_forms("FusedMulAdd", f"{DST}, {SRC0_SRC1}", BINARY_STRIDES), pipe=Pipe.V, dtypes=FLOATS)(
-    lanewise(multiply_add, "src0", "dst", "src1")
-)
+
+_WIDENING = "float16:float16 float32:float32 float32:float16"
+_WIDENING_950 = f"{_WIDENING} int64:int64 uint64:uint64"
+
+instruction(
+    *vector_forms("FusedMulAdd", f"{DST}, {SRC0_SRC1}", BINARY_STRIDES),
+    pipe=Pipe.V,
+    dtypes=DTypes(_FLOATS, ascend950=f"{_FLOATS} bfloat16 int64 uint64"),
+)(lanewise(multiply_add, "src0", "dst", "src1", on_950=fused_multiply_add))
 instruction(
     *vector_forms("MulAddDst", f"{DST}, {SRC0_SRC1.replace('<T>', '<U>')}", BINARY_STRIDES, "typename T, typename U"),
     pipe=Pipe.V,
-    dtypes=_WIDENING,
-)(lanewise(multiply_add, "src0", "src1", "dst"))
+    dtypes=DTypes(_WIDENING, of="T:U", ascend950=_WIDENING_950),
+)(lanewise(multiply_add, "src0", "src1", "dst", on_950=fused_multiply_add))
 instruction(
     *vector_forms(
         "Axpy",
@@ -95,5 +107,13 @@ instruction(
         "typename T, typename U",
     ),
     pipe=Pipe.V,
-    dtypes=_WIDENING,
-)(lanewise(lambda x, y, a: multiply_add(a, x, y), "src", "dst", scalar="scalarValue"))
+    dtypes=DTypes(_WIDENING, of="T:U", ascend950=f"{_WIDENING_950} bfloat16:bfloat16"),
+)(
+    lanewise(
+        lambda x, y, a: multiply_add(a, x, y),
+        "src",
+        "dst",
+        scalar="scalarValue",
+        on_950=lambda x, y, a: fused_multiply_add(a, x, y),
+    )
+)

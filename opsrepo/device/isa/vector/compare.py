@@ -1,6 +1,5 @@
 """Comparisons, which give one bit for each lane, and the 128-bit register that can hold those bits."""
 
-import functools
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -15,8 +14,8 @@ from opsrepo.device.isa.vector.lanes import Lanes, Strides, strided
 from opsrepo.device.memory.global_memory import POISON
 from opsrepo.device.memory.spaces import REGISTER_BYTES
 from opsrepo.device.pipes import Pipe
-from opsrepo.device.plan import Step
-from opsrepo.device.values import REPEAT, Array, LocalTensor
+from opsrepo.device.plan import Index, Step
+from opsrepo.device.values import REPEAT, Array, LocalTensor, round_up
 
 enum("CMPMODE", "LT GT EQ LE GE NE")
 
@@ -26,7 +25,7 @@ TESTS: dict[str, Callable[[Array, Array], Array]] = {
     "EQ": np.equal,
     "LE": np.less_equal,
     "GE": np.greater_equal,
-    # Unlike IEEE 754, the chip finds NaN unequal to nothing.
+    # Unlike IEEE 754, chips before ascend950 find NaN unequal to nothing.
     "NE": lambda left, right: (left < right) | (left > right),
 }
 _WIDE = "float16 bfloat16 float32 float64 int8 uint8 int16 uint16 int32 uint32 int64 uint64"
@@ -55,10 +54,10 @@ def expect_own_register(call: Call, select_mode: str) -> None:
         )
 
 
-def _test(call: Call, mode: str, dtype: np.dtype[np.generic]) -> Callable[[Array, Array], Array]:
+def comparison(call: Call, mode: str, dtype: np.dtype[np.generic]) -> Callable[[Array, Array], Array]:
     if dtype.kind == "i" and mode != "EQ" and call.soc.isa == "ascend910b":
         call.unsupported(f"{call.name} of {dtype} has no {mode} on {call.soc.name}", "it has only EQ")
-    return TESTS[mode]
+    return np.not_equal if mode == "NE" and call.soc.isa == "ascend950" else TESTS[mode]
 
 
 def _forms(name: str, operands: str, strides: str) -> list[str]:
@@ -94,7 +93,7 @@ def compare(call: Call) -> Step | None:
     if call.U.itemsize != 1 and call.soc.isa == "ascend910b":
         message = f"{call.name} does not take a dst of {call.U}: it writes one bit for each element"
         call.complain("unsupported", message, "CPU debugging refuses this; use uint8_t", severity="warning")
-    if call.has("count"):
+    if call.has("count") and call.soc.isa != "ascend950":
         return compare_repeats(call, call.cmpMode, [(tensor, (1, 8)) for tensor in operands], _whole_repeats(call))
     if call.soc.isa in _MASKED:
         return _compare_lanes(call, call.cmpMode, operands)
@@ -125,7 +124,7 @@ def _byte_marks(*marks: Array) -> Array:
 def compare_repeats(call: Call, mode: str, operands: list[tuple[LocalTensor, Strides]], repeats: int) -> Step:
     """Compares every lane, with `src1Scalar` if there is one operand. The bits follow each other without gaps."""
     dtype = operands[0][0].dtype
-    test, per_repeat = _test(call, mode, dtype), REPEAT // dtype.itemsize
+    test, per_repeat = comparison(call, mode, dtype), REPEAT // dtype.itemsize
     left, *right = [call.read(tensor, strided(tensor, repeats, per_repeat, strides)) for tensor, strides in operands]
     dst, scalar = (
         call.write(call.dst.view(np.uint8), repeats * per_repeat // 8, flow=_byte_marks),
@@ -137,10 +136,30 @@ def compare_repeats(call: Call, mode: str, operands: list[tuple[LocalTensor, Str
 
 
 def _compare_lanes(call: Call, mode: str, operands: list[LocalTensor]) -> Step:
-    lanes = Lanes(call, call.T.itemsize)
-    bits, flow = _masked_bits(call, mode, lanes, operands), functools.partial(_masked_marks, lanes)
-    dst = call.write(call.dst.view(np.uint8), lanes.repeats * lanes.per_repeat // 8, flow=flow)
-    return lambda core: dst.store(bits())
+    lanes, test, scalar = Lanes(call, call.T.itemsize), comparison(call, mode, call.T), call.get("src1Scalar")
+    left, *right = map(lanes.read, operands)
+    return store_bits(call, lanes, lambda: test(left.load(), right[0].load() if right else scalar))
+
+
+def store_bits(call: Call, lanes: Lanes, results: Callable[[], Array]) -> Step:
+    """Fills whole repeats of dst, with 0 for lanes that are masked or past the count. 64-bit repeats go in pairs."""
+    bits = np.zeros(round_up(lanes.repeats * lanes.per_repeat, 64), np.bool_)
+    places: Index | slice = slice(lanes.count)
+    if lanes.total is None:
+        repeat, lane = lanes.positions()
+        places = repeat * lanes.per_repeat + lane
+
+    def flow(*marks: Array) -> Array:
+        spread = np.full(len(bits), 0xFF, np.uint8)
+        spread[places] = np.maximum(marks[0], marks[-1])
+        return _byte_marks(spread) % 0xFF
+
+    def run(core: object) -> None:
+        bits[places] = results()
+        dst.store(pack_bits(bits))
+
+    dst = call.write(call.dst.view(np.uint8), len(bits) // 8, flow=flow)
+    return run
 
 
 def _masked_marks(lanes: Lanes, *marks: Array) -> Array:
@@ -151,7 +170,7 @@ def _masked_marks(lanes: Lanes, *marks: Array) -> Array:
 
 def _masked_bits(call: Call, mode: str, lanes: Lanes, operands: list[LocalTensor]) -> Callable[[], Array]:
     """Masked lanes give 0."""
-    test, scalar = _test(call, mode, operands[0].dtype), call.get("src1Scalar")
+    test, scalar = comparison(call, mode, operands[0].dtype), call.get("src1Scalar")
     left, *right = map(lanes.read, operands)
     repeat, lane = lanes.positions()
 

@@ -8,11 +8,14 @@ import numpy as np
 
 from opsrepo.device.call import Call
 from opsrepo.device.declarations import DTypes, Planner, instruction
+from opsrepo.device.isa.vector.complex_numbers import on_complex32
 from opsrepo.device.isa.vector.lanes import Lanes, vector_forms
+from opsrepo.device.isa.vector.rounding import saturated
+from opsrepo.device.isa.vector.saturation import halves_saturate
 from opsrepo.device.isa.vector.tables import Tabulated
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Step
-from opsrepo.device.values import Array
+from opsrepo.device.values import COMPLEX32, Array, dtype_name
 
 Function = Callable[..., Any]
 
@@ -47,11 +50,12 @@ def with_scalar(name: str, function: Function, dtypes: DTypes) -> None:
     instruction(*forms, pipe=Pipe.V, dtypes=dtypes)(lanewise(function, "src", scalar="scalarValue"))
 
 
-def lanewise(function: Function, *sources: str, scalar: str | None = None) -> Planner:
+def lanewise(function: Function, *sources: str, scalar: str | None = None, on_950: Function | None = None) -> Planner:
     """The planner of `dst = function(*sources, scalar)`, given the parameters' names. "dst" may be a source."""
     tabulated = functools.cache(lambda source, target: Tabulated(function, source, target))
 
     def plan(call: Call) -> Step | None:
+        applied = heeding_ascend950(call, on_950 or function) if call.soc.isa == "ascend950" else function
         tensors = [getattr(call, name) for name in sources]
         lanes = Lanes(call, max(tensor.dtype.itemsize for tensor in (call.dst, *tensors)))
         reads = [lanes.read(tensor) for tensor in tensors]
@@ -59,11 +63,26 @@ def lanewise(function: Function, *sources: str, scalar: str | None = None) -> Pl
         dst = lanes.write(call.dst, flow=_clearing_flow(function, reads, scalars))
         # Kernels join the bit masks of comparisons with Add, of which only the first bytes may be defined.
         dst.carries = function is np.add and all(each.dtype == dst.dtype for each in reads) and dst.dtype.kind in "iu"
+        if applied is not function:
+            return lanes.map(applied, dst, reads, *scalars)
         if len(reads) == 1 and not scalars and reads[0].dtype == np.float16 and function is not np.abs:
             return lanes.map(tabulated(reads[0].dtype, dst.dtype), dst, reads)
         return lanes.map(function, dst, reads, *scalars)
 
     return plan
+
+
+def heeding_ascend950(call: Call, function: Function) -> Function:
+    """`function` with the rules that ascend950 adds: those of its own dtypes, and the saturation of float16."""
+    dtype = call.dst.dtype
+    if call.has("mask") and (dtype == COMPLEX32 or call.get("U", dtype).itemsize == dtype.itemsize in (1, 8)):
+        call.unsupported(f"{call.name} takes {dtype_name(dtype)} only with a count, and not with a mask")
+    call.heeds_saturation = True
+    if COMPLEX32 in (dtype, call.get("U", dtype)):
+        return on_complex32(function, dtype)
+    if dtype == np.float16 and halves_saturate(call):
+        return lambda *operands: saturated(np.asarray(function(*operands), dtype))
+    return function
 
 
 def _clearing_flow(function: Function, reads: list[Access], scalars: list[Array]) -> Function | None:

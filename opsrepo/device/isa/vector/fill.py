@@ -25,6 +25,7 @@ _SEQUENCES = "float16 float32 int16 int32"
     dtypes=DTypes(COPYABLE, ascend950="*"),
 )
 def duplicate(call: Call) -> Step:
+    call.heeds_saturation = call.soc.isa == "ascend950"
     strides = (call.dstBlockStride, call.dstRepeatStride) if call.has("mask") else None
     dst, value = Lanes(call, call.T.itemsize).write(call.dst, strides), call.scalarValue
     return lambda core: dst.store(value)

@@ -8,7 +8,7 @@ import numpy as np
 from opsrepo.device.call import Call
 from opsrepo.device.declarations import DTypes, instruction, struct
 from opsrepo.device.isa.operands import MASKS, is_atlas_a2, vector_barrier, work_buffer
-from opsrepo.device.isa.vector.arithmetic import multiply_add
+from opsrepo.device.isa.vector.arithmetic import fused_multiply_add, multiply_add
 from opsrepo.device.isa.vector.cast import dequantisation_scale
 from opsrepo.device.isa.vector.elementwise import BINARY_STRIDES, DST, SRC0_SRC1, UNARY_STRIDES, binary, lanewise
 from opsrepo.device.isa.vector.gathers import read_blocks
@@ -40,8 +40,16 @@ instruction(
         for form in vector_forms(name, f"{DST}, {SRC0_SRC1}", BINARY_STRIDES)
     ),
     pipe=Pipe.V,
-    dtypes=DTypes(_FLOATS),
-)(lanewise(lambda *operands: _relu(multiply_add(*operands)), "src0", "dst", "src1"))
+    dtypes=DTypes(_FLOATS, ascend950=f"{_FLOATS} int64 uint64"),
+)(
+    lanewise(
+        lambda *operands: _relu(multiply_add(*operands)),
+        "src0",
+        "dst",
+        "src1",
+        on_950=lambda *operands: _relu(fused_multiply_add(*operands)),
+    )
+)
 
 
 def _converting(call: Call, function: Callable[[Array, Array], Array]) -> Step | None:

@@ -77,6 +77,10 @@ class Lanes:
 
     def _counted(self, count: int) -> int:
         call = self.call
+        if call.soc.isa == "ascend950":
+            # Its count forms work in registers, and neither use the mask nor change it.
+            call.check_range("count", count, 0, 2**31 - 1)
+            return max(count, 0)
         if not call.get("isSetMask", True):
             return current_mask(call) % 2**32 if in_counter_mode(call) else max(count, 0)
         call.set_registers(counter_mode=False, mask=FULL_MASK)

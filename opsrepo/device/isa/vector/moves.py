@@ -35,6 +35,7 @@ _ON_950 = "typename T, bool isSetMask = true, std::enable_if_t<sizeof(T) && __NP
     dtypes=DTypes(COPYABLE, ascend950="*", ascend310p=""),
 )
 def copy(call: Call) -> Step | None:
+    call.heeds_saturation = call.soc.isa == "ascend950"
     lanes = Lanes(call, call.T.itemsize)
     if lanes.is_count_form:
         if call.soc.isa != "ascend950":

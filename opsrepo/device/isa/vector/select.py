@@ -24,7 +24,7 @@ REUSED_BITS, WITH_SCALAR, WITH_TENSOR = MODES = (
     "VSEL_TENSOR_SCALAR_MODE",
     "VSEL_TENSOR_TENSOR_MODE",
 )
-_DTYPES = DTypes("float16 float32", ascend950=f"{COPYABLE} int8 uint8 int64 uint64 complex64")
+_DTYPES = DTypes("float16 float32", ascend950=f"{COPYABLE} int8 uint8 int64 uint64 complex32 complex64")
 _HEAD = f"void Select({DST}, const LocalTensor<U>& selMask, const LocalTensor<T>& src0"
 _SECOND = ("const LocalTensor<T>& src1", "[[live]] T src1")
 
@@ -43,7 +43,7 @@ class _Bits:
         return np.repeat(marks, 8)[self.places]
 
 
-def _read_bits(call: Call, lanes: Lanes, tensor: LocalTensor, advances: bool) -> _Bits:
+def read_bits(call: Call, lanes: Lanes, tensor: LocalTensor, advances: bool) -> _Bits:
     tensor = tensor.view(np.uint8)
     if lanes.total is not None and advances:
         return _Bits(call.read(tensor, ceil_div(lanes.count, 8)), slice(lanes.count))
@@ -65,6 +65,7 @@ def _plan(
 
     `register_marks` gives each lane's mark from those of the compare register, and the bits.
     """
+    call.heeds_saturation = call.soc.isa == "ascend950"
     sources = [lanes.read(tensor) for tensor in (call.src0, second) if isinstance(tensor, LocalTensor)]
     load_bits = bits.load if isinstance(bits, _Bits) else bits
     load_first, load_second = sources[0].load, sources[1].load if isinstance(second, LocalTensor) else second
@@ -111,7 +112,7 @@ def select(call: Call) -> Step:
             vector_barrier(call, call.cleanup)
     elif mode != REUSED_BITS and lanes.count:
         call.clobber_scratch()
-    bits = _read_bits(call, lanes, call.selMask, advances=mode != REUSED_BITS)
+    bits = read_bits(call, lanes, call.selMask, advances=mode != REUSED_BITS)
     return _plan(call, lanes, bits, second if has_tensor else lambda: second)
 
 
@@ -136,7 +137,7 @@ def select_by_mode(call: Call, mode: str, selection: LocalTensor | None) -> Step
         bits = LocalTensor(
             "selection mask (at the address given to SetCmpMask)", np.dtype(np.uint8), address, 0, raw=True
         )
-        return _plan(call, lanes, _read_bits(call, lanes, bits, advances=True), call.src1)
+        return _plan(call, lanes, read_bits(call, lanes, bits, advances=True), call.src1)
     # The register is each core's own, and the checkers look before the step runs, so it is copied first of all.
     register = CompareRegister().bytes
 
@@ -149,5 +150,5 @@ def select_by_mode(call: Call, mode: str, selection: LocalTensor | None) -> Step
         return _plan(call, lanes, lambda: unpack_bits(register)[lane], call.src1, lambda marks, _: marks[lane // 8])
     assert selection is not None
     scalar = register.view(call.T)
-    chosen = _read_bits(call, lanes, selection, advances=True)
+    chosen = read_bits(call, lanes, selection, advances=True)
     return _plan(call, lanes, chosen, lambda: scalar[0], lambda marks, bits: marks[0] * ~bits)

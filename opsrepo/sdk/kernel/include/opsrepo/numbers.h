@@ -77,6 +77,15 @@ struct Float16 {
     template <class = void>
     __attribute__((always_inline)) constexpr Float16& operator=(Float16&& other) { return val = other.val, *this; }
 
+    // The chip's types are built in, so they may be volatile.
+    template <class = void>
+    __attribute__((always_inline)) Float16(const volatile Float16& other) : val(other.val) {}
+    template <class = void>
+    __attribute__((always_inline)) Float16& operator=(const volatile Float16& other) { return val = other.val, *this; }
+    template <class = void>
+    __attribute__((always_inline)) void operator=(Float16 other) volatile { val = other.val; }
+    __attribute__((always_inline)) operator float() const volatile { return Float16(*this).ToFloat(); }
+
     constexpr operator float() const { return ToFloat(); }
     constexpr float ToFloat() const
     {
@@ -103,7 +112,9 @@ struct Float16 {
     template <class T, std::enable_if_t<std::is_integral<T>::value, int> = 0>                                    \
     friend constexpr Float16 operator op(T left, Float16 right) { return Float16(left) op right; }               \
     template <class T>                                                                                           \
-    constexpr Float16& operator op##=(T right) { return *this = *this op right; }
+    constexpr Float16& operator op##=(T right) { return *this = *this op right; }                                \
+    template <class T>                                                                                           \
+    __attribute__((always_inline)) void operator op##=(T right) volatile { *this = Float16(*this) op right; }
     OPSREPO_OPERATOR(+)
     OPSREPO_OPERATOR(-)
     OPSREPO_OPERATOR(*)
@@ -113,16 +124,37 @@ struct Float16 {
 
 template <class T>
 struct Complex {
-    T real, imag;
+    using EleType = T;
+    T real = 0, imag = 0;
 
     Complex() = default;
-    constexpr Complex(T realPart, T imaginaryPart = 0) : real(realPart), imag(imaginaryPart) {}
+    constexpr Complex(T realPart, T imaginaryPart) : real(realPart), imag(imaginaryPart) {}
+    template <class U, std::enable_if_t<std::is_constructible<T, U>::value, int> = 0>
+    constexpr Complex(U realPart) : real(T(realPart)) {}
+
+    constexpr bool operator==(const Complex& other) const { return real == other.real && imag == other.imag; }
+    constexpr bool operator!=(const Complex& other) const { return !(*this == other); }
+};
+
+// How scalar code converts the type with that dtype code.
+template <int Code>
+struct Encoding;
+
+template <>
+struct Encoding<29> {
+    static constexpr int8_t Decode(uint8_t bits) { return (bits & 7) - (bits & 8); }
+    static constexpr uint8_t Encode(double value) { return static_cast<int64_t>(value) & 15; }
 };
 
 // A type that kernels only move and convert, known by its dtype code.
 template <int Code, int Bits>
 struct Opaque {
     uint8_t storage;
+
+    Opaque() = default;
+    template <class T, std::enable_if_t<std::is_arithmetic<T>::value, int> = 0>
+    constexpr Opaque(T value) : storage(Encoding<Code>::Encode(value)) {}
+    constexpr operator std::conditional_t<Code == 29, int8_t, float>() const { return Encoding<Code>::Decode(storage); }
 };
 
 }  // namespace opsrepo
@@ -143,6 +175,8 @@ using ::int4b_t;
 
 // Kernels for the other SoCs declare some of these names for themselves.
 #if __NPU_ARCH__ == 3510
+#include "opsrepo/ascend950/numbers.h"
+
 using complex32 = opsrepo::Complex<half>;
 using complex64 = opsrepo::Complex<float>;
 using hifloat8_t = opsrepo::Opaque<34, 8>;
@@ -153,6 +187,7 @@ using fp4x2_e2m1_t = opsrepo::Opaque<40, 4>;
 using fp4x2_e1m2_t = opsrepo::Opaque<41, 4>;
 
 namespace AscendC {
+using opsrepo::Complex;
 using ::complex32;
 using ::complex64;
 }  // namespace AscendC

@@ -81,6 +81,9 @@ template <> inline constexpr uint64_t dtypeOf<Complex<float>> = DTypeWord(16, 64
 template <> inline constexpr uint64_t dtypeOf<bfloat16_t> = DTypeWord(27, 16);
 template <> inline constexpr uint64_t dtypeOf<Complex<half>> = DTypeWord(33, 32);
 template <int Code, int Bits> inline constexpr uint64_t dtypeOf<Opaque<Code, Bits>> = DTypeWord(Code, Bits);
+#if __NPU_ARCH__ == 3510
+template <> inline constexpr uint64_t dtypeOf<int4x2_t> = DTypeWord(29, 8);
+#endif
 template <class T> inline constexpr uint64_t bitsOf = dtypeOf<T> >> 48;
 
 // "A=0,B=1" for each enum that is declared in Python. The device knows enumerators by name.
@@ -141,10 +144,11 @@ public:
     template <class T>
     OPSREPO_INLINE void PutLive(const T& value)
     {
+        if constexpr (sendsItself<T>) return value.OpsrepoSend(*this);
         // The reference may be to an element in device memory.
         opsrepo_note_read(&value, sizeof(T), __builtin_return_address(0));
         void* bits = nullptr;
-        __builtin_memcpy(&bits, &value, sizeof(T) < 8 ? sizeof(T) : 8);
+        __builtin_memcpy(&bits, const_cast<const std::remove_volatile_t<T>*>(&value), sizeof(T) < 8 ? sizeof(T) : 8);
         Address(OPSREPO_LIVE_NUMBER | dtypeOf<T>, bits);
     }
     OPSREPO_INLINE void PutStruct(const char* fields) { Words(OPSREPO_STRUCT, reinterpret_cast<uint64_t>(fields)); }

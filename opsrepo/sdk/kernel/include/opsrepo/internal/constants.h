@@ -39,10 +39,10 @@ constexpr uint16_t SYNC_MODE_SHIFT_VALUE = 4, SYNC_FLAG_SHIFT_VALUE = 8;
 constexpr int32_t QUE_MAX_EVENT = 8, CTRL_46_BIT = 46, CTRL_47_BIT = 47, CTRL_48_BIT = 48, CTRL_53_BIT = 53;
 constexpr TEventID INVALID_TEVENTID = -1;
 
-#if __NPU_ARCH__ == 2201
+#if __NPU_ARCH__ == 2201 || __NPU_ARCH__ == 3510
 // Memories. A vector kernel's headers may size the cube's too.
-constexpr uint32_t CACHE_LINE_SIZE = 64, TOTAL_L1_SIZE = (512 << 10) - 128;
-constexpr uint32_t TOTAL_L0A_SIZE = 64 << 10, TOTAL_L0B_SIZE = 64 << 10, TOTAL_L0C_SIZE = 128 << 10;
+constexpr uint32_t CACHE_LINE_SIZE = 64, TOTAL_L1_SIZE = (512 << 10) - (__NPU_ARCH__ == 2201 ? 128 : 0);
+constexpr uint32_t TOTAL_L0A_SIZE = 64 << 10, TOTAL_L0B_SIZE = 64 << 10, TOTAL_L0C_SIZE = OPSREPO_L0C_BYTES;
 constexpr int32_t CUBE_MAX_SIZE = 256, BYTE_PER_FRACTAL = 512;
 #endif
 

@@ -57,13 +57,8 @@ inline int64_t get_acc_val(OPSREPO_SITE) { return AscendC::GetAccVal(site); }
 inline int64_t get_sys_cnt(OPSREPO_SITE) { return AscendC::GetSystemCycle(site); }
 inline int64_t get_task_ration() { return AscendC::GetTaskRation(); }
 
-// Of the control register, only the bit that lets floats overflow to infinity is emulated.
-inline int64_t get_ctrl(OPSREPO_SITE) { return AscendC::GetCtrlSpr<48, 48>(site) << 48; }
-inline void set_ctrl(uint64_t bits, OPSREPO_SITE)
-{
-    if (bits & ~(1ull << 48)) AscendC::SetCtrlSpr<0, 63>(bits, site);
-    AscendC::SetCtrlSpr<48, 48>(bits >> 48, site);
-}
+inline int64_t get_ctrl(OPSREPO_SITE) { return AscendC::GetCtrlSpr<0, 63>(site); }
+inline void set_ctrl(uint64_t bits, OPSREPO_SITE) { AscendC::SetCtrlSpr<0, 63>(bits, site); }
 
 constexpr uint64_t get_imm(uint64_t value) { return value; }
 constexpr uint64_t sbitset0(uint64_t bits, int64_t index) { return bits & ~(1ull << index); }
