@@ -68,7 +68,6 @@ def test_no_header_leads_to_its_own_twin():
         ("Elewise", "ElewiseBaseTiling is for ATVOSS"),
         ("Broadcast", "BroadcastBaseTiling is for ATVOSS"),
         ("Reduce", "Tiling4ReduceOp is for ATVOSS"),
-        ("Hypot", "GetHypotMaxMinTmpSize is for ascend950's own high-level APIs"),
     ],
 )
 def test_what_is_only_declared_fails_by_name_even_if_the_operator_would_go_on(declared, op_type, reason):
@@ -83,15 +82,14 @@ def test_what_is_only_declared_fails_by_name_even_if_the_operator_would_go_on(de
     assert finding.message.startswith(reason)
 
 
-def test_the_radix_helpers_refuse_other_chips_and_fail_by_name_on_their_own(declared):
+def test_the_radix_helpers_refuse_other_chips_and_answer_on_their_own(declared):
     with pytest.raises(HostError) as raised:
         tile(declared, "Sorts", 8)
     assert [line.split(": ")[-1].split()[0] for line in raised.value.logged] == [
         "GetSortMaxMinTmpSize",
         "GetTopKMaxMinTmpSize",
     ]
-    with pytest.raises(HostError, match="GetSortMaxMinTmpSize is for ascend950's own high-level APIs"):
-        tile(HostLibrary(declared.path, next(soc for soc in SOCS if soc.name == "ascend950"), SOURCES), "Sorts", 8)
+    tile(HostLibrary(declared.path, next(soc for soc in SOCS if soc.name == "ascend950"), SOURCES), "Sorts", 8)
 
 
 def test_tiling_data_may_hold_a_cube_tiling(declared):

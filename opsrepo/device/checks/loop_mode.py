@@ -1,4 +1,7 @@
-"""A kernel that ends in loop mode. The mode is the core's, and repeats the copies of the next kernel too."""
+"""A kernel that ends in loop mode. The mode is the core's, and repeats the copies of the next kernel too.
+
+It is a warning, because that kernel comes to no harm if it makes a TPipe or calls InitSocState first.
+"""
 
 from opsrepo.device.checks import Checker
 from opsrepo.device.core import Core
@@ -17,4 +20,5 @@ class LoopMode(Checker):
                     loops.site,
                     "this loop mode is still in force when the kernel ends",
                     f"it repeats every later copy that way: call ResetLoopModePara(DataCopyMVType::{direction})",
+                    severity="warning",
                 )

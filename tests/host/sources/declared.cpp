@@ -60,13 +60,6 @@ TILING(Sorts)
     return answered ? ge::GRAPH_SUCCESS : ge::GRAPH_FAILED;
 }
 
-TILING(Hypot)
-{
-    uint32_t most, least;
-    AscendC::GetHypotMaxMinTmpSize(ge::Shape({8}), 4, false, most, least);  // at: Hypot
-    return ge::GRAPH_SUCCESS;
-}
-
 TILING(HoldsCubeTiling)
 {
     matmul_tiling::MatmulApiTiling unused;

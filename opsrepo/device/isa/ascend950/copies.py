@@ -34,7 +34,7 @@ def set_loop_mode(call: Call) -> None:
     def field(loop: int, name: str, bits: int) -> int:
         value: int = getattr(call.loopParams, f"loop{loop}{name}")
         call.check_range(f"loop{loop}{name}", value, 0, 2**bits - 1)
-        return value % 2**bits
+        return value % (1 << bits)
 
     def strides(side: str, bits: int) -> tuple[int, int]:
         outer, inner = (field(loop, f"{side}Stride", bits) if sizes[2 - loop] > 1 else 0 for loop in (2, 1))

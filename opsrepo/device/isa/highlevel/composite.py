@@ -67,7 +67,8 @@ class Composite:
         """Bytes, as the API's helper would ask for."""
         self._failing_work = 0
         """With fewer bytes than this, it cannot run at all."""
-        call.set_registers(counter_mode=False, mask=FULL_MASK)
+        if call.soc.isa != "ascend950":
+            call.set_registers(counter_mode=False, mask=FULL_MASK)
 
     def read(self, tensor: LocalTensor, *shape: int, pitch: int | None = None, index: Index | None = None) -> Operand:
         """`pitch` is the distance between rows, in elements; `index` gives any other layout, and its shape."""
@@ -163,6 +164,11 @@ class Composite:
         """For an API that uses so many bytes, whatever size its work buffer claims."""
         self.work_bytes(nbytes, least=nbytes)
         self._is_work_fixed = self.on_a2
+
+    def exact_work_bytes(self, nbytes: int) -> None:
+        """For an API whose published helper asks for so many bytes, on whichever SoC has it."""
+        self.work_bytes(nbytes)
+        self._least_work = nbytes
 
     @property
     def room(self) -> int:

@@ -62,16 +62,16 @@ def each_element(
         api.write(dst, count)
         if rules:
             rules(api, sources)
-        else:
+        elif call.soc.isa != "ascend950" or _leaves_registers(call):
             api.work(family or call.name, sources[0])
         if dst.dtype.name in rereads and call.soc.isa != "ascend950":
             api.needs_intact(*sources[reread_operands])
-        if on_itself:
+        if on_itself or call.soc.isa == "ascend950":
             api.works_on_itself()
         if on_itself and reuses and call.get("isReuseSource") and dst.dtype == np.float32 and api.on_a2:
             # The source then holds a partial result, and dst another.
             api.needs_intact(*sources)
-        if reuses:
+        if reuses and (call.soc.isa != "ascend950" or _leaves_registers(call)):
             api.spoil_if_reused(sources[0])
         if limit and dst.dtype != half and getattr(call.get("config"), "algo", None) != "RADIAN_REDUCTION":
             call.setup.append(_range_check(sources[0], limit))
@@ -86,6 +86,11 @@ def each_element(
         return api.step(applied, in_place=in_place, flow=highest, exact=exact)
 
     return plan
+
+
+def _leaves_registers(call: Call) -> bool:
+    """Whether it needs work space on ascend950. Most work in registers alone."""
+    return call.name in ("Exp", "Lgamma", "Digamma") or getattr(call.get("config"), "algo", "") == "RADIAN_REDUCTION"
 
 
 def _range_check(source: Operand, limit: float) -> Step:

@@ -117,7 +117,8 @@ def _power_rules(api: Composite, sources: list[Operand]) -> None:
     call, is_integer, has_scalar = api.call, api.call.T.kind in "iu", len(sources) == 1
     copies = 7 if call.T.itemsize == 2 else (6 if is_integer else 4) + has_scalar
     constants = 0 if is_integer else REPEAT
-    api.work_bytes(constants + 4 * copies * sources[0].access.count, failing=constants + 4 * copies * 32)
+    if call.soc.isa != "ascend950" or call.config.algo != "INTRINSIC":
+        api.work_bytes(constants + 4 * copies * sources[0].access.count, failing=constants + 4 * copies * 32)
     if not api.on_a2:
         return
     if is_integer:

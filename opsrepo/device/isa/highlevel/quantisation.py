@@ -26,11 +26,19 @@ def with_scalars(function: Callable[..., Array], *parameters: Any) -> Callable[.
     return applied
 
 
+_COUNTS = "calcCount offsetCount scaleCount workLocalSize"
 _QUANT_CONFIG = config(
     "AscendQuantConfig",
-    "uint32_t calcCount; uint32_t offsetCount; uint32_t scaleCount; uint32_t workLocalSize",
+    """uint32_t calcCount; uint32_t offsetCount; uint32_t scaleCount; uint32_t workLocalSize; bool hasOffset;
+    int32_t kDim = 1; RoundMode roundMode = RoundMode::CAST_RINT""",
     "ASCEND_QUANT_DEFAULT_CFG",
-    constructors=None,
+    constructors=[
+        _COUNTS,
+        f"{_COUNTS} hasOffset kDim roundMode",
+        "hasOffset kDim roundMode",
+        "hasOffset kDim",
+        "hasOffset",
+    ],
 )
 
 

@@ -7,20 +7,30 @@ import numpy as np
 from opsrepo.device.call import Call
 from opsrepo.device.declarations import instruction, struct
 from opsrepo.device.isa.highlevel.composite import Composite, padded, refuse
-from opsrepo.device.isa.highlevel.forms import FLOATS, forms
+from opsrepo.device.isa.highlevel.forms import FLOATS, forms, supported
 from opsrepo.device.isa.operands import forbid_overlap
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
-from opsrepo.device.values import Array, LocalTensor
+from opsrepo.device.values import Array, LocalTensor, round_up
 
+RADIX_DTYPES = "float16 float32 bfloat16 int8 uint8 int16 uint16 int32 uint32 int64 uint64"
 _RUN = 32
 """Scores that one repeat sorts."""
 
 
-def _largest_first(scores: Array) -> Array:
+def largest_first(scores: Array) -> Array:
     """The order of each row. NaN comes before all else, and equal scores keep their order."""
     order: Array = np.lexsort((-scores, ~np.isnan(scores)))
     return order
+
+
+def radix_order(values: Array, descends: bool) -> Array:
+    """The order of each row by its bits: -0 is below +0, and a NaN lies beyond the infinity of its sign."""
+    keys = values.view(f"u{values.itemsize}")
+    sign = keys.dtype.type(1 << 8 * values.itemsize - 1)
+    if values.dtype.kind != "u":
+        keys = keys ^ sign if values.dtype.kind == "i" else np.where(keys & sign, ~keys, keys ^ sign)
+    return np.argsort(~keys if descends else keys, kind="stable")
 
 
 def _repeats(call: Call) -> int:
@@ -47,7 +57,7 @@ def sort(call: Call) -> Step | None:
         call.cleanup.append(lambda core: core.drain(Pipe.V))
 
     def in_order(first: Array, second: Array) -> Array:
-        return np.take_along_axis(np.stack([first, second], -1), _largest_first(scores.load())[..., None], 1)
+        return np.take_along_axis(np.stack([first, second], -1), largest_first(scores.load())[..., None], 1)
 
     bits = np.dtype(f"u{call.T.itemsize}")
     return api.step(lambda score, index: in_order(score.view(bits), index), flow=in_order, exact=True)
@@ -99,9 +109,13 @@ struct("TopKInfo", "int32_t outter = 1; int32_t inner; int32_t n", constructors=
         ?uint8_t:tmpLocal, int32_t k, const TopkTiling& tiling, const TopKInfo& topKInfo, bool isLargest = true""",
     ),
     pipe=Pipe.V,
-    dtypes=FLOATS,
+    dtypes=supported(ascend950=RADIX_DTYPES),
 )
 def top_k(call: Call) -> Step | None:
+    if call.config.algo == "RADIX_SELECT":
+        return _radix_select(call)
+    if call.T not in (np.float16, np.float32):
+        call.unsupported(f"TopK takes {call.T} only with TopKAlgo::RADIX_SELECT")
     api, k, small = Composite(call), call.k, call.topkMode == "TOPK_NSMALL"
     rows, inner, n = call.topKInfo.outter, call.topKInfo.inner, call.topKInfo.n
     if not 1 <= k <= n <= inner or inner % _RUN or inner > (_RUN if small else 4096) or rows < 0:
@@ -121,10 +135,10 @@ def top_k(call: Call) -> Step | None:
         finished = api.read(call.finishLocal, rows, 1)
     for result in (call.dstValueLocal, call.dstIndexLocal):
         api.write(result, rows, k, pitch=k if small else padded(k, result))
-    sign = 1 if {"UNSET": call.isLargest, "LARGEST": True, "SMALLEST": False}[call.config.order] else -1
+    sign = 1 if _wants_largest(call) else -1
 
     def pick(values: Array, indices: Array) -> tuple[Array, Array]:
-        order = _largest_first(sign * scores.load())[:, :k]
+        order = largest_first(sign * scores.load())[:, :k]
         return np.take_along_axis(values, order, 1), np.take_along_axis(indices, order, 1)
 
     def select(values: Array, *others: Array) -> Any:
@@ -136,3 +150,45 @@ def top_k(call: Call) -> Step | None:
         return best, np.maximum(indices, others[-1]) if has_finish else indices
 
     return api.step(select, flow=flow, exact=True)
+
+
+def _wants_largest(call: Call) -> bool:
+    return bool({"UNSET": call.isLargest, "LARGEST": True, "SMALLEST": False}[call.config.order])
+
+
+def _radix_select(call: Call) -> Step | None:
+    """It looks only at the first n of a row. Results that need not be sorted keep their order."""
+    if call.soc.isa != "ascend950" or call.isHasfinish:
+        call.unsupported("TopK has RADIX_SELECT only on ascend950, and without finishLocal")
+    api, k, small, size = Composite(call), call.k, call.topkMode == "TOPK_NSMALL", call.T.itemsize
+    rows, inner, n = call.topKInfo.outter, call.topKInfo.inner, call.topKInfo.n
+    if not 1 <= k <= n <= inner or inner % _RUN or (small and inner != _RUN) or rows < 0:
+        rule = f"1 <= k <= n <= inner must hold, and inner be {_RUN if small else 'a multiple of 32'}"
+        raise refuse(call, f"k is {k:,}, n is {n:,} and inner is {inner:,}", rule)
+    scores, has_indices = api.read(call.srcLocal, rows, n, pitch=inner), call.isInitIndex
+    if has_indices:
+        api.read(call.srcIndexLocal, rows if small else 1, n, pitch=inner)
+    for result in (call.dstValueLocal, call.dstIndexLocal):
+        api.write(result, rows, k, pitch=k if small else padded(k, result))
+    # opsrepo/host/register_api_tiling.h has the same terms.
+    copies = 1 + (not call.isReuseSrc and (call.T.kind != "u" or not _wants_largest(call)))
+    indices = 0 if has_indices else 4 * inner * (rows if small else 1)
+    sorting = radix_work_bytes(k, size, size + 4) if call.config.sorted else 0
+    api.exact_work_bytes(copies * size * inner + max(4 * inner, 512) + indices + sorting)
+    if call.isReuseSrc and (call.T.kind != "u" or not _wants_largest(call)):
+        api.spoil(scores)
+
+    def pick(values: Array, indices: Array) -> tuple[Array, Array]:
+        order = radix_order(scores.load(), _wants_largest(call))[:, :k]
+        order = order if call.config.sorted else np.sort(order)
+        return np.take_along_axis(values, order, 1), np.take_along_axis(indices, order, 1)
+
+    def flow(values: Array, *others: Array) -> Any:
+        return pick(values, np.maximum(values, others[0]) if others else values)
+
+    return api.step(lambda x, *given: pick(x, given[0] if given else np.arange(n)[None]), flow=flow, exact=True)
+
+
+def radix_work_bytes(count: int, itemsize: int, copied: int) -> int:
+    """`copied` is the bytes of each element that go back and forth between passes. Bytes need only one pass."""
+    return round_up(count, _RUN) * (7 + (copied if itemsize > 1 else 0)) + 512

@@ -6,6 +6,7 @@ from opsrepo.device.call import Call
 from opsrepo.device.core import Core
 from opsrepo.device.declarations import INTERNAL, DTypes, instruction
 from opsrepo.device.findings import Fault
+from opsrepo.device.isa.movement import loop_mode
 from opsrepo.device.isa.operands import COPYABLE, free_ub
 from opsrepo.device.isa.vector.masks import FULL_MASK
 from opsrepo.device.isa.vector.rounding import convert
@@ -99,6 +100,7 @@ def init_soc_state(call: Call) -> None:
         call.set_registers(image_boundary=0, image_padding=bytes(4))
     if call.soc.isa == "ascend950":
         call.set_registers(atomic_store="ATOMIC_NONE", dequantisation_scale=1.0, **{CONTROL: RESET_CONTROL})
+        call.set_registers(**dict.fromkeys(loop_mode.REGISTERS.values()))
 
 
 @instruction("void GetArchVersion(uint32_t& coreVersion)", pipe=Pipe.S, dtypes=DTypes("*", ascend310b=""))

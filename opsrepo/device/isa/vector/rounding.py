@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from opsrepo.device.isa.vector import tiny_floats
@@ -57,7 +56,7 @@ def convert(
 
 def saturated(values: Array) -> Array:
     """Infinities become the largest finite numbers, and NaN becomes 0."""
-    largest = float(ml_dtypes.finfo(values.dtype).max)
+    largest = 65504.0 if values.dtype == np.float16 else 2.0**128 - 2.0**120
     return np.nan_to_num(values.astype(np.float32), posinf=largest, neginf=-largest).astype(values.dtype)
 
 
@@ -159,4 +158,5 @@ def _rounds_up(mode: str, excess: Array, gap: Array, odd: Array, negative: Array
         return (excess > gap) | ((excess == gap) & odd)
     if mode == "CAST_ROUND":
         return excess >= gap
-    return (excess > 0) & {"CAST_FLOOR": negative, "CAST_CEIL": ~negative, "CAST_TRUNC": False, "CAST_ODD": ~odd}[mode]
+    away: Any = {"CAST_FLOOR": negative, "CAST_CEIL": ~negative, "CAST_TRUNC": False, "CAST_ODD": ~odd}[mode]
+    return (excess > 0) & away

@@ -60,7 +60,8 @@ def with_sign(codes: Array, values: Array, dtype: np.dtype[Any], keeps_nan: bool
     """Completes the codes of magnitudes. hifloat8 has no -0: that code is its NaN."""
     negative = np.signbit(values) & ((codes != 0) | (dtype != HIFLOAT8))
     signed = codes | negative.astype(np.uint8) * np.uint8(len(_table(dtype)) // 2)
-    return np.where(np.isnan(values), np.uint8(_NAN.get(dtype, 0) * keeps_nan), signed).view(dtype)
+    result: Array = np.where(np.isnan(values), np.uint8(_NAN.get(dtype, 0) * keeps_nan), signed).view(dtype)
+    return result
 
 
 def exponents(values: Array) -> Array:
