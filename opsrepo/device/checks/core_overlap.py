@@ -95,7 +95,7 @@ class CoreOverlap(Checker):
         for rival in self._rivals[use]:
             candidates: Iterable[AccessSet]
             if rival in closed and any_bit(closed[rival], access):
-                candidates = (history.ended, *history.unordered_with(core))
+                candidates = (history.ended, *history.unordered_with(core, access.start, access.end))
             elif rival in ended and any_bit(ended[rival], access):
                 candidates = (history.ended,)
             else:

@@ -5,7 +5,7 @@ clock may stand between two of its accesses.
 """
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,7 @@ from opsrepo.device.memory.bitmap import Bitmap
 from opsrepo.device.memory.footprints import set_bits
 from opsrepo.device.order.core_clocks import CoreClocks
 from opsrepo.device.order.pipe_clocks import PipeClocks, history_number
+from opsrepo.device.order.span_index import SpanIndex
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access
 from opsrepo.device.values import Site
@@ -85,18 +86,25 @@ class CoreHistory:
         """All of `_parts` and perhaps more, to rule most accesses out at once."""
         self._parts: dict[tuple[int, int], list[AccessSet]] = {}
         """By core and pipe, oldest first."""
+        self._spans: SpanIndex[tuple[tuple[int, int], AccessSet]] = SpanIndex()
         self._closed_at: dict[tuple[int, int], int] = {}
         self._own_clocks: dict[int, PipeClocks] = {}
         self._finished = 0
         self._closings_until_tidy = _FEWEST_TO_TIDY
 
-    def unordered_with(self, core: Core) -> Iterator[AccessSet]:
-        """The closed parts of other cores that are not known to be done."""
+    def unordered_with(self, core: Core, start: int, end: int) -> list[AccessSet]:
+        """The closed parts of other cores that may reach into a range, and are not known to be done."""
         seen = self._clocks.seen.get(core.index)
-        for (other, pipe), parts in self._parts.items():
-            if other != core.index:
-                done = 0 if seen is None else seen[other, pipe]
-                yield from parts[bisect_left(parts, done + 1, key=lambda part: part.last) :]
+        return [
+            part
+            for key, part in self._spans.meeting(start, end)
+            if key[0] != core.index and part.last > (0 if seen is None else seen[key])
+        ]
+
+    def _index(self, key: tuple[int, int], parts: list[AccessSet]) -> None:
+        for part in parts:
+            extents = part.extents.values()
+            self._spans.add((key, part), min(each.low for each in extents), max(each.high for each in extents))
 
     def finish(self, core: Core) -> None:
         for pipe, part in enumerate(self.running):
@@ -123,7 +131,9 @@ class CoreHistory:
                 counts = [*(count for count in standing if self._closed_at.get(key, 0) < count < issued), issued]
                 # The first part holds them all. That is harmless, since those that end later are in a later part too.
                 part.last = counts[0]
-                self._parts.setdefault(key, []).extend([part, *self._in_flight(core, pipe, counts)])
+                parts = [part, *self._in_flight(core, pipe, counts)]
+                self._parts.setdefault(key, []).extend(parts)
+                self._index(key, parts)
                 self._closings_until_tidy -= 1
             self._closed_at[key] = issued
 
@@ -160,7 +170,7 @@ class CoreHistory:
         """Drops the parts that every live core is ordered after, and joins those that no clock can come between."""
         self._forget_known(core)
         standing = self._clocks.held_counts(core)
-        self.closed = AccessSet(self._new_bitmap)
+        self.closed, self._spans = AccessSet(self._new_bitmap), SpanIndex()
         for (owner, pipe), parts in self._parts.items():
             own = self._own_clocks[owner].held_counts(pipe) if owner in self._own_clocks else ()
             cuts, kept = sorted({*standing[:, owner, pipe].tolist(), *own}), parts[:1]
@@ -171,6 +181,7 @@ class CoreHistory:
                 else:
                     kept.append(part)
             parts[:] = kept
+            self._index((owner, pipe), kept)
             for part in kept:
                 self.closed.add(part)
         self._closings_until_tidy = max(_FEWEST_TO_TIDY, sum(map(len, self._parts.values())))
