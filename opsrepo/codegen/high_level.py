@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from opsrepo.codegen.atvoss_spellings import write_host_atvoss
 from opsrepo.codegen.render import render
 from opsrepo.files import write_file
 from opsrepo.model.cube_tiling import CUBE_TILING_FIELDS
@@ -28,16 +29,6 @@ _HOST_ONLY_STEMS = {
 _OLDER_HOMES = """arithprogression dropout layernormgrad/layernorm_grad layernormgrad/layernorm_grad_beta matrix/bmm
     matrix/matmul softmax/logsoftmax xor/xor"""
 """Most APIs used to have a folder of their own name under tiling/. These lay elsewhere."""
-_ATVOSS_HEADERS = {
-    "graph": "util/dag util/elems util/node util/placeholder util/vec reduce/reduce_operator",
-    "elewise": "elewise/elewise_tiling elewise/elewise_base_struct",
-    "broadcast": """broadcast/broadcast_tiling broadcast/broadcast_tiling_base broadcast/broadcast_tiling_noncontiguous
-        broadcast/broadcast_base_struct""",
-    "reduce": "reduce/reduce_tiling reduce/reduce_tiling_data reduce/reduce_util",
-    "reduce_keys": """reduce/reduce_tiling_key_decl reduce/reduce_tiling_key_decl_non_contiguous
-        reduce/reduce_tiling_key_decl_batch_invariant reduce/reduce_tiling_key_sel
-        reduce/reduce_tiling_key_sel_non_contiguous reduce/reduce_tiling_key_sel_batch_invariant""",
-}
 
 
 def shared_types_header() -> dict[str, str]:
@@ -63,10 +54,7 @@ def write_host_headers(include_dir: Path) -> None:
     _forward(include_dir, shared, "opsrepo/generated/shared_types.h")
     _forward(include_dir, [f"{root}/utils/types.h" for root in _ROOTS], "opsrepo/host/api_types.h")
     _forward(include_dir, ["utils/tiling/platform/platform_ascendc.h"], "tiling/platform/platform_ascendc.h")
-    for ours, theirs in _ATVOSS_HEADERS.items():
-        spellings = [f"{root}atvoss/{name}.h" for root in ("", "op_common/") for name in theirs.split()]
-        home = "opsrepo" if ours in ("graph", "reduce_keys") else "opsrepo/host"
-        _forward(include_dir, spellings, f"{home}/atvoss/{ours}.h")
+    write_host_atvoss(include_dir)
 
 
 def _forward(include_dir: Path, spellings: Iterable[str], target: str) -> None:

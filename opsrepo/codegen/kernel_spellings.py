@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from opsrepo.codegen.atvoss_spellings import write_kernel_atvoss
 from opsrepo.model.high_level import HEADER_STEMS, SHARED_HEADERS
 
 _VECTOR = """bilinearinterpolation binary binary_scalar brcb cmpsel createvecindex duplicate gather gather_mask mulcast
@@ -41,14 +42,6 @@ _MATMUL = {
     "static_tiling": "matmul/constant_tiling",
     "config": "matmul/matmul_config matmul/tiling matrix/matmul/tiling",
 }
-_ATVOSS = {
-    "broadcast": "broadcast_base_struct broadcast_sch",
-    "elewise": "elewise_base_struct elewise_sch elewise_sch_16b elewise_sch_with_scalar",
-    "reduce": """reduce_operator reduce_sch reduce_tiling_data reduce_util reduce_tiling_key_decl reduce_tiling_key_sel
-        reduce_tiling_key_decl_batch_invariant reduce_tiling_key_sel_batch_invariant
-        reduce_tiling_key_decl_non_contiguous reduce_tiling_key_sel_non_contiguous""",
-    "util": "broadcast_utils dag elems node placeholder vec",
-}
 
 
 def write_kernel_spellings(include_dir: Path) -> None:
@@ -66,11 +59,9 @@ def write_kernel_spellings(include_dir: Path) -> None:
         "opsrepo/generated/shared_types.h": _under(["lib", "adv_api"], SHARED_HEADERS.split()),
         "opsrepo/internal/registers.h": _under(chip_folders, ["kernel_operator_reg_others_impl"]),
         **{f"opsrepo/matmul/{ours}.h": _under(["lib", "adv_api"], names.split()) for ours, names in _MATMUL.items()},
-        # last/ is searched last, since a program's host code has headers of these names too.
-        "opsrepo/absent/atvoss.h": [
-            path for kind, names in _ATVOSS.items() for path in _under([f"last/atvoss/{kind}"], names.split())
-        ],
     }
+    # last/ is searched last, since a program's host code has headers of these names too.
+    write_kernel_atvoss(include_dir / "last")
     for target, spellings in targets.items():
         # Plain writes, for speed: nobody reads a part before it is complete.
         for spelling in spellings:

@@ -106,6 +106,7 @@ HOST = Part(
         PACKAGE / "model" / "high_level.py",
         PACKAGE / "model" / "cube_tiling.py",
         PACKAGE / "model" / "shared_types.py",
+        PACKAGE / "codegen" / "atvoss_spellings.py",
         PACKAGE / "codegen" / "high_level.py",
         PACKAGE / "codegen" / "templates" / "high_level",
     ),

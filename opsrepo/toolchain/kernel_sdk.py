@@ -88,6 +88,7 @@ def kernel_part(soc: Soc) -> Part:
         BASE_INCLUDE,
         PACKAGE / "model" / "soc.py",
         PACKAGE / "model" / "high_level.py",
+        PACKAGE / "codegen" / "atvoss_spellings.py",
         PACKAGE / "codegen" / "kernel_spellings.py",
     )
     name = "kernel" if soc == DEFAULT_SOC else f"kernel-{soc.name}"

@@ -41,9 +41,9 @@ AREAS = (
     Area(
         "register-level programming",
         r"MicroAPI Reg RegTensor MaskReg __VEC_SCOPE__ __simd_\w+__",
-        r"\S*(atvoss|reg_compute|micro_api)/\S+",
+        r"\S*(reg_compute|micro_api)/\S+",
     ),
-    Area("the ATVOSS templates", r"(Elementwise|Broadcast|Reduce)Sch\w*"),
+    Area("the insides of ATVOSS", "", r"(Broadcast|Reduce)\w*Sch(Aux\w*)? \S*atvoss/\S+"),
     Area(
         "SIMT programming",
         r"""Simt __simt_\w+__ __launch_bounds__ __maxnreg__ LAUNCH_BOUND asc_vf_call threadIdx gridDim warpSize

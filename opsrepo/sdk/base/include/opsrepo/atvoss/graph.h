@@ -1,83 +1,115 @@
-// The words in which an operator writes its ATVOSS graph. No graph is ever run, so they are empty.
+// An ATVOSS graph: `Bind` gives a node its operands, and `DAGSch` puts the nodes in order and counts their buffers.
 #pragma once
 
-#include <cstdint>
-
-#ifndef __aicore__
-#define __aicore__
-#define __global__
-#define __gm__
-#endif
-
-#define OPSREPO_CONSTANT_NAMED(Type, number, unique) struct OpsrepoConstant##unique { static constexpr Type value = number; }
-#define OPSREPO_CONSTANT(Type, number, unique) OPSREPO_CONSTANT_NAMED(Type, number, unique)
-#define MAKE_CONST(Type, number) OPSREPO_CONSTANT(Type, number, __COUNTER__)
+#include "opsrepo/atvoss/nodes.h"
 
 namespace Ops::Base {
 
-#ifndef OPSREPO_KERNEL_OPERATOR_H
-struct half { uint16_t value; };
-struct bfloat16_t { uint16_t value; };
-template <class> struct LocalTensor {};
-template <class> struct GlobalTensor {};
-#endif
-struct uint1_t {};
+enum class MemLevel : uint8_t { LEVEL_0, LEVEL_1, LEVEL_2 };
 
-enum class MemLevel { LEVEL_0, LEVEL_1, LEVEL_2 };
-template <MemLevel = MemLevel::LEVEL_0, bool = false> struct MemOptCfg {};
-template <class...> struct Elems {};
-template <class, class...> struct Bind {};
-template <class, class = void, class = MemOptCfg<>> struct DAGSch {};
+template <MemLevel Level = MemLevel::LEVEL_0, bool ReuseIn = false>
+struct MemOptCfg {
+    static constexpr MemLevel memoryLevel = Level;
+    static constexpr bool reuseIn = ReuseIn;
+};
 
-namespace Placeholder {
+template <class Function, class... Operands>
+struct Bind {
+    using Fun = Function;
+    using Args = Elems<Operands...>;
+    using OutDataType = typename Function::template FunRetArgType<0>;
+    using DType = OutDataType;
+};
 
-enum class HolderScope { GM, UB };
-template <HolderScope = HolderScope::GM, int = 0> struct InAttr {};
-template <HolderScope = HolderScope::GM> struct ScopeAttr {};
-template <int = 0> struct ScalarAttr {};
-template <class, int, class = void> struct Var {};
+}  // namespace Ops::Base
 
-#define OPSREPO_PORTS(n) template <class...> struct In##n {}; template <class...> struct Out##n {};
-OPSREPO_PORTS(0) OPSREPO_PORTS(1) OPSREPO_PORTS(2) OPSREPO_PORTS(3) OPSREPO_PORTS(4) OPSREPO_PORTS(5)
-OPSREPO_PORTS(6) OPSREPO_PORTS(7) OPSREPO_PORTS(8) OPSREPO_PORTS(9) OPSREPO_PORTS(10) OPSREPO_PORTS(11)
-#undef OPSREPO_PORTS
+namespace opsrepo::atvoss {
 
-}  // namespace Placeholder
+using Ops::Base::Bind;
+using Ops::Base::Elems;
 
-namespace Vec {
+// A cast to the same type is no node.
+template <class T>
+struct Simplified {
+    using Type = T;
+};
+template <class Function, class... Operands>
+struct Simplified<Bind<Function, Operands...>> {
+    using Type = Bind<Function, typename Simplified<Operands>::Type...>;
+};
+template <class T, int Mode, class Source>
+struct Simplified<Bind<Ops::Base::Vec::Cast<T, T, Mode>, Source>> : Simplified<Source> {};
 
-// The bases of an operator's own nodes: the result's type, those of the inputs, then numbers about buffers.
-#define OPSREPO_BASE(Name, ...) template <class, __VA_ARGS__, auto...> struct Elemwise##Name##OP {};
-OPSREPO_BASE(Unary, class)
-OPSREPO_BASE(Binary, class, class)
-OPSREPO_BASE(Ternary, class, class, class)
-OPSREPO_BASE(Quaternary, class, class, class, class)
-OPSREPO_BASE(Quinary, class, class, class, class, class)
-OPSREPO_BASE(6, class, class, class, class, class, class)
-OPSREPO_BASE(7, class, class, class, class, class, class, class)
-OPSREPO_BASE(8, class, class, class, class, class, class, class, class)
-OPSREPO_BASE(9, class, class, class, class, class, class, class, class, class)
-OPSREPO_BASE(10, class, class, class, class, class, class, class, class, class, class)
-OPSREPO_BASE(11, class, class, class, class, class, class, class, class, class, class, class)
-#undef OPSREPO_BASE
+// `List`, and then what it lacks of these nodes, each after its operands.
+template <class List, class... Wanted>
+struct Ordered {
+    using Type = List;
+};
+template <class List, class T, bool IsListed>
+struct WithNode {
+    using Type = List;
+};
+template <class List, class Function, class... Operands>
+struct WithNode<List, Bind<Function, Operands...>, false> {
+    using Type = typename Ordered<List, Operands...>::Type::template Append<Bind<Function, Operands...>>;
+};
+template <class List, class First, class... Rest>
+struct Ordered<List, First, Rest...> : Ordered<typename WithNode<List, First, List::template IsExist<First>()>::Type, Rest...> {};
 
-#define OPSREPO_NODE(Name) template <class, int...> struct Name {};
-OPSREPO_NODE(CopyIn) OPSREPO_NODE(CopyInBrc) OPSREPO_NODE(CopyOut) OPSREPO_NODE(Copy) OPSREPO_NODE(Brc)
-OPSREPO_NODE(Duplicate) OPSREPO_NODE(Abs) OPSREPO_NODE(Reciprocal) OPSREPO_NODE(Sqrt) OPSREPO_NODE(Truncate)
-OPSREPO_NODE(Exp) OPSREPO_NODE(Log) OPSREPO_NODE(Sin) OPSREPO_NODE(Cos) OPSREPO_NODE(AtanPolyApprox)
-OPSREPO_NODE(Erf) OPSREPO_NODE(Erfc) OPSREPO_NODE(Relu) OPSREPO_NODE(LeakyRelu) OPSREPO_NODE(Power)
-OPSREPO_NODE(Add) OPSREPO_NODE(Adds) OPSREPO_NODE(Sub) OPSREPO_NODE(Subs) OPSREPO_NODE(Mul) OPSREPO_NODE(Muls)
-OPSREPO_NODE(Div) OPSREPO_NODE(Divs) OPSREPO_NODE(DivHighPrecision) OPSREPO_NODE(Fmod) OPSREPO_NODE(FmodHighPrecision)
-OPSREPO_NODE(Max) OPSREPO_NODE(Maxs) OPSREPO_NODE(Min) OPSREPO_NODE(Mins) OPSREPO_NODE(FusedMulAdd) OPSREPO_NODE(Axpy)
-OPSREPO_NODE(And) OPSREPO_NODE(Ands) OPSREPO_NODE(Or) OPSREPO_NODE(Ors) OPSREPO_NODE(Not)
-OPSREPO_NODE(ReduceOp) OPSREPO_NODE(ReduceSumOp) OPSREPO_NODE(ReduceProdOp) OPSREPO_NODE(ReduceMaxOp)
-OPSREPO_NODE(ReduceMinOp) OPSREPO_NODE(ReduceAnyOp) OPSREPO_NODE(ReduceAllOp)
-#undef OPSREPO_NODE
+template <class... Nodes>
+using InOrder = typename Ordered<Elems<>, typename Simplified<Nodes>::Type...>::Type;
+template <class List> struct OrderOf;
+template <class... Nodes> struct OrderOf<Elems<Nodes...>> { using Type = InOrder<Nodes...>; };
 
-template <class, class, int> struct Cast {};
-template <class, class, int> struct Compare {};
-template <class, class, int> struct Select {};
-template <class, class> struct Sqrt0ULP {};
+template <class List, class T>
+constexpr Operand operandOf = {Operand::CONSTANT};
+template <class List, class T, int Position, class Attributes>
+constexpr Operand operandOf<List, Ops::Base::Placeholder::Var<T, Position, Attributes>> = {Operand::VARIABLE, Position, sizeof(T)};
+template <class List, class T, int Position, class Attributes>
+constexpr Operand operandOf<List, Ops::Base::Placeholder::OpsrepoInput<T, Position, Attributes>> = {
+    Attributes::IsScalar ? Operand::SCALAR_INPUT : Operand::INPUT, Position};
+template <class List, class T, int Position>
+constexpr Operand operandOf<List, Ops::Base::Placeholder::OpsrepoOutput<T, Position>> = {Operand::OUTPUT, Position};
+template <class List, class... Parts>
+constexpr Operand operandOf<List, Bind<Parts...>> = {Operand::NODE, List::template GetIndex<Bind<Parts...>>()};
 
-}  // namespace Vec
+template <class List, class Function, class... Operands>
+constexpr Node Describe(Bind<Function, Operands...>*)
+{
+    return {Function::opsrepoRole, sizeof(typename Function::template FunRetArgType<0>), Function::TempSize,
+            {operandOf<List, Operands>...}};
+}
+
+template <class... Nodes>
+constexpr auto LayOut(Elems<Nodes...>, int level)
+{
+    return Layout<sizeof...(Nodes)>{{Describe<Elems<Nodes...>>(static_cast<Nodes*>(nullptr))...}}.Planned(level);
+}
+
+}  // namespace opsrepo::atvoss
+
+namespace Ops::Base {
+
+template <class Outputs, class Order = void, class Options = MemOptCfg<>>
+struct DAGSch {
+    using OutList = Outputs;
+    using MemOpt = Options;
+    using FunList = typename ::opsrepo::atvoss::OrderOf<
+        typename std::conditional_t<std::is_void<Order>::value, Elems<>, Order>::template Concat<Outputs>>::Type;
+
+    static constexpr auto opsrepoLayout = ::opsrepo::atvoss::LayOut(FunList(), static_cast<int>(Options::memoryLevel));
+
+    static constexpr uint32_t InputSize = opsrepoLayout.inputs, InputSizeWoScalar = opsrepoLayout.tensorInputs;
+    static constexpr uint32_t TensorScalarSize = InputSize - InputSizeWoScalar;
+    static constexpr uint32_t OutputSize = opsrepoLayout.outputs, VarSize = opsrepoLayout.variables;
+    static constexpr uint32_t CopyBrcSize = opsrepoLayout.broadcastLoads, VecBrcSize = opsrepoLayout.broadcasts;
+    static constexpr uint32_t MaxDtypeBytes = opsrepoLayout.widest, MinDtypeBytes = opsrepoLayout.narrowest;
+    static constexpr uint32_t BufferNum = opsrepoLayout.buffers;
+    static constexpr int32_t ReduceOpPos = opsrepoLayout.reduction;
+    static constexpr MemLevel BufLevel = static_cast<MemLevel>(opsrepoLayout.level);
+
+    template <bool = true, bool = false>
+    static constexpr uint32_t GetBufferNum() { return BufferNum; }
+};
+
 }  // namespace Ops::Base

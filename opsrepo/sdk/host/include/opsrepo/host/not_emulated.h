@@ -11,6 +11,5 @@ namespace opsrepo::host {
 // Each is a function's whole body.
 #define OPSREPO_NEEDS(area, name) { ::opsrepo::host::NotEmulated(name, area); }
 #define OPSREPO_NEEDS_CUBE(name) OPSREPO_NEEDS("the cube unit", name)
-#define OPSREPO_NEEDS_ATVOSS(name) OPSREPO_NEEDS("ATVOSS", name)
 #define OPSREPO_NEEDS_REGISTERS OPSREPO_NEEDS("ascend950's own high-level APIs", __func__)
 #define OPSREPO_NEEDS_GRAPH_COMPILER OPSREPO_NEEDS("the vendor's graph compiler", __func__)

@@ -1,0 +1,13 @@
+// The algorithms that ATVOSS's nodes ask of the high-level APIs.
+#pragma once
+
+namespace opsrepo::atvoss {
+
+inline constexpr AscendC::AtanConfig ATAN = {AscendC::AtanAlgo::POLYNOMIAL_APPROXIMATION};
+inline constexpr AscendC::CosConfig COS = {AscendC::CosAlgo::RADIAN_REDUCTION};
+inline constexpr AscendC::ErfConfig ERF = {AscendC::ErfAlgo::SUBSECTION_POLYNOMIAL_APPROXIMATION};
+inline constexpr AscendC::FmodConfig FMOD = {AscendC::FmodAlgo::ITERATION_COMPENSATION, 11};
+inline constexpr AscendC::PowerConfig POWER = {AscendC::PowerAlgo::DOUBLE_FLOAT_TECH};
+inline constexpr AscendC::SinConfig SIN = {AscendC::SinAlgo::RADIAN_REDUCTION};
+
+}  // namespace opsrepo::atvoss
