@@ -27,6 +27,14 @@ _KERNEL = {
     "reduce": "reduce/reduce_sch",
     "reduce_utilities": "reduce/reduce_sch_aux_util",
 }
+_WHERE_IT_RUNS = """#include "kernel_operator.h"
+#include "opsrepo/atvoss/placeholders.h"
+#ifdef OPSREPO_RUNS_ATVOSS
+#include "opsrepo/atvoss/{}.h"
+#else
+#include "opsrepo/atvoss/without_schedules.h"
+#endif
+"""
 
 
 def write_host_atvoss(include_dir: Path) -> None:
@@ -35,7 +43,8 @@ def write_host_atvoss(include_dir: Path) -> None:
 
 
 def write_kernel_atvoss(include_dir: Path) -> None:
-    _write(include_dir, {**_SHARED, **_KERNEL}, '#include "kernel_operator.h"\n#include "opsrepo/atvoss/{}.h"\n')
+    _write(include_dir, _SHARED, '#include "kernel_operator.h"\n#include "opsrepo/atvoss/{}.h"\n')
+    _write(include_dir, _KERNEL, _WHERE_IT_RUNS)
 
 
 def _write(include_dir: Path, headers: Mapping[str, str], text: str) -> None:

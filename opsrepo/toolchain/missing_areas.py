@@ -43,7 +43,8 @@ AREAS = (
         r"MicroAPI Reg RegTensor MaskReg __VEC_SCOPE__ __simd_\w+__",
         r"\S*(reg_compute|micro_api)/\S+",
     ),
-    Area("the insides of ATVOSS", "", r"(Broadcast|Reduce)\w*Sch(Aux\w*)? \S*atvoss/\S+"),
+    Area("ascend950's ATVOSS schedules", r"(Elementwise|Broadcast|Reduce)Sch(16B|WithScalar)?"),
+    Area("the insides of ATVOSS", "", r"Broadcast\w+Sch ReduceSchAux\w* \S*atvoss/\S+"),
     Area(
         "SIMT programming",
         r"""Simt __simt_\w+__ __launch_bounds__ __maxnreg__ LAUNCH_BOUND asc_vf_call threadIdx gridDim warpSize

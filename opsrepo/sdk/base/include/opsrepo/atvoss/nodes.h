@@ -4,7 +4,7 @@
 #include "opsrepo/atvoss/layout.h"
 #include "opsrepo/atvoss/placeholders.h"
 
-#if defined(OPSREPO_KERNEL_OPERATOR_H) && !defined(OPSREPO_SCAN)
+#ifdef OPSREPO_RUNS_ATVOSS
 #include "opsrepo/atvoss/node_settings.h"
 // The schedule passes its own line to a node that has this name for itself.
 #define OPSREPO_FORM(Name, parameters, ...) \
@@ -106,8 +106,8 @@ template <class T> OPSREPO_UNARY(Reciprocal, Reciprocal)
 template <class T> OPSREPO_UNARY(Relu, Relu)
 template <class T> OPSREPO_UNARY(Sin, Sin<T, false, ::opsrepo::atvoss::SIN>)
 template <class T> OPSREPO_UNARY(Sqrt, Sqrt)
-template <class Original, class T> OPSREPO_UNARY(Sqrt0ULP, Sqrt)
-template <class T, int Mode> OPSREPO_UNARY(Truncate, Cast)
+template <class Original, class T> OPSREPO_UNARY(Sqrt0ULP, Sqrt<T, ::opsrepo::atvoss::SQRT>)
+template <class T, int Mode> OPSREPO_UNARY(Truncate, Truncate<T, static_cast<RoundMode>(Mode)>)
 
 #define OPSREPO_TILES(Name, ...) \
     OPSREPO_FORM(Name, (OPSREPO_TILE y, OPSREPO_TILE a, OPSREPO_TILE b), AscendC::__VA_ARGS__(y, a, b, count, site))
@@ -133,7 +133,7 @@ template <class T, int Mode> OPSREPO_UNARY(Truncate, Cast)
 OPSREPO_BINARY(Add, OPSREPO_TILES(Add, Add))
 OPSREPO_BINARY(And, OPSREPO_TILES(And, And))
 OPSREPO_BINARY(Div, OPSREPO_TILES(Div, Div))
-OPSREPO_BINARY(DivHighPrecision, OPSREPO_TILES(DivHighPrecision, Div))
+OPSREPO_BINARY(DivHighPrecision, OPSREPO_TILES(DivHighPrecision, Div<T, ::opsrepo::atvoss::DIV>))
 OPSREPO_BINARY(Fmod, OPSREPO_TILES(Fmod, Fmod))
 OPSREPO_BINARY(FmodHighPrecision, OPSREPO_TILES(FmodHighPrecision, Fmod<T, false, ::opsrepo::atvoss::FMOD>))
 OPSREPO_BINARY(Max, OPSREPO_TILES(Max, Max))
@@ -142,13 +142,13 @@ OPSREPO_BINARY(Mul, OPSREPO_TILES(Mul, Mul))
 OPSREPO_BINARY(Or, OPSREPO_TILES(Or, Or))
 OPSREPO_BINARY(Sub, OPSREPO_TILES(Sub, Sub))
 OPSREPO_BINARY(Adds, OPSREPO_EITHER_SCALAR(Adds) OPSREPO_SCALARS(Adds, +))
-OPSREPO_BINARY(Ands, OPSREPO_SPREAD_SCALAR(Ands, And))
+OPSREPO_BINARY(Ands, OPSREPO_EITHER_SCALAR(Ands))
 OPSREPO_BINARY(Divs, OPSREPO_SPREAD_SCALAR(Divs, Div) OPSREPO_SCALARS(Divs, /))
 OPSREPO_BINARY(LeakyRelu, OPSREPO_SCALAR_LAST(LeakyRelu, LeakyRelu))
 OPSREPO_BINARY(Maxs, OPSREPO_EITHER_SCALAR(Maxs))
 OPSREPO_BINARY(Mins, OPSREPO_EITHER_SCALAR(Mins))
 OPSREPO_BINARY(Muls, OPSREPO_EITHER_SCALAR(Muls) OPSREPO_SCALARS(Muls, *))
-OPSREPO_BINARY(Ors, OPSREPO_SPREAD_SCALAR(Ors, Or))
+OPSREPO_BINARY(Ors, OPSREPO_EITHER_SCALAR(Ors))
 OPSREPO_BINARY(Subs, OPSREPO_SPREAD_SCALAR(Subs, Sub) OPSREPO_SCALARS(Subs, -))
 OPSREPO_BINARY(Power, OPSREPO_TILES(Power, Power<T, false, ::opsrepo::atvoss::POWER>)
                       OPSREPO_SCALAR_LAST(Power, Power<T, false, ::opsrepo::atvoss::POWER>)

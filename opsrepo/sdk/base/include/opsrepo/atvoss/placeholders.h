@@ -11,6 +11,11 @@
 #define __gm__
 #endif
 
+// Other code needs only a graph's types.
+#if defined(OPSREPO_KERNEL_OPERATOR_H) && __NPU_ARCH__ == 3510 && !defined(OPSREPO_SCAN)
+#define OPSREPO_RUNS_ATVOSS
+#endif
+
 #define OPSREPO_CONSTANT_NAMED(Type, number, unique) struct OpsrepoConstant##unique { static constexpr Type value = number; }
 #define OPSREPO_CONSTANT(Type, number, unique) OPSREPO_CONSTANT_NAMED(Type, number, unique)
 #define MAKE_CONST(Type, number) OPSREPO_CONSTANT(Type, number, __COUNTER__)

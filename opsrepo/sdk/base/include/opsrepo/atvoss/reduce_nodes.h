@@ -4,7 +4,7 @@
 #include "opsrepo/atvoss/graph.h"
 #include "opsrepo/atvoss/reduce_records.h"
 
-#if defined(OPSREPO_KERNEL_OPERATOR_H) && !defined(OPSREPO_SCAN)
+#ifdef OPSREPO_RUNS_ATVOSS
 #include "opsrepo/atvoss/reducing.h"
 #define OPSREPO_REDUCTION(Name, how) template <class T> struct Name : ::opsrepo::atvoss::Reducing<T, ::opsrepo::isa::Reduction::how> {};
 #else

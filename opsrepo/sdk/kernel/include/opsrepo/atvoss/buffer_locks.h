@@ -3,10 +3,15 @@
 
 namespace opsrepo::atvoss {
 
-template <pipe_t Pipe>
-OPSREPO_OUTLINE void Lock(uint32_t buffers, Site site) { AscendC::PipeBarrier<PIPE_ALL>(site); }
-template <pipe_t Pipe>
-OPSREPO_OUTLINE void Unlock(uint32_t buffers, Site site) {}
+// `buffers` has a bit for each.
+OPSREPO_OUTLINE void Lock(pipe_t pipe, uint32_t buffers, Site site)
+{
+    for (; buffers; buffers &= buffers - 1) isa::Lock(pipe, __builtin_ctz(buffers), site);
+}
+OPSREPO_OUTLINE void Unlock(pipe_t pipe, uint32_t buffers, Site site)
+{
+    for (; buffers; buffers &= buffers - 1) isa::Unlock(pipe, __builtin_ctz(buffers), site);
+}
 
 constexpr pipe_t PipeAt(AscendC::TPosition position)
 {
@@ -23,7 +28,7 @@ using namespace AscendC;
     template <TPosition Position>                                                   \
     void Name(uint8_t buffer, ::opsrepo::Site site = ::opsrepo::Site())             \
     {                                                                               \
-        ::opsrepo::atvoss::Action<::opsrepo::atvoss::PipeAt(Position)>(1u << buffer, site); \
+        ::opsrepo::atvoss::Action(::opsrepo::atvoss::PipeAt(Position), 1u << buffer, site); \
     }
 OPSREPO_BY_POSITION(GetBuf, Lock) OPSREPO_BY_POSITION(GetTensor, Lock)
 OPSREPO_BY_POSITION(RlsBuf, Unlock) OPSREPO_BY_POSITION(ReleaseTensor, Unlock)

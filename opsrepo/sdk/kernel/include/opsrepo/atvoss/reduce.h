@@ -54,7 +54,7 @@ public:
     __attribute__((noinline)) void Process(Value ofNothing = 0, Unused...)
     {
         const int pattern = key / 10000, rank = pattern == 100 || !key ? 1 : pattern / 10 + 1;
-        if (key / 100 % 10) isa::RefuseTiling("shares reduced axes among cores, which Tiling4ReduceOp never does here", runner.site);
+        if (key / 100 % 10) isa::RefuseGroups(runner.site);
         int64_t strides[MAX_RANK];
         const Axes kept(*tiling, 0, rank, strides), reduced(*tiling, 1, rank, strides + kept.count);
         const uint64_t first = AscendC::GetBlockIdx() * tiling->factorACntPerCore;
@@ -86,12 +86,12 @@ private:
 
             const uint32_t columns = runner.tile.count / rows, used = runner.BuffersOf(1u << source | 1u << target);
             const AscendC::LocalTensor<T> tile = runner.template InSlot<T>(source), result = runner.template InSlot<T>(target);
-            Lock<PIPE_V>(used, runner.site);
+            Lock(PIPE_V, used, runner.site);
             if (reduced.count) Prepare(tile, rows, columns);
             Fold(pieces > 1 ? stack[depth++ * pitch] : result, tile, rows, columns, columns, 1);
             for (uint32_t bits = piece; bits & 1; bits >>= 1) --depth, Fold(stack[(depth - 1) * pitch], stack[(depth - 1) * pitch], rows, 2, 1, pitch);
             if (piece && piece == pieces - 1) Fold(result, stack, rows, depth, 1, pitch);
-            Unlock<PIPE_V>(used, runner.site);
+            Unlock(PIPE_V, used, runner.site);
         }
     }
 
@@ -113,9 +113,9 @@ private:
     {
         using Bits = std::conditional_t<sizeof(Output) == 1, uint8_t, Output>;
         const uint32_t used = runner.BuffersOf(1);
-        Lock<PIPE_V>(used, runner.site);
+        Lock(PIPE_V, used, runner.site);
         AscendC::Duplicate(runner.template InSlot<Bits>(0), static_cast<Bits>(value), runner.tile.count, runner.site);
-        Unlock<PIPE_V>(used, runner.site);
+        Unlock(PIPE_V, used, runner.site);
         runner.Store(0, 0, 8 * sizeof(Output));
     }
 

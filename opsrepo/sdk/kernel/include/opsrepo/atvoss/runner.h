@@ -55,10 +55,10 @@ struct Workplace {
     OPSREPO_OUTLINE void Load(int slot, int input, int bits, bool repeats) const
     {
         const int number = BufferFor(slot);
-        Lock<PIPE_MTE2>(1u << number, site);
+        Lock(PIPE_MTE2, 1u << number, site);
         tile.Load(AscendC::LocalTensor<uint8_t>(buffers[number]), ports[input], strides + input * stridesPerInput, bits,
                   repeats || repeatsAll, site);
-        Unlock<PIPE_MTE2>(1u << number, site);
+        Unlock(PIPE_MTE2, 1u << number, site);
     }
 
     OPSREPO_OUTLINE void Store(int slot, int output, int bits) const
@@ -66,10 +66,10 @@ struct Workplace {
         const int number = BufferFor(slot);
         AscendC::GlobalTensor<uint8_t> target;
         target.SetGlobalBuffer(ports[inputs + output] + tile.start * bits / 8);
-        Lock<PIPE_MTE3>(1u << number, site);
+        Lock(PIPE_MTE3, 1u << number, site);
         AscendC::DataCopyPad(target, AscendC::LocalTensor<uint8_t>(buffers[number]),
                              {1, static_cast<uint32_t>(tile.count * bits / 8), 0, 0, 0}, site);
-        Unlock<PIPE_MTE3>(1u << number, site);
+        Unlock(PIPE_MTE3, 1u << number, site);
     }
 
     OPSREPO_OUTLINE uint32_t BuffersOf(uint32_t slotBits) const
@@ -221,9 +221,9 @@ private:
             constexpr uint32_t slotBits = SlotsOf(node);
             const uint32_t used = BuffersOf(slotBits);
             AscendC::LocalTensor<Result> result = InSlot<Result>(node.slot);
-            Lock<PIPE_V>(used, site);
+            Lock(PIPE_V, used, site);
             Compute<Function, First, Rest...>(result, indices);
-            Unlock<PIPE_V>(used, site);
+            Unlock(PIPE_V, used, site);
         }
     }
 

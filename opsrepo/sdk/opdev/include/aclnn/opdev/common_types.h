@@ -30,6 +30,9 @@ using TensorPlacement = gert::TensorPlacement;
 using Strides = FVector<int64_t, MAX_DIM_NUM>;
 using ShapeVector = FVector<int64_t, MAX_DIM_NUM>;
 
+// Through this base, a call that is given a tensor finds the functions of this namespace.
+class Object {};
+
 }  // namespace op
 
 namespace opsrepo::opdev {
@@ -57,7 +60,7 @@ constexpr op::DataType DataTypeOf()
     }
 }
 
-struct Handle {
+struct Handle : op::Object {
     Handle(const Handle&) = delete;
     Handle& operator=(const Handle&) = delete;
 

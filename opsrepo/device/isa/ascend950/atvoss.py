@@ -6,7 +6,7 @@ import numpy as np
 
 from opsrepo.device.call import Call
 from opsrepo.device.core import Core
-from opsrepo.device.declarations import INTERNAL, DTypes, enum, instruction
+from opsrepo.device.declarations import INTERNAL, enum, instruction, on_ascend950
 from opsrepo.device.findings import Fault
 from opsrepo.device.isa.vector.reductions import tree_sum
 from opsrepo.device.pipes import Pipe
@@ -27,6 +27,7 @@ _REDUCTIONS: dict[str, Callable[[Array], Array]] = {
     """void CopyInBrc(const AscendC::LocalTensor<uint8_t>& dst, __gm__ uint8_t* src, uint32_t bits, uint32_t rank,
     const uint32_t shape[rank], const int64_t dstStrides[rank], const int64_t srcStrides[rank])""",
     pipe=Pipe.MTE2,
+    dtypes=on_ascend950(),
     namespace=INTERNAL,
 )
 def load_tile(call: Call) -> Step:
@@ -34,7 +35,7 @@ def load_tile(call: Call) -> Step:
     if call.bits not in (8, 16, 32, 64):
         call.unsupported(f"ATVOSS cannot broadcast or reduce a tensor of {call.bits}-bit elements")
     if min(*call.srcStrides, *call.dstStrides) < 0:
-        raise Fault("tiling", f"a tile's strides are {call.srcStrides} and {call.dstStrides}, but none may be negative")
+        raise Fault("kernel-fault", f"a tile's strides are {call.srcStrides} and {call.dstStrides}, but none may be negative")
     dtype = f"u{call.bits // 8}"
     # In the order of memory, the footprint has the longest runs.
     order = sorted(range(call.rank), key=lambda axis: -call.srcStrides[axis])
@@ -55,7 +56,7 @@ def load_tile(call: Call) -> Step:
     Reduction kind, uint32_t rows, uint32_t columns, uint32_t rowStride, uint32_t columnStride)""",
     pipe=Pipe.V,
     namespace=INTERNAL,
-    dtypes=DTypes("int8 uint8 int16 uint16 int32 uint32 int64 uint64 float16 bfloat16 float32"),
+    dtypes=on_ascend950("int8 uint8 int16 uint16 int32 uint32 int64 uint64 float16 bfloat16 float32"),
 )
 def reduce_rows(call: Call) -> Step:
     source = call.read(call.src, Strided((call.rows, call.columns), (call.rowStride, call.columnStride)))
@@ -66,7 +67,7 @@ def reduce_rows(call: Call) -> Step:
     return lambda core: target.store(reduce(source.load()))
 
 
-@instruction("uint64_t ReadUnsetVar(uint32_t index)", pipe=Pipe.S, namespace=INTERNAL)
+@instruction("uint64_t ReadUnsetVar(uint32_t index)", pipe=Pipe.S, dtypes=on_ascend950(), namespace=INTERNAL)
 def read_unset_variable(call: Call) -> Step:
     message = f"the graph reads Var {call.index}, which was never given a value"
     call.complain("uninitialised", message, "call the schedule's SetVar, or SetScalar in tiling")
@@ -77,6 +78,11 @@ def read_unset_variable(call: Call) -> Step:
     return run
 
 
-@instruction("void RefuseTiling(const char* reason)", pipe=Pipe.S, namespace=INTERNAL)
+@instruction("void RefuseTiling(const char* reason)", pipe=Pipe.S, dtypes=on_ascend950(), namespace=INTERNAL)
 def refuse_tiling(call: Call) -> None:
-    raise Fault("tiling", f"the tiling data of this ATVOSS schedule {call.reason}")
+    raise Fault("kernel-fault", f"the tiling data of this ATVOSS schedule {call.reason}")
+
+
+@instruction("void RefuseGroups()", pipe=Pipe.S, dtypes=on_ascend950(), namespace=INTERNAL)
+def refuse_groups(call: Call) -> None:
+    call.unsupported("ReduceSch does not emulate keys that share reduced axes among cores", "Tiling4ReduceOp picks none")
