@@ -3,7 +3,6 @@
 // A kernel never calls Python. It writes a record and switches back to whoever resumed it, so a core is suspended by
 // not resuming it, and a failed or crashed one by dropping its stack.
 #include <execinfo.h>
-#include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -14,29 +13,17 @@
 #include <cstddef>
 #include <cstring>
 
+#include "contexts.h"
 #include "core_variables.h"
 #include "harness.h"
+#include "threads.h"
 
 using opsrepo::WINDOW_BYTES;
 
 namespace {
 
-// gdb takes the C library's longjmp for the end of a `next`, and does not notice the compiler's own.
-#if defined(__x86_64__) && !defined(__clang__)
-using Context = void* [8];
-#define SAVE __builtin_setjmp
-// Keeps callers from assuming that any register survives a switch.
-#define SWITCHES __attribute__((noipa))
-[[noreturn]] SWITCHES void Jump(Context context) { __builtin_longjmp(context, 1); }
-#else
-using Context = jmp_buf;
-#define SAVE _setjmp
-#define SWITCHES
-[[noreturn]] void Jump(Context context) { _longjmp(context, 1); }
-#endif
-
 // Why a fiber came back. Any larger number is the length of a record.
-enum Stop { FINISHED, CRASHED, LOG_FULL, IDLE, WATCHED, STRAY_SCALAR };
+enum Stop { FINISHED, CRASHED, LOG_FULL, IDLE, WATCHED, THREAD_LOG, STRAY_SCALAR };
 
 constexpr size_t STACK_BYTES = 16 << 20;
 constexpr size_t STACK_GUARD_BYTES = 16 << 20;
@@ -57,6 +44,7 @@ struct Fiber {
     OpsrepoEntry entry;
     bool started;
     opsrepo::CoreVariables variables;
+    opsrepo::CoreThreads threads;
 };
 
 // What a core that retraces another is expected to issue next. opsrepo/device/engine/retrace.py writes these.
@@ -79,6 +67,7 @@ struct State {
     uint8_t watched[WATCHED_LINES];  // by cache line
     OpsrepoRun runs[LOG_RUNS];
     uint64_t overwritten[LOG_RUNS];  // by the first element of a run that writes to global memory
+    opsrepo::ThreadLog thread_log;
 };
 
 // A loop issues the same few records again and again. Python finds their plans by slot, without reading them.
@@ -283,6 +272,9 @@ char* Reserve(size_t bytes, uint64_t wanted = 0)
 
 }  // namespace
 
+void opsrepo::ShowThreadLog() { Yield(THREAD_LOG); }
+void opsrepo::NoteProgress() { idle_ticks = 0; }
+
 long opsrepo::Resume()
 {
     if (state.run_count) ClearLog();
@@ -313,6 +305,7 @@ OpsrepoLink* opsrepo_open()
     state.link.issue = Issue;
     state.link.log_scalar = LogScalar;
     state.link.log_pointer = LogPointer;
+    opsrepo::OpenThreads(state.link, state.thread_log, state.ub_bytes);
     // The first backtrace loads a library, which a signal handler must not do.
     backtrace(state.frames, 1);
     return &state.link;
@@ -353,6 +346,7 @@ void opsrepo_end()
 {
     ClearLog();
     state.link.global_bytes = 0;
+    state.link.log_thread = nullptr;
     if (has_timer) timer_delete(timer);
     for (int signal : SIGNALS) sigaction(signal, &previous_actions[signal], nullptr);
     sigaltstack(&previous_signal_stack, nullptr);
@@ -373,6 +367,7 @@ void opsrepo_select(void* chosen, OpsrepoEntry entry)
     if (fiber != current || entry) idle_ticks = 0;
     current = fiber;
     if (entry) fiber->entry = entry, fiber->started = false;
+    opsrepo::SelectThreads(fiber->threads, entry != nullptr);
 }
 
 const void* opsrepo_resume_method(opsrepo::MakeInt from_long) { return opsrepo::AsMethod<opsrepo::Resume>(from_long); }

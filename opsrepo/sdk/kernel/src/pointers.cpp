@@ -16,6 +16,7 @@ OPSREPO_INLINE void Note(const volatile void* pointer, uint64_t size, const void
     const bool global = address - link->global_start < link->global_bytes;
     // No 32-bit offset from the start of the core's window reaches anything else.
     if (!global && (address - reinterpret_cast<uint64_t>(link->ub)) >> 32) return;
+    if (link->log_thread) return link->log_thread(address, size, Flags | (global ? OPSREPO_IN_GLOBAL : 0), static_cast<const char*>(caller));
 
     const uint32_t slot = (reinterpret_cast<uint64_t>(caller) + (address >> 18) * 4) % OPSREPO_OPEN_RUNS;
     OpsrepoRun* run = link->open_runs[slot];
@@ -26,7 +27,7 @@ OPSREPO_INLINE void Note(const volatile void* pointer, uint64_t size, const void
         }
         if (run->start <= address && address + size <= run->end) return;
     }
-    const uint64_t flags = Flags | OPSREPO_THROUGH_POINTER | (global ? OPSREPO_IN_GLOBAL : 0);
+    const uint64_t flags = (Flags & ~OPSREPO_VOLATILE) | OPSREPO_THROUGH_POINTER | (global ? OPSREPO_IN_GLOBAL : 0);
     link->log_pointer(slot, address, size, flags, static_cast<const char*>(caller));
 }
 
@@ -49,6 +50,13 @@ void opsrepo_note_read(const volatile void* address, size_t size, const void* ca
     void __tsan_unaligned_read##size(void*) __attribute__((alias("__tsan_read" #size)));                \
     void __tsan_unaligned_write##size(void*) __attribute__((alias("__tsan_write" #size)));
 SIZED(1) SIZED(2) SIZED(4) SIZED(8) SIZED(16)
+
+#define VOLATILE(size)                                                                                                \
+    void __tsan_volatile_read##size(void* address) { Note<OPSREPO_READS | +OPSREPO_VOLATILE>(address, size, CALLER); }   \
+    void __tsan_volatile_write##size(void* address) { Note<OPSREPO_WRITES | +OPSREPO_VOLATILE>(address, size, CALLER); } \
+    void __tsan_unaligned_volatile_read##size(void*) __attribute__((alias("__tsan_volatile_read" #size)));            \
+    void __tsan_unaligned_volatile_write##size(void*) __attribute__((alias("__tsan_volatile_write" #size)));
+VOLATILE(1) VOLATILE(2) VOLATILE(4) VOLATILE(8) VOLATILE(16)
 
 void __tsan_read_range(void* address, size_t size) { if (size) Note<OPSREPO_READS>(address, size, CALLER); }
 void __tsan_write_range(void* address, size_t size) { if (size) Note<OPSREPO_WRITES>(address, size, CALLER); }

@@ -33,6 +33,47 @@ struct OpsrepoRun {
     const char* file;  // for a raw pointer, the return address of the call that logged it
 };
 
+// What else a SIMT thread may say of an access.
+enum OpsrepoThreadFlags {
+    OPSREPO_VOLATILE = 16,
+    OPSREPO_PAST_CACHE = 32,
+    OPSREPO_ATOMIC = 64,
+    OPSREPO_ACCUMULATES = 128,  // an atomic update that never leaves the value alone
+    OPSREPO_REPLACES = 256,     // one that does not depend on the old value
+};
+
+enum OpsrepoThreadSync {
+    OPSREPO_BARRIER = 0,
+    OPSREPO_EXCHANGE = 1,
+    OPSREPO_BLOCK_FENCE = 2,
+    OPSREPO_FENCE = 3,
+    OPSREPO_INVALIDATE = 4,  // the cache line at the value, or all of them at 0
+    OPSREPO_PAUSE = 5,
+};
+
+// A block of SIMT threads. The harness sets `index` and `rank` for the one that runs.
+struct OpsrepoThreads {
+    uint32_t shape[3];
+    uint32_t *index, *rank;
+    void (*body)(const void* closure);
+    const void* closure;
+    // What else they read of their place. Other cores overwrite it, so it is copied from `own_place` after each pause.
+    void* place;
+    const void* own_place;
+    uint64_t place_bytes;
+};
+
+struct OpsrepoThreadSite {
+    const char *file, *function;
+    uint32_t line;
+};
+
+// The lanes of a warp that reached an exchange together, and what each brought.
+struct OpsrepoLanes {
+    uint32_t mask;
+    uint64_t values[32];
+};
+
 struct OpsrepoLink {
     uint64_t tiling_key;
     int64_t block_index, block_count, sub_block_index, sub_block_count;
@@ -55,6 +96,13 @@ struct OpsrepoLink {
     uint64_t pointed_at;
     // A program's kernel has one entry, which looks here to choose the code of the core.
     uint64_t is_cube_core;
+    void (*run_threads)(const struct OpsrepoThreads* threads);
+    // Null unless threads are running.
+    void (*log_thread)(uint64_t address, uint64_t size, uint64_t flags, const char* caller);
+    // `members` are the lanes that an exchange is meant for.
+    const struct OpsrepoLanes* (*sync_thread)(uint32_t how, uint64_t value, uint32_t members, const struct OpsrepoThreadSite* site);
+    // Differs for each call of run_threads.
+    uint64_t thread_block;
 };
 
 typedef void (*OpsrepoEntry)(unsigned char** arguments);

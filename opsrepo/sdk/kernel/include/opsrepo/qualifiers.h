@@ -35,6 +35,17 @@
 #define __BLOCK_LOCAL__ thread_local
 #define GM_ADDR __gm__ uint8_t*
 
+#if __NPU_ARCH__ == 3510
+#define __callee__ __aicore__
+#define __simt_callee__ __aicore__
+// The compiler ignores these attributes. opsrepo/toolchain/simt_functions.py reads them.
+#define __simt_vf__ __aicore__ __attribute__((opsrepo_threads))
+#define __launch_bounds__(...) __attribute__((opsrepo_bound(__VA_ARGS__)))
+#define LAUNCH_BOUND __launch_bounds__
+#define __maxnreg__(count) __launch_bounds__((count) <= 16 ? 2048 : (count) <= 32 ? 1024 : (count) <= 64 ? 512 : 256)
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#endif
+
 // The build reads these in a pass of its own.
 #ifndef OPSREPO_SCAN
 #define KERNEL_TASK_TYPE_DEFAULT(type)

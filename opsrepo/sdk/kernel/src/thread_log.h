@@ -1,0 +1,159 @@
+// Gathers the accesses of SIMT threads into runs. A loop over a tensor by all the threads of a block becomes one.
+#pragma once
+
+#include <cstring>
+
+#include "threads.h"
+
+namespace opsrepo {
+namespace {
+
+class ThreadLogger {
+public:
+    ThreadLog* log;
+    int64_t turn;
+    uint32_t thread;
+
+    // For when a core has been dropped in the middle of a turn.
+    void Forget()
+    {
+        while (open_count_) open_[--open_count_]->count = 0;
+        write_.size = 0;
+        Empty();
+    }
+
+    void Empty() { log->count = scattered_ = 0, ++filling_; }
+    bool IsFull() const { return log->count > ThreadLog::CAPACITY - 2 * SLOTS || scattered_ > MOST_SCATTERED; }
+
+    // Whether it goes on from the line's last access. It then takes no room.
+    __attribute__((always_inline)) bool Extends(uint64_t address, uint64_t key, const char* caller)
+    {
+        Slot& slot = SlotOf(key, caller);
+        if (slot.next != address || slot.caller != caller || slot.key != key || slot.count < 2) return false;
+        slot.next += slot.stride, ++slot.count;
+        return true;
+    }
+
+    void Add(uint64_t address, uint64_t key, const char* caller) { Add(address, key, caller, tick_++); }
+
+    // A write is announced before it is made, so whether it changes anything shows only later.
+    __attribute__((always_inline)) void AddWrite(uint64_t address, uint64_t key, const char* caller)
+    {
+        write_.address = address, write_.key = key, write_.size = key >> 32, write_.caller = caller, write_.tick = tick_++;
+        memcpy(write_.old, reinterpret_cast<const void*>(address), 8);
+        if (write_.size > 8 && write_.size <= sizeof(write_.old)) memcpy(write_.old, reinterpret_cast<const void*>(address), sizeof(write_.old));
+    }
+
+    // Returns whether there was a write that changed memory.
+    __attribute__((always_inline)) bool SettleWrite()
+    {
+        if (!write_.size) return false;
+        const bool is_same = IsSame();
+        const uint64_t key = write_.key | (is_same && !(write_.key & OPSREPO_ATOMIC) ? SAME_VALUE : 0);
+        write_.size = 0;
+        if (!Extends(write_.address, key, write_.caller)) Add(write_.address, key, write_.caller, write_.tick);
+        return !is_same;
+    }
+
+    // The lines that have read one place again and again in this turn are waiting for it to change.
+    void MarkPolls()
+    {
+        for (uint32_t index = 0; index < open_count_; ++index) {
+            Slot& slot = *open_[index];
+            if (slot.count > 1 && !slot.stride && slot.key & OPSREPO_READS) slot.key |= POLLS;
+        }
+    }
+
+    void CloseRuns()
+    {
+        SettleWrite();
+        for (uint32_t index = 0; index < open_count_; ++index) Close(*open_[index]);
+        open_count_ = 0;
+    }
+
+    void EndTurn() { CloseRuns(), ++turn, tick_ = 0; }
+
+    void AddEvent(ThreadEvent event, uint32_t of_thread, uint64_t value, const char* file = nullptr, uint32_t line = 0)
+    {
+        const uint32_t flags = static_cast<uint32_t>(event) << EVENT_SHIFT;
+        log->runs[log->count++] = {static_cast<int64_t>(value), 0, 0, 0, file, turn, line, flags, 0, static_cast<uint16_t>(of_thread), 0};
+    }
+
+    static uint64_t Key(uint64_t size, uint64_t flags) { return size << 32 | flags; }
+
+private:
+    static constexpr int SLOT_BITS = 9;
+    static constexpr uint32_t SLOTS = 1 << SLOT_BITS;
+    // Python spells out the elements of a run whose neighbours are not its own.
+    static constexpr uint64_t MOST_SCATTERED = 1 << 21;
+
+    // One line's run in this turn, if it has a count, and the latest that the log has of that line.
+    struct Slot {
+        const char* caller;
+        uint64_t key, next, stride, count, start;
+        uint32_t tick, filling;
+        ThreadRun* logged;
+    };
+
+    __attribute__((always_inline)) Slot& SlotOf(uint64_t key, const char* caller)
+    {
+        return slots_[(reinterpret_cast<uint64_t>(caller) + (key << 20)) * 0x9E3779B97F4A7C15 >> (64 - SLOT_BITS)];
+    }
+
+    __attribute__((always_inline)) bool IsSame() const
+    {
+        const void* now = reinterpret_cast<const void*>(write_.address);
+        if (write_.size > 8) return write_.size <= sizeof(write_.old) && !memcmp(now, write_.old, write_.size);
+        // A load wider than the store before it would wait for that to reach the cache.
+        if (write_.size == 4) return !memcmp(now, write_.old, 4);
+        if (write_.size == 2) return !memcmp(now, write_.old, 2);
+        if (write_.size == 1) return !memcmp(now, write_.old, 1);
+        return write_.size == 8 ? !memcmp(now, write_.old, 8) : !memcmp(now, write_.old, write_.size);
+    }
+
+    void Add(uint64_t address, uint64_t key, const char* caller, uint32_t tick)
+    {
+        Slot& slot = SlotOf(key, caller);
+        const bool is_own = slot.caller == caller && slot.key == key;
+        if (is_own && slot.count == 1) {
+            slot.stride = address - slot.start, slot.next = address + slot.stride, slot.count = 2;
+            return;
+        }
+        if (slot.count) Close(slot);
+        else open_[open_count_++] = &slot;
+        slot.caller = caller, slot.key = key, slot.start = address, slot.stride = 0, slot.count = 1, slot.tick = tick;
+    }
+
+    void Close(Slot& slot)
+    {
+        const int64_t start = slot.start, stride = slot.stride, count = slot.count, size = slot.key >> 32;
+        const uint32_t flags = static_cast<uint32_t>(slot.key);
+        const bool is_dense = stride == size || !stride;
+        ThreadRun* run = slot.logged;
+        slot.count = 0;
+        if (run && slot.filling == filling_ && run->turn + run->threads == turn && run->thread + run->threads == thread &&
+            run->count == count && run->stride == stride && run->caller == slot.caller && run->flags == flags && run->size == size &&
+            (run->threads == 1 || run->start + run->threads * run->pitch == start)) {
+            if (run->threads++ == 1) run->pitch = start - run->start;
+            if (!is_dense && run->pitch != size && run->pitch) scattered_ += count;
+            return;
+        }
+        slot.logged = &log->runs[log->count++], slot.filling = filling_;
+        *slot.logged = {start, stride, count, 0, slot.caller, turn, static_cast<uint32_t>(size), flags, slot.tick, static_cast<uint16_t>(thread), 1};
+        if (!is_dense) scattered_ += count;
+    }
+
+    struct {
+        uint64_t address, key;
+        const char* caller;
+        uint32_t size, tick;
+        char old[32];
+    } write_;
+    Slot slots_[SLOTS];
+    Slot* open_[SLOTS];
+    uint32_t open_count_, tick_, filling_;
+    uint64_t scattered_;
+};
+
+}  // namespace
+}  // namespace opsrepo
