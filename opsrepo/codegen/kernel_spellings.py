@@ -49,6 +49,16 @@ _ATVOSS = {
         reduce_tiling_key_decl_non_contiguous reduce_tiling_key_sel_non_contiguous""",
     "util": "broadcast_utils dag elems node placeholder vec",
 }
+_SIMT_CLASSES = "atomic bessel cast cmp common math print transcendental warp_level"
+_SIMT = {
+    "constants": """asc_simt common_functions device_atomic_functions device_functions device_sync_functions
+        device_types device_warp_functions math_constants math_functions vector_functions cpp/kernel_simt_intf
+        cpp/kernel_simt_utils"""
+    + "".join(f" cpp/kernel_simt_{name}_intf" for name in _SIMT_CLASSES.split()),
+    "halves": "asc_fp16 asc_bf16",
+    "quarters": "asc_fp8",
+    "groups": "cooperative_groups",
+}
 
 
 def write_kernel_spellings(include_dir: Path) -> None:
@@ -66,6 +76,7 @@ def write_kernel_spellings(include_dir: Path) -> None:
         "opsrepo/generated/shared_types.h": _under(["lib", "adv_api"], SHARED_HEADERS.split()),
         "opsrepo/internal/registers.h": _under(chip_folders, ["kernel_operator_reg_others_impl"]),
         **{f"opsrepo/matmul/{ours}.h": _under(["lib", "adv_api"], names.split()) for ours, names in _MATMUL.items()},
+        **{f"opsrepo/simt/{ours}.h": _under(["simt_api"], names.split()) for ours, names in _SIMT.items()},
         # last/ is searched last, since a program's host code has headers of these names too.
         "opsrepo/absent/atvoss.h": [
             path for kind, names in _ATVOSS.items() for path in _under([f"last/atvoss/{kind}"], names.split())

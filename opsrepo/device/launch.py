@@ -1,6 +1,6 @@
 """What the device is asked to run, and what it answers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -49,6 +49,11 @@ class Launch:
     """False if what the code offers to cube cores must not be used."""
     is_declared: bool = False
     """Whether a program's kernel has said how it wants to be launched."""
+    ub_bytes: int | None = None
+    """What tiling or <<<>>> declares that the kernel uses, besides its arrays."""
+    grid: Sequence[int] | None = None
+    threads: Sequence[int] | None = None
+    """The three extents of the blocks and of each one's threads, for a kernel that is all SIMT."""
 
     @property
     def tiling(self) -> KernelArgument | None:

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from opsrepo.model.errors import UsageError, did_you_mean
 
 _NOT_A_KIND = (
+    "declared_ub.py",
+    "thread_cache.py",
     "atomic_mode.py",
     "first_nan.py",
     "loop_mode.py",

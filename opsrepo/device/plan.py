@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from opsrepo.device.memory.access import Access, Index, Layout, Rows, Strided
+from opsrepo.device.memory.thread_runs import ThreadLog
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.values import Site
 
@@ -25,8 +26,24 @@ def each(steps: Iterable[Step | None]) -> Step | None:
 
 class Plan:
     __slots__ = (
-        "accesses", "arguments", "bookkeeping_steps", "data_steps", "guard", "is_bookkeeping", "is_scalar", "name",
-        "operation", "orders_as_bookkeeping", "pipe", "record", "register_accesses", "returned", "site", "steps",
+        "accesses",
+        "arguments",
+        "bookkeeping_steps",
+        "data_steps",
+        "guard",
+        "is_bookkeeping",
+        "is_scalar",
+        "name",
+        "operation",
+        "orders_as_bookkeeping",
+        "pipe",
+        "record",
+        "register_accesses",
+        "returned",
+        "site",
+        "site_at",
+        "steps",
+        "threads",
         "work",
     )  # fmt: skip
 
@@ -46,6 +63,10 @@ class Plan:
         """The reads that the value given to scalar code depends on."""
         self.is_scalar = False
         """Whether it stands for the GetValue and SetValue calls since the last instruction, which are done already."""
+        self.threads: ThreadLog | None = None
+        """If it stands for what SIMT threads have done, which is done already too."""
+        self.site_at: Callable[[int], Site]
+        """With `threads`: the line of a run's caller."""
         self.guard: dict[str, Hashable] = {}
         """The registers that planning read, with their values. The plan holds while they do."""
         self.steps: list[Step] = []

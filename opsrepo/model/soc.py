@@ -53,6 +53,7 @@ class Soc:
     """False for a chip that is older than Ascend C. It runs TBE DSL operators."""
     single_block: bool = False
     """Whether a launch may have only one block."""
+    has_simt: bool = False
     lacking_dtypes: tuple[str, ...] = ()
     """Those that no instruction takes, whatever its declaration lists for other SoCs."""
     lacking_scalars: tuple[str, ...] = ("double",)
@@ -125,6 +126,7 @@ SOCS = (
     Soc(
         name="ascend950",
         lacking_scalars=(),
+        has_simt=True,
         chip="Ascend950PR_9599",
         isa="ascend950",
         soc_version="ASCEND950",

@@ -200,6 +200,7 @@ def launch(
                 schedule_mode=tiling.schedule_mode,
                 line=plan.kernel.line,
                 addresses_only=addresses_only,
+                ub_bytes=tiling.local_memory_size or None,
             ),
             observers,
         )

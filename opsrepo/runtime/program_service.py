@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -78,8 +79,10 @@ class ProgramService:
         key: int,
         mode: str | None,
         stream: int | None,
+        ub_bytes: int | None = None,
+        extents: list[int] | None = None,
     ) -> None:
-        """`stream` is None for ICPU_RUN_KF."""
+        """`stream` is None for ICPU_RUN_KF. `extents` are those of the grid and then of a block, if all is SIMT."""
         session, code = self._session, self._code_in(modules, entry)
         queue = None if stream is None or (is_cpu_style and not stream) else self._streams.stream(stream)
         names = join_template_arguments(split_arguments(f"{spelling})", 0)[0])
@@ -93,6 +96,8 @@ class ProgramService:
             launch = Launch(
                 Path(file), key, blocks, arguments, kernel_type, True, self._root, file, line=line, has_cube_code=False
             )
+            grid, threads = (extents[:3], extents[3:]) if extents else (None, None)
+            launch = replace(launch, ub_bytes=ub_bytes, grid=grid, threads=threads)
             session.journal.launch(LaunchRecord(kernel, "the program", key, blocks, ""))
             needs_mark = stream is not None and not is_cpu_style
             findings += self._run(launch, code, written, needs_mark).findings

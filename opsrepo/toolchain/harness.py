@@ -10,7 +10,7 @@ TOOLKIT_VARIABLE = "OPSREPO_TOOLKIT"
 """Set by a device launcher to the folder that it lies in."""
 
 _INCLUDE = SDK / "kernel" / "include"
-_SOURCES = [SDK / "kernel" / "src" / name for name in ("harness.cpp", "remote.cpp")]
+_SOURCES = [SDK / "kernel" / "src" / name for name in ("harness.cpp", "remote.cpp", "threads.cpp")]
 _INPUTS = (Path(__file__), *_SOURCES, *sorted(_SOURCES[0].parent.glob("*.h")), _INCLUDE / "opsrepo" / "link.h")
 
 

@@ -20,6 +20,7 @@ LOG_COPIES = "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset"
 """Has the linker send these to sdk/kernel/src/pointers.cpp."""
 
 _SOURCES = [SDK / "kernel" / "src" / name for name in ("prebuilt.cpp", "pointers.cpp", "atomics.cpp")]
+_SIMT_SOURCES = [SDK / "kernel" / "src" / name for name in ("simt_calls.cpp", "simt_maths.cpp")]
 _ARCHIVE = "libopsrepo_kernel.a"
 _DECLARATIONS = (
     PACKAGE / "device",
@@ -69,7 +70,8 @@ def _build(soc: Soc, compiler: Compiler, folder: Path) -> None:
 
     def build_archive() -> None:
         flags = [*kernel_flags(compiler, soc), "-O2", "-g0", "-fno-sanitize=all", "-fcf-protection=none", "-w"]
-        compiler.archive(compile_sdk_sources(compiler, _SOURCES, folder, flags), folder / _ARCHIVE)
+        sources = [*_SOURCES, *_SIMT_SOURCES * soc.has_simt]
+        compiler.archive(compile_sdk_sources(compiler, sources, folder, flags), folder / _ARCHIVE)
 
     def build_harness() -> None:
         built_harness(compiler)
@@ -134,7 +136,7 @@ def kernel_flags(compiler: Compiler, soc: Soc) -> list[str]:
         "-fno-threadsafe-statics",
         # Integers wrap on the chip.
         "-fwrapv",
-        *_instrumentation(compiler),
+        *_instrumentation(compiler, soc),
         *(() if os.uname().machine == "x86_64" else _TRAP_ON_DIVISION),
         "-Wno-narrowing",
         "-Wno-attributes",
@@ -144,14 +146,16 @@ def kernel_flags(compiler: Compiler, soc: Soc) -> list[str]:
     ]
 
 
-def _instrumentation(compiler: Compiler) -> list[str]:
+def _instrumentation(compiler: Compiler, soc: Soc) -> list[str]:
     """Has each access through a pointer call sdk/kernel/src/pointers.cpp."""
     # A tail call of memcpy would lose its line.
     flags = ["-fsanitize=thread", "-fno-optimize-sibling-calls", "-U__SANITIZE_THREAD__", "-U_FORTIFY_SOURCE"]
     if compiler.is_clang:
-        options = ("-tsan-instrument-func-entry-exit=0", "-tsan-instrument-read-before-write")
+        options = ["-tsan-instrument-func-entry-exit=0", "-tsan-instrument-read-before-write"]
+        options += ["-tsan-distinguish-volatile"] * soc.has_simt
         return [*flags, *(word for option in options for word in ("-mllvm", option))]
-    return [*flags, "-Wno-tsan", *["--param=tsan-instrument-func-entry-exit=0"] * (compiler.major_version >= 11)]
+    options = ["--param=tsan-instrument-func-entry-exit=0", *["--param=tsan-distinguish-volatile=1"] * soc.has_simt]
+    return [*flags, "-Wno-tsan", *options * (compiler.major_version >= 11)]
 
 
 def cube_core_flags(soc: Soc) -> list[str]:

@@ -9,14 +9,18 @@ from pathlib import Path
 
 from opsrepo.files import replacing, write_file
 from opsrepo.toolchain.compiler import COMMON_FLAGS, Argument, Compiled, Compiler
+from opsrepo.toolchain.simt_functions import with_bound_checks
 from opsrepo.toolchain.ub_arrays import KEEP_QUALIFIERS, rewrite_ub_arrays
 
 
-def compile_rewritten(compiler: Compiler, unit: Path, output: Path, flags: Sequence[Argument], cwd: Path) -> Compiled:
-    """Makes an object of a kernel that declares arrays in a local memory."""
+def compile_rewritten(
+    compiler: Compiler, unit: Path, output: Path, flags: Sequence[Argument], cwd: Path, has_arrays: bool
+) -> Compiled:
+    """Makes an object of a kernel that has SIMT functions, or declares arrays in a local memory."""
     scratch = output.with_suffix(".ii")
-    text, read = preprocess(compiler, unit, [*KEEP_QUALIFIERS, *flags], cwd, scratch)
-    warnings = compile_preprocessed(compiler, rewrite_ub_arrays(text), unit, output, flags, cwd, scratch)
+    text, read = preprocess(compiler, unit, [*KEEP_QUALIFIERS * has_arrays, *flags], cwd, scratch)
+    text = with_bound_checks(rewrite_ub_arrays(text))
+    warnings = compile_preprocessed(compiler, text, unit, output, flags, cwd, scratch)
     return Compiled(read.inputs, "\n".join(filter(None, [read.warnings, warnings])))
 
 

@@ -16,14 +16,14 @@ _QUALIFIER = rf"__(?:{'|'.join(_POSITIONS)})__"
 _TYPE = rf"(?:(?!{_QUALIFIER})[\w:]+(?:\s*<[^;{{}}]*?>)?\s+)+?"
 _STRUCT = r"\w+\s*\{\s*\}\s*"
 """A struct of arrays, which is declared with empty braces."""
-_FIRST_ARRAY = rf"{_QUALIFIER}\s+(?P<type>{_TYPE})(?=\w+\s*\[|{_STRUCT};)"
+_FIRST_ARRAY = rf"{_QUALIFIER}\s+(?P<type>{_TYPE})(?=\w+\s*[\[,;]|{_STRUCT};)"
 _DECLARATION = re.compile(
     rf"(?P<before>(?:\b(?:extern|static|volatile)\s+)*)(?:\b(?P<early>[\w:]+)\s+{_QUALIFIER}\s+(?=\w+\s*\[)|{_FIRST_ARRAY})"
     r"(?P<arrays>[^;]*);"
 )
-_ANY_ARRAY = re.compile(_QUALIFIER + r"\s[\w\s:<>,#]*(?:\[|\{\s*\}\s*;)")
+_ANY_ARRAY = re.compile(_QUALIFIER + r"\s[\w\s:<>,#]*(?:\[|\{\s*\}\s*;|\w\s+\w+\s*;)")
 _ATTRIBUTE = r"\b(?:alignas|__attribute__)\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
-_ARRAY = re.compile(r"(\w+)\s*(\[.*\])", re.DOTALL)
+_ARRAY = re.compile(r"(\w+)\s*(\[.*\]|$)", re.DOTALL)
 _OUTSIDE_A_FUNCTION = re.compile(r"(?:\b(?:namespace|extern|struct|class|union)\b[^()]*)$")
 
 
@@ -50,6 +50,7 @@ def rewrite_ub_arrays(preprocessed: str) -> str:
             found
             and found.start() <= mention.start() - statement
             and text.count("(", 0, found.start()) == text.count(")", 0, found.start())
+            and not _is_a_type_or_member(found, text, code, statement)
         ):
             start = statement + found.start()
             lines = re.sub(r"(?m)^(?!#).*", "", preprocessed[start:end])
@@ -65,6 +66,12 @@ def rewrite_ub_arrays(preprocessed: str) -> str:
     return "".join([*pieces, preprocessed[done:]])
 
 
+def _is_a_type_or_member(found: re.Match[str], text: str, code: str, statement: int) -> bool:
+    """A single variable is placed as an array is, but only where it plainly is one."""
+    is_single = re.match(r"\w+\s*(?:,|$)", found["arrays"]) is not None
+    return is_single and bool(text[: found.start()].strip() or not _is_in_function(code, statement))
+
+
 def _references(found: re.Match[str], qualifier: str, numbers: "itertools.count[int]", is_in_function: bool) -> str:
     if not is_in_function:
         return f'static_assert(false, "opsrepo lacks: a {qualifier} array outside a function");'
@@ -78,7 +85,8 @@ def _references(found: re.Match[str], qualifier: str, numbers: "itertools.count[
     declarators = join_template_arguments(split_arguments(f"{found['arrays']})", 0)[0])
     arrays = (match.groups() for each in declarators if (match := _ARRAY.match(each)))
     text = (
-        f"auto& {name} = ::opsrepo::UbArray<{element} {extents}, {next(numbers)}, {position}>();"
+        f"auto& {name} = {'' if extents else '*'}::opsrepo::UbArray<{element} {extents or '[1]'}, {next(numbers)}, "
+        f"{position}>();"
         for name, extents in arrays
     )
     return " ".join(" ".join(text).split())

@@ -123,7 +123,7 @@ class Outcome:
 class Kernels:
     def __init__(self, compiler, folder, source, soc=DEFAULT_SOC, flags=("-O0",), is_mixed=False):
         self.source, self.soc = source, soc
-        self.names = re.findall(r"\bKERNEL\((\w+)\)", source)
+        self.names = re.findall(r"\bKERNEL\((\w+)\)", source) + re.findall(r"(?m)^THREADS\((\w+),", source)
         for name, types in re.findall(r"\bTYPED\((\w+),([^)]*)\)", source):
             self.names += [f"{name}<{type_.strip()}>" for type_ in types.split(",")]
         entries = ", ".join(

@@ -8,6 +8,7 @@ from opsrepo.device.checks import Checker, each
 from opsrepo.device.context import LaunchContext
 from opsrepo.device.core import Core, Signal
 from opsrepo.device.memory.footprints import actor, any_bit, first_address, gather, read_bits, set_bits, verb
+from opsrepo.device.memory.thread_runs import POLLS, SAME_VALUE
 from opsrepo.device.observer import Subject
 from opsrepo.device.order.core_clocks import CoreClocks
 from opsrepo.device.order.core_history import LINE, READ, WRITE, AccessSet, CoreHistory, Use, use_of
@@ -53,7 +54,8 @@ class CoreOverlap(Checker):
     def before(self, plan: Plan) -> Step | None:
         if self.context.core_count == 1:
             return None
-        return each(self._watch(plan, access) for access in plan.accesses if not access.is_local)
+        watched = (access for access in plan.accesses if not access.is_local and not access.thread_flags & POLLS)
+        return each(self._watch(plan, access) for access in watched)
 
     def after(self, plan: Plan) -> Step | None:
         if any(access.writes and not access.is_local for access in plan.accesses):
@@ -115,8 +117,8 @@ class CoreOverlap(Checker):
                 self._report(plan, access, use, rival, parts, shared, "error")
                 break
             # These may be only a warning, so the search goes on.
-            if access.is_scalar:
-                same = self._scalar_writes.repeats(access)
+            if access.is_scalar or access.thread_flags:
+                same = self._scalar_writes.repeats(access) if access.is_scalar else access.thread_flags & SAME_VALUE
                 self._report(plan, access, use, rival, parts, shared, "warning" if same else "error")
             else:
                 self._comparisons.append((plan, access, parts, shared, self._bytes(access)[shared]))

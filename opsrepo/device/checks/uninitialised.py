@@ -24,7 +24,6 @@ from opsrepo.device.memory.footprints import (
     describe,
     gather,
     read_bits,
-    scalar_name,
     scatter,
     set_bits,
     share_bytes,
@@ -32,6 +31,7 @@ from opsrepo.device.memory.footprints import (
 )
 from opsrepo.device.memory.global_memory import POISON
 from opsrepo.device.memory.spaces import Space
+from opsrepo.device.memory.thread_runs import REPLACES
 from opsrepo.device.observer import Subject
 from opsrepo.device.options import DeviceOptions
 from opsrepo.device.pipes import Pipe
@@ -105,7 +105,9 @@ class Uninitialised(Checker):
 
     def before(self, plan: Plan) -> Step | None:
         if plan.is_scalar:
-            return lambda core: self._follow_scalars(plan)
+            return lambda core: self._follow_scalars(plan, plan.accesses)
+        if plan.threads:
+            return lambda core: self._follow_threads(plan)
         # Work buffers are spoilt first, in case a result is then written over one.
         accesses = [*plan.accesses, *plan.register_accesses]
         writes = sorted((access for access in accesses if access.writes), key=lambda access: not access.undefined)
@@ -214,7 +216,7 @@ class Uninitialised(Checker):
             marks = np.where(fresh, np.uint8(0), marks)
             return marks if marks.any() else None
         if access.atomic:
-            what = f"{plan.name} accumulates onto global memory that was never written"
+            what = f"{plan.name} accumulates onto {access.space} that was never written"
         elif is_register:
             what = f"{plan.name} reads the {access.tensor.name}, which no instruction has set"
         elif access.is_local:
@@ -257,16 +259,24 @@ class Uninitialised(Checker):
                 stored = self._stored.setdefault((number + 1, access.site, allocation), _Stored(low, high))
                 stored.low, stored.high = min(stored.low, low), max(stored.high, high)
 
-    def _follow_scalars(self, plan: Plan) -> None:
+    def _follow_threads(self, plan: Plan) -> None:
+        updates = [access for access in plan.accesses if access.atomic and not access.thread_flags & REPLACES]
+        self._follow_scalars(plan, [access for access in plan.accesses if access not in updates])
+        for access in updates:
+            self._store(access, self._load(plan, access, trust_poison=False))
+
+    def _follow_scalars(self, plan: Plan, accesses: list[Access]) -> None:
         """What C++ does with a value cannot be seen. A loop that writes as many as it reads is taken to map them."""
-        writes = [access for access in plan.accesses if not access.reads]
+        writes = [access for access in accesses if not access.reads]
         derived: dict[Access, Bytes] = {}
-        for position, access in enumerate(plan.accesses):
+        for position, access in enumerate(accesses):
             if not access.reads or (
                 access.is_local and self._shadow.startswith(self._zeros[: access.span], access.start)
             ):
                 continue
-            later = [other for other in plan.accesses[position:] if other.writes and other.count == access.count]
+            later = [other for other in accesses[position:] if other.writes and other.count == access.count]
+            # Threads also reorder what they read, so only their updates in place are followed.
+            later = [other for other in later if plan.is_scalar or other.start == access.start]
             marks = self._scalar_marks(plan, access, writes, later)
             if marks is None:
                 continue
@@ -274,7 +284,7 @@ class Uninitialised(Checker):
             for other in later:
                 derived[other] = np.maximum(derived.get(other, 0), np.repeat(elements, other.dtype.itemsize))
             # The writes may have nothing to do with it, so it is still noted.
-            self._note_use(scalar_name(access), access, int(elements.max()), warns=not later)
+            self._note_use(actor(plan.name, access), access, int(elements.max()), warns=not later)
         for access in writes:
             self._store(access, derived.get(access))
 

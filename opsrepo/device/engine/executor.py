@@ -8,7 +8,7 @@ from opsrepo.device.engine.flag_writes import FlagWrites
 from opsrepo.device.engine.planning import Plans
 from opsrepo.device.findings import Fault
 from opsrepo.device.link.code import Code
-from opsrepo.device.link.harness import CRASHED, FINISHED, STRAY_SCALAR, WATCHED, Harness
+from opsrepo.device.link.harness import CRASHED, FINISHED, STRAY_SCALAR, THREAD_LOG, WATCHED, Harness
 from opsrepo.device.link.records import Decoder
 from opsrepo.device.options import INSTRUCTION_BUDGET_VARIABLE
 from opsrepo.device.plan import Plan
@@ -85,6 +85,8 @@ class Executor:
                 plan, is_reusable = self._plans.for_record(core, harness.record[:stop])
                 self._plans.slots[slot] = plan if is_reusable and slot else None
             return plan
+        if stop == THREAD_LOG:
+            return self._plans.for_threads(core, harness.thread_log())
         if stop == CRASHED:
             from opsrepo.device.link.crashes import crash_fault
 

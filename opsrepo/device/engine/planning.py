@@ -12,12 +12,15 @@ from opsrepo.device.context import LaunchContext, Listener
 from opsrepo.device.core import Core
 from opsrepo.device.declarations import Instruction, instruction_set
 from opsrepo.device.engine.retrace import subject_of
+from opsrepo.device.engine.thread_signals import ThreadSignals
 from opsrepo.device.findings import Fault
 from opsrepo.device.link.harness import SLOTS
 from opsrepo.device.link.records import Decoder
 from opsrepo.device.link.scalars import plan_scalars
+from opsrepo.device.link.threads import plan_threads
 from opsrepo.device.memory.access import space_of
 from opsrepo.device.memory.spaces import Space
+from opsrepo.device.memory.thread_runs import ThreadLog
 from opsrepo.device.observer import Subject
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Index, Plan
@@ -64,11 +67,25 @@ class Plans:
             self._keep(key, plan)
         return plan
 
+    def for_threads(self, core: Core, log: ThreadLog) -> Plan:
+        plan = core.plan = plan_threads(core, self._decoder, log)
+        self._thread_signals.begin(plan)
+        self._watch("before", plan)
+        self._watch("after", plan)
+        self._thread_signals.end(plan)
+        self._keep(None, plan)
+        return plan
+
+    @functools.cached_property
+    def _thread_signals(self) -> ThreadSignals:
+        return ThreadSignals(self._context)
+
     def _keep(self, key: Hashable, plan: Plan) -> None:
         """With no key the plan is used once, but it still counts, because it is garbage until the next collection."""
         self._plan_bytes += _PLAN_BYTES + sum(
             a.layout.nbytes for a in plan.accesses if isinstance(a.layout, np.ndarray)
         )
+        self._plan_bytes += plan.threads.runs.nbytes if plan.threads else 0
         if self._plan_bytes > _MAX_PLAN_BYTES:
             self.forget()
             gc.collect(1)

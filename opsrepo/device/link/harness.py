@@ -13,10 +13,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from opsrepo.device.memory import thread_runs
 from opsrepo.device.memory.spaces import WINDOW_BYTES
 from opsrepo.model.errors import OpsrepoError
 
-FINISHED, CRASHED, LOG_FULL, IDLE, WATCHED, STRAY_SCALAR = range(6)
+FINISHED, CRASHED, LOG_FULL, IDLE, WATCHED, THREAD_LOG, STRAY_SCALAR = range(7)
 """Why a kernel stopped. Any larger number is the length of a record."""
 SLOTS = 4096
 """How many records the harness remembers. Slot 0 holds none."""
@@ -52,6 +53,7 @@ class State(ctypes.Structure):
         ("log_pointer", c_uint64),
         ("pointed_at", c_uint64),
         ("is_cube_core", c_uint64),
+        ("for_threads", c_uint64 * 4),
         ("ub_bytes", c_uint64),
         ("expected", c_uint64),
         ("stop", c_uint64),
@@ -70,6 +72,9 @@ class State(ctypes.Structure):
         ("watched", ctypes.c_uint8 * _WATCHED_LINES),
         ("runs", c_uint64 * (_RUN_WORDS * _LOG_RUNS)),
         ("overwritten", c_uint64 * _LOG_RUNS),
+        ("thread_stop", c_uint64),
+        ("thread_run_count", c_uint64),
+        ("thread_runs", ctypes.c_uint8 * (thread_runs.RUN.itemsize * thread_runs.CAPACITY)),
     )
 
 
@@ -135,6 +140,12 @@ class Harness(ABC):
         runs = self.runs[: self.state.run_count]
         found = np.flatnonzero((runs[:, 0] == address) & (runs[:, 3] >> 8 & _WRITES != 0))
         return int(self.state.overwritten[found[0]]).to_bytes(8, "little")[:nbytes] if len(found) else b""
+
+    def thread_log(self) -> thread_runs.ThreadLog:
+        """A copy, at a THREAD_LOG stop."""
+        rows = np.frombuffer(self.state.thread_runs, thread_runs.RUN, self.state.thread_run_count)
+        is_event = rows["flags"] >> thread_runs.EVENT_SHIFT != 0
+        return thread_runs.ThreadLog(rows[~is_event], rows[is_event], self.state.thread_stop)
 
     def watch(self, lines: NDArray[np.int64]) -> None:
         """Has the kernel stop before scalar code uses one of these cache lines."""

@@ -74,7 +74,7 @@ class Access:
     __slots__ = (
         "_memory", "_origin", "absorbing", "alignment", "atomic", "bytewise", "carries", "count", "dense", "dtype",
         "end", "flow", "is_local", "is_scalar", "is_sent", "layout", "lead", "leaves_fresh", "reads", "site", "sources",
-        "space", "span", "start", "tensor", "undefined", "view", "writes",
+        "space", "span", "start", "tensor", "thread_flags", "undefined", "view", "writes",
     )  # fmt: skip
 
     def __init__(self, tensor: Tensor, layout: Layout, site: Site, *, reads: bool, writes: bool) -> None:
@@ -114,6 +114,8 @@ class Access:
         self.atomic = ""
         """The kind of atomic update, such as "SetAtomicAdd<float32>". Those of one kind may come in any order."""
         self.is_scalar = False
+        self.thread_flags = 0
+        """Those of memory/thread_runs.py, if SIMT threads made it."""
         self.is_sent = False
         """Whether it is in the memory of another core of the block, and so is written only later, by a `Parcel`."""
         self.undefined = False

@@ -99,6 +99,11 @@ class LaunchTensors:
             self._limits[allocation.address] = (*allocation.with_guards, not constant)
         return self._limits[allocation.address]
 
+    def next_border(self, address: int) -> int:
+        """Where the next argument starts, or the guard of the allocation at an address ends."""
+        later = (region.start for region in self.regions if region.start > address)
+        return min([self.changeable_around(address)[1], *later])
+
     def describe(self, address: int) -> str:
         region = self.region_near(address, address + 1)
         return f"byte {address - region.start:,} of {region}" if region else f"address {address:#x}"

@@ -24,7 +24,9 @@ def scalar_name(access: Access) -> str:
 
 def describe(instruction: str, access: Access) -> str:
     """Such as "DataCopy's dst", or "GetValue"."""
-    return scalar_name(access) if access.is_scalar else f"{instruction}'s {access.tensor.name}"
+    if access.is_scalar or access.thread_flags:
+        return actor(instruction, access)
+    return f"{instruction}'s {access.tensor.name}"
 
 
 def actor(instruction: str, access: Access) -> str:

@@ -11,6 +11,7 @@ from typing import Literal
 from opsrepo.files import read_text
 from opsrepo.model.errors import UsageError
 from opsrepo.model.soc import SOC_VARIABLE, SOCS, Soc, find_soc, soc_named
+from opsrepo.toolchain.simt_functions import PURE_SIMT
 
 Product = Literal["program", "shared", "archive", "object", "text", "nothing"]
 
@@ -29,7 +30,6 @@ _APART = ("-include", "-Xlinker", "-mllvm", "-z", "-u", "--npu-arch", "--npu-soc
 
 _NO_AI_CPU = "AI CPU kernels cannot be launched with <<<>>> here. Write an AI CPU operator"
 _REFUSED = {
-    r"--enable-simt": "SIMT programming is not emulated",
     r"--(?:cce-)?aicore-only|--cce-res-usage|-S|-emit-llvm": "opsrepo makes no code for the chip",
     r"--cce-aicpu-.*": _NO_AI_CPU,
     r"--cce-disable-asc-reserved-ubuf": "the UB that some APIs reserve is always reserved here",
@@ -97,6 +97,8 @@ def read_command(words: Sequence[str], environ: Mapping[str, str]) -> Command:
         elif not (flag.endswith("-aicore-lang") or _take_own(command, flag, value)):
             _pass_on(command, flag, value)
     command.soc = _soc(named, environ)
+    if PURE_SIMT in command.compile_flags and not (command.soc and command.soc.has_simt):
+        raise UsageError("--enable-simt cannot be honoured: only ascend950 has SIMT. Add --npu-arch=dav-3510.")
     return command
 
 
@@ -144,6 +146,8 @@ def _take_own(command: Command, flag: str, value: str) -> bool:
         command.product = max(command.product, _PRODUCTS[flag], key=stages.index)
     elif flag == "-o":
         command.output = Path(value)
+    elif flag == "--enable-simt":
+        command.compile_flags.append(PURE_SIMT)
     elif flag == "--run-mode":
         command.is_cpu_style = _choice(flag, value, ("npu", "sim", "cpu")) == "cpu"
     elif flag == "--cce-auto-sync":

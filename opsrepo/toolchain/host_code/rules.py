@@ -35,6 +35,12 @@ _ALSO_ON_DEVICE = re.compile(
 )
 _BUILT_IN = re.compile(r"(?:std::)?sqrt|sqrtf|mem(?:cpy|move|set)")
 """The device has sqrt(), and compilers copy with memcpy. So these count only where the line names the library's."""
+_FOR_THREADS = re.compile(
+    r"(?:std::)?(?:(?:a?(?:sin|cos|tan)h?|atan2|exp(?:2|10|m1)?|log(?:2|10|1p|b)?|ilogb|pow|sqrt|cbrt|hypot|erfc?|[lt]gamma"
+    r"|[jy][01n]|l{0,2}(?:rint|round)|trunc|floor|ceil|nearbyint|fabs|fma[x]?|fmin|fdim|fmod|remainder|remquo|modf"
+    r"|copysign|nextafter|scalbl?n|frexp|ldexp|sincos|(?:sin|cos|tan)pi|rsqrt)f|is(?:nan|inf|finite)|signbit|ll?abs|clock)"
+)
+"""The SIMT API has these names too. Where a source includes the C library's header, the library's are chosen."""
 LAMBDA = re.compile(r"(?:Ul.*E\d*_|\$_\d+)(?:cl|cv|4_FUN|8__invoke)")
 _BFLOAT16 = re.compile(r"_ZNK?7opsrepo7Float16ILi7EE|_ZN7AscendC\d+To(?:Float|Bfloat16)")
 
@@ -122,6 +128,8 @@ class Judge:
         # A container's line also calls its allocator, which the user did not write.
         for name, place in sorted(uses, key=lambda use: not self._spells(use[1], use[0].split("::")[:2][-1])):
             if _ALSO_ON_DEVICE.fullmatch(name) or "::~" in name or self._is_constant_member(name):
+                continue
+            if self._soc.has_simt and _FOR_THREADS.fullmatch(name) and not self._spells(place, f"std::{last_name(name)}"):
                 continue
             if not _BUILT_IN.fullmatch(name) or self._spells(place, "std::sqrt" if name.endswith("sqrt") else name):
                 message = f"{name} is in the host's library, which the device does not have"

@@ -1,5 +1,6 @@
 """Turns kernel<<<blocks, bytes, stream>>>(...) into the C++ of sdk/program/include/opsrepo/program.h."""
 
+import functools
 import re
 
 from opsrepo.codegen.render import c_string
@@ -9,12 +10,12 @@ _FILE_CHANGE = re.compile(r'^(?=# \d+ ".*" [12]\b)', re.MULTILINE)
 _LINE_MARKER = re.compile(r'^# \d+ ".*$', re.MULTILINE)
 
 
-def with_launch_calls(preprocessed: str) -> str:
-    pieces = _FILE_CHANGE.split(preprocessed)
-    return "".join(rewrite_launches(piece, _launch_call, "\n") for piece in pieces)
+def with_launch_calls(preprocessed: str, is_pure_simt: bool = False) -> str:
+    call = functools.partial(_launch_call, "OnGrid" if is_pure_simt else "OnStream")
+    return "".join(rewrite_launches(piece, call, "\n") for piece in _FILE_CHANGE.split(preprocessed))
 
 
-def _launch_call(launch: KernelLaunch) -> str:
+def _launch_call(function: str, launch: KernelLaunch) -> str:
     def spelled(code: str) -> str:
         return c_string(" ".join(_LINE_MARKER.sub("", code).split()))
 
@@ -22,7 +23,8 @@ def _launch_call(launch: KernelLaunch) -> str:
     arguments = re.sub(r"\b__null\b", "nullptr", launch.arguments)
     taken, passed = _forwarding(_LINE_MARKER.sub("", arguments))
     return (
-        f"::opsrepo::program::OnStream(::opsrepo::program::Caller(), {spelled(launch.kernel)}, {spelled(arguments)}, "
+        f"::opsrepo::program::{function}(::opsrepo::program::Caller(), "
+        f"{spelled(launch.kernel)}, {spelled(arguments)}, "
         f"[=]({taken}) {{ {launch.kernel}({passed}); }}, {launch.configuration})({arguments})"
     )
 

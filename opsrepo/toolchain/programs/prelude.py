@@ -13,6 +13,7 @@ from opsrepo.toolchain.compiler import CompileError, Compiler
 from opsrepo.toolchain.host import HOST
 from opsrepo.toolchain.parts import SDK, Part
 from opsrepo.toolchain.programs.parts import support_part
+from opsrepo.toolchain.simt_functions import PURE_SIMT
 
 _INCLUDE = re.compile(r'(?:\s|//.*\n|/\*(?:[^*]|\*(?!/))*\*/)*#[ \t]*include[ \t]*[<"]([\w./-]+)[>"]')
 _CHANGES_CODE = re.compile(r"-(?:O|g|f|m|std=|D_GLIBCXX)")
@@ -24,8 +25,9 @@ def prelude_flags(
 ) -> list[str]:
     """They go before all others. `ours` are the toolkit's flags, and `theirs` the user's."""
     names = _leading_headers(text, [source.parent, *_folders(theirs)], _folders(ours))
+    is_long = PURE_SIMT in ours or any(name == "kernel_operator.h" or name.startswith("simt_api/") for name in names)
     # clang++ would not take it, and a launcher may compile on another computer.
-    if "kernel_operator.h" not in names or compiler.is_clang or compiler.launcher or "-include" in theirs:
+    if not is_long or compiler.is_clang or compiler.launcher or "-include" in theirs:
         return []
     flags = [*ours, *(flag for flag in theirs if _CHANGES_CODE.match(flag) and flag != "-std=c++17")]
     lines = "".join(f"#include <{name}>\n" for name in ["opsrepo/program.h", *names])

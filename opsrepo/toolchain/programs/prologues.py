@@ -9,6 +9,7 @@ from opsrepo.codegen.render import c_string
 from opsrepo.model.kernel import CUBE_CODE_PRESENT
 from opsrepo.model.tiling_key import KERNEL_TYPES
 from opsrepo.toolchain.programs.definitions import Kernel
+from opsrepo.toolchain.simt_functions import PURE_SIMT
 
 _OURS = "::opsrepo::program"
 _SIGNATURE = "__PRETTY_FUNCTION__"
@@ -23,6 +24,7 @@ class Settings:
     """Whether kernels can be launched by name."""
     workspace_at: int | None = None
     """The parameter that is every kernel's workspace, counted from the end."""
+    is_pure_simt: bool = False
     unit: str = ""
     """Tells this compilation from others: macros can give one header's static kernel another body in each."""
 
@@ -34,7 +36,8 @@ class Settings:
         """The toolkit's launchers read two macros."""
         macros = {flag[2:].partition("=")[0] for flag in flags if flag.startswith("-D")}
         has_workspace = has_launchers and "HAVE_WORKSPACE" in macros
-        return cls(auto_sync, has_launchers, 1 + ("HAVE_TILING" in macros) if has_workspace else None)
+        workspace_at = 1 + ("HAVE_TILING" in macros) if has_workspace else None
+        return cls(auto_sync, has_launchers, workspace_at, PURE_SIMT in flags)
 
 
 def for_vector_cores(text: str, kernels: Sequence[Kernel], settings: Settings, cube_code: str) -> str:
@@ -53,6 +56,8 @@ def for_vector_cores(text: str, kernels: Sequence[Kernel], settings: Settings, c
             )
         # The bare return does not compile unless the kernel returns void, as it must.
         first = f"{_refuse_unknown_types(kernel)} if (false) return; {first}"
+        if settings.is_pure_simt:
+            return f"{first} ::opsrepo::simt::RunKernel([=]() mutable {{", "); }"
         return first + _take_workspace(kernel, settings), _launchers(kernel) if kernel.name in by_name else ""
 
     return _wrapped(text, kernels, wrap)

@@ -24,6 +24,7 @@ from opsrepo.toolchain.programs.launches import with_launch_calls
 from opsrepo.toolchain.programs.parts import CPU_STYLE_MACROS, merge_objects, program_flags, type_code_flags
 from opsrepo.toolchain.programs.prelude import prelude_flags
 from opsrepo.toolchain.rewritten import compile_preprocessed, preprocess
+from opsrepo.toolchain.simt_functions import PURE_SIMT, with_bound_checks
 from opsrepo.toolchain.symbols import make_private
 from opsrepo.toolchain.ub_arrays import declares_ub_arrays, rewrite_ub_arrays
 
@@ -50,6 +51,7 @@ class SourceCompiler:
     def flags_for(self, source: Path, given: Sequence[str]) -> list[str]:
         """The user's, among the toolkit's."""
         ours = [*program_flags(self.compiler, self.soc), *(CPU_STYLE_MACROS if self.is_cpu_style else ())]
+        ours += [PURE_SIMT] * (PURE_SIMT in given)
         prelude = prelude_flags(self.compiler, self.soc, source, read_source(source), ours, given)
         folders = [flag for flag in given if flag.startswith("-I")]
         others = [flag for flag in given if not flag.startswith("-I")]
@@ -155,8 +157,9 @@ class SourceCompiler:
 
     def _preprocess(self, source: Path, flags: Sequence[str], folder: Path) -> tuple[str, Compiled]:
         text, read = preprocess(self.compiler, source, flags, self.cwd, folder / "unit.ii")
+        text = with_bound_checks(text, PURE_SIMT in flags) if self.soc.has_simt else text
         return rewrite_ub_arrays(text) if declares_ub_arrays(own_files(read.inputs)) else text, read
 
     def _translate(self, text: str, source: Path, output: Path, flags: Sequence[str], folder: Path) -> str:
-        text = with_launch_calls(without_kept_words(text))
+        text = with_launch_calls(without_kept_words(text), PURE_SIMT in flags)
         return compile_preprocessed(self.compiler, text, source, output, flags, self.cwd, folder / "unit.ii")

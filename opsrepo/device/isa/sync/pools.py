@@ -53,6 +53,8 @@ class _Allocator:
     """By an extern array, or a LocalMemAllocator, which starts where the arrays end."""
     arrays: dict[int, Buffer] = field(default_factory=dict)
     """Such as `__ubuf__` ones. They last as long as the kernel, and a TPipe gives out what lies above them."""
+    late_arrays: dict[int, Buffer] = field(default_factory=dict)
+    """Those that are reached when the rest of UB is taken. They lie at its end, in place of the threads' cache."""
     cube_tops: dict[Space, int] = field(default_factory=dict)
     """How far the TPipe has given out the memories other than UB."""
     lent: int = 0
@@ -258,6 +260,13 @@ def init_buffer(call: Call) -> Step:
     return run
 
 
+def static_arrays(core: Core) -> list[Buffer]:
+    """The `__ubuf__` arrays that have been reached, but not an extern one."""
+    allocator = core.unit(_Allocator)
+    arrays = (*allocator.arrays.items(), *allocator.late_arrays.items())
+    return [array for identity, array in arrays if array.space is Space.UB and identity != Space.UB.start]
+
+
 def ub_arrays(call: Call) -> tuple[tuple[int, int, int], ...]:
     """The buffer's id, the start and the end of each `__ubuf__` array that has been reached."""
     return call.register("ub_arrays", ())
@@ -284,11 +293,19 @@ def place_array(call: Call) -> Step:
     nbytes, position = call.len, call.get("position", "VECCALC")
     space = space_for(position, call.soc)
     identity, end = call.identity if nbytes else space.start, space.in_window(call.soc).stop
+    has_simt = call.soc.has_simt
 
     def run(core: Core) -> None:
         allocator = core.unit(_Allocator)
         arrays = allocator.arrays
-        if identity not in arrays:
+        if identity not in arrays and nbytes and space is Space.UB and space in allocator.rests_taken and has_simt:
+            arrays = allocator.late_arrays
+            if identity not in arrays:
+                top = min((each.start for each in arrays.values()), default=end)
+                arrays[identity] = place_buffer(
+                    core, Pool(0, 0, 0), position, top - round_up(nbytes), top, queued=False
+                )
+        elif identity not in arrays:
             if space in allocator.rests_taken:
                 raise Fault(
                     "unsupported", f"an array in {space} is declared after an extern one, or a LocalMemAllocator"

@@ -20,7 +20,7 @@ constexpr size_t SCHEDULER_STACK_BYTES = 32 << 10;
 constexpr uint32_t PATIENCE = 1 << 15, SAME_PLACE = 1 << 8;
 constexpr uint32_t SENT_PLACES = 4096;
 
-enum Status : uint8_t { FRESH, READY, AT_VOLATILE, AT_EXCHANGE, WAITING, POLLING, ENDED };
+enum Status : uint8_t { FRESH, READY, IN_STEP, AT_EXCHANGE, WAITING, POLLING, ENDED };
 
 struct Thread {
     Context* context;
@@ -203,7 +203,7 @@ void RunWarp(uint32_t first)
             if (block->status[rank] <= READY) GiveTurn(rank);
         }
         if (LanesThatAre(POLLING, first)) return;
-        uint32_t group = LanesThatAre(AT_VOLATILE, first);
+        uint32_t group = LanesThatAre(IN_STEP, first);
         const uint32_t exchanging = group ? 0 : LanesThatAre(AT_EXCHANGE, first);
         if (exchanging) group = block->lanes[first / WARP].mask = ChooseExchange(exchanging, first);
         if (!group) return;
@@ -281,8 +281,8 @@ __attribute__((noinline)) void LogSpecial(uint64_t address, uint64_t size, uint6
     }
     if ((writes || is_uncached) && logger.SettleWrite()) thread.tries = 0, block->has_changed_memory = true;
     if (is_uncached && (!writes || flags & OPSREPO_ATOMIC)) GiveWayIfPolling(thread, address);
-    // The lanes of a warp move in step, and kernels rely on that where UB is volatile.
-    if (flags & OPSREPO_VOLATILE && !is_global) Wait(AT_VOLATILE);
+    // The lanes of a warp move in step, and kernels rely on that at a fence and where UB is volatile.
+    if (flags & OPSREPO_VOLATILE && !is_global) Wait(IN_STEP);
     MakeRoom();
 
     bool& was_sent = block->sent[address / 4 % SENT_PLACES];
@@ -333,6 +333,7 @@ const OpsrepoLanes* Synchronise(uint32_t how, uint64_t value, uint32_t members, 
         if (!block->has_fenced) memset(block->sent, 0, sizeof(block->sent));
         block->has_fenced = thread.has_fenced = thread.owes_flag = true;
         if (how == OPSREPO_FENCE) block->fence_flags = AFTER_FENCE;
+        Wait(IN_STEP);
     } else {
         const bool is_repeat = thread.tries && thread.polled == value;
         MakeRoom();

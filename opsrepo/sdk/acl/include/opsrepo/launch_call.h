@@ -38,6 +38,10 @@ struct OpsrepoLaunch {
     // For a launch that is captured, and runs later.
     void* (*copy)(const void* closure);
     void (*destroy)(void* closure);
+    // The second or third number in <<<>>>. Negative if none was given.
+    int64_t ub_bytes;
+    // For a kernel that is all SIMT: three for the grid, and three for a block.
+    uint32_t has_extents, extents[6];
 };
 
 #pragma GCC visibility push(default)

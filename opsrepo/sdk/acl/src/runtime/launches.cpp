@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -110,6 +111,8 @@ aclError Launch(const OpsrepoLaunch& launch, aclrtStream stream, uint64_t key)
         .With("key", key)
         .With("mode", kernelMode)
         .With("stream", launch.is_on_stream ? Json(reinterpret_cast<uintptr_t>(stream)) : Json())
+        .With("ub_bytes", launch.ub_bytes < 0 ? Json() : Json(launch.ub_bytes))
+        .With("extents", Json::List(launch.extents, launch.has_extents ? 6 : 0))
         .Send();
 }
 
@@ -163,8 +166,12 @@ const char* OpsrepoProgramSoc()
     return chosen != nullptr && *chosen != 0 ? chosen : firstSoc;
 }
 
-int OpsrepoLaunchKernel(const OpsrepoLaunch* launch)
+int OpsrepoLaunchKernel(const OpsrepoLaunch* given)
 {
+    // A program of an earlier release gives fewer fields.
+    OpsrepoLaunch whole = {}, *const launch = &whole;
+    whole.ub_bytes = -1;
+    memcpy(&whole, given, given->size < sizeof(whole) ? given->size : sizeof(whole));
     const aclrtStream stream = const_cast<void*>(launch->stream);
     if (!launch->is_on_stream || !opsrepo::MayBeCapturing()) {
         return Launch(*launch, stream, tilingKey);

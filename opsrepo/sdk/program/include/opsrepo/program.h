@@ -2,8 +2,15 @@
 #ifndef OPSREPO_PROGRAM_H
 #define OPSREPO_PROGRAM_H
 
+#include <type_traits>
+
 #include "opsrepo/launch_call.h"
 #include "opsrepo/qualifiers.h"
+
+// Such a source has the built-in variables and functions with no header.
+#ifdef __NPU_COMPILER_INTERNAL_PURE_SIMT__
+#include "kernel_operator.h"
+#endif
 
 // Each executable and library has its own of all this. What is only declared is in src/module.cpp.
 #pragma GCC visibility push(hidden)
@@ -59,18 +66,34 @@ struct Caller {
 template <class Kernel>
 Launcher<Kernel> OnCpu(Caller caller, const char* name, const char* arguments, Kernel kernel, int64_t blocks)
 {
-    return {{sizeof(OpsrepoLaunch), caller.file, caller.line, IS_CPU_STYLE, name, arguments, blocks, false, {}, {}, {}, {}, {}, {}, {}}, kernel};
+    return {{sizeof(OpsrepoLaunch), caller.file, caller.line, IS_CPU_STYLE, name, arguments, blocks, false, {}, {}, {}, {}, {}, {}, {}, -1, {}, {}}, kernel};
 }
 
 // What kernel<<<blocks, bytes, stream>>> is rewritten to. An extern array takes the rest of UB, whatever the bytes.
 template <class Kernel, class Bytes = int>
 Launcher<Kernel> OnStream(Caller caller, const char* name, const char* arguments, Kernel kernel, int64_t blocks,
-                          Bytes = {}, const void* stream = nullptr)
+                          [[maybe_unused]] Bytes bytes = {}, const void* stream = nullptr)
 {
     Launcher<Kernel> launcher = OnCpu(caller, name, arguments, kernel, blocks);
     launcher.launch.is_on_stream = true, launcher.launch.stream = stream;
+    // Older programs pass a null pointer here.
+    if constexpr (std::is_integral_v<Bytes>) launcher.launch.ub_bytes = bytes;
     return launcher;
 }
+
+#ifdef __NPU_COMPILER_INTERNAL_PURE_SIMT__
+// And kernel<<<grid, threads, bytes, stream>>>.
+template <class Kernel>
+Launcher<Kernel> OnGrid(Caller caller, const char* name, const char* arguments, Kernel kernel, dim3 grid, dim3 threads,
+                        size_t bytes = 0, const void* stream = nullptr)
+{
+    Launcher<Kernel> launcher = OnStream(caller, name, arguments, kernel, int64_t{grid.x} * grid.y * grid.z, bytes, stream);
+    uint32_t* extent = launcher.launch.extents;
+    for (const uint32_t each : {grid.x, grid.y, grid.z, threads.x, threads.y, threads.z}) *extent++ = each;
+    launcher.launch.has_extents = true;
+    return launcher;
+}
+#endif
 
 // What opsrepo/toolchain/programs/prologues.py writes into each kernel.
 

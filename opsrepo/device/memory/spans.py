@@ -1,0 +1,47 @@
+"""Sets of bytes, as sorted ranges that do not touch."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from opsrepo.device.memory.access import Access, Index
+
+
+class Spans(NamedTuple):
+    starts: Index
+    ends: Index
+
+    @classmethod
+    def union(cls, starts: Index, ends: Index) -> "Spans":
+        """Of at least one range, in any order."""
+        if len(starts) == 1:
+            return cls(starts, ends)
+        # Sorted apart, they still tell how many ranges cover each byte.
+        starts, ends = np.sort(starts), np.sort(ends)
+        gaps = np.flatnonzero(starts[1:] > ends[:-1])
+        return cls(np.concatenate([starts[:1], starts[gaps + 1]]), np.concatenate([ends[gaps], ends[-1:]]))
+
+    @classmethod
+    def of(cls, access: Access, unit: int = 1) -> "Spans":
+        """Where it is now, widened to whole units."""
+        offsets, length = access.runs()
+        starts = access.start + offsets
+        return cls.union(starts // unit * unit, -(-(starts + length) // unit) * unit)
+
+    @property
+    def nbytes(self) -> int:
+        return int((self.ends - self.starts).sum())
+
+    def meet(self, starts: Index, ends: Index) -> NDArray[np.bool_]:
+        """For each of these ranges, whether it has a byte of the set."""
+        return self.starts.searchsorted(ends) > self.ends.searchsorted(starts, "right")
+
+    def only(self, chosen: NDArray[np.bool_]) -> "Spans":
+        return Spans(self.starts[chosen], self.ends[chosen])
+
+
+def numbered(counts: Index) -> tuple[Index, Index]:
+    """For `counts[i]` items of each i in turn: that i, and the item's number among them."""
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
