@@ -19,6 +19,8 @@ from opsrepo.toolchain.api_text import LEVEL0, ApiText, read_api_text
 Source = tuple[Operator, Path]
 
 _API_FOLDERS = ("op_api", "op_host/op_api")
+_NEVER_BORROWED = (f"{LEVEL0}Contiguous", f"{LEVEL0}ViewCopy")
+"""Nearly every operator calls these, and the repository's would bring a dozen other operators' kernels along."""
 
 
 @dataclass
@@ -96,7 +98,7 @@ class ApiIndex:
 
     def _chosen(self, name: str, tree: Tree) -> list[Source]:
         """Several sources may hold overloads. None, if the built-in layer does the same with no kernel to run."""
-        for searched in _trees(tree):
+        for searched in [] if name in _NEVER_BORROWED else _trees(tree):
             if found := self._defining(name, searched):
                 launched = (op_type for _, source in found for op_type in self.text(source).op_types)
                 has_kernel = searched == "main" and any(each in self._configured("main") for each in launched)

@@ -19,6 +19,8 @@ class TensorSpec:
     """The layout in memory, where a blocked format makes it differ from `shape`."""
     value: bytes | None = None
     """The elements, for an input whose value tiling or inference may read."""
+    strides: tuple[int, ...] | None = None
+    """Of a view whose tiling is told of them. The kernel is then given its elements where they lie."""
 
     @property
     def size(self) -> int:

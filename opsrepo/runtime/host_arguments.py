@@ -22,6 +22,7 @@ def encode_tensor(spec: TensorSpec) -> dict[str, Any]:
         "format": FORMAT_CODES[spec.format],
         "storage_format": FORMAT_CODES[spec.format],
         "value": None if spec.value is None else spec.value.hex(),
+        "strides": [*map(int, spec.strides or ())],
     }
 
 

@@ -97,13 +97,14 @@ class KernelArguments(ExitStack):
         spec = operand.spec
         operand.check_resident(self._memory, name)
         address, nbytes = operand.start, spec.nbytes
+        takes_strides = parameter.contiguity == "ignore" or spec.strides is not None
         if operand.address is None:
             address = self._upload(spec.value or b"")
-        elif not operand.is_contiguous and role != "output" and parameter.contiguity != "ignore":
+        elif not operand.is_contiguous and role != "output" and not takes_strides:
             address = self._make_contiguous(name, operand, role)
         elif not operand.is_contiguous:
             nbytes = max(operand.span()[1] - address, 0)
-            if parameter.contiguity != "ignore":
+            if not takes_strides:
                 self._session.warn(
                     f"output '{name}' of {self._definition.type} is not contiguous. As on the chip, the kernel is "
                     "not told, and writes it as if it were."

@@ -70,6 +70,17 @@ KERNEL(mutex) {
     if (Int(c) == 3) Mutex::Unlock<PIPE_V>(id);  // <- not held
     ReleaseMutexID(id), ReleaseMutexID(other);
 }
+// Int(b) queues of one buffer each.
+KERNEL(many_queues) {
+    TPipe pipe;
+    TQue<TPosition::VECIN, 1> queues[29];
+    for (int i = 0; i < Int(b); ++i) {
+        pipe.InitBuffer(queues[i], 1, 32);  // <- queue
+        auto x = queues[i].AllocTensor<float>();
+        queues[i].FreeTensor(x);
+    }
+    if (Int(b) < 28) WriteGmByPassDCache((int32_t*)a, int32_t(AllocMutexID()));
+}
 KERNEL(tickets) {
     uint32_t* counters = (uint32_t*)a;
     const uint32_t core = GetBlockIdx(), ticket = AtomicAdd(counters, 1u);
@@ -142,6 +153,13 @@ def test_a_mutex_orders_the_pipes_that_lock_it(kernels):
     assert ("pipe-race", kernels.line("unguarded")) in kernels.launch("mutex", x, y, 1).places
     assert kernels.launch("mutex", x, y, 2).places == [("event", kernels.line("held"))]
     assert kernels.launch("mutex", x, y, 3).places == [("event", kernels.line("not held"))]
+
+
+def test_a_queues_buffer_takes_a_mutex_instead_of_event_ids(kernels):
+    next_mutex = out(1, np.int32)
+    kernels.run("many_queues", next_mutex, 12)
+    assert next_mutex[0] == 12
+    assert kernels.launch("many_queues", np.zeros(1), 29).places == [("event", kernels.line("queue"))]
 
 
 def test_cores_share_counters_through_scalar_atomics(kernels):

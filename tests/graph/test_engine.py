@@ -6,7 +6,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
+from opsrepo.model.definition import OperatorDefinition, Parameter
+from opsrepo.model.dtype import DTYPE_BY_NAME
 from opsrepo.runtime import executor
+from opsrepo.runtime.graph.dtypes import dtypes_in_columns
 from opsrepo.runtime.graph.nodes import Graph, GraphError
 from opsrepo.runtime.operand import Operand
 from tests.support.graphs import floats, line_with, shaped, single, tensor
@@ -193,6 +196,14 @@ def test_what_is_stated_of_an_output_is_compared_and_stands_in_for_a_missing_dty
     assert_array_equal(engine.run(graph, floats(1, 2))[0], [1, 2])
     assert "op_graph/probe_graph_infer.cpp" in engine.warnings[0]
     assert engine.warnings[1].endswith("stated as float32[7], but inferred as float32[2].")
+
+
+def test_the_definitions_columns_may_leave_one_dtype_for_an_output():
+    half, single, integer = (DTYPE_BY_NAME[name] for name in ("float16", "float32", "int32"))
+    x = Parameter("x", "required", (half, single, single), ("ND",) * 3)
+    y = Parameter("y", "required", (single, single, integer), ("ND",) * 3)
+    found = [dtypes_in_columns(OperatorDefinition("Op", (x,), (y,)), y, [[each]]) for each in (half, single, integer)]
+    assert found == [{single}, {single, integer}, set()]
 
 
 def test_a_misspelt_attribute_is_named(engine):

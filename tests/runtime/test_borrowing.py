@@ -81,6 +81,7 @@ def test_what_the_text_says():
         ("Novel", "ascend950", ["experimental/math/other"], ["experimental/math/other"]),
         ("Neg", "ascend910b", ["math/other"], ["math/other"]),
         ("Neg", "ascend950", ["math/other"], []),
+        ("ViewCopy", "ascend910b", ["math/other"], []),
         ("Neg", "ascend910b", ["experimental/math/other"], []),
     ],
 )

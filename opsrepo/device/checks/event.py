@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from opsrepo.device.checks import Checker
 from opsrepo.device.core import Buffer, Core
-from opsrepo.device.isa.sync.event_ids import EVENT_IDS
+from opsrepo.device.isa.sync.event_ids import EVENT_IDS, queues_use_mutexes
 from opsrepo.device.observer import Subject
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.values import Site
@@ -72,7 +72,12 @@ class Events(Checker):
         del self.context.shared(_Owed)[core.index, flag][0]
 
     def buffer_added(self, core: Core, buffer: Buffer) -> None:
-        if not buffer.queued or buffer.position == "VECCALC" or len(core.buffers) <= EVENT_IDS:
+        if (
+            not buffer.queued
+            or buffer.position == "VECCALC"
+            or len(core.buffers) <= EVENT_IDS
+            or queues_use_mutexes(core)
+        ):
             return
         if sum(other.queued and other.position == buffer.position for other in core.buffers.values()) == EVENT_IDS + 1:
             message = (

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from opsrepo.model.definition import OperatorDefinition, Parameter
 from opsrepo.model.dtype import DTYPE_BY_NAME, DType
 from opsrepo.model.prototype import Port, Prototype
 from opsrepo.runtime.graph.nodes import GraphError, Node
@@ -40,6 +41,16 @@ def implied_dtypes(prototype: Prototype, output: Port, count: int, inputs: DType
         common = promote(promoted)
         return None if common is None else [common] * count
     return list(output.dtypes) * count if len(output.dtypes) == 1 else None
+
+
+def dtypes_in_columns(definition: OperatorDefinition, output: Parameter, inputs: DTypes) -> set[DType]:
+    """An output's, in those of the definition's columns that take these inputs."""
+    given = [(each.dtypes, members[0]) for each, members in zip(definition.inputs, inputs, strict=True) if members]
+    return {
+        dtype
+        for column, dtype in enumerate(output.dtypes)
+        if all(actual in listed[column : column + 1] for listed, actual in given)
+    }
 
 
 def is_implied(prototype: Prototype, output: Port) -> bool:

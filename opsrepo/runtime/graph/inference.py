@@ -8,7 +8,7 @@ from dataclasses import replace
 from opsrepo.model.dtype import UNDEFINED, DType
 from opsrepo.model.tensor import TensorSpec, shape_fits
 from opsrepo.runtime.graph.binding import BoundNode
-from opsrepo.runtime.graph.dtypes import check_dtypes, implied_dtypes
+from opsrepo.runtime.graph.dtypes import check_dtypes, dtypes_in_columns, implied_dtypes
 from opsrepo.runtime.graph.node_functions import NodeFunctions
 from opsrepo.runtime.graph.nodes import GraphError, blaming
 from opsrepo.runtime.host_library import HostFunction
@@ -175,10 +175,15 @@ class Inference:
         if implied is not None:
             return implied
         missing = self._missing("dtype", "IMPL_OP({}).InferDataType(...)", "op_graph/{}_graph_infer.cpp")
-        if None in stated:
+        if None not in stated:
+            self._warn(f"{missing} Until then the dtype that the graph states is used.")
+            return [spec.dtype for spec in stated if spec]
+        output = step.definition.outputs[step.output_ports.index(port)]
+        defined = dtypes_in_columns(step.definition, output, step.defined_inputs(_dtypes(inputs)))
+        if len(defined) != 1:
             raise missing
-        self._warn(f"{missing} Until then the dtype that the graph states is used.")
-        return [spec.dtype for spec in stated if spec]
+        self._warn(f"{missing} Until then the dtype that the definition pairs with the inputs' is used.")
+        return [*defined] * len(stated)
 
     def _with_shapes(self, inputs: Specs, outputs: Specs) -> Specs:
         step = self._step

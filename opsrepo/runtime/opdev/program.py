@@ -10,6 +10,7 @@ import numpy as np
 
 from opsrepo.device.memory.global_memory import GlobalMemory
 from opsrepo.model.dtype import DType
+from opsrepo.model.formats import PLAIN_FORMATS
 from opsrepo.runtime.aclnn_arguments import AclnnCall, decode_tensor, flat_index
 from opsrepo.runtime.executor import PreparedLaunch
 from opsrepo.runtime.journal import BuiltInRecord
@@ -82,9 +83,11 @@ class Program:
             raise CallError(Status.PARAM_INVALID, f"'{name}' ({spec}) has {len(strides)} strides.")
         storage = self._storage(fields, spec.dtype)
         storage_shape = tuple(fields["storage_shape"]) or spec.shape
-        return Tensor(
+        tensor = Tensor(
             storage, spec.dtype, spec.shape, strides, operand.offset, spec.format, storage_shape, fields["handle"]
         )
+        may_show = self.session.soc.isa == "ascend950" and storage.data is None and spec.format in PLAIN_FORMATS
+        return replace(tensor, shows_strides=may_show and fields.get("shows_strides", False))
 
     def allocate(self, dtype: DType, shape: Sequence[int], layout: str = "ND", data: bytes | None = None) -> Tensor:
         """In the workspace; or on the host, with `data`."""

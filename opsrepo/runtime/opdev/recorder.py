@@ -93,7 +93,8 @@ class Recorder:
         if executor.has_no_work(definition, _specs(outputs)):
             return
         as_seen = partial(self._as_kernel_sees, definition.type)
-        inputs, outputs = [*map(as_seen, inputs, definition.inputs)], [*map(as_seen, outputs, definition.outputs)]
+        inputs = [*map(partial(as_seen, takes_views=True), inputs, definition.inputs)]
+        outputs = [*map(as_seen, outputs, definition.outputs)]
         attributes = _attributes(definition, launch.attributes)
         try:
             plan = executor.prepare(self._session, operator, column, _specs(inputs), _specs(outputs), attributes)
@@ -104,6 +105,8 @@ class Recorder:
                 if tensor.spec.storage_shape
             )
             raise executor.TilingRefused(refusal.status, f"{refusal}{''.join(hints)}") from None
+        if not plan.tiling.read_strides:
+            inputs = [*map(self._gathered, inputs)]
         if workspace := launch.workspace:
             size = workspace.spec.nbytes if workspace.storage.data is None else 0
             if size < plan.workspace_size:
@@ -162,7 +165,7 @@ class Recorder:
                 f"{len(launch.outputs)} outputs and {len(attributes)} attributes.",
             ) from None
         if any(tensor.size for tensor in members(output)):
-            inputs = [self._as_kernel_sees(launch.op_type, group) for group in launch.inputs]
+            inputs = [self._as_kernel_sees(launch.op_type, group, takes_views=True) for group in launch.inputs]
             outputs = [self._as_kernel_sees(launch.op_type, output)]
             self.program.steps.append(
                 BuiltInStep(
@@ -220,13 +223,15 @@ class Recorder:
         message = f"these arguments take the {engine} path, and the built-in layer lacks {op_type}."
         raise CallError(Status.FIND_KERNEL_ERROR, message)
 
-    def _as_kernel_sees(self, op_type: str, group: Group, parameter: Parameter | None = None) -> Group:
+    def _as_kernel_sees(
+        self, op_type: str, group: Group, parameter: Parameter | None = None, takes_views: bool = False
+    ) -> Group:
         """A launch passes only an address. Unlike a generated function, it makes nothing contiguous."""
         if group is None or (parameter and parameter.contiguity == "ignore"):
             return group
         if isinstance(group, list):
-            return flattened([self._as_kernel_sees(op_type, tensor) for tensor in group])
-        if group.is_contiguous:
+            return flattened([self._as_kernel_sees(op_type, tensor, takes_views=takes_views) for tensor in group])
+        if group.is_contiguous or (takes_views and group.shows_strides):
             return group
         self._warn(
             "not-contiguous",
@@ -234,6 +239,14 @@ class Recorder:
             "through l0op::Contiguous, and results through l0op::ViewCopy",
         )
         return replace(group, strides=row_major_strides(group.shape))
+
+    def _gathered(self, group: Group) -> Group:
+        """The vendor's ATVOSS follows a view's strides. Ours never asks for them, and gets a copy without gaps."""
+        if isinstance(group, list):
+            return flattened([self._gathered(tensor) for tensor in group])
+        if group is None or group.is_contiguous or not group.shows_strides:
+            return group
+        return self.copy("Contiguous", group, self.program.allocate(group.dtype, group.shape, group.format))
 
     def _on_device(self, group: Group) -> Group:
         if isinstance(group, list):

@@ -43,6 +43,8 @@ class Tensor:
     """The aclTensor that it is, or is a view of. 0 for one that the built-in layer has just made."""
     is_view: bool = field(default=False, compare=False)
     """Whether it differs from the aclTensor at `handle`."""
+    shows_strides: bool = field(default=False, compare=False)
+    """On ascend950, for one that CreateView made with strides: tiling is told of them."""
 
     @property
     def size(self) -> int:
@@ -50,6 +52,8 @@ class Tensor:
 
     @property
     def spec(self) -> TensorSpec:
+        if self.shows_strides:
+            return TensorSpec(self.dtype, self.shape, self.format, strides=self.strides)
         # A plain storage shape of another size only describes the allocation that the view looks into.
         telling = self.format not in PLAIN_FORMATS or math.prod(self.storage_shape) == self.size
         storage_shape = self.storage_shape if telling and self.storage_shape != self.shape else None
@@ -79,7 +83,9 @@ class Tensor:
     def reshaped(self, shape: Sequence[int]) -> "Tensor":
         """A row-major view that starts at the same element."""
         dims = tuple(shape)
-        return replace(self, shape=dims, strides=row_major_strides(dims), storage_shape=dims, is_view=True)
+        return replace(
+            self, shape=dims, strides=row_major_strides(dims), storage_shape=dims, is_view=True, shows_strides=False
+        )
 
     def encode(self) -> dict[str, Any]:
         if self.handle and not self.is_view:

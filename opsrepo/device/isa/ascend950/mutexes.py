@@ -6,20 +6,17 @@ from opsrepo.device.call import Call
 from opsrepo.device.core import Core
 from opsrepo.device.declarations import INTERNAL, instruction, on_ascend950, verbatim
 from opsrepo.device.findings import Fault
+from opsrepo.device.isa.sync.event_ids import MUTEXES, release_mutex, take_mutex
 from opsrepo.device.isa.sync.synchronisation import one_pipe
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
 from opsrepo.device.values import Site
-
-_IDS = 28
-"""Four more are the system's."""
 
 
 @dataclass
 class Mutexes:
     held: dict[int, tuple[Pipe, Site]] = field(default_factory=dict)
     last_holder: dict[int, Pipe] = field(default_factory=dict)
-    allocated: set[int] = field(default_factory=set)
 
 
 @instruction(
@@ -35,9 +32,9 @@ def lock_or_unlock(call: Call) -> Step | None:
 
 
 def lock(call: Call, pipe: Pipe, mutex: int) -> Step | None:
-    if mutex >= _IDS:
-        message = f"{call.name} uses mutex {mutex}, but kernels have only 0 to {_IDS - 1}"
-        call.complain("event", message, severity="warning" if mutex < _IDS + 4 else "error")
+    if mutex >= MUTEXES:
+        message = f"{call.name} uses mutex {mutex}, but kernels have only 0 to {MUTEXES - 1}"
+        call.complain("event", message, severity="warning" if mutex < MUTEXES + 4 else "error")
 
     def run(core: Core) -> None:
         mutexes = core.unit(Mutexes)
@@ -81,11 +78,10 @@ struct Mutex {
 @instruction("MutexID AllocMutexID()", pipe=Pipe.S, dtypes=on_ascend950())
 def allocate(call: Call) -> Step:
     def run(core: Core) -> None:
-        allocated = core.unit(Mutexes).allocated
-        mutex = next((each for each in range(_IDS) if each not in allocated), None)
-        if mutex is None:
-            raise Fault("event", f"AllocMutexID finds all {_IDS} ids taken", "call ReleaseMutexID after the last use")
-        allocated.add(mutex)
+        if (mutex := take_mutex(core)) >= MUTEXES:
+            raise Fault(
+                "event", f"AllocMutexID finds all {MUTEXES} ids taken", "call ReleaseMutexID after the last use"
+            )
         core.reply(mutex)
 
     return run
@@ -93,4 +89,4 @@ def allocate(call: Call) -> Step:
 
 @instruction("void ReleaseMutexID(MutexID id)", pipe=Pipe.S, dtypes=on_ascend950())
 def release(call: Call) -> Step:
-    return lambda core: core.unit(Mutexes).allocated.discard(call.id)
+    return lambda core: release_mutex(core, call.id)

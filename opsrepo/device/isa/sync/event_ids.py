@@ -28,6 +28,39 @@ class EventIds(dict[str, Event]):
             event.taken = event.allocated = 0
 
 
+class _NoIds(Event):
+    """Stands in where a queue needs no id."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        super().__setattr__(name, 0 if name == "taken" else value)
+
+
+class NoEventIds(EventIds):
+    def __missing__(self, name: str) -> Event:
+        return self.setdefault(name, _NoIds(name))
+
+
+MUTEXES = 28
+"""Four more are the system's. Those that are given out are the bits of the event "mutex"."""
+
+
+def queues_use_mutexes(core: Core) -> bool:
+    """Then each of a queue's buffers has a mutex, and never takes an event id."""
+    return core.context.soc.isa == "ascend950" and core.place.kind is not CUBE
+
+
+def take_mutex(core: Core) -> int:
+    """The lowest free one, which may be past the last."""
+    ids = core.unit(EventIds)["mutex"]
+    bit = ~ids.taken & ids.taken + 1
+    ids.taken |= bit
+    return bit.bit_length() - 1
+
+
+def release_mutex(core: Core, mutex: int) -> None:
+    core.unit(EventIds)["mutex"].taken &= ~(1 << mutex)
+
+
 @dataclass
 class PresetFlags:
     """A TPipe on a cube core takes the first ids of M_MTE1, and sets them for the first loads into L0 to wait on."""

@@ -3,13 +3,24 @@
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 from opsrepo.device.call import Call, no_memory
 from opsrepo.device.core import Buffer, Core, Event
 from opsrepo.device.declarations import internal_bookkeeping
 from opsrepo.device.findings import Fault
 from opsrepo.device.isa.positions import UB_POSITIONS
-from opsrepo.device.isa.sync.event_ids import BIT_FOR, EventIds, event_name, take_for_queue
+from opsrepo.device.isa.sync.event_ids import (
+    BIT_FOR,
+    MUTEXES,
+    EventIds,
+    NoEventIds,
+    event_name,
+    queues_use_mutexes,
+    release_mutex,
+    take_for_queue,
+    take_mutex,
+)
 from opsrepo.device.isa.sync.pools import add_buffer, await_release, free_handle, pool_of, space_for
 from opsrepo.device.memory.spaces import SPACE_OF_POSITION, Space
 from opsrepo.device.pipes import Pipe
@@ -66,7 +77,7 @@ def queue_kind(call: Call) -> tuple[str, Callable[[Core, list[Buffer]], Queue]]:
     release_event, depth = event_name(target, source), call.depth
 
     def make_queue(core: Core, buffers: list[Buffer]) -> Queue:
-        events = core.unit(EventIds)
+        events = core.unit(NoEventIds if queues_use_mutexes(core) else EventIds)
         return Queue((target, source), events[release_event], events, depth, buffers)
 
     return position, make_queue
@@ -86,9 +97,20 @@ def init_queue(call: Call) -> Step:
         buffers = [add_buffer(core, pool, position, nbytes, queued=True) for _ in range(count)]
         queues[handle] = make_queue(core, buffers)
         pool_of(core, pool).on_drop.append(lambda: queues.pop(handle))
+        if queues_use_mutexes(core):
+            _take_mutexes(core, pool, count)
         core.reply(handle)
 
     return run
+
+
+def _take_mutexes(core: Core, pool: int, count: int) -> None:
+    for _ in range(count):
+        mutex = take_mutex(core)
+        pool_of(core, pool).on_drop.append(partial(release_mutex, core, mutex))
+        if mutex == MUTEXES:
+            message = f"each of a queue's buffers needs a mutex, and all {MUTEXES} are taken"
+            core.complain("event", message, "use fewer buffers, or TBufs", severity="warning")
 
 
 @internal_bookkeeping("Buffer AllocTensor(uint32_t queue)")

@@ -88,6 +88,21 @@ void ReadNode(Call& call)
     }
 }
 
+InputViews ReadViews(const Json& inputs)
+{
+    InputViews views;
+    size_t index = 0;
+    for (const Json& parameter : inputs.Items()) {
+        for (const Json& spec : parameter.Items()) {
+            for (const int64_t step : spec["strides"].AsInts()) {
+                views.strides[index].AppendStride(step);
+            }
+            ++index;
+        }
+    }
+    return views;
+}
+
 ge::graphStatus Tile(Call& call, const gert::OpImplFunctions& functions, fe::PlatFormInfos& platform)
 {
     std::unique_ptr<void, void (*)(void*)> compileInfo(nullptr, functions.compile_info_deleter);
@@ -107,7 +122,8 @@ ge::graphStatus Tile(Call& call, const gert::OpImplFunctions& functions, fe::Pla
     deterministicLevel = call.request["deterministic"].AsInt();
     const Json& variant = call.request["tiler_variant"];
     tilerUse = {variant.IsNull() ? -1 : int32_t(variant.AsInt()), false};
-    gert::TilingContext context(call.node, {&platform, compileInfo.get(), data, sizes, deterministicLevel});
+    InputViews views = ReadViews(call.request["inputs"]);
+    gert::TilingContext context(call.node, {&platform, compileInfo.get(), data, sizes, deterministicLevel, &views});
     const ge::graphStatus status = functions.tiling(&context);
     call.reply.Set("key", context.GetTilingKey())
         .Set("block_dim", context.GetBlockDim())
@@ -116,6 +132,7 @@ ge::graphStatus Tile(Call& call, const gert::OpImplFunctions& functions, fe::Pla
         .Set("workspace_sizes", Json::List(sizes->GetData(), sizes->GetSize()))
         .Set("schedule_mode", context.GetScheduleMode())
         .Set("local_memory_size", context.GetLocalMemorySize())
+        .Set("read_strides", views.wereRead)
         .Set("need_atomic", context.NeedAtomic())
         .Set("tiler_variants", tilerUse.wasAsked ? TILER_VARIANTS : 0);
     return status;

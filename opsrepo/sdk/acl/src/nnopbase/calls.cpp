@@ -30,6 +30,7 @@ Json Contents(const aclTensor& tensor)
         .Set("address", reinterpret_cast<uintptr_t>(storage.address));
     fields.Set("dtype", tensor.dataType).Set("format", tensor.format).Set("offset", tensor.offset);
     fields.Set("shape", Dims(tensor.shape)).Set("strides", Dims(tensor.strides));
+    fields.Set("shows_strides", tensor.showsStrides);
     fields.Set("storage", storage.id).Set("placement", storage.placement).Set("storage_offset", storage.offset);
     fields.Set("bytes", Json::Bytes(storage.hostBytes.data(), storage.hostBytes.size()));
     return fields.Set("storage_shape", Dims(tensor.storageShape));

@@ -41,6 +41,7 @@ struct aclTensor {
     int32_t originalFormat = format;
     std::vector<int64_t> originalShape = shape;
     std::vector<opsrepo::Slot> slots = {};
+    bool showsStrides = false;  // CreateView was given them
 };
 
 struct aclScalar {

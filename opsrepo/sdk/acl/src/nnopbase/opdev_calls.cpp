@@ -234,7 +234,8 @@ aclTensor* OpsrepoNewTensorV1(aclOpExecutor* executor, const OpsrepoTensorV1* fi
     }
     return Adopt(executor, {fields->dataType, fields->storageFormat, Vector(fields->viewShape),
                             Vector(fields->viewStrides), fields->viewOffset, Vector(fields->storageShape), storage,
-                            fields->viewFormat, fields->originalFormat, Vector(fields->originalShape)});
+                            fields->viewFormat, fields->originalFormat, Vector(fields->originalShape), {},
+                            viewOf != nullptr && fields->viewStrides.count > 0});
 }
 
 void OpsrepoAdoptV1(aclOpExecutor* executor, OpsrepoKind kind, const void* object)

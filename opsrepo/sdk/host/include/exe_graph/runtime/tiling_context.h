@@ -1,11 +1,18 @@
 #pragma once
 
+#include <map>
+
 #include "exe_graph/runtime/extended_kernel_context.h"
 #include "exe_graph/runtime/stride.h"
 #include "exe_graph/runtime/tiling_data.h"
 #include "opsrepo/host/platform_infos.h"
 
 namespace opsrepo::host {
+
+struct InputViews {
+    std::map<size_t, gert::Stride> strides;  // by the input's index
+    bool wereRead = false;
+};
 
 // What a tiling context refers to, apart from its node. It owns none of it.
 struct TilingSetup {
@@ -14,6 +21,7 @@ struct TilingSetup {
     gert::TilingData* data = nullptr;
     gert::ContinuousVector* workspaceSizes = nullptr;
     int32_t deterministic = 0;
+    InputViews* views = nullptr;
 };
 
 }  // namespace opsrepo::host
@@ -37,17 +45,28 @@ public:
     OPSREPO_GETTERS_BY_PARAMETER(const StorageShape*, Shape)
     OPSREPO_GETTERS_BY_PARAMETER(const Tensor*, Tensor)
 
-    // Tiling is never handed a view here. These are the documented answers for a tensor that is not one.
-#define OPSREPO_NO_VIEW(Port, ...)                                         \
-    bool Port##IsView(__VA_ARGS__) const { return false; }                 \
-    const Stride* Get##Port##Stride(__VA_ARGS__) const { return nullptr; } \
-    int64_t Get##Port##Offset(__VA_ARGS__) const { return -1; }
-    OPSREPO_NO_VIEW(Input, size_t)
-    OPSREPO_NO_VIEW(RequiredInput, size_t)
-    OPSREPO_NO_VIEW(OptionalInput, size_t)
-    OPSREPO_NO_VIEW(DynamicInput, size_t, size_t)
-    OPSREPO_NO_VIEW(Output, size_t)
-#undef OPSREPO_NO_VIEW
+    bool InputIsView(size_t index) const { return setup_.views != nullptr && setup_.views->strides.count(index) > 0; }
+    const Stride* GetInputStride(size_t index) const
+    {
+        if (!InputIsView(index)) {
+            return nullptr;
+        }
+        setup_.views->wereRead = true;
+        return &setup_.views->strides[index];
+    }
+    // A kernel is given the address of a view's first element.
+    int64_t GetInputOffset(size_t index) const { return InputIsView(index) ? 0 : -1; }
+    OPSREPO_GETTERS_BY_PARAMETER(const Stride*, Stride)
+    OPSREPO_GETTERS_BY_PARAMETER(int64_t, Offset)
+    bool DynamicInputIsView(size_t parameter, size_t member) const
+    {
+        return InputIsView(node_->inputs.IndexOf(parameter, member));
+    }
+    bool OptionalInputIsView(size_t parameter) const { return DynamicInputIsView(parameter, 0); }
+    bool RequiredInputIsView(size_t parameter) const { return DynamicInputIsView(parameter, 0); }
+    bool OutputIsView(size_t) const { return false; }
+    const Stride* GetOutputStride(size_t) const { return nullptr; }
+    int64_t GetOutputOffset(size_t) const { return -1; }
 
     ge::graphStatus SetSimtGridDim(const Dim3&) OPSREPO_NEEDS("SIMT programming", __func__)
     ge::graphStatus SetSimtBlockDim(const Dim3&) OPSREPO_NEEDS("SIMT programming", __func__)
@@ -87,6 +106,13 @@ public:
     OPSREPO_TILING_RESULT(bool, NeedAtomic, needAtomic_)
 #undef OPSREPO_TILING_RESULT
     bool NeedAtomic() const { return needAtomic_; }
+
+protected:
+    // These read the slots that the graph compiler lays out for its own operators.
+    template <typename T>
+    const T* GetInputPointer(size_t) const OPSREPO_NEEDS_GRAPH_COMPILER
+    template <typename T>
+    T GetInputValue(size_t) const OPSREPO_NEEDS_GRAPH_COMPILER
 
 private:
     void* ClaimTilingData(size_t size);
