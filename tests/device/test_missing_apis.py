@@ -46,20 +46,6 @@ def test_so_is_a_header(build_kernels, tmp_path):
     assert "kernels.cpp:1: error: [unsupported] lib/hccl/hccl.h is for communication between devices" in str(error)
 
 
-def test_so_does_an_atvoss_schedule(build_kernels, tmp_path):
-    source = """#include "atvoss/elewise/elewise_sch.h"
-#include "atvoss/util/dag.h"
-using namespace Ops::Base;
-struct Data { EleBaseTilingData base; TCubeTiling cube; };
-using Graph = DAGSch<Elems<Bind<Vec::CopyIn<half>, Placeholder::In0<half>>>>;
-KERNEL(k) { ElementwiseSch<0, Graph> schedule(nullptr, nullptr); }
-"""
-    error = failure(build_kernels, tmp_path, source)
-    [finding] = error.findings
-    assert (finding.line, finding.message[:32]) == (6, "ElementwiseSch is for the ATVOSS")
-    assert full_text(error).count("error:") == 1
-
-
 def test_so_is_a_tiling_for_the_cube_unit(compiler, tmp_path):
     source = tmp_path / "a_tiling.cpp"
     source.write_text("Conv3DTiling tiling;\nPrelu own;\n")

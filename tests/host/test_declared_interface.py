@@ -65,9 +65,8 @@ def test_no_header_leads_to_its_own_twin():
 @pytest.mark.parametrize(
     ("op_type", "reason"),
     [
-        ("Elewise", "ElewiseBaseTiling is for ATVOSS"),
-        ("Broadcast", "BroadcastBaseTiling is for ATVOSS"),
-        ("Reduce", "Tiling4ReduceOp is for ATVOSS"),
+        ("Groups", "GetResCubeGroupWorkSpaceSize is for groups of cube cores"),
+        ("Gaps", "a reduction's dimStrides is for tensors with gaps"),
     ],
 )
 def test_what_is_only_declared_fails_by_name_even_if_the_operator_would_go_on(declared, op_type, reason):

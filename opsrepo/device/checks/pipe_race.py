@@ -61,6 +61,7 @@ class PipeRace(Checker):
         self._known_done: dict[Parcel, list[int]] = {}
         """How much of the receiver's work each was sent after."""
         self._automatic = context.launch.auto_sync
+        self._vectors_in_order = self._automatic or context.soc.isa == "ascend950"
 
     def core_started(self, core: Core) -> None:
         self._clocks = core.unit(PipeClocks)
@@ -157,9 +158,9 @@ class PipeRace(Checker):
 
     def _can_race(self, first: int, second: int) -> bool:
         """The scalar pipe orders itself. Auto-sync orders it with the others, and the vector pipe with itself."""
-        if self._automatic:
-            return Pipe.S not in (first, second) and not first == second == Pipe.V
-        return not first == second == Pipe.S
+        if first == second == Pipe.V:
+            return not self._vectors_in_order
+        return Pipe.S not in (first, second) if self._automatic else not first == second == Pipe.S
 
     def before(self, plan: Plan) -> Step | None:
         if not plan.accesses:

@@ -30,26 +30,21 @@ static ge::graphStatus Report(Context* context, const std::vector<int64_t>& numb
     return context->GetRawTilingData()->Append(numbers.data(), numbers.size());
 }
 
-using Doubled = Bind<Vec::Muls<half>, Bind<Vec::CopyIn<half>, Placeholder::In0<half>>, Placeholder::Var<half, 0>>;
-using Graph = DAGSch<Elems<Bind<Vec::CopyOut<half>, Placeholder::Out0<half>, Doubled>>>;
-
-TILING(Elewise)
+TILING(Groups)
 {
-    EleBaseTilingData data;
     try {
-        ElewiseBaseTiling(context).DoTiling<Graph>(data);  // at: Elewise
+        platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetResCubeGroupWorkSpaceSize();  // at: Groups
     } catch (...) {
     }
     return ge::GRAPH_SUCCESS;
 }
 
-TILING(Broadcast) { return BroadcastBaseTiling<Graph>(context).DoTiling(); }  // at: Broadcast
-
-TILING(Reduce)
+TILING(Gaps)
 {
     ReduceOpInputParam input;
     ReduceTilingKey key;
-    return Tiling4ReduceOp<Graph>(context, input, key);  // at: Reduce
+    input.inputDtype = ge::DT_FLOAT, input.shape = {4}, input.dimStrides = {2};
+    return Tiling4ReduceOp(context, input, key);  // at: Gaps
 }
 
 TILING(Sorts)

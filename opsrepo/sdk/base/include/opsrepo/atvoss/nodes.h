@@ -120,9 +120,9 @@ template <class T, int Mode> OPSREPO_UNARY(Truncate, Truncate<T, static_cast<Rou
 // The scalar is spread over the result's buffer, and so goes through the instruction for two tensors.
 #define OPSREPO_SPREAD_SCALAR(Name, Instruction)                                                                \
     OPSREPO_FORM(Name, (OPSREPO_TILE y, OPSREPO_TILE a, const T& b), AscendC::Duplicate(y, b, count, site), \
-                 AscendC::PipeBarrier<PIPE_V>(site), AscendC::Instruction(y, a, y, count, site))                \
+                 AscendC::Instruction(y, a, y, count, site))                \
     OPSREPO_FORM(Name, (OPSREPO_TILE y, const T& a, OPSREPO_TILE b), AscendC::Duplicate(y, a, count, site), \
-                 AscendC::PipeBarrier<PIPE_V>(site), AscendC::Instruction(y, y, b, count, site))
+                 AscendC::Instruction(y, y, b, count, site))
 #define OPSREPO_SCALARS(Name, sign) OPSREPO_FORM(Name, (T& y, const T& a, const T& b), y = a sign b)
 #define OPSREPO_BINARY(Name, ...)             \
     template <class T>                        \
@@ -182,18 +182,17 @@ struct Select : ElemwiseTernaryOP<T, Bits, T, T> {
 };
 
 // These two leave their result in one of their inputs as well, which later nodes see.
-#define OPSREPO_THEN_COPY(from) AscendC::PipeBarrier<PIPE_V>(site), AscendC::Copy(y, from, count, site)
 template <class T>
 struct FusedMulAdd : ElemwiseTernaryOP<T, T, T, T> {
     OPSREPO_NODE(FusedMulAdd, COMPUTE)
     OPSREPO_FORM(FusedMulAdd, (OPSREPO_TILE y, OPSREPO_TILE sum, OPSREPO_TILE a, OPSREPO_TILE b),
-                 AscendC::FusedMulAdd(a, b, sum, count, site), OPSREPO_THEN_COPY(a))
+                 AscendC::FusedMulAdd(a, b, sum, count, site), AscendC::Copy(y, a, count, site))
 };
 template <class T>
 struct Axpy : ElemwiseTernaryOP<T, T, T, T> {
     OPSREPO_NODE(Axpy, COMPUTE)
     OPSREPO_FORM(Axpy, (OPSREPO_TILE y, OPSREPO_TILE sum, OPSREPO_TILE x, const T& a),
-                 AscendC::Axpy(sum, x, a, count, site), OPSREPO_THEN_COPY(sum))
+                 AscendC::Axpy(sum, x, a, count, site), AscendC::Copy(y, sum, count, site))
     OPSREPO_FORM(Axpy, (OPSREPO_TILE y, const T& a, OPSREPO_TILE sum, OPSREPO_TILE x), (void)Axpy(y, sum, x, a, count, site))
 };
 

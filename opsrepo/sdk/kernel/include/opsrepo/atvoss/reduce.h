@@ -129,6 +129,8 @@ private:
 
 namespace Ops::Base::ReduceOpTmpl {
 
+using namespace Ops::Base;
+
 // A kernel has dozens of keys, and they all share one class's code.
 template <bool Contiguous, bool Invariant, uint32_t Pattern, uint32_t Loops, uint32_t InnerLoops, class Graph>
 class ReduceSch : public ::opsrepo::atvoss::Reduction<Graph> {

@@ -16,6 +16,7 @@ template <class Data, uint64_t Mode, class Graph> class ElementwiseSchWithScalar
 template <uint64_t Mode, class Graph> class BroadcastSch;
 
 namespace ReduceOpTmpl {
+using namespace Ops::Base;
 template <bool Contiguous, bool Invariant, uint32_t Pattern, uint32_t Loops, uint32_t InnerLoops, class Graph>
 class ReduceSch;
 }
