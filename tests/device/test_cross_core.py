@@ -92,6 +92,24 @@ KERNEL(atomics) {
     DataCopy(Global<float>(b), x, 8);  // <- atomic
     SetAtomicNone();
 }
+
+// Each core takes the steps that its digits name, from the left: 1 reads the workspace, and 2 or 3 writes that value.
+KERNEL(staged) {
+    Bench t;
+    auto x = t.New<float>(8);
+    int64_t steps = Int(d, GetBlockIdx()), place = 1;
+    while (place * 10 <= steps) place *= 10;
+    for (; place; place /= 10) {
+        if (const int step = steps / place % 10; step == 1) {
+            DataCopy(x, Global<float>(c), 8);
+        } else {
+            Duplicate(x, float(step), 8), PipeBarrier<PIPE_ALL>();
+            DataCopy(Global<float>(c), x, 8);
+        }
+        PipeBarrier<PIPE_ALL>();
+    }
+    t.Out(b + 32 * GetBlockIdx(), x, 8);
+}
 """
 NONE, NO_WAIT, NO_SET, WRONG_PIPE, ONE_STAYS_AWAY, TOO_MANY, CUBE, LATE_WRITE, NO_INIT, THRICE = range(10)
 
@@ -192,3 +210,26 @@ def test_unordered_atomics_must_be_of_one_kind(kernels):
     for way, name in [(1, "SetAtomicMax<float32>"), (2, "SetAtomicAdd<int32>")]:
         assert update(way).places == [("core-overlap", kernels.line("atomic"))]
         assert f"this is under {name} and that under SetAtomicAdd<float32>" in str(update(way))
+
+
+@pytest.mark.parametrize(
+    ("steps", "is_race"),
+    [
+        ([21, 21, 21], False),
+        ([2121, 2, 221], False),
+        ([21, 31], True),
+        ([21, 1], True),
+        ([1, 21], True),
+        ([121, 21], True),
+        ([21, 121], True),
+        ([213, 3], True),
+        ([321, 21], True),
+        ([21, 213], True),
+    ],
+)
+def test_cores_may_each_stage_the_same_values_and_read_them_back(kernels, steps, is_race):
+    y = out((len(steps), 8))
+    outcome = kernels.launch("staged", None, y, Workspace(17 * 2**20), steps, cores=len(steps))
+    errors = {finding.kind for finding in outcome.findings if finding.severity == "error"}
+    assert ("core-overlap" in errors) == is_race, str(outcome)
+    assert is_race or (not errors and (y == 2).all())

@@ -141,6 +141,9 @@ CASES = [
         padding=[0, 0],
         gives=[[[0.0, 2, 2], [6, 16, 10], [6, 14, 8]]],
     ),
+    case("MatMulV3", GRID, [[1.0, 0, -1]], [10.0], transpose_x2=True, opImplMode=0x40, gives=[[8.0], [8]]),
+    case("Matmul", np.int8([[100], [100]]), np.int8([[100], [1]]), transpose_x1=True, gives=[[10100]]),
+    case("BatchMatMulV2", [[[1.0, 2]], [[3.0, 4]]], [[[1.0, 10]]], adj_x2=True, gives=[[[21.0]], [[43]]]),
     case("Fill", [2], [7], gives=[7, 7]),
     case("Onehot", [2, -1], depth=3, gives=[[0, 0, 1], [0, 0, 0]]),
     case("Range", [5], [0], [-2], gives=[5, 3, 1]),
@@ -206,6 +209,8 @@ def test_a_formula_refuses_what_it_does_not_cover():
         computed("SelectV3", [[1.0], [2.0], [1]], [np.zeros(1)])
     with pytest.raises(ReferenceFault, match="not complex"):
         computed("ComplexV2", [[1.0], [2.0]], [np.zeros(1)])
+    with pytest.raises(ReferenceFault, match="HF32 would round"):
+        computed("MatMul", [[[0.1]], [[1.0]]], [np.zeros((1, 1))], enable_hf32=True)
     with pytest.raises(ReferenceFault, match="any order"):
         computed("SortWithIndex", [[1, 1], [0, 1]], [np.zeros(2)] * 2)
 
@@ -217,6 +222,16 @@ def test_a_user_names_a_formula():
         find_reference(operator, "library:sinhh")
     with pytest.raises(UsageError, match=r"takes \(start, end, weight\), but Anything has \(x0\)"):
         find_reference(operator, "library:lerp")
+
+
+def test_of_references_for_several_levels_the_kernels_is_taken(tmp_path):
+    (assets := tmp_path / "tests/assets").mkdir(parents=True)
+    source = SimpleNamespace(name="anything", folder=tmp_path, root=tmp_path)
+    for name in ("any_kernel_golden.py", "golden.py"):
+        for each in (name, "any_aclnn_golden.py"):
+            (assets / each).write_text("def golden(x):\n    return x\n")
+        found = find_reference(SimpleNamespace(definition=definition("Anything"), source=source))
+        assert found.name == f"tests/assets/{name}:golden"
 
 
 def test_the_manual_lists_every_formula():

@@ -13,6 +13,7 @@ from opsrepo.device.order.core_clocks import CoreClocks
 from opsrepo.device.order.core_history import LINE, READ, WRITE, AccessSet, CoreHistory, Use, use_of
 from opsrepo.device.order.polled_reads import PolledReads
 from opsrepo.device.order.scalar_writes import ScalarWrites
+from opsrepo.device.order.single_values import SingleValues
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Plan, Step
 from opsrepo.device.values import BLOCK, CACHE_LINE, Array, GlobalTensor
@@ -42,6 +43,10 @@ class CoreOverlap(Checker):
             self._add_use(use)
         self._scalar_writes = context.shared(ScalarWrites)
         self._comparisons: list[tuple[Plan, Access, list[AccessSet], Array, Array]] = []
+        self._single_values = SingleValues(context)
+        self._writes_beside_reads: list[tuple[Plan, Access, list[AccessSet], Array]] = []
+        workspaces = (region for region in context.tensors.regions if region.argument.role == "workspace")
+        self._workspace = next((range(region.start, region.end) for region in workspaces), range(0))
 
     def _add_use(self, use: Use) -> None:
         self._rivals[use] = []
@@ -66,6 +71,7 @@ class CoreOverlap(Checker):
             self._add_use(use)
         lines = _lines_of(access) if access.is_scalar and access.writes else None
         may_reread = access.is_scalar and use is READ
+        workspace, note_value = self._workspace, self._single_values.before
         low = high = 0
         matters = True
 
@@ -86,6 +92,8 @@ class CoreOverlap(Checker):
                 own.extend(LINE, access.site, core.index, low, lines.start, lines.end)
             if access.writes:
                 self._scalar_writes.note(core, access)
+            if access.start < workspace.stop and workspace.start < access.end:
+                note_value(access)
 
         return check
 
@@ -110,7 +118,14 @@ class CoreOverlap(Checker):
             ):
                 # The writes themselves are compared with each other.
                 continue
-            found, shared = True, np.logical_or.reduce([read_bits(part.bits[rival], access) for part in parts])
+            shared = np.logical_or.reduce([read_bits(part.bits[rival], access) for part in parts])
+            if {use, rival} == {READ, WRITE} and not access.is_scalar and self._single_values.holds(access, shared):
+                if use is WRITE:
+                    self._writes_beside_reads.append((plan, access, parts, shared))
+                    continue
+                if history.known_writes(core, access)[shared].all():
+                    continue
+            found = True
             if not use is rival is WRITE:
                 self._report(plan, access, use, rival, parts, shared, "error")
                 break
@@ -131,6 +146,11 @@ class CoreOverlap(Checker):
             same = np.array_equal(self._bytes(access)[shared], old)
             self._report(plan, access, WRITE, WRITE, parts, shared, "warning" if same else "error")
         self._comparisons.clear()
+        self._single_values.after()
+        for plan, access, parts, shared in self._writes_beside_reads:
+            if not self._single_values.holds(access, shared):
+                self._report(plan, access, WRITE, READ, parts, shared, "error")
+        self._writes_beside_reads.clear()
 
     def _report(
         self,

@@ -5,14 +5,15 @@ clock may stand between two of its accesses.
 """
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from opsrepo.device.core import Core
 from opsrepo.device.memory.bitmap import Bitmap
-from opsrepo.device.memory.footprints import set_bits
+from opsrepo.device.memory.footprints import read_bits, set_bits
 from opsrepo.device.order.core_clocks import CoreClocks
 from opsrepo.device.order.pipe_clocks import PipeClocks, history_number
 from opsrepo.device.pipes import Pipe
@@ -97,6 +98,19 @@ class CoreHistory:
             if other != core.index:
                 done = 0 if seen is None else seen[other, pipe]
                 yield from parts[bisect_left(parts, done + 1, key=lambda part: part.last) :]
+
+    def known_writes(self, core: Core, access: Access) -> NDArray[np.bool_]:
+        """For each byte, whether the core wrote it or is ordered after a write of it. Forgotten writes are left out."""
+
+        def written(parts: Iterable[AccessSet]) -> NDArray[np.bool_]:
+            bits = [read_bits(part.bits[WRITE], access) for part in parts if WRITE in part.bits]
+            return np.logical_or.reduce(bits) if bits else np.zeros_like(read_bits(self._new_bitmap(), access))
+
+        known, unordered = written(self.running), {id(part) for part in self.unordered_with(core)}
+        for parts in self._parts.values():
+            # An early part may hold a write that ends only with a later one.
+            known |= written(parts) & ~written(part for part in parts if id(part) in unordered)
+        return known
 
     def finish(self, core: Core) -> None:
         for pipe, part in enumerate(self.running):

@@ -163,8 +163,8 @@ def find_reference(operator: Subject, text: str | None = None, folder: Path | No
     """
     source = operator.source
     if text is None:
-        golden = source.folder / GOLDEN_FILE
-        return _from_file(operator, golden, "") if golden.is_file() else None
+        golden = _own_golden(source)
+        return _from_file(operator, golden, "") if golden else None
     if text.lower() == "none":
         return None
     place, function = split_reference(text)
@@ -180,6 +180,13 @@ def find_reference(operator: Subject, text: str | None = None, folder: Path | No
     except Exception as error:
         raise ReferenceFault(f"the reference {text} cannot be imported: {_described(error, '')}") from None
     return LibraryReference(text, function_in(module, function, place))
+
+
+def _own_golden(source: Operator) -> Path | None:
+    """An operator with a reference for each level, such as the kernel and aclnn, names each file after its level."""
+    usual = source.folder / GOLDEN_FILE
+    files = [usual] if usual.is_file() else list(usual.parent.glob("*kernel_golden.py"))
+    return files[0] if len(files) == 1 else None
 
 
 def split_reference(text: str) -> tuple[str, str]:

@@ -1,7 +1,7 @@
 """Compares what an operator's kernels produced with what its reference makes of the same inputs."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +9,10 @@ import numpy as np
 from opsrepo.api.arrays import Array, numpy_type
 from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.soc import Soc
-from opsrepo.model.tensor import Specs
+from opsrepo.model.tensor import Specs, TensorSpec
 from opsrepo.project.operator import Operator
+from opsrepo.runtime import fractals
+from opsrepo.runtime.direct_call import OperatorCall
 from opsrepo.runtime.recording import Contents, Recording
 from opsrepo.verify.cases.compare import Comparison, Tolerances, compare
 from opsrepo.verify.cases.reference import FormulaReference, Reference, ReferenceFault, find_reference, matching_formula
@@ -85,6 +87,10 @@ class Comparer:
         reference = self._reference(recording.op_type)
         given, produced = recording.contents()
         inputs, outputs = _arrays(call.inputs, given), _arrays(call.outputs, produced)
+        if all(fractals.strip_width(spec) for spec in _nz_specs(call)):
+            # As in `check`, a reference sees matrices, and padding is not compared.
+            inputs, outputs = _plain(call.inputs, inputs), _plain(call.outputs, outputs)
+            call = replace(call, plain_arrays=True)
         flat_inputs = [array.reshape(-1) for members in inputs for array in members]
         expected = reference.expected(subject, call, inputs, Path(example).stem)
         comparisons = list(self._comparisons(reference, subject.definition, outputs, expected, flat_inputs))
@@ -139,6 +145,14 @@ def _arrays(specs: Specs, contents: Contents) -> list[list[Array]]:
             shape = spec.shape if spec.storage_shape is None else spec.storage_shape
             arrays[-1].append(np.frombuffer(blob, dtype).reshape(shape))
     return arrays
+
+
+def _nz_specs(call: OperatorCall) -> list[TensorSpec]:
+    return [spec for members in (*call.inputs, *call.outputs) for spec in members if fractals.is_nz(spec.format)]
+
+
+def _plain(specs: Specs, arrays: list[list[Array]]) -> list[list[Array]]:
+    return [list(map(fractals.from_fractals, *pair)) for pair in zip(arrays, specs, strict=True)]
 
 
 def _whose(reference: Reference) -> str:
