@@ -10,10 +10,14 @@ _SOURCE = SDK / "acl" / "legacy" / "comm_legacy.cpp"
 _NAME = "libophost_comm_legacy.so"
 
 
+def legacy_library_of(library: Path) -> Path | None:
+    """Where the stand-in lies, if the library asks for it."""
+    return library.with_name(_NAME) if _NAME.encode() in library.read_bytes() else None
+
+
 def add_legacy_library(compiler: Compiler, library: Path) -> StepResult:
     """Operators look for it near their own library, provided that has the name which CANN's build gives it."""
-    if _NAME.encode() not in library.read_bytes():
+    if not (stand_in := legacy_library_of(library)):
         return StepResult()
-    stand_in = library.with_name(_NAME)
     compiler.link(["-shared", "-fPIC", _SOURCE], stand_in)
     return StepResult(outputs=frozenset({stand_in}))

@@ -1,4 +1,4 @@
-"""Compiles only the dtype columns that a run from the working tree launches."""
+"""Compiles only the dtype columns that a run from the working tree launches, and the host libraries that it loads."""
 
 import contextlib
 import hashlib
@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from opsrepo.build.kernels import Column
-from opsrepo.build.operator import OperatorBuild
+from opsrepo.build.lean_libraries import finish_library, first_steps
+from opsrepo.build.operator import Kind, OperatorBuild
 from opsrepo.build.runner import Progress, run_steps
 from opsrepo.build.step import Step
 from opsrepo.files import write_file
@@ -25,6 +26,7 @@ class OnDemand:
         self._examples = hashlib.sha256(b"\0".join(source.read_bytes() for source in examples)).hexdigest()
         self._progress = progress
         self._columns = {each.library: (build, each) for build in builds for each in build.kernels.columns()}
+        self._host_libraries: dict[Path, tuple[OperatorBuild, Kind]] = {}
         self._fresh: set[Path] = set()
         self.seconds = 0.0
         """How long runs have waited for the compiler."""
@@ -38,7 +40,22 @@ class OnDemand:
                 self._fresh.add(library)
         return [step for build, columns in wanted.items() for step in build.kernels.column_steps(columns)]
 
+    def defer(self, build: OperatorBuild, kind: Kind) -> None:
+        """That host library is built when the device first asks for it."""
+        if library := build.library(kind):
+            self._host_libraries[library] = build, kind
+
     def compile(self, library: Path) -> None:
+        if library in self._columns:
+            self._compile_column(library)
+        elif library in self._host_libraries:
+            (build, kind), started = self._host_libraries[library], time.monotonic()
+            run_steps(build.context, first_steps(build, kind), self._progress)
+            finish_library(build, kind, self._progress)
+            self.seconds += time.monotonic() - started
+            del self._host_libraries[library]
+
+    def _compile_column(self, library: Path) -> None:
         build, column = self._columns[library]
         if library not in self._fresh:
             started = time.monotonic()

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -20,7 +20,7 @@ from opsrepo.model.errors import UsageError, did_you_mean
 from opsrepo.model.soc import find_soc
 from opsrepo.package.layout import Layout
 from opsrepo.package.manifest import Manifest, PackagedOperator
-from opsrepo.project.binary_config import places_of_any_format
+from opsrepo.project.binary_config import binary_configs, places_of_any_format, with_listed_columns
 from opsrepo.project.compile_settings import Role
 from opsrepo.project.kernel_options import EVERY_TYPE
 from opsrepo.project.operator import Operator
@@ -151,17 +151,20 @@ class OperatorBuild:
                     replace(each, kernel_macros=self.operator.kernel_macros(context.soc, each.type))
                     for each in definitions
                 ]
+                if self.operator.api_sources:
+                    definitions = [with_listed_columns(self.operator.folder, context.soc, each) for each in definitions]
                 entries += [{"definition": definition.to_json(), "aclnn": aclnn} for definition in definitions]
                 compiled.append(read)
             write_file(self.definitions_file, json.dumps(entries))
             return StepResult.of([*compiled, Compiled(frozenset(), self._option_warnings())])
 
+        configs = binary_configs(self.operator.folder, context.soc) if self.operator.api_sources else []
         table = self.operator.system.kernel_config.path
         return Step(
             "define",
             self.subject,
             define,
-            inputs=[*(each.source for each in sources), *filter(Path.is_file, [table])],
+            inputs=[*(each.source for each in sources), *filter(Path.is_file, [table]), *configs],
             outputs=[self.definitions_file, *self._definition_objects],
             after=context.needs(HOST),
             settings=context.settings(
@@ -205,7 +208,7 @@ class OperatorBuild:
         return [*self.object_steps(kind, self.sources(kind)), *lent]
 
     def tiling_steps(self) -> list[Step]:
-        return self._library_steps("tiling", self.tiling_library)
+        return self.library_steps("tiling")
 
     def tiling_archives(self) -> list[Path]:
         """What its tiling may call, in the order of a link: its DEPENDENCIES' code, then the repository's."""
@@ -213,7 +216,14 @@ class OperatorBuild:
 
     def inference_steps(self) -> list[Step]:
         """They go with the tiling steps."""
-        return self._library_steps("inference", self.inference_library) if self.inference_library else []
+        return self.library_steps("inference")
+
+    def library(self, kind: Kind) -> Path | None:
+        return self.tiling_library if kind == "tiling" else self.inference_library
+
+    def dependency_sources(self, kind: Kind) -> list[tuple["OperatorBuild", Path]]:
+        """What its library of that kind may call, if it has one."""
+        return [(build, source) for build in self.dependencies for source in build.sources(kind) if self.library(kind)]
 
     def inference_objects(self) -> list[Path]:
         """All that may register an inference function. After `define`."""
@@ -250,12 +260,13 @@ class OperatorBuild:
             editor_commands=lambda: _host_commands([source], place),
         )
 
-    def _library_steps(self, kind: Kind, library: Path) -> list[Step]:
-        """Its DEPENDENCIES' objects go into an archive, from which the link takes only what the operator calls."""
+    def library_steps(self, kind: Kind, only: Collection[Path] | None = None) -> list[Step]:
+        """Its DEPENDENCIES' sources, or `only` some, go into an archive. The link takes what the operator calls."""
         context, is_tiling = self.context, kind == "tiling"
-
-        own = self.registering_steps(kind)
-        borrowed = [step for build in self.dependencies for step in build.object_steps(kind, build.sources(kind))]
+        if (library := self.library(kind)) is None:
+            return []
+        own, others = self.registering_steps(kind), self.dependency_sources(kind)
+        borrowed = [build._object_step(kind, source) for build, source in others if only is None or source in only]
         objects, members = ([step.outputs[0] for step in steps] for steps in (own, borrowed))
         common = common_steps(context, for_api=False)
         shared = [step.outputs[0] for step in common]

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from opsrepo.build.aclnn import AclnnBuild
 from opsrepo.build.graph import GraphBuild
+from opsrepo.build.legacy_library import legacy_library_of
 from opsrepo.build.operator import OperatorBuild
 from opsrepo.codegen import ops_info
 from opsrepo.model.errors import UsageError
@@ -87,6 +88,8 @@ class PackageTree:
 
     def add_api(self, apis: Sequence[AclnnBuild], library: Path) -> None:
         self.contents.add(self.layout.api_library, library)
+        if stand_in := legacy_library_of(library):
+            self.contents.add(f"{posixpath.dirname(self.layout.api_library)}/{stand_in.name}", stand_in)
         add_api_headers(self.contents, self.layout.api_header_folders, self.layout.summary_header, apis)
 
     def add_manifest(self, kind: PackageKind, name: str, left_out: Mapping[str, str] | None = None) -> None:
@@ -121,6 +124,11 @@ class PackageTree:
     def _add_library(self, index: str, operator: str, library: Path) -> Path:
         # Each operator keeps its own library: operators reuse names, and one link would merge their inline functions.
         name = f"{posixpath.dirname(index)}/{self.identity.name}/lib{operator}.so"
+        if index == self.layout.tiling_library and (stand_in := legacy_library_of(library)):
+            # It looks for the stand-in only if it has a name that CANN gives to tiling libraries.
+            folder = f"{posixpath.dirname(name)}/{operator}"
+            name = f"{folder}/{library.name}"
+            self.contents.add(f"{folder}/{stand_in.name}", stand_in)
         self.contents.add(name, library)
         self._members.setdefault(index, []).append(name)
         return _TOP / name

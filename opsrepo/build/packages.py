@@ -11,6 +11,7 @@ from opsrepo.build.context import BuildContext
 from opsrepo.build.failures import Failures
 from opsrepo.build.graph import GraphBuild
 from opsrepo.build.jit import scan_step, scanned_sources
+from opsrepo.build.legacy_library import add_legacy_library
 from opsrepo.build.operator import OperatorBuild
 from opsrepo.build.package_contents import PackageTree
 from opsrepo.build.project_library import write_project_library
@@ -181,6 +182,7 @@ class PackageBuild:
             tree.contents.add(f"{tree.layout.proto_headers}/{PROTOTYPES}", all_prototypes([api.build for api in apis]))
         library = self._work_dir / os.path.basename(tree.layout.api_library)
         link_api_library(compiler, [each for api in apis for each in api.objects], library)
+        add_legacy_library(compiler, library)
         tree.add_api(apis, library)
         tree.add_host_indexes(compiler, self._work_dir)
         tree.add_descriptions()

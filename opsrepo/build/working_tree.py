@@ -11,8 +11,9 @@ from opsrepo.build.context import BuildContext
 from opsrepo.build.dsl import operator_build
 from opsrepo.build.examples import Linkage, example_step, executable_of
 from opsrepo.build.graph import GraphBuild, graph_steps
+from opsrepo.build.lean_libraries import finish_library, first_steps
 from opsrepo.build.on_demand import OnDemand
-from opsrepo.build.operator import OperatorBuild
+from opsrepo.build.operator import Kind, OperatorBuild
 from opsrepo.build.runner import Progress, run_steps
 from opsrepo.build.step import Step
 from opsrepo.model.errors import OpsrepoError, first_cause
@@ -56,17 +57,23 @@ def _header_owners(builds: Sequence[OperatorBuild], sources: Sequence[Path]) -> 
     return [AclnnBuild(OperatorBuild(context, owner)) for owner in dict.fromkeys(owners) if owner]
 
 
-def _launched_elsewhere(apis: Sequence[AclnnBuild], progress: Progress | None) -> list[OperatorBuild]:
-    """Builds the host code of the other operators that the code may launch. Few runs launch them all, so one that does
-    not build is left out, and fails only when it is launched."""
+def _host_kinds(apis: Sequence[AclnnBuild]) -> list[Kind]:
+    return ["tiling", "inference"] if any(api.infers_shapes for api in apis) else ["tiling"]
+
+
+def _launched_elsewhere(
+    apis: Sequence[AclnnBuild], kinds: Sequence[Kind], progress: Progress | None
+) -> list[OperatorBuild]:
+    """The other operators that the code may launch, with their libraries of these kinds. Few runs launch them all, so
+    one that does not build is left out, and fails only when it is launched."""
     context, built = apis[0].build.context, []
-    present, infers = [api.build.operator for api in apis], any(api.infers_shapes for api in apis)
+    present = [api.build.operator for api in apis]
     for operator in dict.fromkeys(each for api in apis for each in api.borrowed.kernels if each not in present):
         try:
             (build,) = define(context, [operator], progress)
             if build.definitions():
-                steps = [build.define_step(), *build.tiling_steps(), *(build.inference_steps() if infers else ())]
-                run_steps(context, steps, progress)
+                if kinds:
+                    run_steps(context, _host_steps([build], kinds), progress)
                 built.append(build)
         except OpsrepoError as error:
             cause = first_cause(error)
@@ -76,18 +83,25 @@ def _launched_elsewhere(apis: Sequence[AclnnBuild], progress: Progress | None) -
 
 def eager_steps(builds: Sequence[OperatorBuild], sources: Sequence[Path]) -> tuple[list[Step], Linkage]:
     """For the examples of the first operator. The others are its dependencies. Kernels are left out."""
-    own, *dependencies = apis = _apis(builds, sources)
+    apis = _apis(builds, sources)
+    steps, linkage = _program_steps(apis, sources)
+    return [*steps, *_host_steps(builds, _host_kinds(apis))], linkage
+
+
+def _host_steps(builds: Sequence[OperatorBuild], kinds: Sequence[Kind]) -> list[Step]:
+    libraries = (step for build in builds for kind in kinds for step in build.library_steps(kind))
+    return [*(build.define_step() for build in builds), *libraries]
+
+
+def _program_steps(apis: Sequence[AclnnBuild], sources: Sequence[Path]) -> tuple[list[Step], Linkage]:
+    (own, *dependencies), builds = apis, [api.build for api in apis]
     shipping = _header_owners(builds, sources)
     waited_for = [step for api in shipping for step in api.header_steps()]
     folders = [api.include_dir for api in (*apis, *shipping)]
     linkage = Linkage("eager", folders, [own.library], after=[step.name for step in waited_for])
     steps = [*(step for api in apis for step in api.steps()), *waited_for]
     steps += [own.library_step(dependencies), *(example_step(own.build, source, linkage) for source in sources)]
-    for build in builds:
-        steps += [build.define_step(), *build.tiling_steps()]
-    if any(api.infers_shapes for api in apis):
-        steps += [step for build in builds for step in build.inference_steps()]
-    return steps, linkage
+    return [*steps, *(build.define_step() for build in builds)], linkage
 
 
 def build_eager_examples(
@@ -104,10 +118,19 @@ def build_eager_examples(
     if not graph:
         own.require_configured()
     others = [build for build in dependencies if build.definitions()]
-    steps, linkage = eager_steps([own, *others], sources)
-    others += _launched_elsewhere(_apis([own, *others], sources), progress)
-    kernels = OnDemand([own, *others], sources, progress)
+    apis = _apis([own, *others], sources)
+    (steps, linkage), kinds = _program_steps(apis, sources), _host_kinds(apis)
+    if all_columns:
+        steps += _host_steps([own, *others], kinds)
+    others += _launched_elsewhere(apis, kinds if all_columns else (), progress)
+    kernels, lean = OnDemand([own, *others], sources, progress), () if all_columns else kinds
+    for kind in lean:
+        steps += first_steps(own, kind)
+        for build in others:
+            kernels.defer(build, kind)
     run_steps(context, [*steps, *kernels.steps(all_columns), *graph_steps([graph] if graph else [])], progress)
+    for kind in lean:
+        finish_library(own, kind, progress)
     return BuiltExamples(
         {source: executable_of(own, source, linkage) for source in sources},
         [(graph or own).write_manifest(), *(build.write_manifest() for build in others)],

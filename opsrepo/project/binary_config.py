@@ -3,17 +3,20 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from opsrepo.files import line_matching, read_text
-from opsrepo.model.definition import OperatorDefinition
+from opsrepo.model.definition import OperatorDefinition, Parameter
 from opsrepo.model.dtype import DTYPE_BY_NAME
 from opsrepo.model.finding import Finding
 from opsrepo.model.soc import Soc
 
 _Dtypes = dict[int, str]
 """What one binary accepts, by the parameter's place among inputs and outputs. One that is absent takes anything."""
+_NZ = "FRACTAL_NZ"
 _MALFORMED = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
 
 
@@ -52,6 +55,35 @@ def places_of_any_format(folder: Path, soc: Soc, definition: OperatorDefinition)
             tensors = (each for binary in _listed(config, definition) or () for each in _tensors(binary, definition))
             places.update(place for place, tensor in tensors if str(tensor.get("format")).strip().upper() == "ND")
     return tuple(at for at, each in enumerate(definition.parameters) if at in places and set(each.formats) != {"ND"})
+
+
+def with_listed_columns(folder: Path, soc: Soc, definition: OperatorDefinition) -> OperatorDefinition:
+    """With the listed kernels that take FRACTAL_NZ where the definition has only ND. A level-0 launch finds them."""
+    for config in binary_configs(folder, soc):
+        with suppress(*_MALFORMED):  # The kernel's build warns of it.
+            for binary in _listed(config, definition) or ():
+                definition = _with_column_of(binary, definition)
+    return definition
+
+
+def _with_column_of(binary: Any, definition: OperatorDefinition) -> OperatorDefinition:
+    places = {at for at, tensor in _tensors(binary, definition) if str(tensor.get("format")).strip().upper() == _NZ}
+    if not places or max(places) >= len(definition.parameters):
+        return definition
+    dtypes = _dtypes_of(binary, definition)
+    columns = [column for column in range(definition.column_count) if _serves(dtypes, definition, column)]
+    if not columns or any(all(definition.parameters[at].formats[each] != "ND" for at in places) for each in columns):
+        return definition
+
+    def extended(at: int, each: Parameter) -> Parameter:
+        like = slice(columns[0], columns[0] + 1)
+        formats = each.formats + ((_NZ,) if at in places else each.formats[like])
+        patterns = each.initial_patterns + each.initial_patterns[like]
+        return replace(each, dtypes=each.dtypes + each.dtypes[like], formats=formats, initial_patterns=patterns)
+
+    parameters, inputs = tuple(map(extended, count(), definition.parameters)), len(definition.inputs)
+    binaries = definition.binary_columns and (*definition.binary_columns, definition.column_count)
+    return replace(definition, inputs=parameters[:inputs], outputs=parameters[inputs:], binary_columns=binaries)
 
 
 def _listed(config: Path, definition: OperatorDefinition) -> list[Any] | None:

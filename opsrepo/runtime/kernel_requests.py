@@ -22,7 +22,8 @@ def request_kernel(address: str, library: Path) -> None:
         connection.shutdown(socket.SHUT_WR)
         if connection.recv(len(_READY)) == _READY:
             return
-    raise CallError(Status.FIND_KERNEL_ERROR, f"the kernel {library.stem} could not be built.")
+    what = f"{library.parent.name}'s {library.name}" if library.suffix == ".so" else f"the kernel {library.stem}"
+    raise CallError(Status.FIND_KERNEL_ERROR, f"{what} could not be built.")
 
 
 @contextlib.contextmanager

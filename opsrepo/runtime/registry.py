@@ -66,7 +66,11 @@ class LoadedOperator:
         return self.library(HostLibrary, self.entry.inference_library)
 
     def library(self, kind: type[Library], path: Path | None) -> Library | None:
-        return cast(Library, self._open_library(kind, self._checked(path))) if path else None
+        if path is None:
+            return None
+        if self._fetch and path not in self._sound:
+            self._fetch(path)
+        return cast(Library, self._open_library(kind, self._checked(path)))
 
     def _checked(self, path: Path, is_library: bool = True) -> Path:
         if self._files and path not in self._sound:

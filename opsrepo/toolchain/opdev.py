@@ -11,6 +11,7 @@ from opsrepo.toolchain.acl import ACL, ACL_INCLUDE
 from opsrepo.toolchain.compiler import Argument, Compiled, Compiler
 from opsrepo.toolchain.host import HOST_INCLUDE_DIRS, repository_flags
 from opsrepo.toolchain.parts import BASE_INCLUDE, SDK, Part, compile_sdk_sources
+from opsrepo.toolchain.symbols import linked_symbols
 
 _INCLUDE = SDK / "opdev" / "include"
 _SOURCES = SDK / "opdev" / "src"
@@ -74,7 +75,7 @@ def compile_api_source(
 
 def weaken(compiler: Compiler, original: Path, output: Path) -> None:
     """Copies an object, so that the copy's definitions yield to others of the same name."""
-    options = [f"--weaken-symbol={name}" for name in sorted(_symbols(compiler, [original], "--defined-only"))]
+    options = [f"--weaken-symbol={name}" for name in sorted(linked_symbols(compiler, [original], "--defined-only"))]
     with tempfile.TemporaryDirectory(prefix="opsrepo-weak-") as folder:
         write_file(Path(folder, "options"), "\n".join(options))
         compiler.run(["objcopy", f"@{folder}/options", original, Path(folder, "copy.o")], f"cannot copy {original}")
@@ -89,12 +90,12 @@ def support_objects(compiler: Compiler, objects: Sequence[Path], work_dir: Path)
     """What must be linked with these: the opdev classes, and a way to each built-in function that they call."""
     if not objects:
         return []
-    missing = _symbols(compiler, objects, "--undefined-only")
+    missing = linked_symbols(compiler, objects, "--undefined-only")
     if not any(map(_NEEDS_SUPPORT.match, missing)):
         return []
     support = class_objects(compiler)
     called = sorted(
-        name for name in missing - _symbols(compiler, objects, "--defined-only") if name.startswith(_LEVEL0)
+        name for name in missing - linked_symbols(compiler, objects, "--defined-only") if name.startswith(_LEVEL0)
     )
     if not called:
         return support
@@ -113,8 +114,3 @@ def link_api_library(compiler: Compiler, objects: Sequence[Path], output: Path) 
     with tempfile.TemporaryDirectory(prefix="opsrepo-link-") as work_dir:
         support = support_objects(compiler, objects, Path(work_dir))
         compiler.link([*objects, *support, *flags, *libraries], output)
-
-
-def _symbols(compiler: Compiler, objects: Sequence[Path], which: str) -> set[str]:
-    listing = compiler.run(["nm", "--portability", "--extern-only", which, *objects], "cannot list symbols")
-    return {line.partition(" ")[0] for line in listing.splitlines() if not line.endswith(":")}

@@ -1,4 +1,4 @@
-"""Lets several copies of the same code lie in one library."""
+"""Lists symbols, and lets several copies of the same code lie in one library."""
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -10,6 +10,11 @@ from opsrepo.toolchain.compiler import Compiler
 def symbols_of(compiler: Compiler, compiled: Path, option: str) -> set[str]:
     listing = compiler.run(["nm", "--portability", option, compiled], f"cannot read {compiled}")
     return {line.split()[0] for line in listing.splitlines()}
+
+
+def linked_symbols(compiler: Compiler, objects: Sequence[Path], which: str) -> set[str]:
+    listing = compiler.run(["nm", "--portability", "--extern-only", which, *objects], "cannot list symbols")
+    return {line.partition(" ")[0] for line in listing.splitlines() if not line.endswith(":")}
 
 
 def make_private(

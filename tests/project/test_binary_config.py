@@ -2,7 +2,8 @@ import json
 
 from opsrepo.model.definition import OperatorDefinition, Parameter
 from opsrepo.model.dtype import DTYPE_BY_NAME
-from opsrepo.project.binary_config import unlisted_columns
+from opsrepo.model.soc import DEFAULT_SOC
+from opsrepo.project.binary_config import unlisted_columns, with_listed_columns
 
 DTYPES = tuple(DTYPE_BY_NAME[name] for name in ("float32", "float16", "int32"))
 X, Y = (Parameter(name, "required", DTYPES, ("ND",) * 3) for name in "xy")
@@ -30,3 +31,14 @@ def test_a_file_that_may_cover_every_column_is_silent(tmp_path):
 def test_a_damaged_file_is_a_warning(tmp_path):
     (tmp_path / "twice_binary.json").write_text("[")
     assert "expected a JSON object" in unlisted_columns(tmp_path / "twice_binary.json", TWICE).message
+
+
+def test_a_listed_kernel_for_fractals_becomes_a_column(tmp_path):
+    half = {"dtype": "float16", "format": "ND"}
+    inputs = [half, *[{**half, "format": "FRACTAL_NZ"}] * 2, {"dtype": "int8", "format": "FRACTAL_NZ"}]
+    listed = {"op_type": "Twice", "op_list": [{"inputs": [each], "outputs": [half]} for each in inputs]}
+    (folder := tmp_path / "op_host/config" / DEFAULT_SOC.name).mkdir(parents=True)
+    (folder / "twice_binary.json").write_text(json.dumps(listed))
+    extended = with_listed_columns(tmp_path, DEFAULT_SOC, TWICE)
+    assert extended.column_count == 4
+    assert extended.describe_column(3) == "x=float16/FRACTAL_NZ, y=float16"

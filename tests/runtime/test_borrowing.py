@@ -36,6 +36,10 @@ aclnnStatus aclnnProbe(void* workspace, uint64_t size, aclOpExecutor* executor, 
     return CommonOpExecutorRun(workspace, size, executor, stream);
 }}
 """
+ANY_POINTER = """
+static bool IsNullptr(const aclTensor* tensor, const char*) { return !tensor; }
+bool Lacks(aclTensor* x, uint64_t* size) { return IsNullptr(x, "x") || IsNullptr(size, "size"); }
+"""
 
 
 def helper(factor):
@@ -120,7 +124,7 @@ def test_a_repositorys_own_copy_of_a_precompiled_header_wins(tmp_path, compiler)
     write_tree(tmp_path, {"inc/opdev/platform.h": "#pragma once\nnamespace op { constexpr int OWN = 1; }\n"})
     write_tree(tmp_path, {"common/stub/op_api/aclnn_kernels/cast.h": "constexpr int DECLARED = 2;\n"})
     includes = '#include "opdev/make_op_executor.h"\n#include "aclnn_kernels/cast.h"\n'
-    (tmp_path / "a.cpp").write_text(includes + "vector<int> own{op::OWN, DECLARED};\n")
+    (tmp_path / "a.cpp").write_text(includes + "vector<int> own{op::OWN, DECLARED};\n" + ANY_POINTER)
     flags = opdev_flags(compiler, tmp_path, [tmp_path / "inc"])
     succeeded(run([*compiler.command, "-std=c++17", "-fsyntax-only", *flags, tmp_path / "a.cpp"]))
 
@@ -135,3 +139,28 @@ def test_a_launch_takes_the_formats_of_the_binary_list(tmp_path):
     listed = {"op_type": "SquaredDiff", "op_list": [{"inputs": [{"format": "ND"}] * 2, "outputs": [{"format": "ND"}]}]}
     write_tree(folder, {"op_host/config/ascend910b/squared_diff_binary.json": json.dumps(listed)})
     succeeded(opsrepo(root, "run_example", "squared_diff", "eager"))
+
+
+def test_a_run_compiles_only_the_host_code_of_dependencies_that_it_calls(tmp_path):
+    root = repository_with(tmp_path, "squared_diff")
+    folder, other = root / "ops/experimental/math/squared_diff", root / "ops/experimental/math/other"
+    sources = {
+        "called": "long Least(); namespace limits { long Cores() { return Least() + 1; } }",
+        "indirect": "long Least() { return 1; }",
+        "unused": "long Idle() { return 0; }",
+        "hidden": "#define DEFINE(a, b) long a##b() { return 3; }\nDEFINE(Dis, guised)",
+    }
+    write_tree(other, {"CMakeLists.txt": LISTS, **{f"op_host/{name}_tiling.cpp": t for name, t in sources.items()}})
+    replace_once(folder / "CMakeLists.txt", "ACLNNTYPE", "DEPENDENCIES other ACLNNTYPE")
+    tiling = folder / "op_host/squared_diff_tiling.cpp"
+    replace_once(tiling, "namespace optiling {", "namespace limits { long Cores(); }\nnamespace optiling {")
+    replace_once(tiling, "std::min(tiles, cores)", "std::min({tiles, cores, limits::Cores()})")
+
+    def compiled():
+        succeeded(opsrepo(root, "run_example", "squared_diff", "eager"))
+        return {each.name.partition("_")[0] for each in (root / "build").glob("**/other/**/*_tiling.cpp.o")}
+
+    assert compiled() == {"called", "indirect"}
+    replace_once(tiling, "namespace limits {", "long Disguised(); namespace limits {")
+    replace_once(tiling, "limits::Cores()}", "Disguised()}")
+    assert compiled() == set(sources)

@@ -228,6 +228,8 @@ def test_packages(built, tmp_path):
         opsrepo(built.root, "run_example", "squared_diff", "eager", "cust", "--example_name=probe", **home)
     )
     assert CHAIN in done.stdout
+    (stand_in,) = home["OPSREPO_HOME"].rglob("libophost_comm_legacy.so")
+    assert stand_in.with_name("libcust_opmaster_rt2.0.so").is_file(), "where CoresFromCommon looks for it"
     assert "built-in, in NumPy: Transpose, CopyToNpu, BroadcastTo, Muls" in done.stdout
 
     command = "run_example", "squared_diff", "eager", "cust", "--example_name=probe"

@@ -39,4 +39,14 @@
 using std::bitset;
 using std::string;
 
+// The toolkit's check takes any pointer, and its header wins over a repository's older copy that takes only some.
+// Every other overload is a better match than this one.
+inline bool IsNullptr(const volatile void* argument, const char* name)
+{
+    if (argument == nullptr) {
+        OP_LOGE(ACLNN_ERR_PARAM_NULLPTR, "%s is null.", name);
+    }
+    return argument == nullptr;
+}
+
 #endif
