@@ -24,7 +24,7 @@ from opsrepo.verify.case_files.listed import (
     read_format,
     read_shape,
 )
-from opsrepo.verify.cases.reference import function_in, load_module
+from opsrepo.verify.cases.user_code import function_in, load_module
 from opsrepo.verify.cases.values import DISTRIBUTIONS, Values
 from opsrepo.verify.literals import LiteralError, read_literal
 

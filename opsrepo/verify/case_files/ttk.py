@@ -42,6 +42,8 @@ _OLDER_NAMES = {
 }
 _YES = ("", "true", "1", "1.0", "yes", "y", "on", "是", "真")
 _NO = ("false", "0", "0.0", "no", "n", "off", "否", "假")
+_UNSTATED_ATOL = 1e-8
+"""ttk's default for the column, which its generators write into every row. Its usual comparison ignores it."""
 _LINES_BEFORE_HEADER = 50
 _LAST_LINE = "# the end"
 """Added to a file. Inside a cell, it shows that an open quote has swallowed the rows after it."""
@@ -187,6 +189,7 @@ class _Row:
             # A spreadsheet's decimal comma.
             self._cells = {**self._cells, "absolute_precision": text.replace(",", ".")}
         absolute = self._read("absolute_precision", lambda value: list(map(_tolerance, as_list(value))))
+        absolute = [None if each == _UNSTATED_ATOL else each for each in absolute]
         pairs = self._read("precision_tolerances", _pairs)
         return [
             ListedTolerance(rtol, _at(absolute, index, None), outliers or 0)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from opsrepo.api.arrays import Array
+from opsrepo.api.arrays import Array, is_complex
 from opsrepo.verify.cases import bias
 
 SHOWN_ELEMENTS = 4
@@ -42,6 +42,7 @@ DEFAULT_TOLERANCES: Mapping[str, Tolerance] = {
     "float16": Tolerance(2e-3, 1e-3, follows_data=True),
     "bfloat16": Tolerance(1.6e-2, 8e-3, follows_data=True),
     "float32": Tolerance(1e-4, 1e-5, follows_data=True),
+    "complex32": Tolerance(2e-3, 1e-3, follows_data=True),
     "complex64": Tolerance(1e-4, 1e-5, follows_data=True),
     "float64": Tolerance(1e-9, 1e-10, follows_data=True),
     "complex128": Tolerance(1e-9, 1e-10, follows_data=True),
@@ -171,7 +172,7 @@ def errors(actual: Array, expected: Array, tolerance: Tolerance) -> tuple[Array,
             distance = np.maximum(ours, theirs) - np.minimum(ours, theirs)
             error, theirs = distance.view(f"u{distance.itemsize}").astype(np.float64), theirs.astype(np.float64)
         else:
-            wide = np.complex128 if actual.dtype.kind == "c" else np.float64
+            wide = np.complex128 if is_complex(actual.dtype) else np.float64
             ours, theirs = actual.astype(wide), expected.astype(wide)
             error = np.abs(ours - theirs)
             if not (finite := np.isfinite(error)).all():
