@@ -6,7 +6,9 @@ from typing import Any
 
 from opsrepo.api.built import Arrays
 from opsrepo.runtime.direct_call import OperatorCall
-from opsrepo.verify.cases.reference import Reference, Subject, function_in, load_module, split_reference
+from opsrepo.verify.cases.calling import Subject
+from opsrepo.verify.cases.reference import Reference, split_reference
+from opsrepo.verify.cases.user_code import function_in, load_module
 
 
 class Expectation(Reference):

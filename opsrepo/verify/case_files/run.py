@@ -24,10 +24,10 @@ from opsrepo.verify.case_files.listed import ListedCase
 from opsrepo.verify.case_files.msopst import read_msopst
 from opsrepo.verify.case_files.ttk import read_ttk
 from opsrepo.verify.cases.compare import Tolerances
-from opsrepo.verify.cases.reference import Reference, ReferenceFault, find_reference
+from opsrepo.verify.cases.reference import Reference, find_reference, matching_formula
 from opsrepo.verify.cases.result import CaseResult, Status
 from opsrepo.verify.cases.trial import MEMORY_LIMIT, Judge
-from opsrepo.verify.formulas import matching
+from opsrepo.verify.cases.user_code import ReferenceFault
 from opsrepo.verify.reports.report import Report, kernel_place, key_coverage
 from opsrepo.verify.search.spelling import column_text
 
@@ -208,9 +208,6 @@ class CaseRunner:
         return reference
 
     def _namesake(self) -> Reference | None:
-        """Cases for DSL operators name no reference, since the real msopst takes TensorFlow's operator of that type."""
-        definition = self._operator.definition
-        name = self._operator.source.is_dsl and not self._options.reference and matching.name_for(definition.type)
-        return (
-            find_reference(self._operator, f"library:{name}") if name and matching.form_for(name, definition) else None
-        )
+        """The real tools have references of their own: ttk for common operators, and msopst for those in the DSL."""
+        is_due = self._operator.source.is_dsl or self._path.suffix.lower() != ".json"
+        return matching_formula(self._operator.definition) if is_due and not self._options.reference else None

@@ -1,5 +1,6 @@
 """Reads a run's case files, and picks out the cases of one shard."""
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -45,6 +46,22 @@ def share_out(
         start += share.size
     work = [[share.path.name, share.folder, *(case.name for case in share.cases)] for share in every]
     return shares, shard and shard.of([soc.name, seed, *work])
+
+
+def thinned(
+    cases: Sequence[ListedCase], soc: Soc, most_elements: int | None, most_cases: int | None
+) -> list[ListedCase]:
+    """With those beyond the limits marked as skipped. The ones that stay are spread evenly over the file."""
+    kept = list(cases)
+    for at, case in enumerate(cases):
+        shapes = (tensor.shape or () for members in (*case.inputs, *case.outputs) for tensor in members)
+        if most_elements and not case.skipped and max(map(math.prod, shapes), default=0) > most_elements:
+            kept[at] = replace(case, skipped="a tensor is larger than --max-elements")
+    runnable = [at for at, case in enumerate(kept) if not case.skipped and soc in case.socs]
+    if most_cases and len(runnable) > most_cases:
+        for at in set(runnable) - {runnable[step * len(runnable) // most_cases] for step in range(most_cases)}:
+            kept[at] = replace(kept[at], skipped="it is beyond --max-cases")
+    return kept
 
 
 def _read(path: Path, folder: str | None, seed: int) -> Share:

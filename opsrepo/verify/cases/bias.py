@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from opsrepo.api.arrays import Array
+from opsrepo.api.arrays import Array, is_complex
 from opsrepo.model.finding import Finding
 
 KIND = "one-sided"
@@ -27,7 +27,7 @@ class Lean(NamedTuple):
 
 def lean(actual: Array, expected: Array) -> Lean | None:
     """None if there are too few errors to tell."""
-    if actual.dtype.kind in "bc":
+    if actual.dtype.kind == "b" or is_complex(actual.dtype):
         return None
     step = max(actual.size // _SAMPLED, 1) | 1
     with np.errstate(all="ignore"):

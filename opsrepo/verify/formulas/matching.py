@@ -12,7 +12,7 @@ from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.errors import UsageError, did_you_mean
 from opsrepo.model.names import folded, snake_case
 from opsrepo.runtime.direct_call import OperatorCall
-from opsrepo.verify.formulas import activations, elementwise, layouts, reductions  # noqa: F401
+from opsrepo.verify.formulas import activations, elementwise, layouts, products, reductions  # noqa: F401
 from opsrepo.verify.formulas.table import FORMULAS, Formula
 
 _VARIANT = re.compile(r"(_?v\d*|_custom|_d)$")
@@ -79,4 +79,6 @@ def keyword(attribute: str) -> str:
 
 
 def widened(array: Array) -> Array:
-    return array.astype({"f": np.float64, "V": np.float64, "c": np.complex128}.get(array.dtype.kind, array.dtype))
+    return array.astype(
+        {"f": np.float64, "V": np.float64, "c": np.complex128, "W": np.complex128}.get(array.dtype.kind, array.dtype)
+    )

@@ -10,7 +10,8 @@ from opsrepo.model.errors import UsageError
 from opsrepo.shapes.named import NamedShapes, Shape
 from opsrepo.shapes.reading import Entry, Kind, read_named
 from opsrepo.shapes.table import declared_in, entries_for
-from opsrepo.verify.cases.reference import GOLDEN_FILE, Reference
+from opsrepo.verify.cases.golden_file import GOLDEN_FILE
+from opsrepo.verify.cases.reference import Reference
 from opsrepo.verify.search import spelling
 
 Range = tuple[float, float]

@@ -1,20 +1,26 @@
 """Compares what an operator's kernels produced with what its reference makes of the same inputs."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from opsrepo.api.arrays import Array, numpy_type
+from opsrepo.api.built import Arrays
 from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.soc import Soc
-from opsrepo.model.tensor import Specs
+from opsrepo.model.tensor import Specs, TensorSpec
 from opsrepo.project.operator import Operator
+from opsrepo.runtime import fractals
+from opsrepo.runtime.direct_call import OperatorCall
 from opsrepo.runtime.recording import Contents, Recording
-from opsrepo.verify.cases.compare import Comparison, Tolerances, compare
-from opsrepo.verify.cases.reference import FormulaReference, Reference, ReferenceFault, find_reference, matching_formula
+from opsrepo.verify.cases.compare import Comparison, Tolerance, Tolerances, compare
+from opsrepo.verify.cases.reference import FormulaReference, Reference, find_reference, matching_formula
+from opsrepo.verify.cases.user_code import ReferenceFault
 from opsrepo.verify.survey.verdict import BROKEN_REFERENCE, Cause, Values
+
+_DIFFER = "values differ from the reference"
 
 
 @dataclass(frozen=True)
@@ -85,9 +91,19 @@ class Comparer:
         reference = self._reference(recording.op_type)
         given, produced = recording.contents()
         inputs, outputs = _arrays(call.inputs, given), _arrays(call.outputs, produced)
+        if all(fractals.strip_width(spec) for spec in _nz_specs(call)):
+            # As in `check`, a reference sees matrices, and padding is not compared.
+            inputs, outputs = _plain(call.inputs, inputs), _plain(call.outputs, outputs)
+            call = replace(call, plain_arrays=True)
         flat_inputs = [array.reshape(-1) for members in inputs for array in members]
         expected = reference.expected(subject, call, inputs, Path(example).stem)
-        comparisons = list(self._comparisons(reference, subject.definition, outputs, expected, flat_inputs))
+        ours, theirs = reference.rearranged(subject, outputs, expected)
+        if (objections := reference.objections(subject, ours, theirs)) is None:
+            comparisons = list(self._comparisons(reference, subject.definition, ours, theirs, flat_inputs))
+        else:
+            comparisons = [Comparison("", array.size, Tolerance()) for members in outputs for array in members]
+            if objections and self.mismatch is None:
+                self.mismatch = Cause("operator's fault", _DIFFER, f"{objections[0]} {_whose(reference)}", example)
         values = self.values
         values.references = list(dict.fromkeys([*values.references, reference.name]))
         values.launches += 1
@@ -99,14 +115,14 @@ class Comparer:
             lines = [f"{wrong} {_whose(reference)}"]
             lines += [f"{wrong.output}[{d.index}] is {d.actual}, expected {d.expected}" for d in wrong.first]
             lines += [f"tolerance: {wrong.tolerance}", f"launched with {_described(subject.definition, recording)}"]
-            self.mismatch = Cause("operator's fault", "values differ from the reference", "\n    ".join(lines), example)
+            self.mismatch = Cause("operator's fault", _DIFFER, "\n    ".join(lines), example)
 
     def _comparisons(
         self,
         reference: Reference,
         definition: OperatorDefinition,
-        outputs: list[list[Array]],
-        expected: list[list[Array]],
+        outputs: Arrays,
+        expected: Arrays,
         inputs: list[Array],
     ) -> Iterator[Comparison]:
         largest_input = max((array.size for array in inputs), default=1)
@@ -120,7 +136,7 @@ class Comparer:
                     summary = "the kernel's output shape differs from the reference"
                     self.mismatch = self.mismatch or Cause("operator's fault", summary, str(shapes))
                     continue
-                tolerance = self._tolerances.of(actual.dtype.name)
+                tolerance = self._tolerances.of(actual.dtype.name, reference.tolerance(actual.dtype.name))
                 comparison = compare(name, actual, wanted, tolerance, largest_input)
                 # Callers may describe an output by any shape of its size, so shapes count only if values differ.
                 layouts = {array.squeeze().shape for array in (actual, wanted) if array.squeeze().ndim > 1}
@@ -139,6 +155,14 @@ def _arrays(specs: Specs, contents: Contents) -> list[list[Array]]:
             shape = spec.shape if spec.storage_shape is None else spec.storage_shape
             arrays[-1].append(np.frombuffer(blob, dtype).reshape(shape))
     return arrays
+
+
+def _nz_specs(call: OperatorCall) -> list[TensorSpec]:
+    return [spec for members in (*call.inputs, *call.outputs) for spec in members if fractals.is_nz(spec.format)]
+
+
+def _plain(specs: Specs, arrays: list[list[Array]]) -> list[list[Array]]:
+    return [list(map(fractals.from_fractals, *pair)) for pair in zip(arrays, specs, strict=True)]
 
 
 def _whose(reference: Reference) -> str:
