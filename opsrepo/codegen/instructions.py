@@ -6,6 +6,7 @@ from pathlib import Path
 
 from opsrepo.codegen import c_api
 from opsrepo.codegen.high_level import shared_types_header
+from opsrepo.codegen.registers import register_headers
 from opsrepo.codegen.render import render
 from opsrepo.device.declarations import INTERNAL, Enum, in_c_api, instruction_set, is_for_ascend950
 from opsrepo.device.memory.spaces import CUBE_SPACES, SPACE_OF_POSITION
@@ -64,6 +65,7 @@ def instruction_headers(sdk_include: Path) -> dict[str, str]:
             marshalling=_marshalling,
         ),
         **c_api.spellings(),
+        **register_headers(),
     }
 
 

@@ -21,6 +21,9 @@ _CHIP_ONLY = "cube_others set_spr sync vec_cmp vec_others"
 _COMMON = """base/sys_constants base/sys_macros common_types debug/asc_assert debug/asc_dump debug/asc_time
     std/algorithm std/cmath std/tuple std/type_traits std/utility"""
 
+_REGISTERS = """addrreg common copy datacopy gather_mask histograms maskreg membar pack struct vec_arange vec_binary
+    vec_binary_scalar vec_cmpsel vec_duplicate vec_fused vec_reduce vec_ternary_scalar vec_unary vec_vconv"""
+
 _LATER_APIS = {
     "math": """bitwise_and bitwise_not bitwise_or bitwise_xor fma hypot is_finite is_inf is_nan logical_and logical_ands
         logical_not logical_or logical_ors logical_xor philox rint sincos where""",
@@ -59,6 +62,7 @@ def write_kernel_spellings(include_dir: Path) -> None:
             *_under(["", "basic_api", "interface"], _public()),
             *_under(["", "impl", "impl/basic_api"], _internal()),
             *_under(chip_folders, per_chip),
+            *_under(["", "basic_api"], _registers()),
             *_under(["utils"], _COMMON.split()),
             *_under(["lib", "adv_api"], _high_level()),
             *_under(["last/lib", "last/adv_api"], ["utils/types"]),
@@ -91,6 +95,11 @@ def _public() -> list[str]:
         "core_mng/roc/kernel_operator_group_barrier_intf",
         "op_frame/elemwise_frame",
     ]
+
+
+def _registers() -> list[str]:
+    parts = ["intf", "utils", *(f"{name}_intf" for name in _REGISTERS.split())]
+    return [f"{stem}_{part}" for stem in ("reg_compute/kernel_reg_compute", "micro_api/kernel_micro") for part in parts]
 
 
 def _internal() -> list[str]:

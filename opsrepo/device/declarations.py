@@ -175,16 +175,16 @@ def in_c_api(declaration: object) -> bool:
 
 
 def is_for_ascend950(declaration: Instruction | Enum | Struct | Verbatim) -> bool:
-    """Kernels for the other SoCs do not see what isa/ascend950 declares."""
-    return declaration.family.startswith("ascend950.")
+    """Kernels for the other SoCs do not see what isa/ascend950 and isa/reg declare."""
+    return declaration.family.startswith(("ascend950.", "reg."))
 
 
 def _import_families(c_api: bool) -> None:
     package = importlib.import_module("opsrepo.device.isa")
     modules = pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
     for module in sorted(modules, key=lambda module: ".ascend950." in module.name):
-        # Of Matmul's modules, one declares and imports what it needs.
-        if (".c_api." in module.name) == c_api and not re.search(r"\.matmul\.(?!calls$)", module.name):
+        # Of Matmul's modules and the registers', one declares and imports what it needs.
+        if (".c_api." in module.name) == c_api and not re.search(r"\.(matmul|reg)\.(?!calls$)", module.name):
             importlib.import_module(module.name)
 
 
@@ -254,15 +254,19 @@ def enum(
     name: str, enumerators: str, *, namespace: str = "AscendC", scoped: bool = True, base: str = "uint8_t"
 ) -> Enum:
     """Declares `enum class name {A, B=4, C}` from "A B=4 C". Planners receive an enumerator as its name."""
+    declared = Enum(name, enumerated(enumerators), namespace, scoped, base)
+    _SET.declarations.append(declared)
+    return declared
+
+
+def enumerated(enumerators: str) -> dict[str, int]:
     values: dict[str, int] = {}
     value = -1
     for word in enumerators.split():
         enumerator, _, given = word.partition("=")
         value = value + 1 if not given else values[given] if given in values else int(given, 0)
         values[enumerator] = value
-    declared = Enum(name, values, namespace, scoped, base)
-    _SET.declarations.append(declared)
-    return declared
+    return values
 
 
 def struct(

@@ -29,6 +29,7 @@ _WITHOUT_CHECKER = (
     "host-code",
     "matmul-tiling",
     "matmul-use",
+    "register-use",
 )
 
 

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import ml_dtypes
 import numpy as np
@@ -91,6 +91,18 @@ class GlobalTensor(NamedTuple):
 
 
 Tensor = LocalTensor | GlobalTensor
+
+
+class KernelMemory(Protocol):
+    """The memory of the kernel's own code, for an argument that is too long for a record."""
+
+    def read(self, address: int, nbytes: int) -> bytes: ...
+
+    def text(self, pointer: int) -> str: ...
+
+    def site(self, file: int, line: int) -> Site: ...
+
+    def dtype(self, word: int) -> np.dtype[Any]: ...
 
 
 @dataclass(frozen=True)

@@ -19,13 +19,14 @@ KERNEL_INCLUDE = SDK / "kernel" / "include"
 LOG_COPIES = "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset"
 """Has the linker send these to sdk/kernel/src/pointers.cpp."""
 
-_SOURCES = [SDK / "kernel" / "src" / name for name in ("prebuilt.cpp", "pointers.cpp", "atomics.cpp")]
+_SOURCES = [SDK / "kernel" / "src" / name for name in ("prebuilt.cpp", "pointers.cpp", "atomics.cpp", "tape.cpp")]
 _ARCHIVE = "libopsrepo_kernel.a"
 _DECLARATIONS = (
     PACKAGE / "device",
     PACKAGE / "model",
     PACKAGE / "codegen" / "instructions.py",
     PACKAGE / "codegen" / "c_api.py",
+    PACKAGE / "codegen" / "registers.py",
     PACKAGE / "codegen" / "templates" / "instructions",
     PACKAGE / "codegen" / "high_level.py",
     PACKAGE / "codegen" / "templates" / "high_level",

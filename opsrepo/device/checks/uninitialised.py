@@ -75,7 +75,7 @@ class Uninitialised(Checker):
 
     @classmethod
     def is_wanted(cls, options: DeviceOptions) -> bool:
-        return options.wants(cls.kind) or options.wants("ub-bounds")
+        return any(map(options.wants, (cls.kind, "ub-bounds", "register-use")))
 
     def __init__(self, context: LaunchContext) -> None:
         super().__init__(context)
@@ -199,6 +199,8 @@ class Uninitialised(Checker):
 
     def _load(self, plan: Plan, access: Access, trust_poison: bool = True) -> Marks:
         """Fresh bytes come back marked with this instruction, which is the first to read them."""
+        if access.doubt:
+            return np.full(access.nbytes, self._number(_Origin(access.site, *access.doubt)), np.uint8)
         if access.is_local:
             marks = gather(access, self._marks[access.start :])
         elif self._is_defined(access):

@@ -52,6 +52,7 @@ class State(ctypes.Structure):
         ("log_pointer", c_uint64),
         ("pointed_at", c_uint64),
         ("is_cube_core", c_uint64),
+        ("launch_number", c_uint64),
         ("ub_bytes", c_uint64),
         ("expected", c_uint64),
         ("stop", c_uint64),

@@ -25,6 +25,7 @@ _OWN_DTYPES = {
     (DTYPE_BY_NAME["float4_e1m2"].code, 4): FLOAT4_E1M2,
     (DTYPE_BY_NAME["int4"].code, 8): INT4_PAIR,
 }
+_KERNEL_MEMORY = 16
 _LOW = 0xFFFF_FFFF
 _BY_ADDRESS = 0xFFFF_FFFF
 """In place of a line: the instruction was called through a pointer, and its file is a return address."""
@@ -57,12 +58,20 @@ class Decoder:
             self._texts[pointer] = os.fsdecode(self._harness.read_text(pointer))
         return self._texts[pointer]
 
+    def read(self, address: int, nbytes: int) -> bytes:
+        return self._harness.read(address, nbytes)
+
+    def site(self, file: int, line: int) -> Site:
+        return self.caller(file) if line == _BY_ADDRESS else Site(self.text(file), line)
+
+    def dtype(self, word: int) -> np.dtype[Any]:
+        return _dtype(word >> 8 & 0xFF, word >> 48)
+
     def decode(self, record: bytes) -> Decoded:
         words = iter(memoryview(record).cast("Q").tolist())
         values = zip(words, words, words, strict=False)
         descriptor, file, line = next(values)
-        site = self.caller(file) if line == _BY_ADDRESS else Site(self.text(file), line)
-        decoded = Decoded(self.text(descriptor), site)
+        decoded = Decoded(self.text(descriptor), self.site(file, line))
         _, template_names, names = parse_descriptor(decoded.descriptor)
         decoded.arguments = {name: self._value(name, values, decoded) for name in template_names + names}
         return decoded
@@ -77,6 +86,8 @@ class Decoder:
         if kind == _STRUCT:
             fields = parse_descriptor(self.text(first))[2]
             return SimpleNamespace(**{field: self._value(field, values, decoded) for field in fields})
+        if kind == _KERNEL_MEMORY:
+            return self
         if kind == _TEXT:
             return self._harness.read_text(first).decode("utf-8", "replace") if first else "(null)"
 

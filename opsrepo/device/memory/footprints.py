@@ -24,11 +24,11 @@ def scalar_name(access: Access) -> str:
 
 def describe(instruction: str, access: Access) -> str:
     """Such as "DataCopy's dst", or "GetValue"."""
-    return scalar_name(access) if access.is_scalar else f"{instruction}'s {access.tensor.name}"
+    return scalar_name(access) if access.is_scalar else f"{access.instruction or instruction}'s {access.tensor.name}"
 
 
 def actor(instruction: str, access: Access) -> str:
-    return scalar_name(access) if access.is_scalar else instruction
+    return scalar_name(access) if access.is_scalar else access.instruction or instruction
 
 
 def verb(access: Access) -> str:

@@ -7,7 +7,7 @@ import enum
 
 from opsrepo.model.soc import KIB, MIB, Soc
 
-DATA_REGISTERS = ("sum", "extreme", "compare", "count")
+DATA_REGISTERS = ("sum", "extreme", "compare", "count", "vector")
 """Where instructions leave results for later ones."""
 REGISTER_BYTES = 16
 

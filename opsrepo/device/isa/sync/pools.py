@@ -20,6 +20,9 @@ MAX_BUFFERS = 64
 MAX_POOL_BUFFERS = 16
 _POSITION_CODES = {name: code for code, name in POSITIONS.items()}
 
+LAYOUT = "layout"
+"""The register that holds `Core.layout`, for plans that depend on where the buffers lie."""
+
 
 def space_for(position: str, soc: Soc) -> Space:
     """Where buffers at this position lie."""
@@ -131,7 +134,7 @@ def place_buffer(core: Core, pool: Pool, position: str, start: int, end: int, qu
     buffer.state = "free" if queued else "held"
     buffer.reply = (start | (end - start) << 32, buffer.id | _POSITION_CODES[position] << 16)
     core.buffers[buffer.id] = buffer
-    core.layout = hash((core.layout, buffer.reply))
+    core.layout = core.registers[LAYOUT] = hash((core.layout, buffer.reply))
     pool.buffers.append(buffer)
     core.context.notify("buffer_added", core, buffer)
     return buffer
@@ -191,7 +194,7 @@ def drop_buffers(core: Core, pool: Pool, buffers: list[Buffer]) -> None:
         core.context.notify("buffer_dropped", core, buffer)
         del core.buffers[buffer.id]
         pool.buffers.remove(buffer)
-    core.layout = hash(tuple(buffer.reply for buffer in core.buffers.values()))
+    core.layout = core.registers[LAYOUT] = hash(tuple(buffer.reply for buffer in core.buffers.values()))
 
 
 @internal_bookkeeping("void ResetPool(uint32_t pool, bool barrier, bool destroy)")

@@ -310,9 +310,6 @@ OpsrepoLink* opsrepo_open()
     char* ub = reserved + (span - reinterpret_cast<uint64_t>(reserved) % span);
     if (mprotect(ub, WINDOW_BYTES, PROT_READ | PROT_WRITE)) return nullptr;
     state.link.ub = reinterpret_cast<uint8_t*>(ub);
-    state.link.issue = Issue;
-    state.link.log_scalar = LogScalar;
-    state.link.log_pointer = LogPointer;
     // The first backtrace loads a library, which a signal handler must not do.
     backtrace(state.frames, 1);
     return &state.link;
@@ -324,6 +321,9 @@ void opsrepo_begin(double budget_seconds)
 {
     ClearLog();
     state.signal = state.link.pointed_at = 0;
+    ++state.link.launch_number;
+    // A vector function puts its own in their place, and may have failed.
+    state.link.issue = Issue, state.link.log_scalar = LogScalar, state.link.log_pointer = LogPointer;
     memset(state.watched, 0, sizeof(state.watched));
     kernel_thread = syscall(SYS_gettid);
     stack_t stack = {};

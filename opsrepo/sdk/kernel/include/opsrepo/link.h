@@ -22,6 +22,7 @@ enum OpsrepoValueKind {
     OPSREPO_TEXT = 8,
     OPSREPO_VARIABLE = 9,
     OPSREPO_LIVE_NUMBER = 10,
+    OPSREPO_KERNEL_MEMORY = 16,
 };
 
 enum OpsrepoScalarFlags { OPSREPO_READS = 1, OPSREPO_WRITES = 2, OPSREPO_IN_GLOBAL = 4, OPSREPO_THROUGH_POINTER = 8 };
@@ -55,6 +56,8 @@ struct OpsrepoLink {
     uint64_t pointed_at;
     // A program's kernel has one entry, which looks here to choose the code of the core.
     uint64_t is_cube_core;
+    // Differs for each launch.
+    uint64_t launch_number;
 };
 
 typedef void (*OpsrepoEntry)(unsigned char** arguments);

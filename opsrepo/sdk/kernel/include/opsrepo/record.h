@@ -171,4 +171,9 @@ private:
     uint64_t addresses = 0;
 };
 
+// As an argument, it lets the planner read the kernel's own memory.
+struct KernelMemory {
+    OPSREPO_INLINE void OpsrepoSend(Record& record) const { record.Words(OPSREPO_KERNEL_MEMORY); }
+};
+
 }  // namespace opsrepo

@@ -1,0 +1,1 @@
+"""Register-level programming. docs/registers.md says how a tape is executed."""
