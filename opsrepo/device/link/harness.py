@@ -54,6 +54,7 @@ class State(ctypes.Structure):
         ("pointed_at", c_uint64),
         ("is_cube_core", c_uint64),
         ("for_threads", c_uint64 * 4),
+        ("launch_number", c_uint64),
         ("ub_bytes", c_uint64),
         ("expected", c_uint64),
         ("stop", c_uint64),

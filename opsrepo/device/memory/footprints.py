@@ -26,11 +26,11 @@ def describe(instruction: str, access: Access) -> str:
     """Such as "DataCopy's dst", or "GetValue"."""
     if access.is_scalar or access.thread_flags:
         return actor(instruction, access)
-    return f"{instruction}'s {access.tensor.name}"
+    return f"{access.instruction or instruction}'s {access.tensor.name}"
 
 
 def actor(instruction: str, access: Access) -> str:
-    return scalar_name(access) if access.is_scalar else instruction
+    return scalar_name(access) if access.is_scalar else access.instruction or instruction
 
 
 def verb(access: Access) -> str:

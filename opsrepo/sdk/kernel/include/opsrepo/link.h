@@ -22,6 +22,7 @@ enum OpsrepoValueKind {
     OPSREPO_TEXT = 8,
     OPSREPO_VARIABLE = 9,
     OPSREPO_LIVE_NUMBER = 10,
+    OPSREPO_KERNEL_MEMORY = 16,
 };
 
 enum OpsrepoScalarFlags { OPSREPO_READS = 1, OPSREPO_WRITES = 2, OPSREPO_IN_GLOBAL = 4, OPSREPO_THROUGH_POINTER = 8 };
@@ -103,6 +104,8 @@ struct OpsrepoLink {
     const struct OpsrepoLanes* (*sync_thread)(uint32_t how, uint64_t value, uint32_t members, const struct OpsrepoThreadSite* site);
     // Differs for each call of run_threads.
     uint64_t thread_block;
+    // Differs for each launch.
+    uint64_t launch_number;
 };
 
 typedef void (*OpsrepoEntry)(unsigned char** arguments);
