@@ -282,6 +282,26 @@ def _run_chain(bench: Bench, nodes: int) -> tuple[float, float]:
     return statistics.median(times[1:]), int(status.partition("VmHWM:")[2].split()[0]) / KIB
 
 
+def simt_map(bench: Bench) -> Iterator[Row]:
+    soc, library = soc_named("ascend950"), bench.scratch / "simt_kernels.so"
+    harness, compiler, memory = harness_library(bench.compiler, soc), bench.compiler, GlobalMemory(soc)
+    compiler.compile(
+        HERE / "simt_kernels.cpp", library, kernel_flags(compiler, soc), None, kernel_link_flags(compiler, soc)
+    )
+    x, y = _values(ELEMENTS), _values(ELEMENTS)
+    arguments = [_place(memory, "input", x), _place(memory, "output", y), _place(memory, "tiling", np.array([len(x)]))]
+    device, plain_loop = Device(soc, memory, harness, DeviceOptions()), ctypes.CDLL(os.fspath(library)).PlainLoop
+
+    def launch() -> None:
+        if findings := device.launch(Launch(library, 0, soc.kernel_cores, arguments)).findings:
+            sys.exit("\n".join(map(str, findings)))
+
+    times = bench.compare(launch, lambda: plain_loop(*(each.ctypes for each in (x, y)), ctypes.c_int64(len(x))))
+    if not np.array_equal(memory.view(arguments[1].address, y.nbytes).view(y.dtype), y):
+        sys.exit("the SIMT map gives wrong values.")
+    yield Row("16M float32 map by SIMT threads, checks all", *times, "× a plain C++ loop", 30)
+
+
 GROUPS = (
     large_add,
     one_instruction,
@@ -291,6 +311,7 @@ GROUPS = (
     growth_in_elements,
     growth_in_instructions,
     growth_in_graph_nodes,
+    simt_map,
 )
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from opsrepo.files import replacing, write_file
 from opsrepo.toolchain.compiler import COMMON_FLAGS, Argument, Compiled, Compiler
-from opsrepo.toolchain.simt_functions import with_bound_checks
+from opsrepo.toolchain.simt_functions import rewrite_thread_functions
 from opsrepo.toolchain.ub_arrays import KEEP_QUALIFIERS, rewrite_ub_arrays
 
 
@@ -19,7 +19,7 @@ def compile_rewritten(
     """Makes an object of a kernel that has SIMT functions, or declares arrays in a local memory."""
     scratch = output.with_suffix(".ii")
     text, read = preprocess(compiler, unit, [*KEEP_QUALIFIERS * has_arrays, *flags], cwd, scratch)
-    text = with_bound_checks(rewrite_ub_arrays(text))
+    text = rewrite_thread_functions(rewrite_ub_arrays(text))
     warnings = compile_preprocessed(compiler, text, unit, output, flags, cwd, scratch)
     return Compiled(read.inputs, "\n".join(filter(None, [read.warnings, warnings])))
 

@@ -1,4 +1,4 @@
-"""Has each SIMT function check its launch bound, which C++ has no way to ask of a function."""
+"""Writes into SIMT functions what C++ cannot tell of them: their launch bound, and where a warp's lanes join."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -7,12 +7,15 @@ from typing import NamedTuple
 
 from opsrepo.files import read_text
 from opsrepo.toolchain.cpp_text import blank, code_only, split_arguments
+from opsrepo.toolchain.warp_joins import joined_statements
 
 PURE_SIMT = "-D__NPU_COMPILER_INTERNAL_PURE_SIMT__"
 """What --enable-simt comes to: every kernel is then a thread function."""
 
-_THREADS, _BOUND = "opsrepo_threads", "opsrepo_bound"
-"""The attributes that sdk/kernel/include/opsrepo/qualifiers.h leaves."""
+_MARKS = (("opsrepo_threads", "__global__"), ("opsrepo_callee", "__aicore__"))
+_BOUND = "opsrepo_bound"
+"""The attributes are those that sdk/kernel/include/opsrepo/qualifiers.h leaves."""
+_BEFORE_A_LOOP = r"(?m)^#pragma (?:\w+ )?(?:unroll|nounroll|loop)\b.*"
 _DEFAULT_BOUND, _LARGEST_BOUND = "1024", "2048"
 _PUNCTUATION = re.compile(r"[({;]")
 _ATTRIBUTE = re.compile(r"__attribute__\s*\($")
@@ -30,21 +33,38 @@ def has_thread_functions(files: Iterable[Path]) -> bool:
     return any("__simt_vf__" in read_text(file) for file in files)
 
 
-def with_bound_checks(preprocessed: str, kernels_are_threads: bool = False) -> str:
-    """Each stays on its line. For `kernels_are_threads`, __global__ must have been kept."""
-    mark = re.compile(rf"\b(?:{_THREADS}{'|__global__' * kernels_are_threads})\b")
-    if not mark.search(preprocessed):
+def rewrite_thread_functions(preprocessed: str, is_pure: bool = False) -> str:
+    """Everything stays on its line. For a source that `is_pure` SIMT, __global__ and __aicore__ must have been kept."""
+    entry, callee = (rf"\b(?:{ours}{f'|{kept}' * is_pure})\b" for ours, kept in _MARKS)
+    if not re.search(entry, preprocessed) and not re.search(callee, preprocessed):
         return preprocessed
-    functions = list(_functions(blank(r"(?m)^#.*", code_only(preprocessed)), mark))
-    # A bound on a declaration alone may name other template parameters than the definition has.
-    declared = {each.name for each in functions if each.bound and each.body is None}
+    code = blank(r"(?m)^#.*", code_only(preprocessed))
+    entries, callees = (list(_functions(code, re.compile(mark))) for mark in (entry, callee))
+    bodies = {each.body: each.name for each in (*callees, *entries) if each.body is not None}
+    joined = list(joined_statements(code, [(name, body - 1) for body, name in bodies.items()]))
+    # Where several meet, one ends before the next begins.
+    insertions = [(each.stop, 0, "}") for each in joined]
+    insertions += [(body, 1, f"::opsrepo::simt::CheckBound<({bound})>();") for body, bound in _bounds(entries).items()]
+    insertions += [
+        (each.start, 2, f"{{ const ::opsrepo::simt::Join opsrepoJoin{number}({number});")
+        for number, each in enumerate(sorted(joined, key=lambda each: (each.start, -each.stop)), 1)
+    ]
     pieces, done = [], 0
-    for name, bound, body in functions:
-        if body is not None and body > done:
-            bound = bound or (_LARGEST_BOUND if name in declared else _DEFAULT_BOUND)
-            pieces += [preprocessed[done:body], f"::opsrepo::simt::CheckBound<({bound})>();"]
-            done = body
-    return "".join([*pieces, preprocessed[done:]])
+    for at, _, text in sorted(insertions, key=lambda each: each[:2]):
+        pieces += [preprocessed[done:at], text]
+        done = at
+    text = "".join([*pieces, preprocessed[done:]])
+    return blank(_BEFORE_A_LOOP, text) if joined else text
+
+
+def _bounds(entries: list[_Function]) -> dict[int, str]:
+    # A bound on a declaration alone may name other template parameters than the definition has.
+    declared = {each.name for each in entries if each.bound and each.body is None}
+    return {
+        body: bound or (_LARGEST_BOUND if name in declared else _DEFAULT_BOUND)
+        for name, bound, body in entries
+        if body is not None
+    }
 
 
 def _functions(code: str, mark: re.Pattern[str]) -> Iterator[_Function]:

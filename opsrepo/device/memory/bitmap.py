@@ -8,7 +8,16 @@ from numpy.typing import NDArray
 from opsrepo.device.memory.packed_bits import PackedBits
 
 MAX_RANGES = 512
+_FEW_RANGES = 64
 _CHUNK = 1 << 20
+
+
+def joined(starts: NDArray[np.int64], ends: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The union of at least one range, in order."""
+    # Sorted apart, they still tell how many ranges cover each byte.
+    starts, ends = np.sort(starts), np.sort(ends)
+    gaps = np.flatnonzero(starts[1:] > ends[:-1])
+    return np.concatenate([starts[:1], starts[gaps + 1]]), np.concatenate([ends[gaps], ends[-1:]])
 
 
 class Bitmap:
@@ -64,6 +73,17 @@ class Bitmap:
             edges[first:last] = (start, end)[first & 1 : 2 - (last & 1)]
             self._limit_ranges()
 
+    def set_each(self, starts: NDArray[np.int64], ends: NDArray[np.int64]) -> None:
+        """Of ranges that are not empty."""
+        if len(starts) <= _FEW_RANGES:
+            for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
+                self.set(start, end)
+            return
+        edges = np.array(self._edges, np.int64)
+        starts, ends = joined(np.concatenate([edges[::2], starts]), np.concatenate([edges[1::2], ends]))
+        self._edges[:] = np.stack([starts, ends], axis=1).ravel().tolist()
+        self._limit_ranges()
+
     def clear(self, start: int, end: int) -> None:
         """Also gives the range's whole pages of bits back to the system."""
         self._cut(start, end)
@@ -115,8 +135,13 @@ class Bitmap:
 
     def add(self, other: "Bitmap", start: int, end: int) -> None:
         """Sets the bits that `other` has in a range, and perhaps a few that it has beside it."""
-        for low, high in other._ranges(start, end):
-            self.set(low, high)
+        first, last = bisect_right(other._edges, start) & ~1, bisect_left(other._edges, end) + 1 & ~1
+        if last - first > 2 * _FEW_RANGES:
+            edges = np.array(other._edges[first:last], np.int64).clip(start, end)
+            self.set_each(edges[::2], edges[1::2])
+        else:
+            for low, high in other._ranges(start, end):
+                self.set(low, high)
         if other._packed is not None:
             self._bits().add(other._packed, start, end)
 

@@ -70,26 +70,19 @@ def scatter(access: Access, plane: Bytes, values: Bytes) -> None:
     twin.store(values.view(twin.dtype).reshape(twin.shape))
 
 
-def _as_ranges(access: Access, origin: int) -> list[tuple[int, int]] | None:
-    """None if there are so many short runs that treating each byte is quicker."""
-    starts, length = access.runs()
-    if len(starts) > _FEW_RUNS and length < _LONG_RUN:
-        return None
-    return [(start, start + length) for start in (starts + origin).tolist()]
-
-
 def set_bits(bitmap: Bitmap, access: Access, origin: int | None = None) -> None:
     """`origin` is where the access started at an earlier execution."""
     if origin is None:
         origin = access.start
     if access.dense:
         bitmap.set(origin, origin + access.span)
-    elif (ranges := _as_ranges(access, origin)) is not None:
-        for start, end in ranges:
-            bitmap.set(start, end)
-    else:
-        starts, length = access.runs()
+        return
+    starts, length = access.runs()
+    # With many short runs, treating each byte is quicker.
+    if len(starts) > _FEW_RUNS and length < _LONG_RUN:
         bitmap.set_at(origin + starts, length)
+    else:
+        bitmap.set_each(starts + origin, starts + (origin + length))
 
 
 def write_bits(bitmap: Bitmap, access: Access, values: NDArray[np.bool_]) -> None:

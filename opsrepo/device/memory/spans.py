@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from opsrepo.device.memory.access import Access, Index
+from opsrepo.device.memory.bitmap import joined
 
 
 class Spans(NamedTuple):
@@ -15,12 +16,7 @@ class Spans(NamedTuple):
     @classmethod
     def union(cls, starts: Index, ends: Index) -> "Spans":
         """Of at least one range, in any order."""
-        if len(starts) == 1:
-            return cls(starts, ends)
-        # Sorted apart, they still tell how many ranges cover each byte.
-        starts, ends = np.sort(starts), np.sort(ends)
-        gaps = np.flatnonzero(starts[1:] > ends[:-1])
-        return cls(np.concatenate([starts[:1], starts[gaps + 1]]), np.concatenate([ends[gaps], ends[-1:]]))
+        return cls(starts, ends) if len(starts) == 1 else cls(*joined(starts, ends))
 
     @classmethod
     def of(cls, access: Access, unit: int = 1) -> "Spans":

@@ -36,6 +36,8 @@ def contested(runs: Array) -> Iterator[Touches]:
     # What is only read cannot be in one. The rough test comes first, since gathers are many ranges.
     starts, ends = logged.hulls(runs)
     runs = runs[Spans.union(starts[writes], ends[writes]).meet(starts, ends)]
+    if len(runs) == 1 and _keeps_threads_apart(*runs[["size", "count", "stride", "threads", "pitch"]][0].tolist()):
+        return
     starts, ends, owners = logged.ranges(runs)
     flags = runs["flags"][owners]
     written = Spans.union(starts[flags & logged.WRITES != 0], ends[flags & logged.WRITES != 0])
@@ -48,6 +50,12 @@ def contested(runs: Array) -> Iterator[Touches]:
     runs, covered = runs[near], Spans.union(starts[near[owners]], ends[near[owners]])
     if _bytes_used(runs) > covered.nbytes:
         yield from _spelt_out(runs, written)
+
+
+def _keeps_threads_apart(size: int, count: int, stride: int, threads: int, pitch: int) -> bool:
+    """As where they take neighbouring elements in each round, or each a range of its own."""
+    in_rounds = abs(pitch) >= size and (stride == 0 or abs(stride) >= threads * abs(pitch))
+    return threads == 1 or in_rounds or abs(pitch) >= size + (count - 1) * abs(stride)
 
 
 def _bytes_used(runs: Array) -> int:

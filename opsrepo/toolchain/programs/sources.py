@@ -24,7 +24,7 @@ from opsrepo.toolchain.programs.launches import with_launch_calls
 from opsrepo.toolchain.programs.parts import CPU_STYLE_MACROS, merge_objects, program_flags, type_code_flags
 from opsrepo.toolchain.programs.prelude import prelude_flags
 from opsrepo.toolchain.rewritten import compile_preprocessed, preprocess
-from opsrepo.toolchain.simt_functions import PURE_SIMT, with_bound_checks
+from opsrepo.toolchain.simt_functions import PURE_SIMT, rewrite_thread_functions
 from opsrepo.toolchain.symbols import make_private
 from opsrepo.toolchain.ub_arrays import declares_ub_arrays, rewrite_ub_arrays
 
@@ -157,7 +157,7 @@ class SourceCompiler:
 
     def _preprocess(self, source: Path, flags: Sequence[str], folder: Path) -> tuple[str, Compiled]:
         text, read = preprocess(self.compiler, source, flags, self.cwd, folder / "unit.ii")
-        text = with_bound_checks(text, PURE_SIMT in flags) if self.soc.has_simt else text
+        text = rewrite_thread_functions(text, PURE_SIMT in flags) if self.soc.has_simt else text
         return rewrite_ub_arrays(text) if declares_ub_arrays(own_files(read.inputs)) else text, read
 
     def _translate(self, text: str, source: Path, output: Path, flags: Sequence[str], folder: Path) -> str:

@@ -1,4 +1,5 @@
 // A kernel's side of src/threads.cpp.
+#define OPSREPO_SETS_PLACE
 #include "kernel_operator.h"
 
 namespace opsrepo::simt {
@@ -6,7 +7,8 @@ namespace opsrepo::simt {
 void RunThreads(dim3 threads, dim3 blocks, void (*body)(const void*), const void* closure)
 {
     const uint32_t block = device->block_index;
-    const Place started = {{}, threads, {block % blocks.x, block / blocks.x % blocks.y, block / blocks.x / blocks.y}, blocks, 0};
+    const Extents index = {block % blocks.x, block / blocks.x % blocks.y, block / blocks.x / blocks.y};
+    const Place started = {{}, {threads.x, threads.y, threads.z}, index, {blocks.x, blocks.y, blocks.z}, 0};
     const OpsrepoThreads given = {{threads.x, threads.y, threads.z}, &place.thread.x, &place.rank, body, closure, &place, &started, sizeof(Place)};
     device->run_threads(&given);
 }

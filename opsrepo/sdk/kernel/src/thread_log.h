@@ -31,6 +31,8 @@ public:
         Slot& slot = SlotOf(key, caller);
         if (slot.next != address || slot.caller != caller || slot.key != key || slot.count < 2) return false;
         slot.next += slot.stride, ++slot.count;
+        // One thread's strides are too long for the processor to foresee.
+        __builtin_prefetch(reinterpret_cast<const void*>(address + 8 * slot.stride));
         return true;
     }
 
@@ -87,12 +89,13 @@ private:
     // Python spells out the elements of a run whose neighbours are not its own.
     static constexpr uint64_t MOST_SCATTERED = 1 << 21;
 
-    // One line's run in this turn, if it has a count, and the latest that the log has of that line.
+    // One line's run in this turn, if it has a count. Its n-th run may go on from the n-th of the turn before.
     struct Slot {
         const char* caller;
         uint64_t key, next, stride, count, start;
         uint32_t tick, filling;
-        ThreadRun* logged;
+        int64_t logged_turn;
+        ThreadRun *first, *latest, *expected;
     };
 
     __attribute__((always_inline)) Slot& SlotOf(uint64_t key, const char* caller)
@@ -129,20 +132,28 @@ private:
         const int64_t start = slot.start, stride = slot.stride, count = slot.count, size = slot.key >> 32;
         const uint32_t flags = static_cast<uint32_t>(slot.key);
         const bool is_dense = stride == size || !stride;
-        ThreadRun* run = slot.logged;
         slot.count = 0;
-        if (run && slot.filling == filling_ && run->turn + run->threads == turn && run->thread + run->threads == thread &&
-            run->count == count && run->stride == stride && run->caller == slot.caller && run->flags == flags && run->size == size &&
+        if (slot.filling != filling_ || slot.logged_turn != turn) {
+            slot.expected = slot.filling == filling_ ? slot.first : nullptr;
+            slot.filling = filling_, slot.logged_turn = turn, slot.latest = nullptr;
+        }
+        ThreadRun* run = slot.expected;
+        if (run) slot.expected = follower_[run - log->runs];
+        if (run && run->turn + run->threads == turn && run->thread + run->threads == thread && run->count == count &&
+            run->stride == stride && run->caller == slot.caller && run->flags == flags && run->size == size &&
             (run->threads == 1 || run->start + run->threads * run->pitch == start)) {
             if (run->threads++ == 1) run->pitch = start - run->start;
             if (!is_dense && run->pitch != size && run->pitch) scattered_ += count;
-            return;
+        } else {
+            run = &log->runs[log->count++];
+            *run = {start, stride, count, 0, slot.caller, turn, static_cast<uint32_t>(size), flags, slot.tick, static_cast<uint16_t>(thread), 1};
+            if (!is_dense) scattered_ += count;
         }
-        slot.logged = &log->runs[log->count++], slot.filling = filling_;
-        *slot.logged = {start, stride, count, 0, slot.caller, turn, static_cast<uint32_t>(size), flags, slot.tick, static_cast<uint16_t>(thread), 1};
-        if (!is_dense) scattered_ += count;
+        (slot.latest ? follower_[slot.latest - log->runs] : slot.first) = run;
+        slot.latest = run, follower_[run - log->runs] = nullptr;
     }
 
+    ThreadRun* follower_[ThreadLog::CAPACITY];
     struct {
         uint64_t address, key;
         const char* caller;

@@ -29,9 +29,9 @@ struct Thread {
     uint64_t value, polled;
     OpsrepoThreadSite site;
     uint32_t members;
-    uint32_t laps;  // how often it has gone back to an earlier exchange, since its warp was last together
+    uint32_t company;  // the lanes that are in the same statement
     uint32_t tries;
-    bool has_fenced, owes_flag;
+    bool has_fenced, owes_flag, is_joining;
 };
 
 }  // namespace
@@ -115,7 +115,7 @@ SWITCHES void Wait(Status status)
     for (bool is_first_in_turn = block->rank % WARP == 0;;) {
         Thread& thread = block->threads[block->rank];
         const int64_t turn = logger.turn;
-        thread.site.line = thread.laps = thread.tries = thread.has_fenced = thread.owes_flag = 0;
+        thread.company = ~0u, thread.tries = thread.has_fenced = thread.owes_flag = 0;
         block->given.body(block->given.closure);
         is_first_in_turn &= turn == logger.turn;
         logger.EndTurn();
@@ -155,7 +155,7 @@ uint32_t LanesThatAre(Status status, uint32_t first)
 
 bool IsSame(const OpsrepoThreadSite& one, const OpsrepoThreadSite& other)
 {
-    return one.line == other.line && (one.file == other.file || !strcmp(one.file, other.file));
+    return one.line == other.line && one.number == other.number && (one.file == other.file || !strcmp(one.file, other.file));
 }
 
 bool AreInOneFunction(const OpsrepoThreadSite& one, const OpsrepoThreadSite& other)
@@ -173,7 +173,7 @@ uint32_t LanesBeside(const Thread& leader, uint32_t waiting, uint32_t first)
     return mask;
 }
 
-// Lanes that have taken different branches meet again where the branches join. So those that are behind go first.
+// Lanes that have taken different branches meet again where those join. Within an expression, lines tell who is behind.
 uint32_t ChooseExchange(uint32_t waiting, uint32_t first)
 {
     const Thread *best = nullptr, *rival = nullptr;
@@ -182,11 +182,10 @@ uint32_t ChooseExchange(uint32_t waiting, uint32_t first)
         const uint32_t group = LanesBeside(*leader, waiting, first);
         if (!(leader->members & waiting & ~group)) return group;
         rest &= ~group;
-        if (best && (best->laps != leader->laps || !AreInOneFunction(best->site, leader->site))) rival = leader;
-        if (!best || (leader->laps != best->laps ? leader->laps < best->laps : leader->site.line < best->site.line)) {
-            if (rival == leader) rival = best;
-            best = leader;
-        }
+        if (best && leader->is_joining) continue;
+        const Thread* other = leader;
+        if (!best || best->is_joining || leader->site.line < best->site.line) other = best, best = leader;
+        if (other && !other->is_joining && other->members == best->members && !AreInOneFunction(best->site, other->site)) rival = other;
     }
     if (rival) {
         logger.AddEvent(GOES_FIRST, first, 0, best->site.file, best->site.line);
@@ -212,7 +211,6 @@ void RunWarp(uint32_t first)
             Thread& thread = block->threads[first + lane];
             block->status[first + lane] = READY;
             if (exchanging) block->lanes[first / WARP].values[lane] = thread.value;
-            if (group == exchanging) thread.laps = 0;
         }
         logger.AddEvent(MET, first, group);
     }
@@ -299,6 +297,13 @@ __attribute__((noinline)) void LogSpecial(uint64_t address, uint64_t size, uint6
     else if (!logger.Extends(address, ThreadLogger::Key(size, flags), caller)) logger.Add(address, ThreadLogger::Key(size, flags), caller);
 }
 
+__attribute__((noinline)) void LogWrite(uint64_t address, uint64_t key, const char* caller)
+{
+    if (logger.SettleWrite()) block->threads[block->rank].tries = 0, block->has_changed_memory = true;
+    MakeRoom();
+    logger.AddWrite(address, key, caller);
+}
+
 __attribute__((noinline)) void LogNewRun(uint64_t address, uint64_t key, const char* caller)
 {
     MakeRoom();
@@ -312,23 +317,23 @@ void LogAccess(uint64_t address, uint64_t size, uint64_t flags, const char* call
     // Most operators write their output through a volatile pointer.
     const bool is_plain = flags < OPSREPO_VOLATILE || flags == (OPSREPO_VOLATILE | +OPSREPO_WRITES | OPSREPO_IN_GLOBAL);
     if (!is_plain || !is_inside || block->has_fenced) return LogSpecial(address, size, flags, caller);
-    if (flags & OPSREPO_READS) {
-        if (!logger.Extends(address, key, caller)) LogNewRun(address, key, caller);
-        return;
-    }
-    if (logger.SettleWrite()) block->threads[block->rank].tries = 0, block->has_changed_memory = true;
-    MakeRoom();
-    logger.AddWrite(address, key, caller);
+    if (flags & OPSREPO_WRITES) return LogWrite(address, key, caller);
+    if (!logger.Extends(address, key, caller)) LogNewRun(address, key, caller);
 }
 
 const OpsrepoLanes* Synchronise(uint32_t how, uint64_t value, uint32_t members, const OpsrepoThreadSite* site)
 {
     Thread& thread = block->threads[block->rank];
-    if (how == OPSREPO_BARRIER || how == OPSREPO_EXCHANGE) {
-        thread.laps += site->line <= thread.site.line && site->function == thread.site.function;
-        thread.site = *site, thread.value = value, thread.members = members;
-        if (how == OPSREPO_BARRIER) thread.laps = thread.tries = 0;
-        Wait(how == OPSREPO_BARRIER ? WAITING : AT_EXCHANGE);
+    OpsrepoLanes& lanes = block->lanes[block->rank / WARP];
+    if (how == OPSREPO_BARRIER) {
+        thread.site = *site, thread.tries = 0;
+        Wait(WAITING);
+    } else if (how == OPSREPO_EXCHANGE || how == OPSREPO_PART || how == OPSREPO_JOIN) {
+        thread.site = *site, thread.value = value, thread.members = members & thread.company;
+        thread.is_joining = how == OPSREPO_JOIN;
+        Wait(AT_EXCHANGE);
+        lanes.outer = thread.company;
+        if (how != OPSREPO_EXCHANGE) thread.company = how == OPSREPO_PART ? lanes.mask : static_cast<uint32_t>(value);
     } else if (how == OPSREPO_BLOCK_FENCE || how == OPSREPO_FENCE) {
         if (!block->has_fenced) memset(block->sent, 0, sizeof(block->sent));
         block->has_fenced = thread.has_fenced = thread.owes_flag = true;
@@ -340,7 +345,7 @@ const OpsrepoLanes* Synchronise(uint32_t how, uint64_t value, uint32_t members, 
         if (how == OPSREPO_INVALIDATE && !is_repeat) logger.AddEvent(INVALIDATED, block->rank, value);
         GiveWayIfPolling(thread, how == OPSREPO_INVALIDATE ? value : thread.polled);
     }
-    return &block->lanes[block->rank / WARP];
+    return &lanes;
 }
 
 void Enter(bool is_running)

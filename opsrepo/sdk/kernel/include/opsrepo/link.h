@@ -50,6 +50,8 @@ enum OpsrepoThreadSync {
     OPSREPO_FENCE = 3,
     OPSREPO_INVALIDATE = 4,  // the cache line at the value, or all of them at 0
     OPSREPO_PAUSE = 5,
+    OPSREPO_PART = 6,  // the lanes that come here together are now a warp to themselves
+    OPSREPO_JOIN = 7,  // until they have all come here. The value is what PART gave as `outer`
 };
 
 // A block of SIMT threads. The harness sets `index` and `rank` for the one that runs.
@@ -66,12 +68,12 @@ struct OpsrepoThreads {
 
 struct OpsrepoThreadSite {
     const char *file, *function;
-    uint32_t line;
+    uint32_t line, number;  // the number tells places in one line apart
 };
 
 // The lanes of a warp that reached an exchange together, and what each brought.
 struct OpsrepoLanes {
-    uint32_t mask;
+    uint32_t mask, outer;
     uint64_t values[32];
 };
 

@@ -8,16 +8,28 @@
 
 namespace opsrepo::simt {
 
+// g++ takes no object of a type with constructors for a constant.
+struct Extents {
+    uint32_t x, y, z;
+
+    OPSREPO_INLINE constexpr operator dim3() const { return {x, y, z}; }
+};
+
 struct Place {
-    dim3 thread, threads, block, blocks;
+    Extents thread, threads, block, blocks;
     uint32_t rank;
 };
-inline __attribute__((visibility("hidden"))) Place place;
+// No thread sees it change. As a constant it stays in registers, and reads of it are not logged.
+#ifdef OPSREPO_SETS_PLACE
+__attribute__((weak, visibility("hidden"))) Place place;
+#else
+extern __attribute__((visibility("hidden"))) const Place place;
+#endif
 
 struct ThreadSite : OpsrepoThreadSite {
     OPSREPO_INLINE explicit ThreadSite(const char* inFile = __builtin_FILE(), const char* inFunction = __builtin_FUNCTION(),
                                        uint32_t atLine = __builtin_LINE())
-        : OpsrepoThreadSite{inFile, inFunction, atLine} {}
+        : OpsrepoThreadSite{inFile, inFunction, atLine, 0} {}
 };
 #define OPSREPO_THREAD_SITE ::opsrepo::simt::ThreadSite site = ::opsrepo::simt::ThreadSite()
 
@@ -63,8 +75,8 @@ OPSREPO_OUTLINE void CheckBound(Site site = Site())
 
 // Many kernels have variables of these names, so they are no macros.
 inline namespace opsrepo_built_ins {
-inline constexpr const dim3 &threadIdx = opsrepo::simt::place.thread, &blockDim = opsrepo::simt::place.threads;
-inline constexpr const dim3 &blockIdx = opsrepo::simt::place.block, &gridDim = opsrepo::simt::place.blocks;
+inline constexpr const auto &threadIdx = opsrepo::simt::place.thread, &blockDim = opsrepo::simt::place.threads;
+inline constexpr const auto &blockIdx = opsrepo::simt::place.block, &gridDim = opsrepo::simt::place.blocks;
 inline constexpr int32_t warpSize = 32;
 using uint = unsigned int;
 }  // namespace opsrepo_built_ins

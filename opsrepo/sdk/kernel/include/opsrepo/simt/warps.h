@@ -17,6 +17,25 @@ OPSREPO_INLINE const OpsrepoLanes& Exchange(T value, uint32_t members, const Thr
     return Synchronise(OPSREPO_EXCHANGE, bits, members, site);
 }
 
+// What opsrepo/toolchain/warp_joins.py puts around a statement. Lanes that enter it together leave it together.
+class Join {
+public:
+    OPSREPO_OUTLINE explicit Join(uint32_t number, ThreadSite where = ThreadSite()) : site(where)
+    {
+        site.number = 2 * number;
+        if (device && device->log_thread) outer = Synchronise(OPSREPO_PART, 0, ALL_LANES, site).outer;
+        ++site.number;
+    }
+    OPSREPO_OUTLINE ~Join()
+    {
+        if (outer) Synchronise(OPSREPO_JOIN, outer, ALL_LANES, site);
+    }
+
+private:
+    ThreadSite site;
+    uint32_t outer = 0;
+};
+
 // A lane that is not there gives what fresh memory holds.
 template <class T>
 OPSREPO_INLINE T ValueOf(const OpsrepoLanes& lanes, uint32_t lane)
