@@ -49,6 +49,8 @@ def write_kernel_atvoss(include_dir: Path) -> None:
 
 def _write(include_dir: Path, headers: Mapping[str, str], text: str) -> None:
     for ours, theirs in headers.items():
-        for path in (include_dir / root / "atvoss" / f"{name}.h" for root in ("", "op_common") for name in theirs.split()):
+        for path in (
+            include_dir / root / "atvoss" / f"{name}.h" for root in ("", "op_common") for name in theirs.split()
+        ):
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text.format(ours), encoding="ascii")

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from opsrepo.device.declarations import Instruction, c_api_instructions
+from opsrepo.device.isa.reg.c_api import Spelling, register_spellings
 from opsrepo.device.signatures import Passing, Signature, parse_signature
 from opsrepo.model import c_api
 
 HEADER = "opsrepo/generated/c_api.h"
-_FUNCTIONS = Path(__file__).parents[1] / "sdk/kernel/include/opsrepo/c_api/functions.h"
+_BY_HAND = Path(__file__).parents[1] / "sdk/kernel/include/opsrepo/c_api"
 
 
 @dataclass(frozen=True)
@@ -29,21 +30,36 @@ class Interface:
     sync_functions: list[SyncFunction]
     in_cpp: list[str]
     """The names of the functions that are written by hand."""
+    registers: list[Spelling]
 
     @property
     def names(self) -> list[str]:
         waiting = (f"{each.signature.name}_sync" for each in self.sync_functions)
-        return sorted({*(each.name for each in self.instructions), *waiting, *self.in_cpp})
+        return sorted(
+            {
+                *(each.name for each in self.instructions),
+                *waiting,
+                *self.in_cpp,
+                *(each.name for each in self.registers),
+            }
+        )
 
 
-def interface() -> Interface:
-    instructions = c_api_instructions()
+def interface(on_ascend950: bool = False) -> Interface:
+    instructions = [
+        each
+        for each in c_api_instructions()
+        if (each.family == "c_api.ascend950") == on_ascend950 or each.name == "asc_copy_ub2ub"
+    ]
     # Importing it first would declare the families that it builds on in another order.
     from opsrepo.device.isa.c_api.spelling import SYNC_FORMS
 
-    sync_functions = [SyncFunction(parse_signature(each.form), each.waits) for each in SYNC_FORMS]
-    in_cpp = re.findall(r"(?m)^\w+ \w+ (asc_\w+)\(", _FUNCTIONS.read_text("ascii"))
-    return Interface(instructions, sync_functions, list(dict.fromkeys(in_cpp)))
+    forms = {form for each in instructions for form in each.forms}
+    sync_functions = [SyncFunction(parse_signature(each.form), each.waits) for each in SYNC_FORMS if each.form in forms]
+    text = "".join((_BY_HAND / name).read_text("ascii") for name in ("functions.h", *["registers.h"] * on_ascend950))
+    in_cpp = re.findall(r"(?m)^(?:\w+ \w+|#define) (asc_\w+)[( ]", text)
+    registers = register_spellings() if on_ascend950 else []
+    return Interface(instructions, sync_functions, list(dict.fromkeys(in_cpp)), registers)
 
 
 def spellings() -> dict[str, str]:

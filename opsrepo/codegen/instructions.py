@@ -60,6 +60,7 @@ def instruction_headers(sdk_include: Path) -> dict[str, str]:
         c_api.HEADER: render(
             "instructions/c_api.h.j2",
             api=c_api.interface(),
+            api_of_950=c_api.interface(on_ascend950=True),
             lacking=lacking,
             parameter_list=_parameter_list,
             marshalling=_marshalling,

@@ -29,8 +29,9 @@ UNDOCUMENTED = _names("squeeze get_{status,overflow_status,ar_spr,smmu_tag_versi
 """What these give on the Atlas A2 is not documented well enough, or depends on state that the device does not keep."""
 
 _ROUNDED, _SAT, _TWO, _FOUR = "_{rd,rn,rna,ru,rz}", "{,_sat}", "{,_v2}", "{,_v2,_v3,_v4}"
-OF_ASCEND950 = _names(
-    f"""bfloat162{{e1m2x2,e2m1x2}}{_ROUNDED}{_FOUR} {{bfloat162half,float2int32,half2int16}}{_ROUNDED}{_SAT}
+REGISTER_CASTS = _names(
+    f"""{{int322float,int162half}}{_ROUNDED}
+    bfloat162{{e1m2x2,e2m1x2}}{_ROUNDED}{_FOUR} {{bfloat162half,float2int32,half2int16}}{_ROUNDED}{_SAT}
     {{bfloat162float,half2float,hif82half,int322int64,uint162uint32}}{_TWO} int162{{float,int32,uint32}}{_TWO}
     int82{{half,int16}}{_TWO} uint82{{half,uint16}}{_TWO} float2{{bfloat16,half,int16,int64}}{_ROUNDED}{_SAT}{_TWO}
     {{bfloat162int32,half2int8,half2uint8}}{_ROUNDED}{_SAT}{_TWO} float2half_ro{_SAT}{_TWO}
@@ -38,7 +39,9 @@ OF_ASCEND950 = _names(
     {{int82int32,uint82uint32}}{_FOUR} float2{{e4m3_rn,e5m2_rn,hif8_rh,hif8_rna}}{_SAT}{_FOUR} half2bfloat16{_ROUNDED}
     half2hif8_{{rh,rna}}{_SAT}{_TWO} {{half2int32,int642float}}{_ROUNDED}{_TWO} half2int4x2{_ROUNDED}{_SAT}{_FOUR}
     {{,u}}int162uint8{_SAT}{_TWO} {{,u}}int322{{,u}}int16{_SAT}{_TWO} int642int32{_SAT}{_TWO}
-    {{,u}}int322uint8{_SAT}{_FOUR} """
+    {{,u}}int322uint8{_SAT}{_FOUR}"""
+)
+OF_ASCEND950 = REGISTER_CASTS + _names(
     """abs_sub addc subc arange{,_descend} ceil floor rint round trunc exp_sub{,_v2} ln madd mull muls{,_v2} neg prelu
     xor duplicate_scalar shift{left,right}_scalar {,de}intlv{,_b8,_b16,_b32} pack{,_v2} unpack_{lower,upper} scatter
     squeeze_{v2,with_status} unsqueeze reduce_{max,min,sum}{,_datablock} {cumulative,frequency}_histogram_bin{0,1}

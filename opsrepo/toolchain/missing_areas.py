@@ -39,7 +39,7 @@ AREAS = (
         on_host=True,
     ),
     Area(
-        "register-level programming",
+        "ascend950's register-level programming",
         r"MicroAPI Reg RegTensor MaskReg __VEC_SCOPE__ __simd_\w+__",
         r"\S*(reg_compute|micro_api)/\S+",
     ),

@@ -458,10 +458,13 @@ KERNEL(k) { asc_mmad((float*)a, (half*)b, (half*)c, 16, 16, 16);
 
 def test_so_do_those_of_ascend950(build_kernels, tmp_path):
     source = """#include "c_api/reg_compute/reg_vector.h"
-KERNEL(k) { vector_float x; asc_loadalign(x, (float*)a);
-    asc_add(x, x, x, vector_bool()); }"""
+KERNEL(k) { addr_reg offset; asc_update_addr_reg_b32(64);
+    asc_brcb((uint32_t*)a, (uint32_t*)b, 1, 8, 1); }"""
     found = refusals(build_kernels, tmp_path, source, soc=soc_named("ascend950"))
-    assert [(line, message.split()[4]) for _, line, message in found] == [(2, "asc_loadalign"), (3, "asc_add")]
+    assert [(line, message.split()[4]) for _, line, message in found] == [
+        (2, "asc_update_addr_reg_b32"),
+        (3, "asc_brcb"),
+    ]
 
 
 def test_other_kernels_do_not_see_it(build_kernels):

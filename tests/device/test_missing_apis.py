@@ -20,7 +20,7 @@ def test_apis_that_we_lack_are_named_at_their_lines(build_kernels, tmp_path):
         ("unsupported", str(tmp_path / "kernels.cpp"), line, message)
         for line, message in [
             (2, "MmadMx is for a part of the cube unit, which opsrepo does not emulate"),
-            (3, "MicroAPI is for register-level programming, which opsrepo does not emulate"),
+            (3, "MicroAPI is for ascend950's register-level programming, which opsrepo does not emulate"),
             (4, "opsrepo has no AscendC::Teleport"),
         ]
     ]

@@ -129,7 +129,11 @@ class Judge:
         for name, place in sorted(uses, key=lambda use: not self._spells(use[1], use[0].split("::")[:2][-1])):
             if _ALSO_ON_DEVICE.fullmatch(name) or "::~" in name or self._is_constant_member(name):
                 continue
-            if self._soc.has_simt and _FOR_THREADS.fullmatch(name) and not self._spells(place, f"std::{last_name(name)}"):
+            if (
+                self._soc.has_simt
+                and _FOR_THREADS.fullmatch(name)
+                and not self._spells(place, f"std::{last_name(name)}")
+            ):
                 continue
             if not _BUILT_IN.fullmatch(name) or self._spells(place, "std::sqrt" if name.endswith("sqrt") else name):
                 message = f"{name} is in the host's library, which the device does not have"

@@ -35,7 +35,9 @@ def load_tile(call: Call) -> Step:
     if call.bits not in (8, 16, 32, 64):
         call.unsupported(f"ATVOSS cannot broadcast or reduce a tensor of {call.bits}-bit elements")
     if min(*call.srcStrides, *call.dstStrides) < 0:
-        raise Fault("kernel-fault", f"a tile's strides are {call.srcStrides} and {call.dstStrides}, but none may be negative")
+        raise Fault(
+            "kernel-fault", f"a tile's strides are {call.srcStrides} and {call.dstStrides}, but none may be negative"
+        )
     dtype = f"u{call.bits // 8}"
     # In the order of memory, the footprint has the longest runs.
     order = sorted(range(call.rank), key=lambda axis: -call.srcStrides[axis])
@@ -85,4 +87,6 @@ def refuse_tiling(call: Call) -> None:
 
 @instruction("void RefuseGroups()", pipe=Pipe.S, dtypes=on_ascend950(), namespace=INTERNAL)
 def refuse_groups(call: Call) -> None:
-    call.unsupported("ReduceSch does not emulate keys that share reduced axes among cores", "Tiling4ReduceOp picks none")
+    call.unsupported(
+        "ReduceSch does not emulate keys that share reduced axes among cores", "Tiling4ReduceOp picks none"
+    )

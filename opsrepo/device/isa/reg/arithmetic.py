@@ -66,7 +66,8 @@ def _leaky(values: Array, slopes: Array) -> Array:
 def _fused(left: Array, right: Array, addend: Array) -> Array:
     """A product and a sum, rounded once."""
     if left.dtype.kind in "iu":
-        return np.add(left * right, addend)
+        wrapped: Array = left * right + addend
+        return wrapped
     product, other = left.astype(np.float64) * right.astype(np.float64), addend.astype(np.float64)
     total = product + other
     # The product is exact. A sum that was rounded onto a tie of the narrower type must not be rounded again from there.
@@ -122,7 +123,7 @@ def absolute(line: Line) -> Work:
         return np.pad(moduli.astype(dtype), ((0, 0), (0, missing)))
 
     def follow(batch: Batch) -> Array:
-        marks = np.maximum(batch.marks("srcReg") * batch.chosen(lanes), batch.choice_marks(lanes))
+        marks = batch.chosen_marks(batch.marks("srcReg"))
         return np.pad(marks, ((0, 0), (0, missing)))
 
     return Work(compute, follow, is_masked=True)
@@ -165,8 +166,7 @@ def multiply_long(line: Line) -> Work:
         return halves[:, ::2], halves[:, 1::2]
 
     def follow(batch: Batch) -> Results:
-        marks = any_marks(("srcReg0", "srcReg1"))(batch) * batch.chosen(lanes)
-        return [np.maximum(marks, batch.choice_marks(lanes))] * 2
+        return [batch.chosen_marks(any_marks(("srcReg0", "srcReg1"))(batch))] * 2
 
     return Work(compute, follow, keeps_lanes=True, is_masked=True)
 
@@ -187,7 +187,7 @@ def with_carry(line: Line) -> Work:
 
     def compute(batch: Batch) -> Results:
         right = ~batch.bits("srcReg1") if subtracts else batch.bits("srcReg1")
-        total = np.add(batch.bits("srcReg0"), right, dtype=np.int64)
+        total: Array = np.add(batch.bits("srcReg0"), right, dtype=np.int64)
         total = total + (batch.chosen(lanes, "carrySrc") if has_carry else int(subtracts))
         return mask_of(total >> 32 != 0, batch), total.astype(np.uint32) * batch.chosen(lanes)
 

@@ -98,13 +98,16 @@ def _converting(
 def cast(line: Line) -> Work:
     layout, saturation, merging, rounding = _trait(line.trait)
     source, target = (INT4 if line[name].dtype == INT4_PAIR else line[name].dtype for name in ("srcReg", "dstReg"))
-    is_exact = source.itemsize < target.itemsize and target.kind not in "iu"
-    if is_exact or (source.kind in "iu" and (target.kind in "iu" or target == INT4)) or rounding == "UNKNOWN":
-        rounding = _usual_rounding(line, source, target, rounding)
-    if rounding == "CAST_HYBRID":
-        line.unsupported("Cast with CAST_HYBRID is not emulated")
+    from_integer, to_integer = (each.kind in "iu" or each == INT4 for each in (source, target))
+    is_exact = not to_integer and source.itemsize < target.itemsize
+    if rounding == "UNKNOWN" and to_integer and not from_integer:
+        line.unsupported(f"Cast from {source} to {target} needs a RoundMode in its trait")
+    if is_exact or (from_integer and to_integer) or rounding == "UNKNOWN":
+        rounding = "CAST_NONE"
+    if rounding == "CAST_HYBRID" or (rounding == "CAST_ODD" and target != np.float16):
+        line.unsupported(f"Cast to {dtype_name(target)} is not emulated with {rounding}")
     saturates, keeps_nan = cast_saturation(line.call, target, saturation != "NO_SAT")
-    function = _converter(source, target, rounding, saturates and not (is_exact and target.kind != "i"), keeps_nan)
+    function = _converter(source, target, rounding, saturates and not is_exact, keeps_nan)
     return _converting(line, ["srcReg"], lambda batch, sources: function(sources[0]), layout, merging == "MERGING")
 
 
@@ -112,13 +115,6 @@ def _trait(code: int) -> list[str]:
     names = register_interface().enumerators
     kinds = ("RegLayout", "SatMode", "MaskMergeMode", "RoundMode")
     return [names[kind].get(code >> 8 * place & 0xFF, "UNKNOWN") for place, kind in enumerate(kinds)]
-
-
-def _usual_rounding(line: Line, source: np.dtype[Any], target: np.dtype[Any], rounding: str) -> str:
-    """Where nothing is rounded, the mode is not looked at."""
-    if source.kind not in "iu" and target.kind in "iu" and source != INT4:
-        line.unsupported(f"Cast from {dtype_name(source)} to {target} needs a RoundMode in its trait")
-    return "CAST_NONE"
 
 
 @functools.cache

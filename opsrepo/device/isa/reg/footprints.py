@@ -96,7 +96,7 @@ class Footprints:
         """Only a warning: a function that is called for each of two neighbouring buffers leaves the same rows."""
         assert use.work.transfer
         inside, strides = int((owners == owners[0]).sum()), np.unique(np.diff(np.unique(addresses)))
-        if use.work.transfer.stores and len(strides) == 1 and owners.min() >= 0 and 2 * inside > len(owners):
+        if use.work.transfer.stores and len(strides) == 1 and owners[0] >= 0 and len(owners) / 2 < inside < len(owners):
             own, other = (self._core.context.findings.where(self._buffers[owners[at]].site) for at in (0, -1))
             message = f"{use.line.name} goes on past the end of a buffer, into the next"
             places = f"they are declared at {own} and {other}"

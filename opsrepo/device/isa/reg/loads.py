@@ -127,7 +127,7 @@ def load_blocks(line: Line) -> Work:
         VL,
         BLOCK,
         units=lambda batch: batch.numbers[:, None] * BLOCK * np.arange(_BLOCKS),
-        active=lambda batch: batch.chosen(lanes).reshape(-1, _BLOCKS, lanes // _BLOCKS).any(2),
+        active=lambda batch: batch.chosen(lanes).reshape(-1, _BLOCKS, lanes // _BLOCKS).max(2),
         controls=["mask"],
     )
     return _scattered(transfer, BLOCK, 0, lambda batch: batch.choice_marks(_BLOCKS))
@@ -157,7 +157,7 @@ def gather(line: Line) -> Work:
 
 
 def _index_marks(batch: Batch, lanes: int) -> Array:
-    return np.maximum(batch.marks("index")[:, :lanes] * batch.chosen(lanes), batch.choice_marks(lanes))
+    return batch.chosen_marks(batch.marks("index")[:, :lanes])
 
 
 @operation(

@@ -6,7 +6,7 @@ import numpy as np
 
 from opsrepo.device.isa.reg.forms import Form, T, enum, operation
 from opsrepo.device.isa.reg.lanewise import NUMBERS, Operands, any_marks, defined, moving
-from opsrepo.device.isa.reg.work import UNSIGNED, VL, Batch, Line, Results, Work, padded, spaced, woven
+from opsrepo.device.isa.reg.work import UNSIGNED, VL, Batch, Line, Results, Work, larger, padded, spaced, woven
 from opsrepo.device.isa.vector.compare import TESTS
 from opsrepo.device.isa.vector.masks import current_mask
 from opsrepo.device.values import Array
@@ -85,7 +85,7 @@ def _logic(name: str, older: str, sources: str, function: Callable[..., Array], 
         marks = _unless_decided(batch, names, deciding) if deciding >= 0 else any_marks(names)(batch)
         result = function(*map(batch.bits, names))
         # Where the result is a defined 0 anyway, the mask does not matter.
-        return np.maximum(marks * batch.bits("mask"), batch.marks("mask") * ((result != 0) | (marks != 0)))
+        return larger(marks * batch.bits("mask"), batch.marks("mask") * ((result != 0) | (marks != 0)))
 
     operation(f"void {name}(MaskReg& dst, {parameters}MaskReg& mask)", older=older)(
         lambda line: Work(
@@ -187,4 +187,4 @@ def mask_of(results: Array, batch: Batch) -> Array:
 
 
 def mask_marks(marks: Array, batch: Batch, lanes: int) -> Array:
-    return spaced(np.maximum(marks * batch.chosen(lanes), batch.choice_marks(lanes)), VL // lanes)
+    return spaced(batch.chosen_marks(marks), VL // lanes)

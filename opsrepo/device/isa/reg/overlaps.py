@@ -103,9 +103,9 @@ class Overlaps:
 
     def _is_unordered(self, earlier: Pieces, later: Pieces, barriers: Index) -> Array:
         variables = self._tape.variables
-        return np.logical_and(
-            barriers[earlier.rows] == barriers[later.rows], variables[earlier.rows] != variables[later.rows]
-        )
+        is_unordered: Array = variables[earlier.rows] != variables[later.rows]
+        is_unordered &= barriers[earlier.rows] == barriers[later.rows]
+        return is_unordered
 
     @functools.cached_property
     def _latest_loads(self) -> Index:

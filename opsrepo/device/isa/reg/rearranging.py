@@ -6,7 +6,7 @@ from opsrepo.device.isa.reg.arithmetic import BINARY
 from opsrepo.device.isa.reg.forms import MODE, Form, T, U, enum, operation
 from opsrepo.device.isa.reg.lanewise import FLOATS, Operands, merges, moving, under_mask
 from opsrepo.device.isa.reg.masks import deinterleaved, interleaved
-from opsrepo.device.isa.reg.work import UNSIGNED, Batch, Line, Work, byte_marks, joined, lane_marks, padded
+from opsrepo.device.isa.reg.work import UNSIGNED, Batch, Line, Work, byte_marks, joined, lane_marks, larger, padded
 from opsrepo.device.values import Array
 
 enum("GatherMaskMode", "NO_STORE_REG STORE_REG")
@@ -143,7 +143,7 @@ def squeeze(line: Line) -> Work:
         # An undefined bit leaves it open what comes from its place on.
         doubts = np.maximum.accumulate(batch.choice_marks(lanes), 1)
         places = np.arange(lanes) >= (batch.chosen(lanes) & (doubts == 0)).sum(1, keepdims=True)
-        return np.maximum(lane_marks(close_up(batch.mark_bits, batch)), doubts[:, -1:] * places)
+        return larger(lane_marks(close_up(batch.mark_bits, batch)), doubts[:, -1:] * places)
 
     role = "squeeze" if line.store == "STORE_REG" else ""
     return Work(lambda batch: close_up(batch.bits, batch), follow, is_masked=True, role=role)

@@ -4,7 +4,7 @@ import numpy as np
 
 from opsrepo.device.isa.reg.forms import MODE, Form, T, U, enum, operation
 from opsrepo.device.isa.reg.lanewise import FLOATS, merges
-from opsrepo.device.isa.reg.work import UNSIGNED, VL, Batch, Line, Work, padded
+from opsrepo.device.isa.reg.work import UNSIGNED, VL, Batch, Line, Work, larger, padded
 from opsrepo.device.isa.vector.reductions import tree_sum
 from opsrepo.device.isa.vector.rounding import saturated
 from opsrepo.device.isa.vector.saturation import halves_saturate
@@ -63,7 +63,7 @@ def _reducing(line: Line, kind: str, groups: int, with_index: bool = False) -> W
         return results
 
     def follow(batch: Batch) -> Array:
-        marks = np.maximum(batch.marks("srcReg") * batch.chosen(lanes), batch.choice_marks(lanes))
+        marks = batch.chosen_marks(batch.marks("srcReg"))
         return padded(marks.reshape(-1, groups, lanes // groups).max(2).repeat(1 + with_index, 1), result.lanes)
 
     return Work(compute, follow, is_masked=True, cycles=_CYCLES)
@@ -123,7 +123,6 @@ def histogram(line: Line) -> Work:
         return total
 
     def follow(batch: Batch) -> Array:
-        marks = np.maximum(batch.marks("srcReg") * batch.chosen(VL), batch.choice_marks(VL))
-        return np.maximum(marks.max(1, keepdims=True), batch.marks("dstReg"))
+        return larger(batch.chosen_marks(batch.marks("srcReg")).max(1, keepdims=True), batch.marks("dstReg"))
 
     return Work(compute, follow, reads_results=True, cycles=_CYCLES)

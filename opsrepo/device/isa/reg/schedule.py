@@ -70,13 +70,14 @@ class Schedule:
             for _ in range(operand.parts):
                 self.slots[rows * RESULTS + part] = self._size + places
                 self._size, part = self._size + count, part + 1
-        data, addresses = self._size * VL, slice(0)
+        data = self._size * VL
+        addresses: Selector = slice(0)
         if transfer and transfer.stores:
             self._data[rows] = data + places * transfer.span
             self._size += -(-count * transfer.span // VL)
         elif transfer:
-            addresses = np.clip(self._tape.addresses[rows], 0, self._ub_bytes)
-            addresses = addresses if transfer.units else _selector(addresses)
+            inside = np.clip(self._tape.addresses[rows], 0, self._ub_bytes)
+            addresses = inside if transfer.units else _selector(inside)
         return Stage(use, rows, self.batch(use, rows), results, data, addresses)
 
     def batch(self, use: Use, rows: Index) -> Batch:

@@ -11,7 +11,7 @@ from opsrepo.device.findings import Fault
 from opsrepo.device.isa.reg.forms import Operation, register_interface
 from opsrepo.device.isa.reg.work import Line, Operand, Work
 from opsrepo.device.plan import Index
-from opsrepo.device.values import Array, KernelMemory, Site, dtype_name
+from opsrepo.device.values import COMPLEX32, Array, KernelMemory, Site, dtype_name
 
 RESULTS = 4
 """Of a row, at most. A result's number is its row's times this, and its place among them."""
@@ -107,7 +107,7 @@ class Tape:
         return all(other >= 0 and self.uses[other].is_fixed for each in columns for other in use.earlier.get(each, ()))
 
     def line_of(self, row: int) -> Line:
-        return self.uses[self.use_of[row]].line
+        return self.uses[int(self.use_of[row])].line
 
     def rows_with(self, *roles: str) -> Array:
         """Whether each row has one of these."""
@@ -152,7 +152,7 @@ def _form(call: Call, address: int, site: Site) -> tuple[Operation, dict[str, Op
         and (given := ":".join(dtype_name(operands[n].dtype) for n in operation.dtypes.of)) not in allowed
     ):
         raise Fault("unsupported", f"Reg::{name} does not take {given}", f"it takes {', '.join(allowed)}", site=site)
-    for each in operands.values():
-        if each.parts == 2 and each.dtype.itemsize != 8 and dtype_name(each.dtype) != "complex32":
-            raise Fault("unsupported", f"RegTraitNumTwo is not for {dtype_name(each.dtype)}", site=site)
+    for dtype in (each.dtype for each in operands.values() if each.parts == 2):
+        if dtype.itemsize != 8 and dtype != COMPLEX32:
+            raise Fault("unsupported", f"RegTraitNumTwo is not for {dtype_name(dtype)}", site=site)
     return operation, operands, constants

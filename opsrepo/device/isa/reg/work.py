@@ -121,6 +121,11 @@ class Batch:
     def choice_marks(self, lanes: int, name: str = "mask") -> Array:
         return self.mark_bits(name)[:, :: VL // lanes]
 
+    def chosen_marks(self, marks: Array) -> Array:
+        """Of lanes that matter only if the mask chooses them."""
+        lanes = marks.shape[1]
+        return larger(marks * self.chosen(lanes), self.choice_marks(lanes))
+
     def active(self, lanes: int) -> Array | None:
         """`chosen`, or None if all lanes are. A line must always give the same `lanes`."""
         active = self._active
@@ -217,6 +222,12 @@ def byte_marks(marks: Array, size: int) -> Array:
     """Marks of lanes, in the shape of `Batch.mark_bits`."""
     spread: Array = marks.astype(UNSIGNED[size]) * UNSIGNED[size].type(int("01" * size, 16))
     return spread
+
+
+def larger(first: Array, second: Array) -> Array:
+    """Of two marks: either, if there is one."""
+    result: Array = np.maximum(first, second)
+    return result
 
 
 def joined(*mark_bits: Array) -> Array:

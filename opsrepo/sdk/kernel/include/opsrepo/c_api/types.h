@@ -1,4 +1,4 @@
-// The C API's types and constants. Those for the cube unit and for ascend950 can be named, and no more.
+// The C API's types and constants. Those for the cube unit can be named, and no more.
 #pragma once
 
 #define ASC_IS_AIV ASCEND_IS_AIV

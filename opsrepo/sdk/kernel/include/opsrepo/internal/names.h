@@ -6,3 +6,6 @@
 #include "opsrepo/internal/functions.h"
 #include "opsrepo/internal/intrinsics.h"
 #include "opsrepo/internal/types.h"
+#if __NPU_ARCH__ == 3510 && !defined(OPSREPO_SCAN)
+#include "opsrepo/reg/intrinsics.h"
+#endif

@@ -1,0 +1,221 @@
+"""The rules of vector functions: for each a kernel that breaks it, and a twin that keeps it."""
+
+import numpy as np
+import pytest
+
+from opsrepo.device.pipes import Pipe
+from opsrepo.device.profiling.profiler import Profiler
+from tests.support.kernels import out
+from tests.support.registers import PRELUDE, SOC, filled, launch, run
+
+SOURCE = (
+    PRELUDE
+    + """
+struct wrong { static constexpr bool is = true; };
+struct right { static constexpr bool is = false; };
+#define FLOATS VF(float, uint32_t, float) R<float> u, v; R<uint32_t> i; MaskReg m = ALL(float); UnalignReg ureg;
+#define BAR(a, b) if (!T::is) LocalMemBar<MemType::a, MemType::b>()
+constexpr auto COUNTING = Reg::GatherMaskMode::STORE_REG;
+
+TYPED(load_alignment, wrong, right) { FLOATS
+    LoadAlign(u, x + (T::is ? 4 : 8));  // <- load_alignment
+    StoreAlign(z, u, m); END }
+TYPED(store_alignment, wrong, right) { FLOATS LoadAlign<float, LoadDist::DIST_BRC_B32>(u, x + 1);
+    StoreAlign(z + (T::is ? 1 : 16), u, m);  // <- store_alignment
+    END }
+TYPED(unprepared, wrong, right) { FLOATS if (!T::is) LoadUnAlignPre(ureg, x + 1);
+    LoadUnAlign(u, ureg, x + 1);  // <- unprepared
+    StoreAlign(z, u, m); END }
+TYPED(jumping_load, wrong, right) { FLOATS LoadUnAlignPre(ureg, x + 1);
+    for (int n = 0; n < 2; ++n) LoadUnAlign(u, ureg, x + 1 + n * (T::is ? 100 : 64));  // <- jumping_load
+    StoreAlign(z, u, m); END }
+TYPED(unfinished, wrong, right) { FLOATS LoadAlign(u, x);
+    for (int n = 0; n < 2; ++n) StoreUnAlign(z, u, ureg, 10);  // <- unfinished
+    if (!T::is) StoreUnAlignPost(z, ureg, 0); END }
+TYPED(jumping_store, wrong, right) { FLOATS LoadAlign(u, x);
+    for (int n = 0; n < 2; ++n) {
+        float* row = z + 40 * n;
+        StoreUnAlign(row, u, ureg, 10);  // <- jumping_store
+        if (!T::is || n) StoreUnAlignPost(row, ureg, 0);
+    } END }
+TYPED(read_after_write, wrong, right) { FLOATS LoadAlign(u, x); StoreAlign(z, u, m); BAR(VEC_STORE, VEC_LOAD);
+    LoadAlign(v, z);  // <- read_after_write
+    StoreAlign(z + 64, v, m); END }
+TYPED(other_barrier, wrong, right) { FLOATS LoadAlign(u, x); StoreAlign(z, u, m);
+    LocalMemBar<MemType::VEC_LOAD, MemType::VEC_STORE>();
+    LoadAlign(T::is ? v : u, z);  // <- other_barrier
+    StoreAlign(z + 64, T::is ? v : u, m); END }
+TYPED(write_after_read, wrong, right) { FLOATS Duplicate(v, 1); LoadAlign(u, x); BAR(VEC_LOAD, VEC_STORE);
+    StoreAlign(x, v, m);  // <- write_after_read
+    StoreAlign(z, u, m); END }
+TYPED(write_after_write, wrong, right) { FLOATS Duplicate(u, 1); Duplicate(v, 2); StoreAlign(z, u, m); BAR(VEC_STORE, VEC_STORE);
+    StoreAlign(z + 32, v, m);  // <- write_after_write
+    END }
+TYPED(scalar_read, wrong, right) { FLOATS LoadAlign(u, x); StoreAlign(z, u, m); BAR(VEC_STORE, SCALAR_LOAD);
+    const float first = z[0];  // <- scalar_read
+    Adds(u, u, first, m); StoreAlign(z + 64, u, m); END }
+TYPED(scalar_write, wrong, right) { FLOATS x[1] = 9; BAR(SCALAR_STORE, VEC_LOAD);
+    LoadAlign(u, x);  // <- scalar_write
+    StoreAlign(z, u, m); END }
+TYPED(negative_shifts, wrong, right) { FLOATS R<int32_t> by; LoadAlign(i, y); Arange(by, T::is ? -1 : 0);
+    ShiftRight(i, i, by, m);  // <- negative_shifts
+    StoreAlign((uint32_t*)z, i, m); END }
+TYPED(negative_shift, wrong, right) { FLOATS LoadAlign(i, y);
+    ShiftLefts(i, i, int16_t(T::is ? -1 : 1), m);  // <- negative_shift
+    StoreAlign((uint32_t*)z, i, m); END }
+TYPED(equal_indices, wrong, right) { FLOATS LoadAlign(u, x); LoadAlign(i, y); ShiftRights(i, i, int16_t(T::is), m);
+    Scatter(z, u, i, m);  // <- equal_indices
+    END }
+TYPED(two_squeezes, wrong, right) { FLOATS LoadAlign(u, x); Reg::ClearSpr<SpecialPurposeReg::AR>();
+    Squeeze<float, T::is ? COUNTING : Reg::GatherMaskMode::NO_STORE_REG>(v, u, m);  // <- two_squeezes
+    Squeeze<float, COUNTING>(v, v, m); StoreUnAlign(z, v, ureg); StoreUnAlignPost(z, ureg); END }
+TYPED(two_stores, wrong, right) { FLOATS LoadAlign(u, x); Reg::ClearSpr<SpecialPurposeReg::AR>();
+    Squeeze<float, COUNTING>(v, u, m); StoreUnAlign(z, v, ureg);
+    if (!T::is) Squeeze<float, COUNTING>(v, u, m);
+    StoreUnAlign(z, v, ureg);  // <- two_stores
+    StoreUnAlignPost(z, ureg); END }
+TYPED(uncleared, wrong, right) { if (!T::is) AscendC::ClearSpr<SpecialPurposeReg::AR>(); FLOATS LoadAlign(u, x);
+    Squeeze<float, COUNTING>(v, u, m);
+    StoreUnAlign(z, v, ureg);  // <- uncleared
+    StoreUnAlignPost(z, ureg); END }
+TYPED(long_store, wrong, right) { FLOATS uint32_t n = T::is ? 33 : 32; m = UpdateMask<float>(n); Duplicate(u, 1);
+    StoreAlign(x + 480, u, m);  // <- long_store
+    END }
+TYPED(long_loop, wrong, right) { FLOATS Duplicate(u, 1);
+    for (int n = 0; n < 8 + T::is; ++n) StoreAlign(z + 64 * n, u, m);  // <- long_loop
+    END }
+TYPED(long_load, wrong, right) { FLOATS uint32_t n = T::is ? 33 : 32; MaskReg k = UpdateMask<float>(n);
+    LoadAlign(u, x + 480);  // <- long_load
+    Interleave(u, v, u, u); DeInterleave(u, v, u, v); StoreAlign(z, u, k); END }
+TYPED(far_gather, wrong, right) { FLOATS LoadAlign(i, y); Muls(i, i, T::is ? 9 : 8, m);
+    Gather(u, x, i, m);  // <- far_gather
+    StoreAlign(z, u, m); END }
+TYPED(outside_ub, wrong, right) { FLOATS LoadAlign(u, x); LoadAlign(i, y); Muls(i, i, T::is ? 2000 : 2, m);
+    Scatter(z, u, i, m);  // <- outside_ub
+    END }
+TYPED(unwritten_register, wrong, right) { FLOATS uint32_t n = 60; MaskReg k = UpdateMask<float>(n); LoadAlign(u, x);
+    Add<float, MERGING>(v, u, u, k);  // <- unwritten_register
+    StoreAlign(z, v, T::is ? m : k); END }
+TYPED(unwritten_lanes, wrong, right) { Bench t; auto x = t.New<float>(64), z = t.New<float>(64); AscendC::Duplicate(x, 1.f, 50);
+    __VEC_SCOPE__ { R<float> u; uint32_t n = 50 + T::is; MaskReg k = UpdateMask<float>(n), m = ALL(float);
+        LoadAlign(u, (float*)x.GetPhyAddr());  // <- unwritten_lanes
+        Exp(u, u, m); Reduce(u, u, k); StoreAlign((float*)z.GetPhyAddr(), u, m); }
+    t.Out(c, z, 8); t.Out(c + 32, t.In<char>(a, BYTES - 32), BYTES - 32); }
+TYPED(stale_register, wrong, right) { FLOATS LoadAlign(u, x); StoreAlign(z, u, m); END
+    static R<float>* kept; R<float> own; kept = &own;
+    __VEC_SCOPE__ { Duplicate(own, 1); }
+    FLOATS if (!T::is) Duplicate(*kept, 1);
+    StoreAlign(z, *kept, m);  // <- stale_register
+    END }
+TYPED(no_flag, wrong, right) { Bench t; auto x = t.New<float>(40), y = t.New<float>(512); AscendC::Duplicate(x, 1.f, 40);
+    DataCopy(y, Global<float>(a), 512);
+    // The load runs on into y, which is still being copied.
+    __VEC_SCOPE__ { R<float> u; uint32_t n = 40; MaskReg k = UpdateMask<float>(n);
+        LoadAlign(u, (float*)(T::is ? y : x).GetPhyAddr());  // <- no_flag
+        StoreAlign((float*)x.GetPhyAddr(), u, k); }
+    t.Out(c, y, 512); }
+TYPED(merging, wrong, right) { FLOATS LoadAlign(u, x);
+    Mul<float, T::is ? MERGING : MaskMergeMode::ZEROING>(u, u, u, m);  // <- merging
+    END }
+TYPED(dtype, wrong, right) { FLOATS R<std::conditional_t<T::is, int32_t, float>> w; Duplicate(w, 1);
+    Sqrt(w, w, m);  // <- dtype
+    END }
+
+KERNEL(in_place) { FLOATS uint32_t n = 500;
+    for (int row = 0; row < 12; ++row) { n = 40; m = UpdateMask<float>(n); LoadAlign(u, x + 40 * row); Adds(v, u, 1, m); StoreAlign(x + 40 * row, v, m); }
+    LocalMemBar<MemType::VEC_STORE, MemType::VEC_LOAD>(); m = ALL(float);
+    for (int row = 0; row < 8; ++row) { LoadAlign<float, UPDATE>(u, x, 64); StoreAlign<float, UPDATE>(z, u, 64, m); } END }
+KERNEL(equal_values) { FLOATS Duplicate(u, 3); Duplicate(i, 5); Scatter(z, u, i, m); END }
+KERNEL(long_function) { FLOATS R<float> one; Duplicate(one, 1); LoadAlign(u, x);
+    for (int n = 0; n < 20000; ++n) { Adds(v, one, n, m); Sub(v, v, one, m); }
+    Add(u, u, v, m); PRINTF("%d", 1); Add(u, u, one, m); StoreAlign(z, u, m); END }
+KERNEL(marks_outlive_a_print) { FLOATS
+    Add(u, v, v, m);  // <- marks_outlive_a_print
+    PRINTF("%d", 1); StoreAlign(z, u, m); END }
+
+__simd_vf__ inline void Scale(float* x, float factor, uint16_t repeats) { R<float> u, v; MaskReg m = ALL(float);
+    for (uint16_t n = 0; n < repeats; ++n) { LoadAlign(u, x + 64 * n); Muls(v, u, factor, m); StoreAlign(x + 64 * n, v, m); } }
+KERNEL(ways_to_call) { Bench t; auto x = t.In<float>(a, 512); float* p = (float*)x.GetPhyAddr();
+    asc_vf_call<Scale>(p, 2, 8); VF_CALL<Scale>(p, 3, 8); Scale(p, 5, 8); Scale(p, 7, 8);
+    x.SetValue(0, x.GetValue(1));
+    t.Out(c, x, 512); }
+KERNEL(each_core) { Bench t; const int core = GetBlockIdx(); auto x = t.In<float>(a + 256 * core, 64);
+    asc_vf_call<Scale>((float*)x.GetPhyAddr(), core, 1); t.Out(c + 256 * core, x, 64); }
+"""
+)
+
+RULES = {
+    "load_alignment": "misaligned",
+    "store_alignment": "misaligned",
+    **dict.fromkeys(["unprepared", "jumping_load", "unfinished", "jumping_store"], "register-use"),
+    **dict.fromkeys(["read_after_write", "other_barrier", "write_after_read", "write_after_write"], "pipe-race"),
+    **dict.fromkeys(["scalar_read", "scalar_write", "no_flag"], "pipe-race"),
+    **dict.fromkeys(["negative_shifts", "negative_shift", "equal_indices"], "register-use"),
+    **dict.fromkeys(["two_squeezes", "two_stores", "uncleared"], "register-use"),
+    **dict.fromkeys(["long_store", "long_loop", "long_load", "far_gather", "outside_ub"], "ub-bounds"),
+    **dict.fromkeys(["unwritten_register", "unwritten_lanes", "stale_register"], "uninitialised"),
+    **dict.fromkeys(["merging", "dtype"], "unsupported"),
+}
+X, INDICES = np.arange(1, 513, dtype=np.float32), np.arange(64, dtype=np.uint32)
+
+
+@pytest.fixture(scope="module")
+def kernels(build_kernels):
+    return build_kernels(SOURCE, soc=SOC)
+
+
+@pytest.mark.parametrize(("name", "kind"), RULES.items())
+def test_a_broken_rule_is_found_at_its_line(kernels, name, kind):
+    outcome, _ = launch(kernels, f"{name}<wrong>", X, INDICES)
+    assert outcome.places == [(kind, kernels.line(name))], str(outcome)
+    assert outcome.failed
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_its_twin_is_clean(kernels, name):
+    run(kernels, f"{name}<right>", X, INDICES)
+
+
+def test_bytes_that_are_held_back_are_lost(kernels):
+    assert np.trim_zeros(launch(kernels, "unfinished<wrong>", X)[1]).tolist() == [*X[:10], *X[:6]]
+
+
+def test_scalar_code_sees_what_was_stored_before_its_barrier(kernels):
+    np.testing.assert_array_equal(run(kernels, "scalar_read<right>", X)[64:128], X[:64] + 1)
+    assert run(kernels, "scalar_write<right>", X)[:3].tolist() == [1, 9, 3]
+
+
+def test_rows_shorter_than_a_register_can_be_updated_in_place(kernels):
+    np.testing.assert_array_equal(run(kernels, "in_place", X), X + (np.arange(512) < 480))
+
+
+def test_equal_values_may_be_scattered_to_one_place(kernels):
+    assert run(kernels, "equal_values")[5] == 3
+
+
+def test_registers_outlast_a_full_tape_and_a_print(kernels):
+    np.testing.assert_array_equal(run(kernels, "long_function", X)[:64], X[:64] + 20000)
+    outcome, _ = launch(kernels, "marks_outlive_a_print")
+    assert outcome.places == [("uninitialised", kernels.line("marks_outlive_a_print"))]
+
+
+def test_a_function_ends_however_it_was_called(kernels):
+    assert run(kernels, "ways_to_call", X).tolist() == [420, *(210 * X[1:])]
+
+
+def test_cores_share_a_plan_but_not_their_scalars(kernels):
+    z = out(512)
+    kernels.run("each_core", X, None, z, cores=8)
+    np.testing.assert_array_equal(z, X * np.arange(8).repeat(64))
+
+
+def test_the_profiler_counts_it_as_the_vector_pipes_work(kernels):
+    profilers = []
+
+    def make(context):
+        profilers.append(Profiler(context))
+        return profilers[0]
+
+    kernels.run("ways_to_call", filled(X), None, out(512), observers=[make])
+    [cost] = [each for each in profilers[0].profile.costs if each.instruction == "vector function"]
+    assert (cost.pipe, cost.calls, cost.cycles) == (Pipe.V.name, 4, 4 * (1 + 8 * 3))
