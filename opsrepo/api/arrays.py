@@ -75,6 +75,11 @@ def array_type(dtype: DType) -> np.dtype[Any]:
     return found
 
 
+def is_complex(dtype: np.dtype[Any]) -> bool:
+    """The complex32 of ml_dtypes is not of NumPy's complex kind."""
+    return dtype.name.startswith("complex")
+
+
 def is_tensor(value: object) -> bool:
     return isinstance(value, np.ndarray | np.generic) or hasattr(value, "__dlpack__")
 

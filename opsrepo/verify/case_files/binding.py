@@ -57,12 +57,14 @@ def bind(listed: ListedCase, definition: OperatorDefinition, seed: int, memory_l
     first = next((members[0].shape for members in inputs if members), None) or ()
     specs = [[_spec(tensor, first) for tensor in members] for members in (*inputs, *outputs)]
     attributes = [_attribute(definition, each, given.get(each.name)) for each in definition.attributes]
-    column = select_column(definition, specs)
+    # ttk gives any format to a parameter that is only ND, since such a kernel goes by the stored shape.
+    any_format = [at for at, each in enumerate(definition.parameters) if {*each.formats} == {"ND"}]
+    column = select_column(definition, specs, any_format=() if listed.is_msopst else any_format)
     call = OperatorCall(column, specs[: len(inputs)], specs[len(inputs) :], attributes)
     values = [[_values(tensor, memory_limit) for tensor in members] for members in inputs]
     known = all(tensor.shape is not None for members in outputs for tensor in members)
     names = {each.name for each in definition.inputs} | {each.name for each in definition.attributes}
-    case = Case(listed.name, call, values, seed, known)
+    case = Case(listed.name, call, values, seed, known, compares_flat=known and not listed.is_msopst)
     return BoundCase(case, list(_tolerances(listed, outputs)), sorted(given.keys() - names))
 
 

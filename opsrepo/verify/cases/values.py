@@ -8,7 +8,7 @@ from typing import Any
 import ml_dtypes
 import numpy as np
 
-from opsrepo.api.arrays import Array, array_type
+from opsrepo.api.arrays import Array, array_type, is_complex
 from opsrepo.model.tensor import TensorSpec
 
 _WIDE_OCTAVES = 20
@@ -47,7 +47,7 @@ class Values:
         return flat.reshape(shape)
 
     def _drawn(self, dtype: np.dtype[Any], count: int, random: np.random.Generator) -> Array:
-        if dtype.kind == "c":
+        if is_complex(dtype):
             return self._drawn(np.dtype(f"f{dtype.itemsize // 2}"), 2 * count, random).view(dtype)
         least, most = limits(dtype)
         if self.low == self.high or math.isnan(self.low) or math.isnan(self.high):
