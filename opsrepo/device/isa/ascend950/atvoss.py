@@ -64,8 +64,6 @@ def reduce_rows(call: Call) -> Step:
     source = call.read(call.src, Strided((call.rows, call.columns), (call.rowStride, call.columnStride)))
     target = call.write(call.dst, call.rows, flow=lambda marks: marks.max(1))
     reduce = _REDUCTIONS[call.kind]
-    for barriers in (call.order_before, call.order_after):
-        barriers.append(lambda core: core.drain(Pipe.V))
     return lambda core: target.store(reduce(source.load()))
 
 
