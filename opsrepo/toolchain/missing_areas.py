@@ -18,6 +18,8 @@ class Area:
     """Tell the area of a name or a header that is otherwise known to be the toolkit's."""
     on_host: bool = False
     """Whether host code sees `names`. If not, it may have them for things of its own."""
+    only_on: str = ""
+    """The SoC on which `names` are emulated. The others lack them."""
 
 
 AREAS = (
@@ -53,10 +55,12 @@ AREAS = (
     ),
     Area("groups of cube cores", "CubeResGroupHandle CreateCubeResGroup", r"\S*cube_group/\S+"),
     Area(
-        "ascend950's own vector instructions",
+        "the basic APIs of later chips",
         r"""Subs Divs Ands Ors Mull Neg Prelu AbsSub ExpSub MulsCast Truncate (De)?Interleave
         (Exp|Ln|Div|Sqrt|Rsqrt|Reciprocal)(Algo|Config) NdDma(Config|Dci|LoopInfo|Params) (Set|Reset)LoopModePara
-        LoopModeParams""",
+        LoopModeParams Atomic(Add|Max|Min|Cas|Exch) Mutex(ID)? (Alloc|Release)MutexID NumericLimits ResetCtrlSpr
+        GetRuntimeUBSize VECTOR_REG_WIDTH""",
+        only_on="ascend950",
     ),
     Area(
         "the high-level APIs of later chips",
@@ -64,6 +68,7 @@ AREAS = (
         (Clamp|Fma|Hypot|IsFinite|IsInf|IsNan|Rint|SinCos)(Config)?
         Where Philox(Random|Key|Counter|RandomParams) AntiQuantize Dequantize Quantize(Config|Params|Policy)?
         Ascend(De)?Quant(Policy|Param) AscendDeQuantConfig""",
+        only_on="ascend950",
     ),
     Area(
         "communication between devices",
@@ -81,8 +86,8 @@ AREAS = (
     Area("super kernels", "SK_BIND"),
 )
 
-OTHER_KERNEL_NAMES = r"""Atomic(Add|Max|Min|Cas|Exch) MutexID (Alloc|Release)MutexID NumericLimits VectorPadding
-    (Get|Clear|ResetCtrl)Spr GetRuntimeUBSize GetSsbufBaseAddr MarkStamp TRACE_(START|STOP) ASC_CPU_LOG_\w+"""
+OTHER_KERNEL_NAMES = r"""VectorPadding [GS]etScalarCacheMode
+    (Get|Clear)Spr GetSsbufBaseAddr MarkStamp TRACE_(START|STOP) ASC_CPU_LOG_\w+"""
 
 RESERVED_NAMES = r"""aclrtc?[A-Z]\w+ acl(mdl|op|prof|tdt|blas|dvpp|grph|sys)[A-Z]\w+ acl(Init|Finalize)\w+ asc_[a-z]\w+
     acl(Create|Destroy|Get|Set)[A-Z]\w+ ACL_(ERROR|RT|RTC|MEM|MEMCPY|FORMAT|STREAM|EVENT|MODEL|DEV|OPT)_(?!\w*CHECK)\w+

@@ -19,6 +19,8 @@ def why_name_lacks(name: str, scope: str = "", suggested: str = "", on_host: boo
         return None
     for area in AREAS:
         if (area.on_host or not on_host) and is_among(name, area.names):
+            if area.only_on:
+                return f"{name} is among {area.title}, which opsrepo has only for {area.only_on}"
             return _not_emulated(name, area.title)
     if not on_host and is_among(name, OTHER_KERNEL_NAMES):
         return f"opsrepo has no {scope or 'AscendC'}::{name}" if not name.isupper() else f"opsrepo has no {name}"

@@ -13,6 +13,29 @@ from opsrepo.model.soc import soc_named
 from tests.support.kernels import inout, out
 
 KERNELS = """
+#include "op_kernel/load_store_utils.h"
+constexpr SyncAllConfig AFTER_STORES = {PIPE_MTE3, PIPE_MTE2};
+// Halves from a become floats and then Ts, in b. Through the unaligned functions they stay halves, in c.
+TYPED(as_floats, bfloat16_t, int8_t, int16_t, int32_t, float) {
+    Bench t;
+    auto x = t.In<half>(a, 128), same = t.New<half>(64);
+    auto y = t.New<T>(64);
+    half *from = (half*)x.GetPhyAddr(), *to = (half*)same.GetPhyAddr();
+    __VEC_SCOPE__ {
+        Reg::RegTensor<float> first, second;
+        Reg::UnalignReg read, written;
+        auto all = Reg::CreateMask<float>();
+        ops::LoadTwoTensorForDtypeT(from, from, first, second, all, all, 0, 64);
+        ops::StoreOneTensorForDtypeT((T*)y.GetPhyAddr(), second, all, 0);
+        Reg::LoadUnAlignPre(read, ++from);
+        ops::LoadUnAlignOneTensor(from, first, read, all, 64);
+        ops::StoreUnAlignOneTensor(to, first, written, all, 64);
+        Reg::StoreUnAlignPost(to, written, 0);
+    }
+    t.Out(b, y, 64), t.Out(c, same, 64);
+    SyncAll<true, AFTER_STORES>();
+    WriteGmByPassDCache((uint32_t*)d, GetRuntimeUBSize());
+}
 constexpr BinaryConfig FIRST = {0};
 constexpr DivConfig EXACT = {DivAlgo::PRECISION_0ULP_FTZ_FALSE};
 TYPED(complex, complex32, complex64) {
@@ -227,3 +250,12 @@ def test_integers_round_to_doubles_in_each_direction():
     for value, below, nearest, above in zip(values.tolist(), low, near, high, strict=True):
         assert Fraction(below) <= value <= Fraction(above) and nearest == float(value)
         assert above == (below if Fraction(below) == value else math.nextafter(below, math.inf))
+
+
+@pytest.mark.parametrize("name", ["bfloat16_t", "int8_t", "int16_t", "int32_t", "float"])
+def test_the_common_librarys_loads_and_stores_go_through_floats(kernels, name):
+    dtype = {"bfloat16_t": ml_dtypes.bfloat16, "float": np.float32}.get(name, name.removesuffix("_t"))
+    x, y, same, size = np.arange(128, dtype=np.float16) * -0.75, out(64, dtype), out(64, np.float16), out(1, np.uint32)
+    kernels.run(f"as_floats<{name}>", x, y, same, size)
+    assert np.array_equal(y, x[64:].astype(np.float32).astype(dtype)) and np.array_equal(same, x[1:65])
+    assert size[0] == 248 * 1024

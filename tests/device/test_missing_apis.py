@@ -60,7 +60,7 @@ def test_the_operators_own_mistake_is_not_ours(build_kernels, tmp_path):
     assert not isinstance(failure(build_kernels, tmp_path, "KERNEL(k) { Compute(); }"), MissingApi)
 
 
-@pytest.mark.parametrize(("name", "area"), [("CreateCubeResGroup", "groups of cube"), ("Subs", "ascend950's own")])
+@pytest.mark.parametrize(("name", "area"), [("CreateCubeResGroup", "groups of cube"), ("Subs", "only for ascend950")])
 def test_a_basic_api_that_is_not_emulated_is_named_without_its_namespace(tmp_path, name, area):
     [finding] = explain(f"k.cpp:3:5: error: '{name}' was not declared in this scope", tmp_path).findings
     assert finding.message.startswith(name) and area in finding.message

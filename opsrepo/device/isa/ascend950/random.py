@@ -21,7 +21,8 @@ struct("PhiloxRandomParams", "uint32_t stride; uint32_t row; uint32_t column", c
 
 def philox(key: list[int], counter: list[int], offsets: Array, rounds: int) -> Array:
     """Four words for each offset from the 128-bit counter."""
-    words, carry = [], offsets.astype(np.uint64)
+    words: list[Array] = []
+    carry: Array = offsets.astype(np.uint64)
     for word in counter:
         words.append((carry + word) & _WORD)
         carry = (carry + word) >> 32
