@@ -48,9 +48,10 @@ AREAS = (
     Area("ascend950's ATVOSS schedules", r"(Elementwise|Broadcast|Reduce)Sch(16B|WithScalar)?"),
     Area("the insides of ATVOSS", "", r"Broadcast\w+Sch ReduceSchAux\w* \S*atvoss/\S+"),
     Area(
-        "SIMT programming",
+        "ascend950's SIMT programming",
         r"""Simt __simt_\w+__ __launch_bounds__ __maxnreg__ LAUNCH_BOUND asc_vf_call threadIdx gridDim warpSize
-        cooperative_groups asc_syncthreads\w* asc_threadfence\w* asc_shfl\w* asc_ballot asc_activemask""",
+        cooperative_groups asc_syncthreads\w* asc_threadfence\w* asc_shfl\w* asc_ballot asc_activemask
+        __(float|half)22hif82_rh(_sat)?""",
         r"\S*simt_api/\S+",
     ),
     Area("groups of cube cores", "CubeResGroupHandle CreateCubeResGroup", r"\S*cube_group/\S+"),

@@ -76,7 +76,7 @@ def test_the_toolkits_names_are_unsupported_even_after_a_mistake(refused):
         "void a6() { asc_teleport(); }": "opsrepo has no asc_teleport",
         "void a7() { AscendC::Te::MakeTensor(); }": "Te is for the tensor API",
         "extern __global__ __aicpu__ int a8(void*);": "__aicpu__ is for AI CPU kernels",
-        "__global__ __launch_bounds__(256) void a9() {}": "is for SIMT programming",
+        "__global__ __launch_bounds__(256) void a9() {}": "SIMT programming",
     }
     findings = sorted(refused("\n".join(["int own = misspelt;", *lacking])).findings, key=lambda each: each.line)
     assert [each.line for each in findings] == list(range(6, 6 + len(lacking)))
@@ -94,7 +94,7 @@ def test_a_name_that_lacks_only_its_header_or_namespace_is_the_users_mistake(ref
         ("acl/acl_rt_compile.h", "run-time compilation"),
         ("graph/custom_op.h", "framework plugins"),
         ("parser/onnx_parser.h", "framework plugins"),
-        ("simt_api/asc_simt.h", "SIMT"),
+        ("simt_api/asc_teleport.h", "SIMT"),
         ("tensor_api/tensor.h", "the tensor API"),
         ("acl/acl_teleport.h", "opsrepo has no header"),
         *((header, None) for header in ("acl/acll.h", "kernel_operater.h", "my_matmul.h", "lib/mine.h")),

@@ -30,7 +30,7 @@ _APART = ("-include", "-Xlinker", "-mllvm", "-z", "-u", "--npu-arch", "--npu-soc
 
 _NO_AI_CPU = "AI CPU kernels cannot be launched with <<<>>> here. Write an AI CPU operator"
 _REFUSED = {
-    r"--(?:cce-)?aicore-only|--cce-res-usage|-S|-emit-llvm": "opsrepo makes no code for the chip",
+    r"--(?:cce-)?aicore-only|-S|-emit-llvm": "opsrepo makes no code for the chip",
     r"--cce-aicpu-.*": _NO_AI_CPU,
     r"--cce-disable-asc-reserved-ubuf": "the UB that some APIs reserve is always reserved here",
     r"-fsanitize=.*": "the emulator uses the compiler's sanitizer for its own checks, which are always on",
@@ -39,13 +39,13 @@ _REFUSED = {
 }
 _WITHOUT_EFFECT = re.compile(
     r"-X(?:host|aicore)-(?:start|end)|--sanitizer|--gcc-toolchain=.*|-flto(?:=.*)?|-fno-lto|-fPI[CE]|-fpi[ce]|-pipe"
-    r"|-fno-sanitize\S*"
+    r"|-fno-sanitize\S*|--cce-res-usage"
     r"|--cce-(?:mask-opt|long-call|enable-print|enable-oom|fatobj-link|simd-vf-fusion)(?:=\w+)?"
     r"|--cce-disable-vf-stack-reserved-ubuf|--cce-soc-core-type=\w+|-[DU]_FORTIFY_SOURCE(?:=\d)?"
     r"|-mllvm=-(?:cce-aicore-(?:(?:function-)?stack-size|record-overflow|addr-transform|jump-expand|mask-opt|or-combine"
     r"|dcci-insert-for-scalar|fp-ceiling)|instcombine-code-sinking|api-deps-filter)(?:=\w+)?"
 )
-"""They tune code for the chip, or ask for what is always so here, or would turn the emulator's own checks off."""
+"""They tune or describe code for the chip, or ask for what is always so here, or would turn the emulator's own checks off."""
 _FOR_BOTH = re.compile(r"-(?:O|g|f|m|std=|pthread$|-sysroot=|-coverage$)")
 _FOR_COMPILING = re.compile(r"-(?:D|U|W(?!l,)|w$|pedantic)")
 _FOR_LINKING = re.compile(r"-(?:L|l|Wl,|s$|rdynamic$|pie$|no-pie$|static-lib)")

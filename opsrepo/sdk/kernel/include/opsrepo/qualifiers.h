@@ -40,7 +40,7 @@
 // The compiler ignores these attributes. opsrepo/toolchain/simt_functions.py reads them.
 #define __simt_vf__ __aicore__ __attribute__((opsrepo_threads))
 #define __simt_callee__ __aicore__ __attribute__((opsrepo_callee))
-#define __launch_bounds__(...) __attribute__((opsrepo_bound(__VA_ARGS__)))
+#define __launch_bounds__(...) __attribute__((opsrepo_bound((__VA_ARGS__))))
 #define LAUNCH_BOUND __launch_bounds__
 #define __maxnreg__(count) __launch_bounds__((count) <= 16 ? 2048 : (count) <= 32 ? 1024 : (count) <= 64 ? 512 : 256)
 #define __align__(bytes) __attribute__((aligned(bytes)))

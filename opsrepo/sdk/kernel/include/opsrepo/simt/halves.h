@@ -69,6 +69,7 @@ OPSREPO_HALF OPSREPO_TWO __lowhigh2highlow(OPSREPO_TWO x) { return {x.y, x.x}; }
     OPSREPO_EACH_ROUNDING(OPSREPO_FROM_FLOATS, name, T, Two)                                          \
     OPSREPO_SIMT T __float2##name(float x) { return __float2##name##_rn(x); }                         \
     OPSREPO_SIMT float __##name##2float(T x) { return x; }                                            \
+    OPSREPO_SIMT float2 __##name##22float2(Two x) { return {x.x, x.y}; }                              \
     OPSREPO_SIMT T __ushort_as_##name(unsigned short x) { return opsrepo::simt::BitsAs<T>(x); }       \
     OPSREPO_SIMT Two make_##name##2(T x, T y) { return {x, y}; }                                      \
     OPSREPO_SIMT Two __halves2##name##2(T x, T y) { return {x, y}; }                                  \
@@ -88,7 +89,6 @@ OPSREPO_EACH_ROUNDING(OPSREPO_SATURATING, uint2half, unsigned int, half)
 OPSREPO_EACH_ROUNDING(OPSREPO_SATURATING, bfloat162half, bfloat16_t, half)
 OPSREPO_SIMT bfloat16x2_t __float2bfloat162_rn(float x) { return __floats2bfloat162_rn(x, x); }
 OPSREPO_SIMT bfloat16x2_t __bfloat162bfloat162(bfloat16_t x) { return {x, x}; }
-OPSREPO_SIMT float2 __bfloat1622float2(bfloat16x2_t x) { return {x.x, x.y}; }
 
 #undef OPSREPO_UNARY
 #undef OPSREPO_BINARY

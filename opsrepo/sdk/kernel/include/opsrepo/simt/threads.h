@@ -90,4 +90,5 @@ OPSREPO_INLINE void asc_vf_call(dim3 threads, Arguments&&... arguments)
 OPSREPO_SIMT void asc_syncthreads(OPSREPO_THREAD_SITE) { opsrepo::simt::Synchronise(OPSREPO_BARRIER, 0, 0, site); }
 OPSREPO_SIMT void asc_threadfence(OPSREPO_THREAD_SITE) { opsrepo::simt::Synchronise(OPSREPO_FENCE, 0, 0, site); }
 OPSREPO_SIMT void asc_threadfence_block(OPSREPO_THREAD_SITE) { opsrepo::simt::Synchronise(OPSREPO_BLOCK_FENCE, 0, 0, site); }
+OPSREPO_SIMT void __trap(opsrepo::Site site = opsrepo::Site()) { AscendC::Trap(site); }
 OPSREPO_SIMT void asc_nop(OPSREPO_THREAD_SITE) { opsrepo::simt::Synchronise(OPSREPO_PAUSE, 0, 0, site); }
