@@ -192,6 +192,27 @@ def scalar_loop(bench: Bench) -> Iterator[Row]:
         yield Row(f"A {loop}, checks all", *times, "× a plain loop", target)
 
 
+def register_loop(bench: Bench) -> Iterator[Row]:
+    soc, library = soc_named("ascend950"), bench.scratch / "registers.so"
+    harness_library(bench.compiler, soc)
+    flags, link_flags = kernel_flags(bench.compiler, soc), kernel_link_flags(bench.compiler, soc)
+    bench.compiler.compile(HERE / "register_kernels.cpp", library, flags, None, link_flags)
+    x, memory = _values(ELEMENTS), GlobalMemory(soc)
+    arguments = [_place(memory, role, x) for role in ("input", "input", "output")]
+    arguments.append(_place(memory, "tiling", np.array([ELEMENTS])))
+    device = Device(soc, memory, bench.harness, DeviceOptions.from_environment({"OPSREPO_CHECKS": "all"}))
+
+    def launch(key: int) -> None:
+        if findings := device.launch(Launch(library, key, soc.kernel_cores, arguments)).findings:
+            sys.exit("\n".join(map(str, findings)))
+
+    launch(1)
+    if not np.array_equal(memory.view(arguments[2].address, x.nbytes).view(x.dtype), abs((x * x + 1 - x) / 2) + x):
+        sys.exit("the register loop gives wrong results.")
+    times = bench.compare(partial(launch, 1), partial(launch, 0))
+    yield Row("Six operations on 16M floats in registers, checks all", *times, "× classic instructions", 5)
+
+
 def cube_product(bench: Bench) -> Iterator[Row]:
     yield from _product(bench, "cube", "the basic API", 20, DEFAULT_SOC.cube_cores, "AIC_ONLY")
 
@@ -286,6 +307,7 @@ GROUPS = (
     large_add,
     one_instruction,
     scalar_loop,
+    register_loop,
     cube_product,
     matmul_product,
     growth_in_elements,
