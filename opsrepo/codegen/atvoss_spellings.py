@@ -5,7 +5,8 @@ from pathlib import Path
 
 _KEYS = "reduce/reduce_tiling_key"
 _SHARED = {
-    "graph": "util/aux1 util/aux2 util/buffer util/dag util/dfx util/elems util/log util/node util/placeholder util/vec",
+    "graph": """util/aux1 util/aux2 util/buffer util/dag util/dfx util/elems util/log util/node util/placeholder
+        util/vec""",
     "elewise_records": "elewise/elewise_base_struct",
     "broadcast_records": "broadcast/broadcast_base_struct",
     "reduce_records": "reduce/reduce_tiling_data reduce/reduce_util",

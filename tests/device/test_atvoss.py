@@ -68,7 +68,9 @@ KERNEL(in_ub) { Broadcasts<BroadcastingInUb>(a, b, c, d); }
 KERNEL(no_broadcast) { Broadcasts<NotBroadcasting>(a, b, c, d); }
 
 KERNEL(own_broadcast) {
-    struct Data { int64_t rank, cut, length, pieces, tail, share, lastShare, tiles, dims[8], outputStrides[8], strides[8]; };
+    struct Data {
+        int64_t rank, cut, length, pieces, tail, share, lastShare, tiles, dims[8], outputStrides[8], strides[8];
+    };
     GET_TILING_DATA_WITH_STRUCT(Data, t, d);
     Bench bench;
     auto tile = bench.New<float>(256);
@@ -78,7 +80,8 @@ KERNEL(own_broadcast) {
     for (int64_t left = GetBlockIdx() == GetBlockNum() - 1 ? t.lastShare : t.share; left; --left) {
         const int64_t length = at[t.cut] == t.pieces - 1 ? t.tail : t.length;
         BroadcastNddmaWithLoop(x, tile, t.dims, t.outputStrides, t.strides, at, t.cut, t.rank, length, t.length);
-        bench.Out(c + 4 * BroadcastGetGmOffset(at, t.outputStrides, t.cut, t.length), tile, length * t.outputStrides[t.cut]);
+        const int64_t start = BroadcastGetGmOffset(at, t.outputStrides, t.cut, t.length);
+        bench.Out(c + 4 * start, tile, length * t.outputStrides[t.cut]);
         BroadcastUpdateAxesIndices(at, t.dims, t.cut, t.pieces);
     }
 }
@@ -121,6 +124,10 @@ def kernels(build_kernels):
     return build_kernels(KERNELS, soc=SOC, flags=("-O0", f"-I{SOURCES}"))
 
 
+def _strides(array):
+    return None if array.flags.c_contiguous else tuple(step // array.itemsize for step in array.strides)
+
+
 @pytest.fixture(scope="module")
 def tile(compiler, tmp_path_factory):
     output = tmp_path_factory.mktemp("atvoss") / "atvoss.o"
@@ -129,7 +136,7 @@ def tile(compiler, tmp_path_factory):
     library = HostLibrary(output.with_suffix(".so"), SOC, SOURCES)
 
     def run(op_type, inputs, result, *attributes):
-        specs = [[tensor(each.dtype.name, *each.shape)] for each in (*inputs, result)]
+        specs = [[tensor(each.dtype.name, *each.shape, strides=_strides(each))] for each in (*inputs, result)]
         definition = operator(op_type, "xy"[: len(inputs)], "z", ("list_int", "int")[: len(attributes)])
         return library.tile(definition, specs[:-1], specs[-1:], attributes)
 
@@ -264,6 +271,23 @@ def test_nodes_before_and_after_a_reduction(launch, tile, shape, axes, pattern):
     assert tile("Reduce", [x, y], z, axes, 0).key // 10_000 == pattern
     assert str(launch("mean", "Reduce", [x, y], z, axes, SMALL_TILES - 4096)) == ""
     np.testing.assert_allclose(z, (x * y).mean(axes), rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "view",
+    [lambda x: x.transpose(2, 0, 1), lambda x: x[::2, :, :7], lambda x: np.broadcast_to(x[:, :1], (6, 3, 50))],
+    ids=["transposed", "sliced", "expanded"],
+)
+def test_a_view_is_read_where_it_lies(launch, view):
+    whole = numbers((6, 20, 50))
+    x = view(whole)
+    y, z = numbers(x.shape[1:], seed=1), out(x.shape)
+    assert str(launch("broadcast", "Broadcast", [x, y], z, given=[whole, y])) == ""
+    assert np.array_equal(z, 2 * x - y)
+    for axes in [(), (0,), (1, 2), (0, 1, 2)]:
+        z = out(x.sum(axes).shape)
+        assert str(launch("sum", "Reduce", [x], z, axes, SMALL_TILES, given=[whole])) == ""
+        assert np.array_equal(z, x.sum(axes))
 
 
 def test_a_long_sum_is_added_in_pairs(launch):

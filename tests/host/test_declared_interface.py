@@ -66,7 +66,7 @@ def test_no_header_leads_to_its_own_twin():
     ("op_type", "reason"),
     [
         ("Groups", "GetResCubeGroupWorkSpaceSize is for groups of cube cores"),
-        ("Gaps", "a reduction's dimStrides is for tensors with gaps"),
+        ("Gaps", "this reduction is for views with so many gaps"),
     ],
 )
 def test_what_is_only_declared_fails_by_name_even_if_the_operator_would_go_on(declared, op_type, reason):

@@ -241,7 +241,7 @@ class Recorder:
         return replace(group, strides=row_major_strides(group.shape))
 
     def _gathered(self, group: Group) -> Group:
-        """The vendor's ATVOSS follows a view's strides. Ours never asks for them, and gets a copy without gaps."""
+        """For an operator whose tiling never asked for a view's strides: a copy without gaps."""
         if isinstance(group, list):
             return flattened([self._gathered(tensor) for tensor in group])
         if group is None or group.is_contiguous or not group.shows_strides:

@@ -43,7 +43,7 @@ TILING(Gaps)
 {
     ReduceOpInputParam input;
     ReduceTilingKey key;
-    input.inputDtype = ge::DT_FLOAT, input.shape = {4}, input.dimStrides = {2};
+    input.inputDtype = ge::DT_FLOAT, input.shape = {2, 2, 2, 2, 2, 2}, input.dimStrides = {1, 2, 4, 8, 16, 32};
     return Tiling4ReduceOp(context, input, key);  // at: Gaps
 }
 

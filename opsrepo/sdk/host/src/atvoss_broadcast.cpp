@@ -126,6 +126,10 @@ ge::graphStatus BroadcastTiler::DoTiling(int64_t extraBytes, int64_t extraBuffer
     for (size_t index = 0; shapes.empty() && index < context->GetComputeNodeInputNum(); ++index) {
         OP_CHECK_NULL_WITH_CONTEXT(context, context->GetInputShape(index));
         params.inShape.push_back(context->GetInputShape(index)->GetStorageShape());
+        bool isDense;
+        const gert::Stride* strides = context->GetInputStride(index);
+        if (IsTensorContiguous(params.inShape.back(), strides, isDense)) return ge::GRAPH_FAILED;
+        params.inStride.push_back(isDense ? gert::Stride() : *strides), params.inputAllContiguous &= isDense;
     }
     params.computeMap[1] = {8 * graph.widest, 8 * graph.narrowest, {extraBytes}, {(graph.buffers + extraBuffers) * 8 * graph.widest}};
     BroadcastTilingData data;
@@ -143,10 +147,11 @@ ge::graphStatus BroadcastTiler::DoTiling(int64_t extraBytes, int64_t extraBuffer
     }
 
     const int64_t axes = data.shapeLen - data.ubSplitAxis;
-    mode = data.shapeLen == 1     ? (graph.variables ? SCH_MODE_ONE_DIM : SCH_MODE_ONE_DIM_ADVANCE)
-           : graph.broadcastsInUb ? SCH_MODE_UB_BROADCAST + (axes > 4 ? 9 : axes)
-           : axes > MAX_NNDMA_DIM ? SCH_MODE_NDDMA_WITH_LOOP_CACHE_BRC
-                                  : SCH_MODE_NDDMA_WITHOUT_LOOP_CACHE_BRC;
+    const bool loops = axes > MAX_NNDMA_DIM;
+    mode = !params.inputAllContiguous ? SCH_MODE_NON_CONTIGUOUS_NDDMA_WITHOUT_LOOP_CACHE_BRC + loops
+           : data.shapeLen == 1       ? (graph.variables ? SCH_MODE_ONE_DIM : SCH_MODE_ONE_DIM_ADVANCE)
+           : graph.broadcastsInUb     ? SCH_MODE_UB_BROADCAST + (axes > 4 ? 9 : axes)
+                                      : SCH_MODE_NDDMA_WITHOUT_LOOP_CACHE_BRC + loops;
     return context->SetBlockDim(data.blockNum);
 }
 

@@ -21,18 +21,27 @@ Numbers DenseStrides(const Numbers& shape)
 int64_t Product(const Numbers& dims) { return std::accumulate(dims.begin(), dims.end(), int64_t{1}, std::multiplies<>()); }
 
 // Kept and reduced axes in turn, a kept one first. Patterns of five to seven axes have no keys, and are filled up.
-Numbers Alternating(const ReduceOpInputParam& param)
-{
-    Numbers dims{1};
-    for (size_t axis = 0; axis < param.shape.size(); ++axis) {
-        if (param.shape[axis] == 1) continue;
-        const bool isReduced = std::count(param.axes.begin(), param.axes.end(), axis);
-        if (isReduced == dims.size() % 2) dims.push_back(1);
-        dims.back() *= param.shape[axis];
+struct Pattern {
+    Numbers dims{1}, strides{0};
+
+    explicit Pattern(const ReduceOpInputParam& param)
+    {
+        const Numbers given = param.dimStrides.empty() || !Product(param.shape) ? DenseStrides(param.shape) : param.dimStrides;
+        for (size_t axis = 0; axis < param.shape.size(); ++axis) {
+            if (param.shape[axis] == 1) continue;
+            const bool isReduced = std::count(param.axes.begin(), param.axes.end(), axis);
+            const bool adjoins = dims.back() == 1 || strides.back() == param.shape[axis] * given[axis];
+            // An axis of one index parts two of a kind that a view keeps from merging.
+            const size_t added = isReduced == dims.size() % 2 ? 1 : adjoins ? 0 : 2;
+            dims.insert(dims.end(), added, 1), strides.insert(strides.end(), added, 0);
+            dims.back() *= param.shape[axis], strides.back() = given[axis];
+        }
+        while (dims.size() > 4 && dims.size() < 8) dims.insert(dims.begin(), 2, 1), strides.insert(strides.begin(), 2, 0);
+        for (size_t axis = dims.size(); axis--;) {
+            if (dims[axis] == 1) strides[axis] = axis + 1 < dims.size() ? dims[axis + 1] * strides[axis + 1] : 1;
+        }
     }
-    while (dims.size() > 4 && dims.size() < 8) dims.insert(dims.begin(), 2, 1);
-    return dims;
-}
+};
 
 Numbers EverySecond(const Numbers& dims, size_t first)
 {
@@ -92,6 +101,8 @@ ge::graphStatus GetInputStride(const gert::TilingContext* context, int32_t input
     Numbers shape;
     const ge::graphStatus status = GetInputShape(const_cast<gert::TilingContext*>(context), input, shape);
     strides = DenseStrides(shape);
+    const gert::Stride* view = context->GetInputStride(input);
+    for (size_t axis = 0; view && axis < std::min(view->GetDimNum(), shape.size()); ++axis) strides[axis] = view->GetStride(axis);
     return status;
 }
 
@@ -126,9 +137,9 @@ ge::graphStatus ReduceOpTiling::Tile(ReduceOpInputParam& param, ReduceTilingKey&
         axis += axis < 0 ? rank : 0;
     }
     std::sort(param.axes.begin(), param.axes.end());
-    if (!param.dimStrides.empty() && param.dimStrides != DenseStrides(param.shape) && Product(param.shape)) {
-        opsrepo::host::NotEmulated("a reduction's dimStrides", "tensors with gaps");
-    }
+    OPSREPO_REQUIRE(param.dimStrides.empty() || param.dimStrides.size() == param.shape.size(), "the shape and dimStrides differ in rank");
+    auto [dims, strides] = Pattern(param);
+    if (dims.size() > MAX_DIM) opsrepo::host::NotEmulated("this reduction", "views with so many gaps");
     opInput_ = param;
     tilingData_ = tilingData_ ? tilingData_ : context_->GetTilingData<ReduceOpTilingData>();
     OPSREPO_REQUIRE(tilingData_ && context_->GetPlatformInfo(), "the context has no platform, or no room for the tiling data");
@@ -139,15 +150,14 @@ ge::graphStatus ReduceOpTiling::Tile(ReduceOpInputParam& param, ReduceTilingKey&
     const int64_t room = static_cast<int64_t>(compileInfo_->ubSize) - PARTIAL_RESULT_BYTES - param.reservedSize;
     int64_t elements = FloorAlign<int64_t>(room / static_cast<int64_t>(buffers + param.reservedNode) / widest, 256);
     OPSREPO_REQUIRE(elements > 0 && cores > 0, "no tile fits %ld cores with %lu bytes of UB", cores, compileInfo_->ubSize);
-    Numbers dims = Alternating(param);
     basicBlock_ = elements * inputBytes, resultBlock_ = elements * widest;
     CalcUserBasicBlock(dims.size() == 1);
     elements = std::min<int64_t>(basicBlock_ / inputBytes, resultBlock_ / widest);
     OPSREPO_REQUIRE(elements >= MAX_PARTIAL_RESULTS, "a tile of %ld elements is too small", elements);
 
     const int64_t results = Product(EverySecond(dims, 0)), terms = Product(EverySecond(dims, 1));
-    if (!results || !terms) dims = {results};
-    const Numbers kept = EverySecond(dims, 0), reduced = EverySecond(dims, 1), strides = DenseStrides(dims);
+    if (!results || !terms) dims = {results}, strides = {1};
+    const Numbers kept = EverySecond(dims, 0), reduced = EverySecond(dims, 1);
     ReduceOpTilingData& data = *tilingData_ = {};
     tilingKey_ = {0, 0, 0, true, key.batchInvariant};
     data.outSize = results, data.meanVar = 1.0 / std::max<int64_t>(terms, 1), data.groupR = 1;

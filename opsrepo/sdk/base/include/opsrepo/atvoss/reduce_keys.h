@@ -58,7 +58,7 @@
 #define REDUCE_TPL_KEY_DECL_NON_CONTIGUOUS REDUCE_TPL_KEY_DECL
 #define REDUCE_TPL_KEY_DECL_BATCH_INVARIANT REDUCE_TPL_KEY_DECL
 
-// No tensor here is a view with strides, so the keys for those are not built.
+// The same code serves a view with strides, so IsContiguous is always set, and half as many kernels are built.
 #define OPSREPO_REDUCE_SEL(invariant, type, pattern, lastInner, ...)                                                       \
     ASCENDC_TPL_KERNEL_TYPE_SEL(ASCENDC_TPL_##type), ASCENDC_TPL_BOOL_SEL(IsContiguous, 1),                                \
         ASCENDC_TPL_BOOL_SEL(BatchInvariant, invariant()), ASCENDC_TPL_UINT_SEL(PatternID, ASCENDC_TPL_UI_LIST, pattern), \

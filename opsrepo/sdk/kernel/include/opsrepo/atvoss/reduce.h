@@ -42,6 +42,7 @@ public:
         static_assert(sizeof...(Addresses) > Graph::InputSize + Graph::OutputSize,
                       "Init takes an address for each of the graph's inputs, for each output, and for the workspace");
         runner.Connect(addresses...);
+        runner.repeatsAll = true;
         runner.Allocate(*pipe, tiling->resultBlock, layout.slots, Graph::BufferNum);
         partials = runner.Take(*pipe, PARTIAL_RESULT_BYTES);
     }
