@@ -21,6 +21,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import atvoss_speed
 import device_speed
 from device_speed import ABOUT_TENFOLD, GROWTH, Row
 
@@ -133,6 +134,10 @@ def _compile_kernel(bench: Bench, repository: Path, name: str, target: float) ->
     return bench.row(f"Compile one dtype of `{name}`'s kernel", target, step.action)
 
 
+def atvoss(bench: Bench) -> Iterator[Row]:
+    yield from atvoss_speed.rows(bench.scratch, bench.repeats, bench.row)
+
+
 def edit_loop(bench: Bench) -> Iterator[Row]:
     kernel = bench.repository / OPERATORS / "arange/op_kernel/arange.h"
     bench.opsrepo("run_example arange eager")
@@ -230,7 +235,7 @@ def survey(bench: Bench) -> Iterator[Row]:
         yield bench.row(name, target, lambda command=command: bench.opsrepo(command, copy, (0, 1)), repeats=1)
 
 
-GROUPS = (first_run, one_kernel, matmul_kernel, edit_loop, program_loop, package, many_operators)
+GROUPS = (first_run, one_kernel, matmul_kernel, atvoss, edit_loop, program_loop, package, many_operators)
 CHECKOUT_GROUPS = (full_package, survey)
 
 
