@@ -21,6 +21,7 @@ LOG_COPIES = "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset"
 
 _SOURCES = [SDK / "kernel" / "src" / name for name in ("prebuilt.cpp", "pointers.cpp", "atomics.cpp", "tape.cpp")]
 _SIMT_SOURCES = [SDK / "kernel" / "src" / name for name in ("simt_calls.cpp", "simt_maths.cpp")]
+_ATVOSS_SOURCES = [SDK / "kernel" / "src" / "atvoss.cpp"]
 _ARCHIVE = "libopsrepo_kernel.a"
 _DECLARATIONS = (
     PACKAGE / "device",
@@ -71,7 +72,7 @@ def _build(soc: Soc, compiler: Compiler, folder: Path) -> None:
 
     def build_archive() -> None:
         flags = [*kernel_flags(compiler, soc), "-O2", "-g0", "-fno-sanitize=all", "-fcf-protection=none", "-w"]
-        sources = [*_SOURCES, *_SIMT_SOURCES * soc.has_simt]
+        sources = [*_SOURCES, *_SIMT_SOURCES * soc.has_simt, *_ATVOSS_SOURCES * (soc.isa == "ascend950")]
         compiler.archive(compile_sdk_sources(compiler, sources, folder, flags), folder / _ARCHIVE)
 
     def build_harness() -> None:

@@ -137,6 +137,10 @@ template <class T>
 using is_floating_point = bool_constant<is_floating_point_v<T>>;
 template <class T, class... Choices>
 constexpr bool is_one_of_v = SupportType<T, Choices...>();
+template <class A, class B>
+using IsSame = bool_constant<is_same_v<A, B>>;
+template <class A, class B>
+using IsNotSame = bool_constant<!is_same_v<A, B>>;
 
 template <class A, class B>
 constexpr A min(A a, B b) { return b < a ? b : a; }

@@ -8,7 +8,7 @@
 #include "opsrepo/atvoss/node_settings.h"
 // The schedule passes its own line to a node that has this name for itself.
 #define OPSREPO_FORM(Name, parameters, ...) \
-    Name(OPSREPO_UNWRAP parameters, int32_t count, ::opsrepo::Site site = ::opsrepo::Site()) { __VA_ARGS__; }
+    OPSREPO_INLINE Name(OPSREPO_UNWRAP parameters, int32_t count, ::opsrepo::Site site = ::opsrepo::Site()) { __VA_ARGS__; }
 #else
 #define OPSREPO_FORM(...)
 #endif

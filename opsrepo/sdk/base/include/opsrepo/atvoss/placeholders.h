@@ -1,7 +1,8 @@
 // What stands for a tensor or a scalar in an ATVOSS graph, and the lists of types that graphs are made of.
 #pragma once
 
-#include <cstddef>
+#include <stddef.h>
+
 #include <cstdint>
 #include <type_traits>
 

@@ -42,15 +42,23 @@ OPSREPO_PATTERN(ARARARARA, 8) OPSREPO_PATTERN(A, 10)
 
 }  // namespace ReduceOpTmpl
 
+// A kernel would zero it again under each of its keys, only to copy over it.
+#ifdef OPSREPO_KERNEL_ENTRY
+#define OPSREPO_ZEROED
+#else
+#define OPSREPO_ZEROED = {}
+#endif
 struct ReduceOpTilingData {
     uint64_t factorACntPerCore, factorATotalCnt, ubFactorA, factorRCntPerCore, factorRTotalCnt, ubFactorR, groupR, outSize,
         basicBlock, resultBlock;
     int32_t coreNum, realCoreNum, useNddma;
     float meanVar;
-    uint64_t shape[ReduceOpTmpl::MAX_DIM] = {};
-    int64_t stride[ReduceOpTmpl::MAX_DIM] = {}, dstStride[ReduceOpTmpl::MAX_DIM] = {};
-    uint64_t sliceNum[ReduceOpTmpl::MAX_DIM] = {}, sliceShape[ReduceOpTmpl::MAX_DIM] = {}, sliceStride[ReduceOpTmpl::MAX_DIM] = {};
+    uint64_t shape[ReduceOpTmpl::MAX_DIM] OPSREPO_ZEROED;
+    int64_t stride[ReduceOpTmpl::MAX_DIM] OPSREPO_ZEROED, dstStride[ReduceOpTmpl::MAX_DIM] OPSREPO_ZEROED;
+    uint64_t sliceNum[ReduceOpTmpl::MAX_DIM] OPSREPO_ZEROED, sliceShape[ReduceOpTmpl::MAX_DIM] OPSREPO_ZEROED,
+        sliceStride[ReduceOpTmpl::MAX_DIM] OPSREPO_ZEROED;
 };
+#undef OPSREPO_ZEROED
 
 }  // namespace Ops::Base
 

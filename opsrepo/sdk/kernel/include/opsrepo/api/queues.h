@@ -216,8 +216,8 @@ public:
 
 class TPipe : public opsrepo::Pool {
 public:
-    TPipe() : TPipe(opsrepo::Site(nullptr, 0)) {}
-    ~TPipe()
+    OPSREPO_OUTLINE TPipe() : TPipe(opsrepo::Site(nullptr, 0)) {}
+    OPSREPO_OUTLINE ~TPipe()
     {
         if (live) Destroy(opsrepo::Site(nullptr, 0));
     }

@@ -48,12 +48,12 @@ inline void SetSysWorkspaceForce(GM_ADDR workspace)
 }
 
 // An operator's launch has set the workspace already; only a program that launches kernels itself has not.
-inline void SetSysWorkspace(GM_ADDR workspace)
+OPSREPO_OUTLINE void SetSysWorkspace(GM_ADDR workspace)
 {
     if (!opsrepo::device->user_workspace) SetSysWorkspaceForce(workspace);
 }
 
-inline GM_ADDR GetUserWorkspace(GM_ADDR workspace)
+OPSREPO_OUTLINE GM_ADDR GetUserWorkspace(GM_ADDR workspace)
 {
     return opsrepo::device->user_workspace ? opsrepo::device->user_workspace : workspace + RESERVED_WORKSPACE;
 }

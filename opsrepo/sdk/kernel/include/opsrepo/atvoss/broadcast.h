@@ -9,7 +9,7 @@ namespace opsrepo::atvoss {
 
 // The modes differ only in speed, so all the keys of a kernel share this code.
 template <class Graph, class... Addresses>
-__attribute__((noinline)) void RunBroadcast(uint8_t* tilingAddress, Site site, Addresses... addresses)
+OPSREPO_OUTLINE void RunBroadcast(uint8_t* tilingAddress, Site site, Addresses... addresses)
 {
     static_assert(sizeof...(Addresses) == Graph::InputSize + Graph::OutputSize,
                   "Process takes an address for each of the graph's inputs, and then for each output");

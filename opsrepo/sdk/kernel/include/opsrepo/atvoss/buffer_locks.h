@@ -4,14 +4,8 @@
 namespace opsrepo::atvoss {
 
 // `buffers` has a bit for each.
-OPSREPO_OUTLINE void Lock(pipe_t pipe, uint32_t buffers, Site site)
-{
-    for (; buffers; buffers &= buffers - 1) isa::Lock(pipe, __builtin_ctz(buffers), site);
-}
-OPSREPO_OUTLINE void Unlock(pipe_t pipe, uint32_t buffers, Site site)
-{
-    for (; buffers; buffers &= buffers - 1) isa::Unlock(pipe, __builtin_ctz(buffers), site);
-}
+void Lock(pipe_t pipe, uint32_t buffers, Site site);
+void Unlock(pipe_t pipe, uint32_t buffers, Site site);
 
 constexpr pipe_t PipeAt(AscendC::TPosition position)
 {

@@ -33,7 +33,7 @@ protected:
     }
 
     // As on the chip, a core beyond blockNum takes a whole share that is not there.
-    __attribute__((noinline)) void Run(const Ops::Base::EleBaseTilingData& tiling)
+    OPSREPO_OUTLINE void Run(const Ops::Base::EleBaseTilingData& tiling)
     {
         const bool isLast = AscendC::GetBlockIdx() == tiling.blockNum - 1;
         const int64_t tiles = isLast ? tiling.ubLoopOfTailBlock : tiling.ubLoopOfFormerBlock;
@@ -59,7 +59,7 @@ public:
         CopyTiling(&data, given, 0, sizeof(data), site);
     }
 
-    __attribute__((noinline)) void Process()
+    OPSREPO_OUTLINE void Process()
     {
         Ops::Base::EleBaseTilingData tiling{data.dim0, data.coreNum, data.ubFormer};
         if (data.dim0 < 1 || data.coreNum < 1 || data.ubFormer < 1) isa::RefuseTiling("gives this core no tile", this->runner.site);

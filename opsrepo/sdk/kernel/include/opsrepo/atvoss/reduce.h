@@ -32,12 +32,12 @@ class Reduction {
                   "opsrepo lacks: an ATVOSS reduction that replaces the schedule's own steps");
 
 public:
-    __attribute__((noinline)) Reduction(const Ops::Base::ReduceOpTilingData* data, uint32_t keyDigits, Site site)
+    OPSREPO_OUTLINE Reduction(const Ops::Base::ReduceOpTilingData* data, uint32_t keyDigits, Site site)
         : runner(site), tiling(data), key(keyDigits) {}
 
     // The workspace comes last.
     template <class... Addresses>
-    __attribute__((noinline)) void Init(AscendC::TPipe* pipe, Addresses... addresses)
+    OPSREPO_OUTLINE void Init(AscendC::TPipe* pipe, Addresses... addresses)
     {
         static_assert(sizeof...(Addresses) > Graph::InputSize + Graph::OutputSize,
                       "Init takes an address for each of the graph's inputs, for each output, and for the workspace");
@@ -48,11 +48,11 @@ public:
     }
 
     template <class Value, int Index>
-    __attribute__((noinline)) void SetVar(Value value) { runner.template Set<Index>(value); }
+    OPSREPO_OUTLINE void SetVar(Value value) { runner.template Set<Index>(value); }
 
     // The argument is the result of reducing nothing.
     template <class Value = int, class... Unused>
-    __attribute__((noinline)) void Process(Value ofNothing = 0, Unused...)
+    OPSREPO_OUTLINE void Process(Value ofNothing = 0, Unused...)
     {
         const int pattern = key / 10000, rank = pattern == 100 || !key ? 1 : pattern / 10 + 1;
         if (key / 100 % 10) isa::RefuseGroups(runner.site);
@@ -73,7 +73,7 @@ public:
 
 private:
     // Partial results are merged in pairs of equal weight, so that a long sum stays as exact as a short one.
-    void Reduce(const Tile& results, const Axes& reduced)
+    OPSREPO_INLINE void Reduce(const Tile& results, const Axes& reduced)
     {
         constexpr int source = layout.nodes[layout.nodes[at].operands[0].index].slot, target = layout.nodes[at].slot;
         const uint32_t rows = results.count, pitch = MAX_PARTIAL_RESULTS, pieces = tiling->factorRTotalCnt;
@@ -96,7 +96,7 @@ private:
         }
     }
 
-    void Prepare(const AscendC::LocalTensor<T>& tile, int64_t rows, int64_t columns)
+    __attribute__((noinline)) void Prepare(const AscendC::LocalTensor<T>& tile, int64_t rows, int64_t columns)
     {
         namespace Names = Ops::Base::ReduceOpTmpl;
         Names::Shape<2> shape{{rows, columns}, columns, 1};
@@ -104,13 +104,13 @@ private:
         Function().template PadValue<Names::__reducePattern::AR, Input>(tile, shape, noGaps);
     }
 
-    __attribute__((noinline)) void Fold(const AscendC::LocalTensor<T>& to, const AscendC::LocalTensor<T>& from, uint32_t rows,
+    OPSREPO_INLINE void Fold(const AscendC::LocalTensor<T>& to, const AscendC::LocalTensor<T>& from, uint32_t rows,
                                         uint32_t columns, uint32_t rowStep, uint32_t columnStep)
     {
         isa::ReduceOp(to, from, Function::opsrepoReduction, rows, columns, rowStep, columnStep, runner.site);
     }
 
-    void Fill(Output value)
+    OPSREPO_INLINE void Fill(Output value)
     {
         using Bits = std::conditional_t<sizeof(Output) == 1, uint8_t, Output>;
         const uint32_t used = runner.BuffersOf(1);

@@ -11,7 +11,7 @@
 
 namespace opsrepo::atvoss {
 
-// What does not depend on the graph, and so is compiled once.
+// What does not depend on the graph. It is compiled once, in src/atvoss.cpp.
 struct Workplace {
     static constexpr int MAX_BUFFERS = 28;  // one for each mutex
 
@@ -31,72 +31,23 @@ struct Workplace {
     uint64_t variables[MAX_PORTS] = {};
     uint32_t variablesSet = 0;
 
-    explicit Workplace(Site where) : site(where) {}
+    explicit Workplace(Site where);
 
     // Each is a buffer of its own, so that a node that runs out of one is found. Those that the graph counts and
     // nothing here uses are taken too, since they are not free on the chip.
-    OPSREPO_OUTLINE void Allocate(Pool& pipe, uint32_t bytes, int slotCount, int total)
-    {
-        const int most = 2 * slotCount < MAX_BUFFERS ? 2 * slotCount : MAX_BUFFERS, used = total < most ? total : most;
-        slots = slotCount, twins = used - slotCount;
-        for (int number = 0; number < used; ++number) buffers[number] = Take(pipe, bytes);
-        if (total > used) Take(pipe, (total - used) * bytes);
-    }
+    void Allocate(Pool& pipe, uint32_t bytes, int slotCount, int total);
+    Buffer Take(Pool& pipe, uint32_t bytes) const;
 
-    OPSREPO_OUTLINE Buffer Take(Pool& pipe, uint32_t bytes) const
-    {
-        AscendC::TBuf<AscendC::TPosition::VECCALC> buffer;
-        pipe.InitBuffer(buffer, bytes, site);
-        return BufferOf(buffer.Get<uint8_t>().GetBufferHandle());
-    }
+    int BufferFor(int slot) const;
+    void Load(int slot, int input, int bits, bool repeats) const;
+    void Store(int slot, int output, int bits) const;
+    uint32_t BuffersOf(uint32_t slotBits) const;
 
-    OPSREPO_OUTLINE int BufferFor(int slot) const { return isOdd && slot < twins ? slots + slot : slot; }
-
-    OPSREPO_OUTLINE void Load(int slot, int input, int bits, bool repeats) const
-    {
-        const int number = BufferFor(slot);
-        Lock(PIPE_MTE2, 1u << number, site);
-        tile.Load(AscendC::LocalTensor<uint8_t>(buffers[number]), ports[input], strides + input * stridesPerInput, bits,
-                  repeats || repeatsAll, site);
-        Unlock(PIPE_MTE2, 1u << number, site);
-    }
-
-    OPSREPO_OUTLINE void Store(int slot, int output, int bits) const
-    {
-        const int number = BufferFor(slot);
-        AscendC::GlobalTensor<uint8_t> target;
-        target.SetGlobalBuffer(ports[inputs + output] + tile.start * bits / 8);
-        Lock(PIPE_MTE3, 1u << number, site);
-        AscendC::DataCopyPad(target, AscendC::LocalTensor<uint8_t>(buffers[number]),
-                             {1, static_cast<uint32_t>(tile.count * bits / 8), 0, 0, 0}, site);
-        Unlock(PIPE_MTE3, 1u << number, site);
-    }
-
-    OPSREPO_OUTLINE uint32_t BuffersOf(uint32_t slotBits) const
-    {
-        const uint32_t moved = isOdd ? slotBits & ((1u << twins) - 1) : 0;
-        return (slotBits ^ moved) | moved << slots;
-    }
-
-    OPSREPO_OUTLINE void SetVariable(int index, const void* value, int bytes)
-    {
-        opsrepo_copy_unlogged(&variables[index], value, bytes);
-        variablesSet |= 1u << index;
-    }
+    void SetVariable(int index, const void* value, int bytes);
 
     // As tiling's SetScalar packed them: in the order of their numbers, with no gaps.
-    OPSREPO_OUTLINE void UnpackVariables(const char* packed, int room, const int* bytes)
-    {
-        for (int index = 0, at = 0; index < MAX_PORTS && at + bytes[index] <= room; at += bytes[index++]) {
-            SetVariable(index, packed + at, bytes[index]);
-        }
-    }
-
-    OPSREPO_OUTLINE const void* Variable(int index)
-    {
-        if (!(variablesSet >> index & 1)) variables[index] = isa::ReadUnsetVar(index, site);
-        return &variables[index];
-    }
+    void UnpackVariables(const char* packed, int room, const int* bytes);
+    const void* Variable(int index);
 };
 
 template <class Holder, class T>
@@ -118,7 +69,7 @@ public:
     using Workplace::Workplace;
 
     template <class... Addresses>
-    void Connect(Addresses... addresses)
+    OPSREPO_INLINE void Connect(Addresses... addresses)
     {
         uint8_t* const given[] = {addresses...};
         opsrepo_copy_unlogged(ports, given, sizeof(given));
@@ -130,19 +81,19 @@ public:
     void Set(Value value) { Assign<Index>(value, Nodes()); }
 
     template <int First, int... Later>
-    void Run(std::integer_sequence<int, Later...>)
+    OPSREPO_INLINE void Run(std::integer_sequence<int, Later...>)
     {
         (Step<First + Later>(static_cast<typename Nodes::template At<First + Later>*>(nullptr)), ...);
     }
 
-    __attribute__((noinline)) void RunTile()
+    OPSREPO_OUTLINE void RunTile()
     {
         Run<0>(std::make_integer_sequence<int, Nodes::Size>());
         isOdd = !isOdd;
     }
 
     template <class T>
-    AscendC::LocalTensor<T> InSlot(int slot) const { return AscendC::LocalTensor<T>(buffers[BufferFor(slot)]); }
+    OPSREPO_INLINE AscendC::LocalTensor<T> InSlot(int slot) const { return AscendC::LocalTensor<T>(buffers[BufferFor(slot)]); }
 
 private:
     uint64_t scalars[Nodes::Size];
@@ -162,7 +113,7 @@ private:
     }
 
     template <class T>
-    static T Read(const void* bits)
+    static OPSREPO_INLINE T Read(const void* bits)
     {
         T value;
         __builtin_memcpy(static_cast<void*>(&value), bits, sizeof(T));
@@ -171,7 +122,7 @@ private:
 
     // A node's operand: a tensor or a scalar of the type that the node asks for.
     template <class T, class Source>
-    auto Fetch()
+    OPSREPO_INLINE auto Fetch()
     {
         constexpr Operand operand = operandOf<Nodes, Source>;
         if constexpr (operand.kind == Operand::CONSTANT) {
@@ -199,7 +150,7 @@ private:
     }
 
     template <int At, class Function, class First, class... Rest>
-    void Step(Bind<Function, First, Rest...>*)
+    OPSREPO_INLINE void Step(Bind<Function, First, Rest...>*)
     {
         using Result = typename Function::template FunRetArgType<0>;
         constexpr Node node = layout.nodes[At];
@@ -228,22 +179,26 @@ private:
     }
 
     template <class Function, class... Sources, class Result, int... Index>
-    void Compute(Result& result, std::integer_sequence<int, Index...>)
+    OPSREPO_INLINE void Compute(Result& result, std::integer_sequence<int, Index...>)
     {
         Construct<Function>(result, Fetch<typename Function::template FunInArgType<Index>, Sources>()...);
     }
 
     // Nodes take their arguments by any kind of reference.
     template <class Function, class Result, class... Values>
-    void Construct(Result& result, Values... values)
+    OPSREPO_INLINE void Construct(Result& result, Values... values)
     {
         uint64_t count = tile.count;
         if constexpr (std::is_same<typename Function::OpsrepoBuiltIn, Function>::value) {
             (void)Function(result, values..., count, site);
         } else {
-            (void)Function(result, values..., count);
+            ConstructOwn<Function>(count, result, values...);
         }
     }
+
+    // Apart, so that what an operator's node does through pointers is logged, however it is declared.
+    template <class Function, class... Values>
+    static __attribute__((noinline)) void ConstructOwn(uint64_t count, Values&... values) { (void)Function(values..., count); }
 };
 
 }  // namespace opsrepo::atvoss
