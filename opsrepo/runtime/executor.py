@@ -14,6 +14,7 @@ from opsrepo.model.formats import PLAIN_FORMATS
 from opsrepo.model.kernel import HOST_CODE, KernelInfo
 from opsrepo.model.tensor import Specs, TensorSpec
 from opsrepo.model.tiling import Tiling
+from opsrepo.runtime.host_arguments import ABSENT
 from opsrepo.runtime.journal import LaunchRecord
 from opsrepo.runtime.kernel_arguments import KernelArguments
 from opsrepo.runtime.operand import Operands
@@ -104,11 +105,12 @@ def prepare(
     attributes: Sequence[Any],
     tiler_variant: int | None = None,
 ) -> PreparedLaunch:
+    for_tiling, attributes = attributes, [each for each in attributes if each is not ABSENT]
     if dsl := operator.dsl:
         with _reporting(session, _listed(inputs, outputs)):
             compiled = dsl.compile(inputs, outputs, attributes)
         return PreparedLaunch(operator, column, dsl.TILING, *operator.kernel(column), attributes, compiled)
-    tiling = _tile(session, operator, inputs, outputs, attributes, tiler_variant)
+    tiling = _tile(session, operator, inputs, outputs, for_tiling, tiler_variant)
     library, kernel = operator.kernel(column)
     if tiling.key not in kernel.keys:
         session.report([_rooted(kernel.missing_key_finding(tiling.key), operator.package.source_root)])

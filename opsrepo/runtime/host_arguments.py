@@ -10,6 +10,9 @@ from opsrepo.model.tensor import MAX_RANK, Specs, TensorSpec
 
 _SIMPLE_TYPES: dict[str, Callable[[Any], Any]] = {"int": int, "float": float, "bool": bool, "string": str}
 
+ABSENT = object()
+"""Ends a list of attributes: host code is not given the rest, even where they have defaults."""
+
 
 def encode_tensor(spec: TensorSpec) -> dict[str, Any]:
     storage_shape = spec.shape if spec.storage_shape is None else spec.storage_shape

@@ -10,7 +10,7 @@ from opsrepo.model.dtype import DTYPE_BY_CODE, UNDEFINED, DType
 from opsrepo.model.tensor import MAX_RANK, UNKNOWN_RANK, Specs, TensorSpec
 from opsrepo.model.tiling import Tiling
 from opsrepo.runtime.guarded_library import HOST_ENTRY_POINT, GuardedLibrary
-from opsrepo.runtime.host_arguments import describe_call, encode_attribute, encode_tensor, undeclared_attribute
+from opsrepo.runtime.host_arguments import ABSENT, describe_call, encode_attribute, encode_tensor, undeclared_attribute
 from opsrepo.toolchain.host_faults import HostError
 
 HostFunction = Literal["tiling", "infer_shape", "infer_shape_range", "infer_dtype"]
@@ -185,6 +185,9 @@ class HostLibrary(GuardedLibrary):
         name: str | None,
         **extra: object,
     ) -> Any:
+        if attributes and attributes[-1] is ABSENT:
+            attributes = attributes[:-1]
+            definition = replace(definition, attributes=definition.attributes[: len(attributes)])
         if surplus := attributes[len(definition.attributes) :]:
             definition = replace(definition, attributes=(*definition.attributes, *map(undeclared_attribute, surplus)))
         values = [*attributes, *[None] * (len(definition.attributes) - len(attributes))]

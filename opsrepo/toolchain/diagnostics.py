@@ -10,7 +10,7 @@ from opsrepo.toolchain.compiler import is_system_header
 from opsrepo.toolchain.parts import PACKAGE
 
 _AT = r"(?P<file>[^\s:][^:]*(?::[^\s\d:][^:]*)*):(?P<line>\d+)(?::(?P<column>\d+))?"
-_MESSAGE = re.compile(rf"{_AT}: (?:(?:fatal )?(?P<kind>error|warning|note): |  )\s*(?P<text>.*)")
+_MESSAGE = re.compile(rf"{_AT}: (?:(?:fatal |internal compiler )?(?P<kind>error|warning|note): |  )\s*(?P<text>.*)")
 _INCLUDED = re.compile(rf"(?:In file included| +) from {_AT}[,:]")
 _SCOPE = re.compile(r"\S.*?: (In [a-z ]+(?: '.*)?|At global scope):")
 _GNU_LINKER = re.compile(

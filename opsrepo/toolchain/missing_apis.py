@@ -122,6 +122,8 @@ def _why_lacking(error: Diagnostic, root: Path, on_host: bool) -> str | None:
     text = error.said.text
     if "explicit specialization in non-namespace scope" in text:
         return "g++ lacks explicit specialisations inside a class, which the chip's compiler has. Set CXX=clang++"
+    if text == "Segmentation fault":
+        return "g++ crashes here, as g++ 12 does on a static member as a template's reference argument. Set CXX=clang++"
     if lacking := re.search(r"opsrepo lacks: ([^\"]*)", text):
         return f"opsrepo does not emulate {lacking[1]}"
     if (member := re.search(_FOR_CPU_DEBUGGING, text)) and re.search(r"AscendC::(LocalTensor|TPipe)\b", text):

@@ -13,6 +13,7 @@ from opsrepo.model.soc import soc_named
 from tests.support.kernels import inout, out
 
 KERNELS = """
+#include "ascendc/host_api/tiling/template_argument.h"
 #include "op_kernel/load_store_utils.h"
 constexpr SyncAllConfig AFTER_STORES = {PIPE_MTE3, PIPE_MTE2};
 // Halves from a become floats and then Ts, in b. Through the unaligned functions they stay halves, in c.
@@ -57,6 +58,13 @@ KERNEL(scalars) {
     Div<float, EXACT>(z[48], x, x, 8), Neg(z[56], x, 8);
     t.Out(b, z, 64);
 }
+template <class T>
+struct Exactly {
+    static constexpr ExpConfig config = {ExpAlgo::PRECISION_1ULP_FTZ_FALSE};
+    static void Run(LocalTensor<float> x) { Exp<float, config>(x, x, 8); }
+};
+template struct Exactly<int>;
+static_assert(Std::IsSame<TypeFromId<C_DT_BF16>::type, bfloat16_t>::value && Std::is_one_of_value_v<int, 2, 1, 2>);
 KERNEL(pairs) {
     Bench t;
     auto x = t.In<int32_t>(a, 8), y = t.In<int32_t>(b, 8), z = t.New<int32_t>(56);

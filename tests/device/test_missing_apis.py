@@ -64,3 +64,8 @@ def test_the_operators_own_mistake_is_not_ours(build_kernels, tmp_path):
 def test_a_basic_api_that_is_not_emulated_is_named_without_its_namespace(tmp_path, name, area):
     [finding] = explain(f"k.cpp:3:5: error: '{name}' was not declared in this scope", tmp_path).findings
     assert finding.message.startswith(name) and area in finding.message
+
+
+def test_a_crash_of_the_compiler_comes_with_a_way_round_it(tmp_path):
+    [finding] = explain("k.cpp:2:39: internal compiler error: Segmentation fault", tmp_path).findings
+    assert finding.line == 2 and finding.message.endswith("Set CXX=clang++")

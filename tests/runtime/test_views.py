@@ -35,6 +35,8 @@ READING = """
                 OP_LOGE(context, "only x2 is a view"), return ge::GRAPH_FAILED);
     OP_CHECK_IF(READS && *context->GetInputStride(1) != gert::Stride({1, 2}),
                 OP_LOGE(context, "x2 is transposed"), return ge::GRAPH_FAILED);
+    OP_CHECK_IF(context->GetAttrs()->GetAttrNum(), OP_LOGE(context, "the launch gives none"), return ge::GRAPH_FAILED);
+    static_assert(std::is_standard_layout<gert::TilingContext>::value);
     auto* tiling"""
 
 
@@ -44,7 +46,8 @@ def test_a_view_stays_in_place_only_if_tiling_reads_its_strides(tmp_path, compil
     probe = Path(__file__).parent / "hand_written/probe"
     shutil.copytree(probe, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*aicpu*", "*weight*"))
     (folder / "op_api/aclnn_probe.cpp").write_text(CALLER)
-    replace_once(folder / "op_host/squared_diff_def.cpp", "ascend910_93", "ascend950")
+    configured = 'AddConfig("ascend950");\nthis->Attr("n").Int();'
+    replace_once(folder / "op_host/squared_diff_def.cpp", 'AddConfig("ascend910_93");', configured)
     tiling = folder / "op_host/squared_diff_tiling.cpp"
     replace_once(tiling, "\n    auto* tiling", READING)
     # The kernel reads its inputs in order, whatever tiling has asked.

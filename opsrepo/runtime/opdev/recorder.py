@@ -14,6 +14,7 @@ from opsrepo.model.errors import did_you_mean
 from opsrepo.model.finding import Finding
 from opsrepo.model.tensor import TensorSpec
 from opsrepo.runtime import executor
+from opsrepo.runtime.host_arguments import ABSENT
 from opsrepo.runtime.opdev.program import AiCpuStep, BuiltInStep, KernelStep, Program
 from opsrepo.runtime.opdev.table import KERNELS, Kernel
 from opsrepo.runtime.opdev.tensors import Group, Shape, Tensor, flattened, members
@@ -293,9 +294,12 @@ def _plain(value: Any) -> Any:
 
 
 def _attributes(definition: OperatorDefinition, given: Sequence[Any]) -> list[Any]:
-    """OP_ATTR decides what tiling is passed, so there may be more than the definition lists."""
+    """OP_ATTR decides what tiling is passed, so there may be more or fewer than the definition lists."""
     values = [*map(_plain, given)]
-    return [*map(partial(_attribute, definition), definition.attributes, values), *values[len(definition.attributes) :]]
+    rest = values[len(definition.attributes) :]
+    if any(attribute.default is None for attribute in definition.attributes[len(values) :]):
+        rest = [ABSENT]
+    return [*map(partial(_attribute, definition), definition.attributes, values), *rest]
 
 
 def _attribute(definition: OperatorDefinition, attribute: Attribute, value: Any) -> Any:

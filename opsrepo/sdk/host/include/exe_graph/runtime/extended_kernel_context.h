@@ -11,6 +11,37 @@
     Result GetOptionalInput##X(size_t parameter) const { return GetDynamicInput##X(parameter, 0); } \
     Result GetRequiredInput##X(size_t parameter) const { return GetDynamicInput##X(parameter, 0); }
 
+namespace fe {
+class PlatFormInfos;
+}
+
+namespace gert {
+class TilingData;
+}
+
+namespace opsrepo::host {
+
+struct InputViews;
+
+// What a tiling context refers to, apart from its node. It owns none of it.
+struct TilingSetup {
+    fe::PlatFormInfos* platform = nullptr;
+    const void* compileInfo = nullptr;
+    gert::TilingData* data = nullptr;
+    gert::ContinuousVector* workspaceSizes = nullptr;
+    int32_t deterministic = 0;
+    InputViews* views = nullptr;
+};
+
+struct TilingResults {
+    uint64_t key = 0;
+    uint32_t blockDim = 0, aicpuBlockDim = 0, scheduleMode = 0, localMemorySize = 0;
+    int32_t condition = 0;
+    bool needAtomic = false;
+};
+
+}  // namespace opsrepo::host
+
 namespace gert {
 
 // What every context offers. A getter returns null for a tensor that is not there.
@@ -32,6 +63,9 @@ public:
 
 protected:
     ComputeNodeInfo* node_;
+    // A TilingContext's. Operators assert that it has a standard layout, so all its data must be in one class.
+    opsrepo::host::TilingSetup setup_;
+    opsrepo::host::TilingResults results_;
 };
 
 }  // namespace gert

@@ -14,16 +14,6 @@ struct InputViews {
     bool wereRead = false;
 };
 
-// What a tiling context refers to, apart from its node. It owns none of it.
-struct TilingSetup {
-    fe::PlatFormInfos* platform = nullptr;
-    const void* compileInfo = nullptr;
-    gert::TilingData* data = nullptr;
-    gert::ContinuousVector* workspaceSizes = nullptr;
-    int32_t deterministic = 0;
-    InputViews* views = nullptr;
-};
-
 }  // namespace opsrepo::host
 
 namespace gert {
@@ -36,8 +26,10 @@ struct Dim3 {
 class TilingContext : public ExtendedKernelContext {
 public:
     TilingContext(ComputeNodeInfo& node, const opsrepo::host::TilingSetup& setup)
-        : ExtendedKernelContext(node), setup_(setup)
-    {}
+        : ExtendedKernelContext(node)
+    {
+        setup_ = setup;
+    }
 
     const StorageShape* GetInputShape(size_t index) const;
     const StorageShape* GetOutputShape(size_t index) const;
@@ -94,18 +86,18 @@ public:
         member = value;                           \
         return ge::GRAPH_SUCCESS;                 \
     }
-    OPSREPO_TILING_RESULT(uint64_t, TilingKey, key_)
-    OPSREPO_TILING_RESULT(uint32_t, BlockDim, blockDim_)
-    OPSREPO_TILING_RESULT(uint32_t, SimdNumBlocks, blockDim_)
-    OPSREPO_TILING_RESULT(uint32_t, AicpuBlockDim, aicpuBlockDim_)
-    OPSREPO_TILING_RESULT(uint32_t, AicpuNumBlocks, aicpuBlockDim_)
-    OPSREPO_TILING_RESULT(uint32_t, ScheduleMode, scheduleMode_)
-    OPSREPO_TILING_RESULT(uint32_t, LocalMemorySize, localMemorySize_)
-    OPSREPO_TILING_RESULT(uint32_t, DynUBufSize, localMemorySize_)
-    OPSREPO_TILING_RESULT(int32_t, TilingCond, condition_)
-    OPSREPO_TILING_RESULT(bool, NeedAtomic, needAtomic_)
+    OPSREPO_TILING_RESULT(uint64_t, TilingKey, results_.key)
+    OPSREPO_TILING_RESULT(uint32_t, BlockDim, results_.blockDim)
+    OPSREPO_TILING_RESULT(uint32_t, SimdNumBlocks, results_.blockDim)
+    OPSREPO_TILING_RESULT(uint32_t, AicpuBlockDim, results_.aicpuBlockDim)
+    OPSREPO_TILING_RESULT(uint32_t, AicpuNumBlocks, results_.aicpuBlockDim)
+    OPSREPO_TILING_RESULT(uint32_t, ScheduleMode, results_.scheduleMode)
+    OPSREPO_TILING_RESULT(uint32_t, LocalMemorySize, results_.localMemorySize)
+    OPSREPO_TILING_RESULT(uint32_t, DynUBufSize, results_.localMemorySize)
+    OPSREPO_TILING_RESULT(int32_t, TilingCond, results_.condition)
+    OPSREPO_TILING_RESULT(bool, NeedAtomic, results_.needAtomic)
 #undef OPSREPO_TILING_RESULT
-    bool NeedAtomic() const { return needAtomic_; }
+    bool NeedAtomic() const { return results_.needAtomic; }
 
 protected:
     // These read the slots that the graph compiler lays out for its own operators.
@@ -116,15 +108,6 @@ protected:
 
 private:
     void* ClaimTilingData(size_t size);
-
-    opsrepo::host::TilingSetup setup_;
-    uint64_t key_ = 0;
-    uint32_t blockDim_ = 0;
-    uint32_t aicpuBlockDim_ = 0;
-    uint32_t scheduleMode_ = 0;
-    uint32_t localMemorySize_ = 0;
-    int32_t condition_ = 0;
-    bool needAtomic_ = false;
 };
 
 }  // namespace gert

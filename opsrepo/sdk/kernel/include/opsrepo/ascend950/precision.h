@@ -3,9 +3,13 @@
 
 namespace AscendC {
 
+// Functions take the algorithm by value. g++ 12 crashes if a reference is given a static member of a class template.
 #define OPSREPO_CHOICE(Name, DEFAULT, ...)                          \
     enum class Name##Algo { INTRINSIC, __VA_ARGS__ };               \
-    struct Name##Config { Name##Algo algo = Name##Algo::INTRINSIC; }; \
+    struct Name##Config {                                           \
+        Name##Algo algo = Name##Algo::INTRINSIC;                    \
+        constexpr operator Name##Algo() const { return algo; }      \
+    };                                                              \
     inline constexpr Name##Config DEFAULT = {};
 OPSREPO_CHOICE(Exp, DEFAULT_EXP_CONFIG, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE)
 OPSREPO_CHOICE(Ln, DEFAULT_LN_CONFIG, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE)
@@ -21,13 +25,13 @@ OPSREPO_CHOICE(Rsqrt, DEFAULT_RSQRT_CONFIG, FAST_INVERSE, PRECISION_1ULP_FTZ_TRU
 
 #define OPSREPO_SPREAD(...) __VA_ARGS__
 #define OPSREPO_MASKED_CHOICE(Name, Mask, Strides, Parameters, ...)                                                  \
-    template <class T, bool SetsMask, const Name##Config&>                                                           \
+    template <class T, bool SetsMask, Name##Algo>                                                                    \
     void Name(OPSREPO_SPREAD Parameters, Mask mask, opsrepo::Byte repeats, const Strides& strides, opsrepo::Site site = opsrepo::Site()) \
     {                                                                                                                \
         Name<T, SetsMask>(__VA_ARGS__, mask, repeats, strides, site);                                                \
     }
 #define OPSREPO_WITH_CHOICE(Name, Strides, Parameters, ...)                                     \
-    template <class T, const Name##Config&>                                                     \
+    template <class T, Name##Algo>                                                              \
     void Name(OPSREPO_SPREAD Parameters, int32_t count, opsrepo::Site site = opsrepo::Site())   \
     {                                                                                           \
         Name<T>(__VA_ARGS__, count, site);                                                      \

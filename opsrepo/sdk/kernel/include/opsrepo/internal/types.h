@@ -69,7 +69,17 @@ constexpr bool IsHalfByteDataType() { return opsrepo::bitsOf<T> == 4; }
 
 namespace Std {
 
-using std::is_class, std::is_class_v;
+using std::is_class, std::is_class_v, std::is_function, std::is_function_v, std::is_union, std::is_union_v;
+using std::is_lvalue_reference, std::is_lvalue_reference_v, std::is_rvalue_reference, std::is_rvalue_reference_v;
+using std::remove_extent, std::remove_extent_t;
+template <class A, class B>
+using IsSame = bool_constant<is_same_v<A, B>>;
+template <class A, class B>
+using IsNotSame = bool_constant<!is_same_v<A, B>>;
+template <class T, T Value, T... Choices>
+inline constexpr bool is_one_of_value_v = ((Value == Choices) || ...);
+template <class T, T Value, T... Choices>
+using is_one_of_value = bool_constant<is_one_of_value_v<T, Value, Choices...>>;
 template <class T>
 using remove_cvref = remove_cv<remove_reference_t<T>>;
 template <class T>

@@ -3,6 +3,9 @@
 #pragma once
 
 #include "graph/c_types.h"
+#ifdef OPSREPO_KERNEL_OPERATOR_H
+#include "opsrepo/type_from_id.h"
+#endif
 
 #define ASCENDC_TPL_1_BW 1
 #define ASCENDC_TPL_2_BW 2
