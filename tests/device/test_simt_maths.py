@@ -33,9 +33,8 @@ FLOATS = {
     "lroundf(8 * x)": lambda x: math.copysign(math.floor(abs(8 * x) + 0.5), x),
     "__high2float(__haddx2(make_half2(1, x), h2floor(make_half2(1, 2.5))))": lambda x: x + 2,
     "__hcmadd(make_half2(x, 1), make_half2(0, 1), make_half2(1, 0)).y": lambda x: x,
-    "__hgeux2_mask(make_bfloat162(x, ASCRT_NAN_BF16), make_bfloat162(0, 0)) % 65535u + __hne(ASCRT_NAN_FP16, half(x))": (
-        lambda x: 0
-    ),
+    "__hgeux2_mask(make_bfloat162(ASCRT_NAN_BF16, -1), make_bfloat162(x, x))": lambda x: 0xFFFF,
+    "__hne(ASCRT_NAN_FP16, half(x))": lambda x: 0,
 }
 WHOLE = {
     "__brev(x)": lambda x: int(f"{x:032b}"[::-1], 2),
@@ -76,11 +75,14 @@ T Divided(T x, T divisor) {
 THREADS(floats, float, float, FLOATS)
 THREADS(whole, uint32_t, uint32_t, WHOLE)
 THREADS(divided, ulong2, uint64_t, Divided(x.x, x.y), Divided<uint32_t>(x.x >> 33, x.y % 0x7FFFFFFF + 1))
-THREADS(to_half, float, half, __float2half_rn(x), __float2half_rd(x), __float2half_ru(x), __float2half_rz(x), __float2half_rn_sat(x))
-THREADS(to_int, float, int, __float2int_rn(x), __float2int_rd(x), Simt::Cast<int, float, RoundMode::CAST_CEIL>(x), __float2int_rz(x))
+THREADS(to_half, float, half, __float2half_rn(x), __float2half_rd(x), __float2half_ru(x), __float2half_rz(x),
+        __float2half_rn_sat(x))
+THREADS(to_int, float, int, __float2int_rn(x), __float2int_rd(x), Simt::Cast<int, float, RoundMode::CAST_CEIL>(x),
+        __float2int_rz(x))
 THREADS(from_long, long long, float, __ll2float_rd(x), __ll2float_ru(x), __ll2bfloat16_rz(x))
 THREADS(fused, half2, half, __hfma(x.x, x.y, half(1)))
-THREADS(quarters, float2, uint16_t, __asc_cvt_float2_to_fp8x2(x, __ASC_NOSAT, __ASC_E4M3), __asc_cvt_float2_to_fp8x2(x, __ASC_NOSAT, __ASC_E5M2))
+THREADS(quarters, float2, uint16_t, __asc_cvt_float2_to_fp8x2(x, __ASC_NOSAT, __ASC_E4M3),
+        __asc_cvt_float2_to_fp8x2(x, __ASC_NOSAT, __ASC_E5M2))
 """.replace("FLOATS", ", ".join(f"float({each})" for each in FLOATS)).replace(
     "WHOLE", ", ".join(f"uint32_t({each})" for each in WHOLE)
 )

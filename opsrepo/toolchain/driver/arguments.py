@@ -45,7 +45,7 @@ _WITHOUT_EFFECT = re.compile(
     r"|-mllvm=-(?:cce-aicore-(?:(?:function-)?stack-size|record-overflow|addr-transform|jump-expand|mask-opt|or-combine"
     r"|dcci-insert-for-scalar|fp-ceiling)|instcombine-code-sinking|api-deps-filter)(?:=\w+)?"
 )
-"""They tune or describe code for the chip, or ask for what is always so here, or would turn the emulator's own checks off."""
+"""They tune or describe code for the chip, or ask for what is always so here, or would turn our own checks off."""
 _FOR_BOTH = re.compile(r"-(?:O|g|f|m|std=|pthread$|-sysroot=|-coverage$)")
 _FOR_COMPILING = re.compile(r"-(?:D|U|W(?!l,)|w$|pedantic)")
 _FOR_LINKING = re.compile(r"-(?:L|l|Wl,|s$|rdynamic$|pie$|no-pie$|static-lib)")

@@ -65,6 +65,10 @@ def _column_name(cell: str) -> str:
     return _OLDER_NAMES.get(name, name)
 
 
+def _has_paired_brackets(cell: str) -> bool:
+    return sum(map(cell.count, "([{")) == sum(map(cell.count, ")]}"))
+
+
 def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
     lines = read_text(path).rstrip("\x1a\0").split("\n")
     start, delimiter, header = _header(path, lines)
@@ -76,7 +80,9 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
             if row and row[-1].endswith(f"\n{_LAST_LINE}"):
                 raise csv.Error("a cell never ends")
             cells = [cell.strip() for cell in row]
-            if any(cells[len(header) :]):
+            # A remark at the end is free text, and authors leave its commas bare.
+            is_remark = header[-1] == "remark" and all(map(_has_paired_brackets, cells[: len(header) - 1]))
+            if any(cells[len(header) :]) and not is_remark:
                 problem = f"has {len(cells)} cells, but the header has {len(header)}"
                 raise UsageError(f"{path}:{line}: {problem}. Put quotes round a cell that holds '{delimiter}'.")
             is_header = list(map(_column_name, cells[: len(header)])) == header
