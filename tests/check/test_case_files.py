@@ -53,6 +53,10 @@ def test_a_clean_table(tmp_path):
     assert (whole.outputs[0][0].shape, whole.skipped, off.skipped) == (None, "", "it is not enabled")
 
 
+def test_a_remark_may_hold_bare_commas(tmp_path):
+    assert read(tmp_path, table([[*ROWS[0], "more"]])) == read(tmp_path, table(ROWS[:1]))
+
+
 @pytest.mark.parametrize(
     "content",
     [
@@ -78,7 +82,7 @@ def test_a_table_from_a_spreadsheet_reads_like_a_clean_one(tmp_path, content):
         (table([]), "no case"),
         (table(header=[*HEADER[:-1], "op_name"]), "op_name twice"),
         (table(delimiter="\t").replace("备注", '"备注'), "cases:2: .* a missing quote"),
-        (table([[*ROWS[0], "more"]]), r"cases:2: has 13 cells"),
+        (table([["x", "add_custom", "((3", *ROWS[0][2:]]]), r"cases:2: has 13 cells"),
         (table([ROWS[0], with_cell("input_shapes", "((3, 5)")]), "cases:3: input_shapes .* not a well-formed"),
         (table([with_cell("input_shapes", "((-1,), (2,))")]), "is no shape"),
         (table([with_cell("input_dtypes", "('flaot16',)")]), "Did you mean 'float16'"),

@@ -117,6 +117,24 @@ THREADS(plain_flag, dim3(1)) {
         y[0] = x[1];
     }
 }
+// Each cell of x is a lock and a sum.
+THREADS(locked, dim3(64)) {
+    int* cell = x + 2 * (GLOBAL_ID % 5);
+    while (n && asc_atomic_cas(cell, 0, 1)) {}
+    cell[1] = asc_ldcg(cell + 1) + GLOBAL_ID;  // <- locked
+    if (n) cell[0] = 0;
+}
+// The first thread to claim a cell of x sets its key. The others wait for that.
+THREADS(claimed, dim3(64)) {
+    int* cell = x + 3 * (GLOBAL_ID * 7 / 100);
+    if (!asc_atomic_cas(cell, 0, 1)) {
+        cell[2] = 1 + cell - x;
+        asc_threadfence();
+        cell[1] = 1;
+    }
+    while (!*(volatile int*)(cell + 1)) {}
+    y[GLOBAL_ID] = *(volatile int*)(cell + 2);
+}
 THREADS(accumulate, dim3(32)) { y[ID] += 1; }  // <- accumulated
 THREADS(unwritten_ub, dim3(32)) { y[ID] = s[31 - ID]; }  // <- unwritten UB
 THREADS(past_buffer, dim3(32)) { s[n + ID] = 1; }  // <- past buffer
@@ -292,6 +310,16 @@ def test_a_plain_flag_can_be_polled_with_an_invalidation(kernels, sender):
     y = out(1, np.int32)
     kernels.run("plain_flag", inout(ints(0, 0)), y, None, [0, sender], cores=2)
     assert y[0] == 7
+
+
+def test_locks_and_claims_order_threads_and_cores(kernels):
+    cells, ids, y = inout(np.zeros((5, 2), np.int32)), np.arange(192), out(192, np.int32)
+    kernels.run("locked", cells, None, None, [1, 0], cores=3)
+    assert (cells[:, 1] == np.bincount(ids % 5, ids)).all()
+    unlocked = kernels.launch("locked", cells, None, None, [0, 0], cores=3)
+    assert set(unlocked.places) == {(kind, kernels.line("locked")) for kind in ("thread-race", "core-overlap")}
+    kernels.run("claimed", inout(np.zeros(60, np.int32)), y, cores=3)
+    assert (y == 1 + 3 * (ids * 7 // 100)).all()
 
 
 def test_a_poll_that_nothing_ends_is_a_deadlock(kernels):

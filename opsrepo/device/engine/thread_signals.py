@@ -1,5 +1,6 @@
 """Orders cores whose SIMT threads signal through global memory, and lets others run while a core's threads poll."""
 
+import itertools
 import time
 
 import numpy as np
@@ -8,6 +9,7 @@ from opsrepo.device.context import LaunchContext
 from opsrepo.device.core import Core, Signal, Suspended
 from opsrepo.device.memory import thread_runs as logged
 from opsrepo.device.memory.footprints import any_bit, set_bits, share_bytes
+from opsrepo.device.memory.spans import Spans
 from opsrepo.device.options import LOOP_SECONDS_VARIABLE
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Plan
@@ -24,7 +26,8 @@ class ThreadSignals:
         self._context = context
         self._flags = context.memory.new_bitmap()
         """What threads have written in a way that others may look for."""
-        self._released: dict[tuple[int, int], tuple[Access, Signal]] = {}
+        self._released: dict[tuple[int, int], Signal] = {}
+        """By a flag's bytes. Many flags that one line sets count as their whole allocation."""
         self._polling_lines: set[Site] = set()
         self._stalled_since: float | None = None
 
@@ -65,20 +68,27 @@ class ThreadSignals:
         if read.thread_flags & logged.UNCACHED:
             # Whether the flag is set yet depends on which core ran first.
             return read.nbytes <= _FLAG_BYTES or any_bit(self._flags, read)
-        if read.nbytes <= _FLAG_BYTES and any(share_bytes(read, flag) for flag, _ in self._released.values()):
+        if read.nbytes <= _FLAG_BYTES and any_bit(self._flags, read) and self._signals_at(read):
             return True
         # Threads look at a value to see whether an update is needed, or what to compare it with.
         updates = (each for each in later if each.thread_flags & (logged.ATOMIC | logged.ACCUMULATES) == logged.ATOMIC)
         return any(share_bytes(read, update) for update in updates)
 
+    def _signals_at(self, access: Access) -> list[Signal]:
+        if not self._released:
+            return []
+        starts, ends = np.array(list(self._released)).T
+        return list(itertools.compress(self._released.values(), Spans.of(access).meet(starts, ends)))
+
     def _acquire(self, core: Core, accesses: list[Access]) -> None:
-        for flag, signal in self._released.values():
-            if any(share_bytes(access, flag) for access in accesses):
-                core.wait_for_cores(signal)
+        for signal in dict.fromkeys(signal for access in accesses for signal in self._signals_at(access)):
+            core.wait_for_cores(signal)
 
     def _release(self, core: Core, flags: list[Access]) -> None:
-        for flag in flags:
-            core.signal_cores(self._released.setdefault((flag.start, flag.end), (flag, Signal()))[1], Pipe.V)
+        around = self._context.tensors.changeable_around
+        places = ((flag.start, flag.end) if flag.nbytes <= _FLAG_BYTES else around(flag.start)[:2] for flag in flags)
+        for place in dict.fromkeys(places):
+            core.signal_cores(self._released.setdefault(place, Signal()), Pipe.V)
 
     def _give_way(self, plan: Plan) -> None:
         assert plan.threads is not None
@@ -105,5 +115,5 @@ class ThreadSignals:
 
 def _releases(access: Access) -> bool:
     flags = access.thread_flags
-    is_flag = flags & (logged.ATOMIC | logged.PAST_CACHE) or (flags & logged.SENDS and access.nbytes <= _FLAG_BYTES)
+    is_flag = flags & (logged.ATOMIC | logged.PAST_CACHE | logged.SENDS)
     return bool(flags & logged.AFTER_FENCE and is_flag) and not access.is_local

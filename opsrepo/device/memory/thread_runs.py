@@ -24,13 +24,13 @@ CAPACITY = 1 << 14
 WARP = 32
 
 READS, WRITES, IN_GLOBAL, _, VOLATILE, PAST_CACHE, ATOMIC, ACCUMULATES, REPLACES = (1 << bit for bit in range(9))
-SAME_VALUE = 1 << 9
+SAME_VALUE = 1 << 12
 """A write that left memory as it was."""
-SENDS = 1 << 10
-"""A write that may be the flag for what its thread wrote before a fence."""
-AFTER_FENCE = 1 << 11
+SENDS = 1 << 13
+"""A write that may be the flag for what its thread wrote before a fence, or that gives a lock back."""
+AFTER_FENCE = 1 << 14
 """A write after some thread of the block has called the fence that reaches other cores."""
-POLLS = 1 << 12
+POLLS = 1 << 15
 """A read that looks for another's write, and so is no race with it."""
 UNCACHED = VOLATILE | PAST_CACHE | ATOMIC
 

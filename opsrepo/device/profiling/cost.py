@@ -21,6 +21,8 @@ def estimated_cycles(plan: Plan) -> int:
         return 0
     if plan.is_scalar:
         return sum(access.count for access in plan.accesses)
+    if plan.threads:
+        return cycles_of_work(Pipe.MTE2, sum(access.nbytes for access in plan.accesses))
     if plan.pipe in COPY_BYTES_PER_CYCLE:
         return math.ceil(max(map(_whole_blocks, plan.accesses)) / COPY_BYTES_PER_CYCLE[plan.pipe])
     if plan.pipe is Pipe.M:

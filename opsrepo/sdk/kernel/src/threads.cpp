@@ -26,7 +26,7 @@ struct Thread {
     Context* context;
     char *top, *saved;
     size_t capacity;
-    uint64_t value, polled;
+    uint64_t value, polled, lock;
     OpsrepoThreadSite site;
     uint32_t members;
     uint32_t company;  // the lanes that are in the same statement
@@ -43,7 +43,7 @@ struct ThreadBlock {
     Context scheduler;
     char* base;
     uint32_t fence_flags;
-    bool has_fenced, has_changed_memory;
+    bool may_signal, has_changed_memory;
     Status status[MOST_THREADS];
     Thread threads[MOST_THREADS];
     OpsrepoLanes lanes[MOST_THREADS / WARP];
@@ -115,7 +115,7 @@ SWITCHES void Wait(Status status)
     for (bool is_first_in_turn = block->rank % WARP == 0;;) {
         Thread& thread = block->threads[block->rank];
         const int64_t turn = logger.turn;
-        thread.company = ~0u, thread.tries = thread.has_fenced = thread.owes_flag = 0;
+        thread.company = ~0u, thread.lock = thread.tries = thread.has_fenced = thread.owes_flag = 0;
         block->given.body(block->given.closure);
         is_first_in_turn &= turn == logger.turn;
         logger.EndTurn();
@@ -267,6 +267,12 @@ void GiveWayIfPolling(Thread& thread, uint64_t address)
     Wait(POLLING);
 }
 
+void ExpectSignals()
+{
+    if (!block->may_signal) memset(block->sent, 0, sizeof(block->sent));
+    block->may_signal = true;
+}
+
 // For accesses by which threads may signal each other. Events part turns, so each such access has one to itself.
 __attribute__((noinline)) void LogSpecial(uint64_t address, uint64_t size, uint64_t flags, const char* caller)
 {
@@ -284,11 +290,15 @@ __attribute__((noinline)) void LogSpecial(uint64_t address, uint64_t size, uint6
     MakeRoom();
 
     bool& was_sent = block->sent[address / 4 % SENT_PLACES];
-    if (block->has_fenced && was_sent && (!writes || flags & OPSREPO_ATOMIC)) {
+    if (block->may_signal && was_sent && (!writes || flags & OPSREPO_ATOMIC)) {
         logger.EndTurn();
         logger.AddEvent(RECEIVED, block->rank, address);
     }
-    if (writes && (thread.owes_flag || (thread.has_fenced && flags & (OPSREPO_PAST_CACHE | OPSREPO_ATOMIC)))) {
+    // The vendor's way to give a lock back is a plain store, with no fence.
+    const bool unlocks = writes && !(flags & OPSREPO_ATOMIC) && address == thread.lock;
+    if (unlocks) flags |= OPSREPO_ATOMIC | +OPSREPO_REPLACES | AFTER_FENCE, thread.lock = 0;
+    if (flags & OPSREPO_COMPARES) ExpectSignals(), thread.lock = address;
+    if (writes && (unlocks || thread.owes_flag || (thread.has_fenced && flags & (OPSREPO_PAST_CACHE | OPSREPO_ATOMIC)))) {
         logger.EndTurn();
         logger.AddEvent(SENT, block->rank, address);
         flags |= SENDS, was_sent = true, thread.owes_flag = false;
@@ -316,7 +326,7 @@ void LogAccess(uint64_t address, uint64_t size, uint64_t flags, const char* call
     const bool is_inside = flags & OPSREPO_IN_GLOBAL || address + size <= reinterpret_cast<uint64_t>(link->ub) + *ub_bytes;
     // Most operators write their output through a volatile pointer.
     const bool is_plain = flags < OPSREPO_VOLATILE || flags == (OPSREPO_VOLATILE | +OPSREPO_WRITES | OPSREPO_IN_GLOBAL);
-    if (!is_plain || !is_inside || block->has_fenced) return LogSpecial(address, size, flags, caller);
+    if (!is_plain || !is_inside || block->may_signal) return LogSpecial(address, size, flags, caller);
     if (flags & OPSREPO_WRITES) return LogWrite(address, key, caller);
     if (!logger.Extends(address, key, caller)) LogNewRun(address, key, caller);
 }
@@ -335,8 +345,8 @@ const OpsrepoLanes* Synchronise(uint32_t how, uint64_t value, uint32_t members, 
         lanes.outer = thread.company;
         if (how != OPSREPO_EXCHANGE) thread.company = how == OPSREPO_PART ? lanes.mask : static_cast<uint32_t>(value);
     } else if (how == OPSREPO_BLOCK_FENCE || how == OPSREPO_FENCE) {
-        if (!block->has_fenced) memset(block->sent, 0, sizeof(block->sent));
-        block->has_fenced = thread.has_fenced = thread.owes_flag = true;
+        ExpectSignals();
+        thread.has_fenced = thread.owes_flag = true;
         if (how == OPSREPO_FENCE) block->fence_flags = AFTER_FENCE;
         Wait(IN_STEP);
     } else {
@@ -361,7 +371,7 @@ void RunThreads(const OpsrepoThreads* given)
     block = core->block;
     block->given = *given, block->identity = ++blocks_run;
     block->count = given->shape[0] * given->shape[1] * given->shape[2];
-    block->has_fenced = block->fence_flags = 0;
+    block->may_signal = block->fence_flags = 0;
     memset(block->status, ENDED, sizeof(block->status));
     memset(block->status, FRESH, block->count);
     logger.Forget();

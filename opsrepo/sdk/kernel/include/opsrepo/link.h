@@ -41,6 +41,7 @@ enum OpsrepoThreadFlags {
     OPSREPO_ATOMIC = 64,
     OPSREPO_ACCUMULATES = 128,  // an atomic update that never leaves the value alone
     OPSREPO_REPLACES = 256,     // one that does not depend on the old value
+    OPSREPO_COMPARES = 512,     // a compare and swap, by which a thread may take a lock
 };
 
 enum OpsrepoThreadSync {

@@ -28,7 +28,7 @@ template <Update How, class T>
 OPSREPO_OUTLINE T UpdateAtomically(T* address, T value, T compared)
 {
     static_assert(IsAtomicType<How, T>(), "this atomic function does not take this type");
-    constexpr uint32_t kind = How <= Update::XOR ? OPSREPO_ACCUMULATES : How == Update::EXCH ? OPSREPO_REPLACES : 0;
+    constexpr uint32_t kind = How <= Update::XOR ? OPSREPO_ACCUMULATES : How == Update::EXCH ? OPSREPO_REPLACES : How == Update::CAS ? OPSREPO_COMPARES : 0;
     NoteAccess(address, sizeof(T), OPSREPO_WRITES | +OPSREPO_ATOMIC | kind, __builtin_return_address(0));
     const T old = *address;
     if constexpr (How == Update::ADD) value = old + value;
