@@ -3,8 +3,8 @@
 
 namespace AscendC {
 
-template <int Code, int Bits>
-constexpr float ToFloat(opsrepo::Opaque<Code, Bits> value) { return value; }
+template <class T, std::enable_if_t<std::is_class<T>::value, int> = 0>
+constexpr float ToFloat(const T& value) { return static_cast<float>(value); }
 template <class T, class U = float, std::enable_if_t<std::is_class<T>::value && std::is_convertible<T, float>::value, int> = 0>
 constexpr U Cast(T value) { return static_cast<float>(value); }
 
