@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -30,6 +31,11 @@ def header_name(name: str) -> str:
     return f'"{name}"'
 
 
+def with_settings(template: str) -> str:
+    """A template's head, with the macro of record.h for each reference to a constant struct."""
+    return re.sub(r"\bconst (\w+)& ", r"OPSREPO_SETTINGS(\1) ", template)
+
+
 @functools.cache
 def _environment(folder: Path) -> "jinja2.Environment":
     import jinja2
@@ -43,6 +49,7 @@ def _environment(folder: Path) -> "jinja2.Environment":
     )
     environment.filters["c_string"] = c_string
     environment.filters["header_name"] = header_name
+    environment.filters["with_settings"] = with_settings
     return environment
 
 

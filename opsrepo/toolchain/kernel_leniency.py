@@ -47,6 +47,8 @@ _LENIENCIES = (
         "this chip has no complex64, so that column is compiled for int64_t. CANN does so only where the operator's "
         "_binary.json matches dtypes by their size.",
     ),
+    # See OPSREPO_SETTINGS in sdk/kernel/include/opsrepo/record.h.
+    _Leniency(r"internal compiler error: Segmentation fault", "-std=c++20"),
     # A host function in a shared header may throw. One that the kernel reaches is found as host code.
     _Leniency(r"exception handling disabled|with exceptions disabled", "-fexceptions"),
     # The chip's compiler is a clang, which lets a member take the name of a type. Any other error must still count.

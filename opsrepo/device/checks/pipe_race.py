@@ -231,7 +231,10 @@ class PipeRace(Checker):
         findings, about = self.context.findings, (old.site, earlier.pipe)
         # A distant plan is any one of its line's.
         is_repeat = not is_distant and _repeats_load(plan, earlier)
-        severity: Severity = "warning" if is_repeat or (is_distant and earlier.pipe == plan.pipe) else "error"
+        # Threads take long to start, and shipped kernels rely on that.
+        is_late = plan.threads is not None and earlier.pipe is Pipe.S
+        is_mild = is_repeat or is_late or (is_distant and earlier.pipe == plan.pipe)
+        severity: Severity = "warning" if is_mild else "error"
         if (old.atomic and old.atomic == new.atomic) or findings.repeats(self.kind, new.site, severity, about):
             return
         if severity == "warning" and findings.repeats(self.kind, new.site, "error", about):
@@ -251,6 +254,7 @@ class PipeRace(Checker):
             f"missing between them: {remedy}" + ("" if self._automatic else " (auto-sync is off)"),
             *[f"that pipe has been given {DEPTH} or more instructions since, which may hide this"] * is_distant,
             *["both load the same data to the same place, so either may come last"] * is_repeat,
+            *["threads take long to start, which hides this"] * is_late,
             severity=severity,
             about=about,
         )

@@ -201,9 +201,8 @@ void RunWarp(uint32_t first)
         for (uint32_t rank = first; rank < first + WARP; ++rank) {
             if (block->status[rank] <= READY) GiveTurn(rank);
         }
-        if (LanesThatAre(POLLING, first)) return;
         uint32_t group = LanesThatAre(IN_STEP, first);
-        const uint32_t exchanging = group ? 0 : LanesThatAre(AT_EXCHANGE, first);
+        const uint32_t exchanging = group || LanesThatAre(POLLING, first) ? 0 : LanesThatAre(AT_EXCHANGE, first);
         if (exchanging) group = block->lanes[first / WARP].mask = ChooseExchange(exchanging, first);
         if (!group) return;
         for (uint32_t rest = group; rest; rest &= rest - 1) {

@@ -11,6 +11,13 @@
 // and is not logged.
 #define OPSREPO_OUTLINE inline __attribute__((noinline, no_sanitize_thread))
 
+// g++ 12 crashes if such a reference is given a static member of a class template. The build then tries C++20.
+#if __GNUC__ == 12 && __cplusplus > 201703
+#define OPSREPO_SETTINGS(Type) Type
+#else
+#define OPSREPO_SETTINGS(Type) const Type&
+#endif
+
 // These are in src/pointers.cpp.
 extern "C" __attribute__((visibility("hidden"))) void opsrepo_note_read(const volatile void*, size_t, const void* caller);
 extern "C" __attribute__((visibility("hidden"))) void opsrepo_copy_unlogged(void* to, const void* from, size_t);
