@@ -14,3 +14,7 @@ class Pipe(enum.IntEnum):
     M = 4
     MTE1 = 5
     FIX = 6
+
+
+DEPTH = 128
+"""A pipe is not expected to overlap two of its own instructions that are further apart than this."""

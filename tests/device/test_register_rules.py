@@ -125,6 +125,8 @@ KERNEL(in_place) { FLOATS uint32_t n = 500;
     for (int row = 0; row < 12; ++row) { n = 40; m = UpdateMask<float>(n); LoadAlign(u, x + 40 * row); Adds(v, u, 1, m); StoreAlign(x + 40 * row, v, m); }
     LocalMemBar<MemType::VEC_STORE, MemType::VEC_LOAD>(); m = ALL(float);
     for (int row = 0; row < 8; ++row) { LoadAlign<float, UPDATE>(u, x, 64); StoreAlign<float, UPDATE>(z, u, 64, m); } END }
+KERNEL(distant) { FLOATS LoadAlign(u, x); StoreAlign(z, u, m); for (int n = 0; n < 128; ++n) Abs(u, u, m);
+    LoadAlign(v, z); StoreAlign(z + 64, v, m); END }
 KERNEL(equal_values) { FLOATS Duplicate(u, 3); Duplicate(i, 5); Scatter(z, u, i, m); END }
 KERNEL(long_function) { FLOATS R<float> one; Duplicate(one, 1); LoadAlign(u, x);
     for (int n = 0; n < 20000; ++n) { Adds(v, one, n, m); Sub(v, v, one, m); }
@@ -187,6 +189,10 @@ def test_scalar_code_sees_what_was_stored_before_its_barrier(kernels):
 
 def test_rows_shorter_than_a_register_can_be_updated_in_place(kernels):
     np.testing.assert_array_equal(run(kernels, "in_place", X), X + (np.arange(512) < 480))
+
+
+def test_a_missing_barrier_is_a_warning_if_much_work_lies_between(kernels):
+    assert [(each.kind, each.severity) for each in launch(kernels, "distant", X)[0].findings] == [("pipe-race", "warning")]
 
 
 def test_equal_values_may_be_scattered_to_one_place(kernels):

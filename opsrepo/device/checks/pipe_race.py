@@ -16,14 +16,11 @@ from opsrepo.device.options import DeviceOptions
 from opsrepo.device.order.core_clocks import CoreClocks
 from opsrepo.device.order.pipe_clocks import PipeClocks, history_number
 from opsrepo.device.order.pipe_history import History
-from opsrepo.device.pipes import Pipe
+from opsrepo.device.pipes import DEPTH, Pipe
 from opsrepo.device.plan import Access, Plan, Step
 from opsrepo.device.routes import ROUTES, queue_pipes
 from opsrepo.device.values import LocalTensor
 from opsrepo.model.finding import Severity
-
-DEPTH = 128
-"""A pipe is not expected to overlap two of its own instructions that are further apart than this."""
 
 _FOLD_EVERY = 64
 _FEW_RACES = 2

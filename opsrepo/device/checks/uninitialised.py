@@ -38,6 +38,7 @@ from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Plan, Step
 from opsrepo.device.undefined_uses import UndefinedUse, note_undefined_use
 from opsrepo.device.values import Array, Site
+from opsrepo.model.finding import Severity
 
 Marks = Bytes | None
 """One for each byte of an access; None if all are 0."""
@@ -48,6 +49,7 @@ class _Origin:
     site: Site
     kind: str
     what: str
+    severity: Severity = "error"
 
 
 @dataclass
@@ -318,7 +320,8 @@ class Uninitialised(Checker):
                     origin = self._origin(number)
                     address = low + int(np.argmax(self._tainted.read(low, high)))
                     detail = f"it is stored at {findings.where(site)}, from {self.context.tensors.describe(address)}"
-                    findings.add(origin.kind, origin.site, f"{origin.what}, and it reaches {region}", detail)
+                    message = f"{origin.what}, and it reaches {region}"
+                    findings.add(origin.kind, origin.site, message, detail, severity=origin.severity)
 
 
 def _by_element(access: Access, marks: Bytes) -> Bytes:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from opsrepo.device.memory.spaces import SPACE_OF_POSITION, Space
 from opsrepo.device.values import BLOCK, Array, LocalTensor, Site, Tensor
+from opsrepo.model.finding import Severity
 
 Index = NDArray[np.int64]
 
@@ -118,8 +119,8 @@ class Access:
         """Those of memory/thread_runs.py, if SIMT threads made it."""
         self.instruction = ""
         """The name of what makes it, in a plan that stands for many instructions."""
-        self.doubt: tuple[str, str] | None = None
-        """If it stands for data that is undefined although it was written: the kind and words of the finding."""
+        self.doubt: tuple[str, str, Severity] | None = None
+        """If it stands for data that is undefined although it was written: the finding's kind, words and weight."""
         self.is_sent = False
         """Whether it is in the memory of another core of the block, and so is written only later, by a `Parcel`."""
         self.undefined = False

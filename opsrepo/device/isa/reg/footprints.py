@@ -73,8 +73,7 @@ class Footprints:
         if excess.any():
             message = f"{use.line.name}'s address is {excess.max()} bytes past a {transfer.alignment}-byte boundary"
             advice = f"use {'StoreUnAlign or Store' if transfer.stores else 'LoadUnAlign or Load'}"
-            advice = "align the base, and add the rest to the indices" if transfer.units else advice
-            self.complaints.append(Complaint("misaligned", use.line.site, message, [advice]))
+            self.complaints.append(Complaint("misaligned", use.line.site, message, [] if transfer.units else [advice]))
 
     def _by_buffer(self, use: Use, pieces: Pieces) -> Iterator[tuple[Buffer | None, Pieces]]:
         addresses = self._tape.addresses[pieces.rows]
@@ -100,7 +99,7 @@ class Footprints:
             own, other = (self._core.context.findings.where(self._buffers[owners[at]].site) for at in (0, -1))
             message = f"{use.line.name} goes on past the end of a buffer, into the next"
             places = f"they are declared at {own} and {other}"
-            self.complaints.append(Complaint("ub-bounds", use.line.site, message, [places], is_error=False))
+            self.complaints.append(Complaint("ub-bounds", use.line.site, message, [places], "warning"))
 
     def _place(self, use: Use, transfer: Transfer, buffer: Buffer | None, pieces: Pieces) -> Pieces:
         line, low, high = use.line, 0, self._ub_bytes

@@ -152,7 +152,8 @@ def gather(line: Line) -> Work:
             f"{line.name} of {8 * size}-bit elements needs a result and indices of {8 * max(size, 2)} bits"
         )
     places = element_places(line, lanes, size)
-    transfer = Transfer(False, lanes * size, BLOCK, places, lambda batch: batch.chosen(lanes), ["index", "mask"])
+    # The documentation asks for a base on a block, but shipped kernels give any element's address.
+    transfer = Transfer(False, lanes * size, size, places, lambda batch: batch.chosen(lanes), ["index", "mask"])
     return _scattered(transfer, size, widened, lambda batch: _index_marks(batch, lanes))
 
 

@@ -7,6 +7,7 @@ data. Else the data is undefined, which matters only if it reaches an output: lo
 import functools
 import itertools
 from collections.abc import Callable, Iterator
+from typing import cast
 
 import numpy as np
 
@@ -14,8 +15,10 @@ from opsrepo.device.isa.reg.pieces import NO_PIECES, Cause, Complaint, Doubt, Pi
 from opsrepo.device.isa.reg.schedule import Schedule
 from opsrepo.device.isa.reg.tape import RESULTS, Tape, Use
 from opsrepo.device.isa.reg.work import Line
+from opsrepo.device.pipes import DEPTH
 from opsrepo.device.plan import Index
 from opsrepo.device.values import Array, Site
+from opsrepo.model.finding import Severity
 
 
 class Overlaps:
@@ -50,17 +53,13 @@ class Overlaps:
         stores, loads = self._between_vectors(stores, loads, "STORE", "LOAD")
         self.forwards = stores, loads
         barriers = self._barriers(lambda line: line.src != "VEC_LOAD" and line.dst != "VEC_STORE")
-        for chosen, first, second in self._by_lines(stores, loads, self._is_unordered(stores, loads, barriers)):
-            what = f"{second.name} reads what {first.name} stores at {self._where(first.site)}"
-            self._doubt(second, what, "STORE", "LOAD", loads.pick(chosen))
+        self._doubt(stores, loads, self._is_unordered(stores, loads, barriers), "STORE", "LOAD")
 
     def _write_after_read(self, loads: Pieces, stores: Pieces) -> None:
         loads, stores = self._between_vectors(loads, stores, "LOAD", "STORE")
         if (is_unordered := self._is_unordered(loads, stores, self._barriers())).any():
             is_unordered &= self._latest_loads[stores.rows] < loads.rows
-        for chosen, first, second in self._by_lines(loads, stores, is_unordered):
-            what = f"{second.name} overwrites what {first.name} loads at {self._where(first.site)}"
-            self._doubt(second, what, "LOAD", "STORE", loads.pick(chosen))
+        self._doubt(loads, stores, is_unordered, "LOAD", "STORE")
 
     def _overwrite(self, earlier: Pieces, later: Pieces) -> None:
         earlier, later = self._between_vectors(earlier, later, "STORE", "STORE")
@@ -68,15 +67,20 @@ class Overlaps:
         for chosen, line, _ in self._by_lines(earlier, later, earlier.rows == later.rows):
             what = f"{line.name} sends different values to one place, where any of them may end up"
             self.doubts.append(Doubt(Cause(line.site, "register-use", what), later.pick(chosen), earlier.pick(chosen)))
-        for chosen, first, second in self._by_lines(
-            earlier, later, self._is_unordered(earlier, later, self._barriers())
-        ):
-            what = f"{second.name} overwrites what {first.name} stores at {self._where(first.site)}"
-            self._doubt(second, what, "STORE", "STORE", later.pick(chosen), earlier.pick(chosen))
+        self._doubt(earlier, later, self._is_unordered(earlier, later, self._barriers()), "STORE", "STORE")
 
-    def _doubt(self, line: Line, what: str, src: str, dst: str, pieces: Pieces, rivals: Pieces | None = None) -> None:
-        what += f", with no LocalMemBar<VEC_{src}, VEC_{dst}> between them"
-        self.doubts.append(Doubt(Cause(line.site, "pipe-race", what), pieces, rivals))
+    def _doubt(self, earlier: Pieces, later: Pieces, is_unordered: Array, src: str, dst: str) -> None:
+        """Only a warning where so many calls lie between the two that the first has probably ended."""
+        is_near = later.rows - earlier.rows < DEPTH
+        for severity, apart in (("error", is_near), ("warning", ~is_near)):
+            for chosen, first, second in self._by_lines(earlier, later, is_unordered & apart):
+                what = (
+                    f"{second.name} {'reads' if dst == 'LOAD' else 'overwrites'} what {first.name} {src.lower()}s at "
+                    f"{self._where(first.site)}, with no LocalMemBar<VEC_{src}, VEC_{dst}> between them"
+                )
+                pieces = (earlier if src == "LOAD" else later).pick(chosen)
+                cause = Cause(second.site, "pipe-race", what, cast(Severity, severity))
+                self.doubts.append(Doubt(cause, pieces, earlier.pick(chosen) if src == dst else None))
 
     def _between_vectors(self, earlier: Pieces, later: Pieces, src: str, dst: str) -> tuple[Pieces, Pieces]:
         """Reports the others. A barrier for scalar code ends the tape, so there is none between these."""

@@ -8,6 +8,7 @@ import numpy as np
 from opsrepo.device.isa.reg.work import VL
 from opsrepo.device.plan import Index
 from opsrepo.device.values import Array, Site
+from opsrepo.model.finding import Severity
 
 
 class Pieces(NamedTuple):
@@ -64,6 +65,7 @@ class Cause(NamedTuple):
     site: Site
     kind: str
     what: str
+    severity: Severity = "error"
 
 
 class Doubt(NamedTuple):
@@ -78,4 +80,4 @@ class Complaint(NamedTuple):
     site: Site
     message: str
     details: Sequence[str] = ()
-    is_error: bool = True
+    severity: Severity = "error"

@@ -66,8 +66,8 @@ def plan_tape(call: Call) -> Step:
         add = call.context.findings.add
         call.setup.append(
             lambda core: [
-                add(kind, site, message, *details, severity="error" if is_error else "warning")
-                for kind, site, message, details, is_error in complaints
+                add(kind, site, message, *details, severity=severity)
+                for kind, site, message, details, severity in complaints
             ]
         )
     return program.finish
@@ -105,5 +105,5 @@ def _describe_flow(call: Call, program: Program) -> None:
 def _doubt(cause: Cause) -> Access:
     tensor = LocalTensor("register", np.dtype(np.uint8), Space.REGISTERS.start, 1, "REGISTERS", raw=True)
     access = Access(tensor, 1, cause.site, reads=True, writes=False)
-    access.doubt = cause.kind, cause.what
+    access.doubt = cause.kind, cause.what, cause.severity
     return access

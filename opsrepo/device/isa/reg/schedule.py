@@ -153,13 +153,12 @@ class Schedule:
             if transfer and not transfer.stores:
                 stage.batch.data = self._fetch(stage, transfer, ub_marks, marks)
                 for size, places, cause, _ in stage.doubts:
-                    stage.batch.data.reshape(-1, size)[places] = numbers[cause]
+                    _mark(stage.batch.data.reshape(-1, size), places, np.uint8(numbers[cause]))
             _put(marks, stage, stage.use.work.follow(stage.batch))
             for size, places, cause, rivals in stage.doubts if transfer and transfer.stores else ():
                 assert rivals is not None
                 own, stored = places + stage.data // size, values.reshape(-1, size)
-                differs = stored[own] != stored[rivals]
-                marks.reshape(-1, size)[own] = np.where(differs, numbers[cause], marks.reshape(-1, size)[own])
+                _mark(marks.reshape(-1, size), own, (stored[own] != stored[rivals]) * np.uint8(numbers[cause]))
 
     def _fetch(self, stage: Stage, transfer: Transfer, ub: Array, plane: Array) -> Array:
         data: Array
@@ -183,6 +182,10 @@ class Schedule:
                 ub[places] = data[sources]
             else:
                 ub.view(_unit(size))[places] = data.view(_unit(size))[sources]
+
+
+def _mark(marks: Array, places: Index, new: Array | np.uint8) -> None:
+    marks[places] = np.where(marks[places], marks[places], new)
 
 
 @functools.cache

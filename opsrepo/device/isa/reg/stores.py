@@ -141,7 +141,7 @@ def scatter(line: Line) -> Work:
     if line["index"].dtype.itemsize not in (size * step, min(size * step, 4)):
         line.unsupported(f"{line.name} of {8 * size}-bit elements needs indices of {8 * size * step} bits")
     lanes = line["srcReg"].lanes // step
-    transfer = Transfer(True, lanes * size, BLOCK, element_places(line, lanes, size), controls=["index"])
+    transfer = Transfer(True, lanes * size, size, element_places(line, lanes, size), controls=["index"])
     work = _masked(transfer, lanes, lambda get: get("srcReg")[:, ::step])
     # The indices of 64-bit elements do not lie where their lanes do.
     work.is_masked, work.cycles = line["index"].lanes == lanes, VL // BLOCK
