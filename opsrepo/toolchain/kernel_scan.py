@@ -169,7 +169,8 @@ def _unwrap(place: Place, text: str, wrapper: str, expected: str) -> tuple[Place
 
 
 def _selections(marker: Marker) -> Iterator[Group]:
-    for text in marker.arguments:
+    # CANN reads the groups as text, so shipped headers have a semicolon between some.
+    for text in filter(None, (each.strip() for argument in marker.arguments for each in argument.split(";"))):
         yield _group(*_unwrap(marker.place, text, "opsrepo_group", "ASCENDC_TPL_ARGS_SEL groups"))
 
 

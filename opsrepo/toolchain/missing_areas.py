@@ -46,7 +46,12 @@ AREAS = (
         r"\S*(reg_compute|micro_api)/\S+",
     ),
     Area("ascend950's ATVOSS schedules", r"(Elementwise|Broadcast|Reduce)Sch(16B|WithScalar)?"),
-    Area("the insides of ATVOSS", "", r"Broadcast\w+Sch ReduceSchAux\w* \S*atvoss/\S+"),
+    Area(
+        "the insides of ATVOSS",
+        r"Broadcast(Base|OneDim|N?[lL]astTranspose)TilingData(Advance)? Broadcast(Base|Nddma|Ub|OneDim)\w*Sch",
+        r"ReduceSchAux\w* \S*atvoss/\S+",
+        on_host=True,
+    ),
     Area(
         "SIMT programming",
         r"""Simt __simt_\w+__ __launch_bounds__ __maxnreg__ LAUNCH_BOUND asc_vf_call threadIdx gridDim warpSize

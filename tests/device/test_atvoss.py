@@ -67,6 +67,12 @@ KERNEL(broadcast) { Broadcasts<Broadcasting>(a, b, c, d); }
 KERNEL(in_ub) { Broadcasts<BroadcastingInUb>(a, b, c, d); }
 KERNEL(no_broadcast) { Broadcasts<NotBroadcasting>(a, b, c, d); }
 
+template <class Sum>
+using Scaling = Giving<float, Bind<Vec::Axpy<float>, Sum, Bind<Vec::CopyInBrc<float>, In1<float>>, Var<float, 0>>>;
+using Addend = Bind<Vec::CopyInBrc<float>, In0<float>>;
+KERNEL(overwriting) { Broadcasts<Scaling<Addend>>(a, b, c, d); }
+KERNEL(copying) { Broadcasts<Scaling<Bind<Vec::Copy<float>, Addend>>>(a, b, c, d); }
+
 KERNEL(own_broadcast) {
     struct Data {
         int64_t rank, cut, length, pieces, tail, share, lastShare, tiles, dims[8], outputStrides[8], strides[8];
@@ -241,6 +247,14 @@ def test_a_plain_copy_in_repeats_only_a_single_element(kernels, launch):
     assert str(launch("no_broadcast", "Broadcast", [x, np.float32([1])], z)) == ""
     assert np.array_equal(z, 2 * x - 1)
     assert launch("no_broadcast", "Broadcast", [x, x[0]], z).places == [("uninitialised", kernels.line("broadcast"))]
+
+
+def test_a_node_must_not_overwrite_what_is_broadcast(kernels, launch):
+    x, z = numbers((4, 64)), out((4, 64))
+    assert launch("overwriting", "Broadcast", [x[0], x], z).places == [("unsupported", kernels.line("broadcast"))]
+    assert str(launch("overwriting", "Broadcast", [x, x[0]], z)) == ""
+    assert str(launch("copying", "Broadcast", [x[0], x], z)) == ""
+    assert np.array_equal(z, x[0] + 2 * x)
 
 
 def test_shapes_that_do_not_broadcast_are_refused(tile):

@@ -277,6 +277,7 @@ WIDE = "UI_RANGE, 1, 0, 4000000000"
         (f"{N}SEL(ARGS_SEL(UINT_SEL(N, LIST, 1)));", 3, "no field 'N'. Did you mean 'n'?"),
         (f"{N}SEL(ARGS_SEL());", 3, "selects nothing for n"),
         (f"{N}SEL({ONE} {ONE});", 3, "comma missing"),
+        (f"{N}SEL({ONE};\n{ONE});", 4, "key 0 (n=1) is selected twice"),
         (f"{N}SEL(ARGS_SEL(UINT_SEL(n, UI_RANGE, 1, 3)));", 3, "ranges of 'n' are malformed"),
         (N, 2, "no ASCENDC_TPL_SEL"),
         (N + N, 3, "there is another at"),

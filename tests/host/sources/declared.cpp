@@ -8,10 +8,13 @@
 #include "runtime/context.h"
 #include "tiling/tiling_api.h"
 #include "toolchain/slog.h"
+#include "util/bfloat16.h"
 #include "util/math_util.h"
 
 using namespace Ops::Base;
 using Context = gert::TilingContext;
+
+static_assert(bfloat16(0x3F80, bfloat16::from_bits()).value == 0x3F80 && bfloat16::highest().value == 0x7F7F);
 
 namespace optiling {
 BEGIN_TILING_DATA_DEF(WithCube)

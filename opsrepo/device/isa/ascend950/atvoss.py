@@ -78,6 +78,12 @@ def read_unset_variable(call: Call) -> Step:
     return run
 
 
+@instruction("void OverwriteBroadcast(uint32_t input)", pipe=Pipe.S, dtypes=on_ascend950(), namespace=INTERNAL)
+def overwrite_broadcast(call: Call) -> None:
+    message = f"a node overwrites its operand In{call.input}, which is broadcast, and which the chip may not load again"
+    call.complain("unsupported", message, "give the node a Vec::Copy of it", severity="warning")
+
+
 @instruction("void RefuseTiling(const char* reason)", pipe=Pipe.S, dtypes=on_ascend950(), namespace=INTERNAL)
 def refuse_tiling(call: Call) -> None:
     raise Fault("kernel-fault", f"the tiling data of this ATVOSS schedule {call.reason}")

@@ -80,11 +80,11 @@ ge::graphStatus DoBrodcastTiling(const BroadcastTilingParams& params, BroadcastT
 {
     data.elemNum = TileElements(params, 1);
     OPSREPO_REQUIRE(data.elemNum > 0 && params.coreNum > 0, "no tile fits %ld cores with %ld bytes of UB", params.coreNum, params.ubSize);
-    // Smaller tiles let a small tensor use more cores.
+    // Smaller tiles let a small tensor use more cores. The buffers keep their size.
     const int64_t share = CeilDiv(data.dims.back()[0] * data.strides.back()[0], params.coreNum);
-    data.elemNum = std::min(data.elemNum, CeilAlign(share, FEWEST_ELEMENTS_FOR_A_CORE));
+    const int64_t elements = std::min(data.elemNum, CeilAlign(share, FEWEST_ELEMENTS_FOR_A_CORE));
     ubSplitInfo split;
-    const int64_t tiles = data.dimProductBeforeUbInner = GetBlockSplitFactor(data, split, data.elemNum);
+    const int64_t tiles = data.dimProductBeforeUbInner = GetBlockSplitFactor(data, split, elements);
     data.ubSplitAxis = split.ubSplitAxis, data.ubFormer = split.ubFormer, data.ubOuter = split.ubOuter, data.ubTail = split.ubTail;
     data.blockFormer = CeilDiv(tiles, params.coreNum);
     data.blockNum = CeilDiv(tiles, data.blockFormer), data.blockTail = (tiles - 1) % data.blockFormer + 1;

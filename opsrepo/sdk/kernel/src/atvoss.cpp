@@ -94,6 +94,13 @@ uint32_t Workplace::BuffersOf(uint32_t slotBits) const
     return (slotBits ^ moved) | moved << slots;
 }
 
+void Workplace::NoteOverwritten(int input) const
+{
+    for (int axis = 0; axis < tile.rank; ++axis) {
+        if (!strides[input * stridesPerInput + axis]) return isa::OverwriteBroadcast(input, site);
+    }
+}
+
 void Workplace::SetVariable(int index, const void* value, int bytes)
 {
     opsrepo_copy_unlogged(&variables[index], value, bytes);

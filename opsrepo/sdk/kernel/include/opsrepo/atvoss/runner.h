@@ -42,6 +42,7 @@ struct Workplace {
     void Load(int slot, int input, int bits, bool repeats) const;
     void Store(int slot, int output, int bits) const;
     uint32_t BuffersOf(uint32_t slotBits) const;
+    void NoteOverwritten(int input) const;
 
     void SetVariable(int index, const void* value, int bytes);
 
@@ -149,6 +150,17 @@ private:
         return bits;
     }
 
+    // The input that a CopyInBrc has loaded into this one of a node's tensor operands, or -1.
+    static constexpr int BroadcastInput(const Node& node, int which)
+    {
+        for (const Operand& operand : node.operands) {
+            if (operand.kind != Operand::NODE || layout.nodes[operand.index].isScalar || which--) continue;
+            const Node& source = layout.nodes[operand.index];
+            return source.role == Role::LOAD_BROADCAST ? source.operands[0].index : -1;
+        }
+        return -1;
+    }
+
     template <int At, class Function, class First, class... Rest>
     OPSREPO_INLINE void Step(Bind<Function, First, Rest...>*)
     {
@@ -169,6 +181,7 @@ private:
             Load(node.slot, First::Pos, BitsInMemory<First, Result>(), node.role == Role::LOAD_BROADCAST || node.isBroadcastLater);
         } else {
             static_assert(node.role != Role::REDUCE, "only ReduceSch can run a reduction, and only one");
+            if constexpr (constexpr int input = BroadcastInput(node, Function::opsrepoOverwrites); input >= 0) NoteOverwritten(input);
             constexpr uint32_t slotBits = SlotsOf(node);
             const uint32_t used = BuffersOf(slotBits);
             AscendC::LocalTensor<Result> result = InSlot<Result>(node.slot);
