@@ -51,6 +51,10 @@ THREADS(early_exit, dim3(64)) {
 THREADS(one_cell, dim3(64)) {
     y[0] = n * ID + 1;  // <- one cell
 }
+THREADS(one_hot, dim3(64)) {
+    y[ID] = 0;
+    if (ID < n) y[9] = 1;
+}
 THREADS(histogram, dim3(64)) {
     if (ID < 8 && n) s[ID] = 0;
     asc_syncthreads();
@@ -235,6 +239,12 @@ def test_writes_of_one_value_are_only_a_warning(kernels, factor, severity):
     assert {(severity, kind, kernels.line("one cell")) for kind in ("thread-race", "core-overlap")} == set(
         places(outcome)
     )
+
+
+@pytest.mark.parametrize(("writers", "fails"), [(64, False), (9, True)])
+def test_a_value_that_its_own_thread_overwrites_does_no_harm(kernels, writers, fails):
+    outcome = kernels.launch("one_hot", None, out(64, np.int32), None, [writers, 0])
+    assert {kind for kind, _ in outcome.places} == {"thread-race"} and outcome.failed == fails
 
 
 def test_atomics_need_a_start_and_a_barrier_before_they_are_read(kernels):

@@ -309,3 +309,24 @@ def test_a_compile_error_names_the_source_and_leaves_no_library(shop):
     with pytest.raises(OpsrepoError, match=r"(?s)cannot compile .*probe\.cpp for x=float32.*probe\.cpp:2:.*missing"):
         shop.build("ENTRY { missing(); }")
     assert not shop.library.exists()
+
+
+def test_a_class_templates_static_member_can_be_an_apis_settings(shop):
+    shop.build(
+        """
+        template <class T> struct Sums {
+            static constexpr AscendC::CumSumConfig settings{true, false, true};
+            __aicore__ void Run(AscendC::LocalTensor<T> tensor);
+        };
+        template <class T> __aicore__ void Sums<T>::Run(AscendC::LocalTensor<T> tensor)
+        {
+            AscendC::CumSum<T, settings>(tensor, tensor, tensor, {1, 8});
+        }
+        ENTRY
+        {
+            if (x) Sums<float>().Run({});
+            Answer(y, 5);
+        }
+        """
+    )
+    assert shop.answers() == {0: 5}

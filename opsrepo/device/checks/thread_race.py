@@ -108,7 +108,7 @@ def _is_signal(touches: Touches, looking: Index, writing: Index, polling: Index)
 
 
 def _is_harmless(touches: Touches, first: Index, second: Index) -> NDArray[np.bool_]:
-    """Whether the two write one value, or a read gets one value whether or not it comes after the write."""
+    """Whether the two leave one value, or a read gets one value whether or not it comes after the write."""
     flags, count = touches.flags, len(touches.flags)
     is_new_place = np.concatenate([[True], touches.addresses[1:] != touches.addresses[:-1]])
     is_new_turn = is_new_place | np.concatenate([[True], touches.turns[1:] != touches.turns[:-1]])
@@ -122,4 +122,8 @@ def _is_harmless(touches: Touches, first: Index, second: Index) -> NDArray[np.bo
     is_steady = (changes == 0) | (follows_own_write & (later_changes == 0))
     reader = np.where(writes[first], second, first)
     both_store = (flags[first] | flags[second]) & (logged.READS | logged.ATOMIC) == 0
-    return np.where(both_store, repeats[second], ~writes[reader] & is_steady[reader])
+    # What stays is some thread's last write, so it does no harm if one puts other values there before that.
+    turn, changing = np.cumsum(is_new_turn), np.flatnonzero(writes & ~repeats)
+    leaves_alone = np.ones(turn[-1] + 1, np.bool_)
+    leaves_alone[turn[changing]] = flags[changing] & logged.RESTORES != 0
+    return np.where(both_store, leaves_alone[turn[second]], ~writes[reader] & is_steady[reader])

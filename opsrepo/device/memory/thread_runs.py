@@ -24,6 +24,8 @@ CAPACITY = 1 << 14
 WARP = 32
 
 READS, WRITES, IN_GLOBAL, _, VOLATILE, PAST_CACHE, ATOMIC, ACCUMULATES, REPLACES = (1 << bit for bit in range(9))
+RESTORES = 1 << 11
+"""A write that brings back what its thread found there."""
 SAME_VALUE = 1 << 12
 """A write that left memory as it was."""
 SENDS = 1 << 13

@@ -51,7 +51,7 @@ public:
     {
         if (!write_.size) return false;
         const bool is_same = IsSame();
-        const uint64_t key = write_.key | (is_same && !(write_.key & OPSREPO_ATOMIC) ? SAME_VALUE : 0);
+        const uint64_t key = write_.key | (write_.key & OPSREPO_ATOMIC ? 0 : is_same ? SAME_VALUE : Restores() ? RESTORES : 0);
         write_.size = 0;
         if (!Extends(write_.address, key, write_.caller)) Add(write_.address, key, write_.caller, write_.tick);
         return !is_same;
@@ -114,6 +114,20 @@ private:
         return write_.size == 8 ? !memcmp(now, write_.old, 8) : !memcmp(now, write_.old, write_.size);
     }
 
+    // Whether it brings back what an earlier write of this turn replaced. Those over fresh memory are not remembered.
+    __attribute__((always_inline)) bool Restores()
+    {
+        if (write_.size > 8) return false;
+        const int spare = 64 - 8 * write_.size;
+        uint64_t old, now;
+        memcpy(&old, write_.old, 8);
+        Replaced& first = replaced_[write_.address * 0x9E3779B97F4A7C15 >> (64 - SLOT_BITS)];
+        if (!(~old << spare)) return false;
+        if (first.address != write_.address || first.turn != turn) return first = {write_.address, old, turn}, false;
+        memcpy(&now, reinterpret_cast<const void*>(write_.address), 8);
+        return !((now ^ first.value) << spare);
+    }
+
     void Add(uint64_t address, uint64_t key, const char* caller, uint32_t tick)
     {
         Slot& slot = SlotOf(key, caller);
@@ -153,6 +167,10 @@ private:
         slot.latest = run, follower_[run - log->runs] = nullptr;
     }
 
+    struct Replaced {
+        uint64_t address, value;
+        int64_t turn;
+    } replaced_[SLOTS];
     ThreadRun* follower_[ThreadLog::CAPACITY];
     struct {
         uint64_t address, key;
