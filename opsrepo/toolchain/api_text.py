@@ -13,7 +13,7 @@ _NAMESPACE = re.compile(r"\bnamespace\b\s*([\w:]*)\s*$|\bextern\s*$")
 _NAME = re.compile(r"(?<![\w.>:])(?:::)?((?:l0op::)?[A-Za-z]\w*)\s*\(")
 _MACRO_NAME = re.compile(r"[A-Z0-9]*_[A-Z0-9_]*|decltype|visibility")
 _QUALIFIED = re.compile(r"\bl0op::\w+")
-_ACLNN_CALL = re.compile(r"\b(acl\w+GetWorkspaceSize)\s*\(")
+_ACLNN_CALL = re.compile(r"\b(acl\w+GetWorkspaceSize|aclnn[GS]et[A-Z]\w*)\s*\(")
 _OP_TYPE = re.compile(r"\bOP_TYPE_REGISTER\s*\(\s*(\w+)")
 
 
@@ -27,7 +27,7 @@ class ApiText:
     """Those of `defined` that another file can call."""
     declared: frozenset[str]
     called: frozenset[str]
-    """Level-0 functions and first phases."""
+    """Level-0 functions, first phases, and the aclnn functions that get or set something."""
     called_plainly: frozenset[str]
     """Called with no namespace, and written here as level-0 functions. Each is one only if it is declared so."""
     op_types: frozenset[str]
