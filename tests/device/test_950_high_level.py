@@ -19,6 +19,23 @@ KERNEL(floats) {
     t.Out(c, z, 64);
     for (int row = 0; row < 5; ++row) t.Out(d + 8 * row, bits[32 * row], 8);
 }
+// b holds the scene and the three extents.
+KERNEL(permuted) {
+    Bench t;
+    const uint32_t count = Int(b, 1) * Int(b, 2) * Int(b, 3);
+    auto x = t.In<uint8_t>(a, count), y = t.New<uint8_t>(count);
+    ConfusionTransposeTiling tiling{uint32_t(Int(b, 1)), uint32_t(Int(b, 2)), uint32_t(Int(b, 3))};
+    Transpose(y, x, TransposeType(Int(b)), tiling);
+    t.Out(c, y, count);
+}
+KERNEL(from_float4) {
+    Bench t;
+    auto x = t.In<uint8_t>(a, 2048).ReinterpretCast<fp4x2_e2m1_t>();
+    auto scales = t.In<uint8_t>(b, 128).ReinterpretCast<fp8_e8m0_t>();
+    auto y = t.New<half>(4096);
+    AscendAntiQuant<fp4x2_e2m1_t, half, false>(y, x, scales, 64, {0, 0, 2, 64});
+    t.Out(c, y, 4096);
+}
 KERNEL(bits) {
     Bench t;
     auto x = t.In<int64_t>(a, 4), y = t.New<int64_t>(8);
@@ -171,3 +188,24 @@ def test_dequantising_groups_of_rows(kernels):
     x, scales, y = np.arange(320, dtype=np.int32).reshape(40, 8), np.arange(16, dtype=np.float32), out((40, 8))
     kernels.run("dequantise", x, scales, y)
     assert np.array_equal(y, x * scales.reshape(2, 8).repeat(32, 0)[:40])
+
+
+@pytest.mark.parametrize(("scene", "axes"), [(13, (0, 2, 1)), (14, (1, 0, 2)), (15, (2, 1, 0))])
+def test_three_axes_are_permuted(kernels, scene, axes):
+    x, y = np.arange(96, dtype=np.uint8).reshape(2, 3, 16), out(96, np.uint8)
+    kernels.run("permuted", x, np.int64([scene, *x.shape]), y)
+    assert np.array_equal(y, x.transpose(axes).ravel())
+
+
+def test_pairs_of_rows_are_interleaved_in_strips(kernels):
+    x, y = np.arange(128, dtype=np.uint8).reshape(4, 32), out(128, np.uint8)
+    kernels.run("permuted", x, np.int64([16, 1, 4, 32]), y)
+    assert y.reshape(4, 32)[:, :4].tolist() == [[0, 32, 1, 33], [64, 96, 65, 97], [16, 48, 17, 49], [80, 112, 81, 113]]
+
+
+def test_each_32_rows_of_float4_share_their_powers_of_two(kernels):
+    exponents, y = np.arange(128) % 5, out(4096, np.float16)
+    # The nibbles 3 and 15 are 1.5 and -6.
+    kernels.run("from_float4", np.full(2048, 0xF3, np.uint8), np.uint8(exponents + 125), y)
+    scales = np.repeat(2.0 ** (exponents.reshape(2, 64) - 2), 32, 0)
+    assert np.array_equal(y.reshape(64, 64), np.tile([1.5, -6], 32) * scales)

@@ -7,6 +7,7 @@ import numpy as np
 
 from opsrepo.device.call import Call
 from opsrepo.device.declarations import enum, instruction, on_ascend950, struct
+from opsrepo.device.isa.highlevel import anti_quantisation
 from opsrepo.device.isa.highlevel.composite import Composite, refuse
 from opsrepo.device.isa.highlevel.forms import TMP, forms
 from opsrepo.device.isa.highlevel.lanewise import highest
@@ -173,3 +174,10 @@ def dequantise(call: Call) -> Step | None:
     if call.config.hasOffset:
         call.unsupported(f"{call.name}'s hasOffset is reserved", "set it to false")
     return _plan(call, lambda x, scale, _: x * scale, has_offset=False)
+
+
+instruction(
+    *anti_quantisation.BY_POWERS_OF_TWO,
+    pipe=Pipe.V,
+    dtypes=on_ascend950(_pairs("float4_e2m1fn float4_e1m2", "float16 bfloat16"), of="InputDataType:OutputDataType"),
+)(anti_quantisation.anti_quantise)

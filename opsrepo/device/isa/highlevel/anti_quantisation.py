@@ -10,9 +10,10 @@ from opsrepo.device.isa.highlevel.composite import Composite, refuse
 from opsrepo.device.isa.highlevel.forms import TMP, forms, supported
 from opsrepo.device.isa.highlevel.lanewise import highest
 from opsrepo.device.isa.highlevel.quantisation import with_scalars
+from opsrepo.device.isa.vector.tiny_floats import TINY_FLOATS, decode
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
-from opsrepo.device.values import BLOCK, INT4, REPEAT, Array, LocalTensor
+from opsrepo.device.values import BLOCK, INT4, NIBBLES, REPEAT, Array, LocalTensor
 
 _Shape = tuple[int, int]
 _LONGEST_STRIDE = 255 * BLOCK // 2
@@ -26,6 +27,13 @@ struct(
 _ANTI_QUANT = "typename InputDataType, typename OutputDataType, bool isTranspose"
 _ANTI_QUANT_TAIL = "uint32_t k, const AntiQuantShapeInfo& shapeInfo = {}"
 _CARRIED = "[[derived]] ShapeInfo carried = scale.GetShapeInfo()"
+BY_POWERS_OF_TWO = forms(
+    "AscendAntiQuant",
+    _ANTI_QUANT,
+    f"OutputDataType:dst, InputDataType:src, fp8_e8m0_t:scale, {TMP}, {_ANTI_QUANT_TAIL}, {_CARRIED}, "
+    "[[derived]] bool byPowersOfTwo = true",
+)
+"""Only ascend950 has that type. The last parameter tells these forms apart from the others."""
 
 
 @instruction(
@@ -44,11 +52,13 @@ _CARRIED = "[[derived]] ShapeInfo carried = scale.GetShapeInfo()"
         "int8:float16 int8:bfloat16 int4:float16 int4:bfloat16",
         of="InputDataType:OutputDataType",
         ascend310p="int8:float16",
-        ascend950="int8:float16 int8:bfloat16",
+        ascend950=" ".join(
+            f"{name}:float16 {name}:bfloat16" for name in ("int8", "hifloat8", "float8_e4m3fn", "float8_e5m2")
+        ),
     ),
 )
 def anti_quantise(call: Call) -> Step | None:
-    is_packed = call.src.dtype == INT4
+    is_packed, is_tiny = call.src.dtype in NIBBLES, call.src.dtype in TINY_FLOATS
     count = call.src.nbytes * (2 if is_packed else 1)
     if not call.k or count % call.k:
         raise refuse(call, f"src has {count:,} elements, which is no multiple of its k, {call.k:,}")
@@ -67,7 +77,7 @@ def anti_quantise(call: Call) -> Step | None:
     elif call.dst.dtype != np.float16:
         api.work_bytes(4 * count)
     api.write(call.dst, *shape)
-    wide = np.float16 if call.dst.dtype == np.float16 else np.float32
+    wide = np.float16 if call.dst.dtype == np.float16 and not is_tiny else np.float32
 
     def spread(values: Array) -> Array:
         axis = int(call.isTranspose)
@@ -76,6 +86,8 @@ def anti_quantise(call: Call) -> Step | None:
     def compute(x: Array, *operands: Any) -> Array:
         if is_packed:
             x = np.where(np.arange(count).reshape(shape) % 2, x, x << 4) >> 4
+        if is_tiny:
+            x = decode((x & 15).view(call.src.dtype) if is_packed else x)
         offset, scale = (spread(np.asarray(each).astype(wide)) for each in operands)
         result: Array = (x.astype(wide) + offset) * scale
         return result

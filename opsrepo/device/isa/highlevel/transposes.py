@@ -3,9 +3,8 @@
 from opsrepo.device.call import Call
 from opsrepo.device.declarations import instruction
 from opsrepo.device.isa.highlevel.composite import Composite, refuse
-from opsrepo.device.isa.highlevel.forms import TMP, forms
+from opsrepo.device.isa.highlevel.forms import TMP, forms, supported
 from opsrepo.device.isa.highlevel.lanewise import DST_SRC
-from opsrepo.device.isa.highlevel.padding import MOVABLE
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Index, Step
 from opsrepo.device.values import BLOCK, LocalTensor, round_up
@@ -21,6 +20,9 @@ _ARRANGEMENTS = {
     "TRANSPOSE_NZ2ND_012_WITHOUT_N": ("apart", "merged"),
     "TRANSPOSE_NZ2NZ_012_WITHOUT_N": ("apart", "merged"),
 }
+_INTERLEAVING = "TRANSPOSE_ND2NZ_WITH_INTLV"
+_ON_950 = ("TRANSPOSE_ND2ND_021", "TRANSPOSE_ND2ND_102", "TRANSPOSE_ND2ND_210", _INTERLEAVING)
+_WIDE = "int16 uint16 float16 int32 uint32 float32"
 _PARAMETERS = f"{DST_SRC}, {TMP}, TransposeType transposeType, const ConfusionTransposeTiling& tiling"
 
 
@@ -67,10 +69,14 @@ def _take_work_space(api: Composite, length: int) -> None:
     *forms("Transpose", "typename T", _PARAMETERS),
     *forms("ConfusionTranspose", "typename T", _PARAMETERS),
     pipe=Pipe.V,
-    dtypes=MOVABLE,
+    dtypes=supported(_WIDE, ascend950=f"{_WIDE} bfloat16 int8 uint8"),
 )
 def confusion_transpose(call: Call) -> Step | None:
     api, kind = Composite(call), call.transposeType
+    if kind in _ON_950 and call.soc.isa == "ascend950":
+        return _permute(api, *tuple(vars(call.tiling).values())[:3])
+    if call.T.name not in _WIDE.split():
+        call.unsupported(f"{call.name} does not take {call.T} with {kind}")
     if kind != _MATRIX and kind not in _ARRANGEMENTS:
         call.unsupported(f"{call.name} with a tiling does not take {kind}")
     api.keeps_mask()
@@ -94,6 +100,20 @@ def confusion_transpose(call: Call) -> Step | None:
         message = f"{call.name} merges heads into rows of {n * d}, but the chip writes none of fewer than {_SIDE}"
         call.complain("truncated-count", message)
     return api.step(lambda x: x, exact=True)
+
+
+def _permute(api: Composite, planes: int, rows: int, columns: int) -> Step | None:
+    """The scene's digits are the order of the axes. The last interleaves pairs of rows, in strips of 16 columns."""
+    call = api.call
+    if call.transposeType != _INTERLEAVING:
+        shape, axes = [planes, rows, columns], [*map(int, call.transposeType[-3:])]
+    elif call.T.itemsize != 1 or rows % 2 or columns % BLOCK:
+        raise refuse(call, f"shape ({rows}, {columns}) of {call.T} is not pairs of rows of bytes, in whole blocks")
+    else:
+        shape, axes = [rows // 2, 2, columns // _SIDE, _SIDE], [2, 0, 3, 1]
+    api.needs_intact(api.read(call.srcTensor, *shape))
+    api.write(call.dstTensor, *(shape[axis] for axis in axes))
+    return api.step(lambda x: x.transpose(axes), flow=lambda marks: marks.transpose(axes), exact=True)
 
 
 def _transpose_matrix(api: Composite, rows: int, columns: int) -> Step | None:

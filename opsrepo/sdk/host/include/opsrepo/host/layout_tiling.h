@@ -81,6 +81,10 @@ void GetTransposeTilingInfo(const ge::Shape& shape, uint32_t workBytes, uint32_t
     } else if (scene >= 3 && scene <= 6) {
         plain.param3 = Dim(shape, 3);
         (scene == 3 ? plain.param7 : plain.param6) = Sixteens(Dim(shape, 2));
+    } else if (scene >= 13) {
+        // ascend950's permutations take three extents, or a matrix.
+        const bool isMatrix = shape.GetDimNum() == 2;
+        plain = {isMatrix ? 1 : Dim(shape, 0), Dim(shape, 1 - isMatrix), Dim(shape, 2 - isMatrix)};
     } else {
         plain.param3 = plain.param1 / 16, plain.param4 = plain.param1, plain.param5 = plain.param2 / plain.param0;
     }
