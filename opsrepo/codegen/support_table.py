@@ -7,6 +7,7 @@ from pathlib import Path
 from opsrepo.codegen.c_api import interface
 from opsrepo.codegen.render import render
 from opsrepo.device.declarations import INTERNAL, Instruction, in_c_api, instruction_set
+from opsrepo.device.isa.reg.forms import register_interface
 from opsrepo.device.signatures import Passing
 from opsrepo.files import write_file
 from opsrepo.model.soc import DEFAULT_SOC, SOCS
@@ -33,8 +34,25 @@ def support_table() -> str:
             label += f"({', '.join(given)})"
         families.setdefault(_title(each), {}).setdefault(_support(each), {})[label] = None
     return render(
-        "instructions/support_table.md.j2", families=families, c_api=_c_api(), soc=DEFAULT_SOC, command=COMMAND
+        "instructions/support_table.md.j2",
+        families=families,
+        registers=_registers(),
+        c_api=_c_api(),
+        soc=DEFAULT_SOC,
+        command=COMMAND,
     )
+
+
+def _registers() -> dict[tuple[str, str], dict[str, None]]:
+    """As `_c_api`."""
+    api = register_interface()
+    rows: dict[tuple[str, str], dict[str, None]] = {}
+    for form in api.forms:
+        operation = api.operations[form.descriptor]
+        dtypes = _listed(operation.dtypes.on(DEFAULT_SOC))
+        subject = operation.family.rpartition(".")[2].capitalize()
+        rows.setdefault((subject, "" if dtypes == "any" else dtypes), {})[form.signature.name] = None
+    return rows
 
 
 def _c_api() -> dict[tuple[str, str], dict[str, None]]:

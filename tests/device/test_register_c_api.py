@@ -12,13 +12,15 @@ _ARGUMENTS = {"M": "m", "A": "ureg", "S": "1", "P": "p", "addr_reg": "offset", "
 
 def _call(spelling):
     kinds = [each.split()[0] for each in spelling.parameters.split(", ") if each]
-    return f"{spelling.name}({', '.join(_ARGUMENTS.get(kind) or _ARGUMENTS.get(kind.rstrip('&'), '1') for kind in kinds)});"
+    arguments = (_ARGUMENTS.get(kind) or _ARGUMENTS.get(kind.rstrip("&"), "1") for kind in kinds)
+    return f"{spelling.name}({', '.join(arguments)});"
 
 
 EVERY_CALL = "\n".join(_call(each) for each in register_spellings() if not each.call.startswith("Cast"))
 SOURCE = f"""#include "c_api/asc_simd.h"
 {PRELUDE}
-void NeverCalled(uint32_t* p, uint32_t count) {{ vector_uint32_t v; vector_bool m; vector_load_unalign ureg; addr_reg offset;
+void NeverCalled(uint32_t* p, uint32_t count) {{ vector_uint32_t v; vector_bool m; vector_load_unalign ureg;
+    addr_reg offset;
 {EVERY_CALL}
 }}
 __simd_vf__ inline void Halve(float* x, half* z, uint32_t count) {{

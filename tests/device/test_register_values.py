@@ -21,7 +21,8 @@ def wide(function):
     return lambda *operands: function(*(each.astype(np.float64) for each in operands))
 
 
-# u and v are loaded from x and y, w starts as v, and m leaves the last 5 lanes out. The third entry gives w's active lanes.
+# u and v are loaded from x and y, w starts as v, and m leaves the last 5 lanes out.
+# The third entry gives w's active lanes.
 LANEWISE = {
     "Add(w, u, v, m)": ("float half bfloat16_t int8_t uint64_t int64_t*2 complex64 complex64*2", np.add),
     "Sub(w, u, v, m)": ("float uint16_t", np.subtract),
@@ -75,7 +76,7 @@ MERGING = {
     "Duplicate<T, MERGING>(w, 2, m)": ("half", lambda u, v: np.full_like(u, 2)),
 }
 CASES = [
-    (code, *(type_.split("*") + ["1"])[:2], formula, table is MERGING)
+    (code, *[*type_.split("*"), "1"][:2], formula, table is MERGING)
     for table in (LANEWISE, MERGING)
     for code, (types, formula) in table.items()
     for type_ in types.split()
@@ -140,7 +141,8 @@ SOURCE = (
     )
     + "".join(
         f"""KERNEL(cast{number}) {{ VF({source}, char, {target})
-    static constexpr CastTrait trait = {{RegLayout::{LAYOUTS[layout]}, SatMode::NO_SAT, MaskMergeMode::ZEROING, {ROUNDED}{mode}}};
+    static constexpr CastTrait trait = {{RegLayout::{LAYOUTS[layout]}, SatMode::NO_SAT, MaskMergeMode::ZEROING,
+        {ROUNDED}{mode}}};
     R<{source}> u; R<{target}> w; MaskReg m = ALL(uint8_t);
     LoadAlign(u, x); Cast<{target}, {source}, trait>(w, u, m); StoreAlign(z, w, m); END }}\n"""
         for number, (source, target, layout, mode, _, _) in enumerate(CASTS)
@@ -158,12 +160,14 @@ SOURCE = (
     + """
 // The trait is a static member of a class template, which g++ 12 cannot bind to a reference.
 template <class T> struct Narrower {
-    static constexpr CastTrait trait = {RegLayout::ZERO, SatMode::NO_SAT, MaskMergeMode::ZEROING, RoundMode::CAST_TRUNC};
+    static constexpr CastTrait trait = {RegLayout::ZERO, SatMode::NO_SAT, MaskMergeMode::ZEROING,
+        RoundMode::CAST_TRUNC};
     static void Run(void* x, void*, void* z);
 };
 template <class T> void Narrower<T>::Run(void* x, void*, void* z) {
     R<T> u; R<uint8_t> w; MaskReg m = ALL(T);
-    LoadAlign(u, (T*)x); Cast<uint8_t, int32_t, trait>(w, u, m); StoreAlign<uint8_t, StoreDist::DIST_PACK4_B32>((uint8_t*)z, w, m);
+    LoadAlign(u, (T*)x); Cast<uint8_t, int32_t, trait>(w, u, m);
+        StoreAlign<uint8_t, StoreDist::DIST_PACK4_B32>((uint8_t*)z, w, m);
 }
 KERNEL(own_saturation) { VF(char, char, char) SetCtrlSpr<60, 60>(0); Narrower<int32_t>::Run(x, y, z); END }
 KERNEL(global_saturation) { Vf(a, b, c, Narrower<int32_t>::Run); }
@@ -182,15 +186,20 @@ KERNEL(nibbles) { VF(int4x2_t, char, half)
 KERNEL(float8) { VF(float, char, fp8_e4m3fn_t)
     static constexpr CastTrait trait = {RegLayout::ZERO, SatMode::SAT, MaskMergeMode::ZEROING, RoundMode::CAST_RINT};
     R<float> u; R<fp8_e4m3fn_t> w; MaskReg m = ALL(float);
-    LoadAlign(u, x); Cast<fp8_e4m3fn_t, float, trait>(w, u, m); StoreAlign<fp8_e4m3fn_t, StoreDist::DIST_PACK4_B32>(z, w, m); END }
+    LoadAlign(u, x); Cast<fp8_e4m3fn_t, float, trait>(w, u, m);
+        StoreAlign<fp8_e4m3fn_t, StoreDist::DIST_PACK4_B32>(z, w, m); END }
 KERNEL(fused) { VF(float, float, float) R<float> u, v, w; MaskReg m = ALL(float);
     LoadAlign(u, x); LoadAlign(v, x + 64); LoadAlign(w, y); MulAddDst(w, u, v, m); StoreAlign(z, w, m); END }
-KERNEL(long_numbers) { VF(uint32_t, uint32_t, uint32_t) R<uint32_t> u, v, s, t, low, high; MaskReg m = ALL(float), carry;
+KERNEL(long_numbers) { VF(uint32_t, uint32_t, uint32_t) R<uint32_t> u, v, s, t, low, high;
+    MaskReg m = ALL(float), carry;
     LoadAlign<uint32_t, LoadDist::DIST_DINTLV_B32>(u, v, x); LoadAlign<uint32_t, LoadDist::DIST_DINTLV_B32>(s, t, y);
-    Add(carry, low, u, s, m); AddC(carry, high, v, t, carry, m); StoreAlign<uint32_t, StoreDist::DIST_INTLV_B32>(z, low, high, m);
-    Sub(carry, low, u, s, m); SubC(carry, high, v, t, carry, m); StoreAlign<uint32_t, StoreDist::DIST_INTLV_B32>(z + 128, low, high, m);
+    Add(carry, low, u, s, m); AddC(carry, high, v, t, carry, m);
+        StoreAlign<uint32_t, StoreDist::DIST_INTLV_B32>(z, low, high, m);
+    Sub(carry, low, u, s, m); SubC(carry, high, v, t, carry, m);
+        StoreAlign<uint32_t, StoreDist::DIST_INTLV_B32>(z + 128, low, high, m);
     Mull(low, high, u, s, m); StoreAlign<uint32_t, StoreDist::DIST_INTLV_B32>(z + 256, low, high, m); END }
-KERNEL(reductions) { VF(float, float, float) R<float> u, w; uint32_t n = 50; MaskReg m = UpdateMask<float>(n), all = ALL(float);
+KERNEL(reductions) { VF(float, float, float) R<float> u, w; uint32_t n = 50;
+    MaskReg m = UpdateMask<float>(n), all = ALL(float);
     LoadAlign(u, x);
     Reduce<ReduceType::SUM>(w, u, m); StoreAlign(z, w, all);
     Reduce<ReduceType::MAX>(w, u, m); StoreAlign(z + 64, w, all);
@@ -205,7 +214,8 @@ KERNEL(histogram) { VF(uint8_t, char, uint16_t) R<uint8_t> u; R<uint16_t> low, h
         Histograms<uint8_t, uint16_t, HistogramsBinType::BIN1, HistogramsType::ACCUMULATE>(high, u, m);
     }
     StoreAlign(z, low, m); StoreAlign(z + 128, high, m); END }
-KERNEL(rearranged) { VF(int16_t, uint16_t, int16_t) R<int16_t> u, v, s, t; R<uint16_t> i; R<int32_t> w; MaskReg m = ALL(half);
+KERNEL(rearranged) { VF(int16_t, uint16_t, int16_t) R<int16_t> u, v, s, t; R<uint16_t> i; R<int32_t> w;
+    MaskReg m = ALL(half);
     LoadAlign(u, x); LoadAlign(v, x + 128); LoadAlign(i, y);
     Interleave(s, t, u, v); StoreAlign(z, s, m); StoreAlign(z + 128, t, m);
     DeInterleave(s, t, u, v); StoreAlign(z + 256, t, m);
@@ -229,7 +239,8 @@ KERNEL(masks) { VF(uint32_t, char, uint32_t) SetVectorMask<float>(0, 0b101); Mas
     l = MoveMask<float>(); put(l);
     l = CreateMask<int64_t, MaskPattern::Q>(); put(l);
     UnalignReg ureg; StoreUnAlign(z, j, ureg); StoreUnAlign(z, k, ureg); StoreUnAlignPost(z, ureg, 0); END }
-KERNEL(scattered) { VF(float, uint32_t, float) R<float> u; R<uint32_t> i; uint32_t n = 60; MaskReg m = UpdateMask<float>(n), all = ALL(float);
+KERNEL(scattered) { VF(float, uint32_t, float) R<float> u; R<uint32_t> i; uint32_t n = 60;
+    MaskReg m = UpdateMask<float>(n), all = ALL(float);
     LoadAlign(i, y); Gather(u, x, i, m); StoreAlign(z, u, all);
     LoadAlign(u, x); Scatter(z + 64, u, i, m);
     LoadAlign<float, DataCopyMode::DATA_BLOCK_COPY>(u, x, 3, m); StoreAlign(z + 192, u, all);

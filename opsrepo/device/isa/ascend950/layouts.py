@@ -13,7 +13,7 @@ from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
 from opsrepo.device.values import Array, round_up
 
-_SORT = "bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG"
+_SORT = "bool isReuseSource = false, SortConfig::Code config = DEFAULT_SORT_CONFIG"
 _AMOUNT = f"{TMP}, uint32_t calCount"
 
 
@@ -28,12 +28,8 @@ _AMOUNT = f"{TMP}, uint32_t calCount"
     dtypes=on_ascend950(RADIX_DTYPES),
 )
 def sort(call: Call) -> Step | None:
-    api, count, merges, descends = (
-        Composite(call),
-        call.calCount,
-        call.config.type == "MERGE_SORT",
-        call.config.isDescend,
-    )
+    api, count = Composite(call), call.calCount
+    merges, descends = map(bool, divmod(call.config, 2))
     index_type = call.get("U", np.dtype(np.uint32))
     if index_type.kind not in "iu" or index_type.itemsize < 4:
         call.unsupported(f"Sort does not take indices of {index_type}")

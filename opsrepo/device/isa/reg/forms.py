@@ -64,7 +64,6 @@ class Form:
 
     @functools.cached_property
     def operands(self) -> list[Operand]:
-        """Vector registers come first, where there is a pointer: the first operand is the one that moves."""
         found = [
             Operand(each.name, match[1], bool(_RESULT.fullmatch(each.name)))
             for each in self.signature.parameters
@@ -124,7 +123,6 @@ class Interface:
     forms: list[Form] = field(default_factory=list)
     operations: dict[str, Operation] = field(default_factory=dict)
     """By descriptor."""
-    older_names: dict[str, str] = field(default_factory=dict)
 
     @functools.cached_property
     def enumerators(self) -> dict[str, dict[int, str]]:
@@ -170,8 +168,6 @@ def operation(
                 )
                 assert known.planner is planner, f"two planners declare {spelt.descriptor}"
                 _INTERFACE.forms += [spelt] * is_public
-                if spelling != name:
-                    _INTERFACE.older_names[spelling] = name
         return planner
 
     return declare

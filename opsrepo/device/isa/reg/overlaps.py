@@ -70,8 +70,8 @@ class Overlaps:
         self._doubt(earlier, later, self._is_unordered(earlier, later, self._barriers()), "STORE", "STORE")
 
     def _doubt(self, earlier: Pieces, later: Pieces, is_unordered: Array, src: str, dst: str) -> None:
-        """Only a warning where so many calls lie between the two that the first has probably ended."""
-        is_near = later.rows - earlier.rows < DEPTH
+        """An error if a load soon follows a store. Shipped kernels rely on a store not passing an earlier access."""
+        is_near = (later.rows - earlier.rows < DEPTH) & (dst == "LOAD")
         for severity, apart in (("error", is_near), ("warning", ~is_near)):
             for chosen, first, second in self._by_lines(earlier, later, is_unordered & apart):
                 what = (
