@@ -67,13 +67,13 @@ def test_what_the_text_says():
         const std::tuple<A*, A*> Public(int x)
         { return x.Method() + l0op::Other(x); }
         }
-        int l0op::Outside() { return aclnnNextGetWorkspaceSize(); }
+        int l0op::Outside() { return aclnnNextGetWorkspaceSize() + aclnnGetMode(); }
         extern "C" { int aclnnOwnGetWorkspaceSize() {} }
         """
     )
     assert text.exported == {"l0op::Public", "l0op::Outside", "aclnnOwnGetWorkspaceSize"}
     assert text.defined - text.exported == {"l0op::Hidden", "l0op::Unnamed"}
-    assert text.called == {"l0op::Other", "aclnnNextGetWorkspaceSize"}
+    assert text.called == {"l0op::Other", "aclnnNextGetWorkspaceSize", "aclnnGetMode"}
     assert text.called_plainly & text.declared == {"l0op::Declared"}
     assert (text.includes, text.op_types) == (("a/b.h",), {"Kernel"})
 
