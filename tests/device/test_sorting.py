@@ -37,6 +37,14 @@ KERNEL(unpadded) {
     Sort32(z, x, index, 1);  // <- unpadded
     t.Out(a, z, 2);
 }
+KERNEL(whole_sort) {
+    Bench t;
+    auto x = t.In<float>(a, 32), sorted = t.New<float>(64), work = t.New<float>(64);
+    auto index = t.New<uint32_t>(32);
+    CreateVecIndex(index.ReinterpretCast<int32_t>(), 0, 32);
+    Sort<float, true>(sorted, x, index, work, 1);
+    t.Out(b, sorted, 64);
+}
 KERNEL(proposals) {
     TPipe pipe;
     LocalTensor<half> x(TPosition::VECCALC, 0, 32), runs(TPosition::VECCALC, 64, 256), z(TPosition::VECCALC, 576, 256);
@@ -94,3 +102,9 @@ def test_proposals_sort_on_ascend310p_only(kernels):
     kernels.run("proposals", x, z, soc="ascend310p")
     assert z.tolist() == list(range(31, -1, -1))
     assert "ascend910b has no ProposalConcat" in str(kernels.launch("proposals", x, z))
+
+
+def test_a_nan_is_sorted_by_its_sign(kernels):
+    x, y = np.float32([-np.nan, *range(30), np.nan]), out((32, 2), np.uint32)
+    kernels.run("whole_sort", x, y)
+    assert y[:, 1].tolist() == list(range(31, -1, -1))

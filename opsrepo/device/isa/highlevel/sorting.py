@@ -56,11 +56,18 @@ def sort(call: Call) -> Step | None:
         call.clobber(call.tmp, 8 * repeats * _RUN)
         call.cleanup.append(lambda core: core.drain(Pipe.V))
 
-    def in_order(first: Array, second: Array) -> Array:
-        return np.take_along_axis(np.stack([first, second], -1), largest_first(scores.load())[..., None], 1)
+    def in_order(first: Array, second: Array, is_defined: Any = True) -> Array:
+        # Kernels that sort upwards pad with NaN, and then flip every sign. What was never written may be the largest.
+        values = scores.load()
+        is_last = np.isnan(values) & np.signbit(values) & is_defined
+        order = np.lexsort((-values, ~np.isnan(values), is_last))
+        return np.take_along_axis(np.stack([first, second], -1), order[..., None], 1)
+
+    def flow(of_scores: Array, of_indices: Array) -> Array:
+        return in_order(of_scores, of_indices, of_scores == 0)
 
     bits = np.dtype(f"u{call.T.itemsize}")
-    return api.step(lambda score, index: in_order(score.view(bits), index), flow=in_order, exact=True)
+    return api.step(lambda score, index: in_order(score.view(bits), index), flow=flow, exact=True)
 
 
 @instruction(
