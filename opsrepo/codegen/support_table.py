@@ -67,9 +67,8 @@ def _c_api() -> dict[tuple[str, str], dict[str, None]]:
 
 def _title(instruction: Instruction) -> str:
     folder, _, name = instruction.family.rpartition(".")
-    return (
-        {"highlevel": "high-level: ", "ascend950": "only ascend950: "}.get(folder, "") + name.replace("_", " ")
-    ).capitalize()
+    prefixes = {"highlevel": "high-level: ", "ascend950": "only ascend950: ", "reg": "vector functions: "}
+    return (prefixes.get(folder, "") + name.replace("_", " ")).capitalize()
 
 
 def _support(instruction: Instruction) -> Support:

@@ -187,8 +187,8 @@ def with_carry(line: Line) -> Work:
 
     def compute(batch: Batch) -> Results:
         right = ~batch.bits("srcReg1") if subtracts else batch.bits("srcReg1")
-        total: Array = np.add(batch.bits("srcReg0"), right, dtype=np.int64)
-        total = total + (batch.chosen(lanes, "carrySrc") if has_carry else int(subtracts))
+        carry = batch.chosen(lanes, "carrySrc") if has_carry else int(subtracts)
+        total = batch.bits("srcReg0").astype(np.int64) + right + carry
         return mask_of(total >> 32 != 0, batch), total.astype(np.uint32) * batch.chosen(lanes)
 
     def follow(batch: Batch) -> Results:
