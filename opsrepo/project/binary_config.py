@@ -4,12 +4,11 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 from opsrepo.files import line_matching, read_text
-from opsrepo.model.definition import OperatorDefinition, Parameter
+from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.dtype import DTYPE_BY_NAME
 from opsrepo.model.finding import Finding
 from opsrepo.model.soc import Soc
@@ -58,7 +57,7 @@ def places_of_any_format(folder: Path, soc: Soc, definition: OperatorDefinition)
 
 
 def with_listed_columns(folder: Path, soc: Soc, definition: OperatorDefinition) -> OperatorDefinition:
-    """With the listed kernels that take FRACTAL_NZ where the definition has only ND. A level-0 launch finds them."""
+    """With the listed kernels that the definition lacks, for their dtypes or FRACTAL_NZ. A level-0 launch finds them."""
     for config in binary_configs(folder, soc):
         with suppress(*_MALFORMED):  # The kernel's build warns of it.
             for binary in _listed(config, definition) or ():
@@ -67,23 +66,29 @@ def with_listed_columns(folder: Path, soc: Soc, definition: OperatorDefinition) 
 
 
 def _with_column_of(binary: Any, definition: OperatorDefinition) -> OperatorDefinition:
-    places = {at for at, tensor in _tensors(binary, definition) if str(tensor.get("format")).strip().upper() == _NZ}
-    if not places or max(places) >= len(definition.parameters):
+    parameters, dtypes = definition.parameters, _dtypes_of(binary, definition)
+    formats = {at: str(tensor.get("format")).strip().upper() for at, tensor in _tensors(binary, definition)}
+    is_exact = formats.keys() == dtypes.keys() and set(formats.values()) <= {"ND", _NZ}
+    if not is_exact or (len(binary["inputs"]), len(binary["outputs"])) != (len(definition.inputs), len(definition.outputs)):
         return definition
-    dtypes = _dtypes_of(binary, definition)
-    columns = [column for column in range(definition.column_count) if _serves(dtypes, definition, column)]
-    if not columns or any(all(definition.parameters[at].formats[each] != "ND" for at in places) for each in columns):
+    # An optional tensor does not choose the kernel.
+    needed = {at: dtype for at, dtype in dtypes.items() if parameters[at].presence != "optional"}
+    columns = [column for column in range(definition.column_count) if _serves(needed, definition, column)]
+    if any(all(parameters[at].formats[each] != "ND" for at in formats if formats[at] == _NZ) for each in columns):
         return definition
-
-    def extended(at: int, each: Parameter) -> Parameter:
-        like = slice(columns[0], columns[0] + 1)
-        formats = each.formats + ((_NZ,) if at in places else each.formats[like])
-        patterns = each.initial_patterns + each.initial_patterns[like]
-        return replace(each, dtypes=each.dtypes + each.dtypes[like], formats=formats, initial_patterns=patterns)
-
-    parameters, inputs = tuple(map(extended, count(), definition.parameters)), len(definition.inputs)
-    binaries = definition.binary_columns and (*definition.binary_columns, definition.column_count)
-    return replace(definition, inputs=parameters[:inputs], outputs=parameters[inputs:], binary_columns=binaries)
+    if any(each.initial_patterns for each in parameters) or not definition.column_count:
+        return definition
+    extended = tuple(
+        replace(
+            each,
+            dtypes=(*each.dtypes, DTYPE_BY_NAME[dtypes[at]] if at in dtypes else each.dtypes[0]),
+            formats=(*each.formats, formats.get(at, each.formats[0])),
+        )
+        for at, each in enumerate(parameters)
+    )
+    inputs, binaries = len(definition.inputs), definition.binary_columns
+    binaries = binaries and (*binaries, definition.column_count)
+    return replace(definition, inputs=extended[:inputs], outputs=extended[inputs:], binary_columns=binaries)
 
 
 def _listed(config: Path, definition: OperatorDefinition) -> list[Any] | None:
