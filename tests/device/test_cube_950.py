@@ -55,6 +55,16 @@ KERNEL(removed) {
     if (Int(d, 3) == 2) Fill(s.a2, InitConstValueParams<half>(1, 1, 0, 0));  // <- 2
     if (Int(d, 3) == 3) LoadDataWithTranspose(s.a2, s.a1, LoadData2dTransposeParams(0, 1, 1, 0, 0));  // <- 3
 }
+// Int(d, 0), Int(d, 1) and Int(d, 2) are startIndex, srcStride and ifTranspose.
+KERNEL(older_form) {
+    Steps<half> s(d);
+    const LoadData2DParams given(Int(d, 0), 1, Int(d, 1), 0, 0, Int(d, 2), 0);
+    Int(d, 3) ? LoadData(s.b1, Global<half>(a), given) : LoadData(s.b2, s.b1, given);  // <- older
+}
+KERNEL(bias_table) {
+    LocalTensor<float> table(TPosition::C2, 0, 64), row(TPosition::C1, 0, 64);
+    DataCopy(table, row, DataCopyParams(1, Int(d), 0, 0));  // <- table
+}
 """
 )
 DTYPES = {"half": np.float16, "float": np.float32, "int8_t": np.int8}
@@ -116,3 +126,23 @@ def test_cores_write_each_others_memory(kernels):
 def test_what_it_lacks_fails_by_name(kernels, use):
     outcome = kernels.launch("removed", A, None, None, [16, 16, 16, use], **CUBE)
     assert outcome.places == [("unsupported", kernels.line(str(use)))]
+
+
+@pytest.mark.parametrize(
+    ("given", "words"),
+    [([1, 2, 0, 0], "multiplies startIndex"), ([1, 1, 1, 0], "ignores startIndex"), ([0, 0, 0, 1], "takes srcStride")],
+)
+def test_a_load_that_the_toolkit_turns_into_another_is_refused(kernels, given, words):
+    outcome = kernels.launch("older_form", A, B, None, given, **CUBE)
+    assert outcome.places == [("unsupported", kernels.line("older"))] and words in str(outcome)
+
+
+@pytest.mark.parametrize("given", [[1, 1, 0, 0], [0, 2, 1, 0], [0, 1, 0, 1]])
+def test_one_that_keeps_its_meaning_is_not(kernels, given):
+    kernels.run("older_form", A, B, None, given, **CUBE)
+
+
+def test_floats_go_to_the_bias_table_in_pairs_of_blocks(kernels):
+    kernels.run("bias_table", None, None, None, [2], **CUBE)
+    outcome = kernels.launch("bias_table", None, None, None, [3], **CUBE)
+    assert outcome.places == [("truncated-count", kernels.line("table"))]

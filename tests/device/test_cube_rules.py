@@ -27,6 +27,46 @@ KERNEL(operands) {
     if (WRONG(9)) DataCopy(LocalTensor<float>(TPosition::C2, 0, 512), s.b1.ReinterpretCast<float>(), 512);  // <- bias
     s.Out(c);
 }
+KERNEL(boundaries) {
+    Steps<half> s(d);
+    TPipe pipe; TBuf<TPosition::A1> l1; TBuf<TPosition::CO1> l0c;
+    pipe.InitBuffer(l1, 512 * 1024 + 32 * WRONG(1));  // <- l1 full
+    pipe.InitBuffer(l0c, 128 * 1024 + 1024 * WRONG(2));  // <- l0c full
+    DataCopy(s.a1[WRONG(3) ? 8 : 16], Global<half>(a), 256), Settle();  // <- l1 start
+    LocalTensor<float> table(TPosition::C2, 0, 256);
+    DataCopy(table[WRONG(4) ? 8 : 16], s.a1[16].ReinterpretCast<float>(), 16), Settle();  // <- table start
+    s.LoadA(a), s.LoadB(b), Mmad(s.c[WRONG(5) ? 128 : 0], s.a2, s.b2, s.Sizes()), Settle();  // <- l0c start
+    Fixpipe(Global<float>(c), s.c[WRONG(6) ? 8 : 0], s.Rows());  // <- drain start
+}
+KERNEL(drains) {
+    Steps<half> s(d);
+    s.Product(a, b);
+    auto rows = s.Rows(), nz = FixpipeParamsV220(WRONG(1) ? 12 : 16, 8, 16, 16, false);
+    Fixpipe<float, float, CFG_NZ>(Global<float>(c)[WRONG(2) ? 4 : 8], s.c, nz);  // <- as nz
+    if (WRONG(3)) Fixpipe(Global<float>(c), s.c, s.b1.ReinterpretCast<uint64_t>(), rows);  // <- idle words
+    Settle();
+    nz.quantPre = F322F16, Fixpipe<half, float, CFG_NZ>(s.a1, s.c, nz);
+    if (!WRONG(4)) PipeBarrier<PIPE_FIX>();
+    Fixpipe<half, float, CFG_NZ>(s.a1, s.c, nz), s.Out(c);  // <- to l1 again
+}
+KERNEL(image) {
+    Steps<half> s(d);
+    s.LoadA(a), s.LoadB(b);
+    LoadData3DParamsV2<half> p;
+    p.l1H = 1, p.l1W = p.mExtension = p.kExtension = 16, p.channelSize = WRONG(1) ? 15 : 16;
+    p.strideH = WRONG(2) ? 64 : 63;
+    LoadData(s.a2, s.a1, p), Settle(), s.Multiply(), s.Out(c);  // <- image
+}
+KERNEL(nibbles) {
+    Steps<int4b_t> s(d);
+    LocalTensor<int32_t> table(TPosition::C2, 0, 256);
+    s.k = 64, s.LoadA(a), s.LoadB(b), s.k -= WRONG(1);
+    DataCopy(table[16 * WRONG(2)], s.a1.ReinterpretCast<int32_t>(), 16), Settle();
+    Mmad(s.c, s.a2, s.b2, table[16 * WRONG(2)], s.Sizes(false)), s.Out(c);  // <- nibbles
+}
+KERNEL(among_cubes) {
+    CrossCoreSetFlag<0, PIPE_FIX>(1), CrossCoreWaitFlag(1);  // <- among cubes
+}
 // The result has two fractals, and its tensor room for one.
 KERNEL(overrun) {
     Steps<half> s(d);
@@ -111,7 +151,7 @@ KERNEL(units) {
     Steps<half> s(d);
     s.LoadA(a), s.LoadB(b);
     auto rows = s.Rows();
-    rows.unitFlag = WRONG(1) ? 2 : 3, rows.nSize -= 16 * WRONG(2);
+    rows.unitFlag = WRONG(1) ? 2 : WRONG(6) ? 0 : 3, rows.nSize -= 16 * WRONG(2);
     for (int round = 0; round < (Int(d, 3) && !WRONG(5) ? 1 : 3); ++round) {
         Mmad(s.c, s.a2, s.b2, s.Sizes(true, WRONG(3) ? 2 : WRONG(4) ? 0 : 3));  // <- releases
         if (!WRONG(5) || round) Fixpipe(Global<float>(c + GetBlockIdx() * s.m * s.n * 4), s.c, rows);  // <- drains
@@ -130,7 +170,10 @@ KERNEL(scales) {
     s.LoadA(a), s.LoadB(b), Mmad(s.c, s.a2, s.b2, s.Sizes()), Settle();  // <- nan
     auto rows = s.Rows();
     rows.quantPre = QF322B8_PRE, rows.deqScalar = Int(d, 3);
-    Fixpipe(Global<int8_t>(c), s.c, rows);  // <- scale
+    Fixpipe(Global<int8_t>(c), s.c, rows), Settle();  // <- scale
+    auto words = s.a1.ReinterpretCast<uint64_t>();
+    Fill(words.ReinterpretCast<uint32_t>(), InitConstValueParams<uint32_t>(1, 4, 0, Int(d, 4))), Settle();
+    rows.quantPre = VQF322B8_PRE, Fixpipe(Global<int8_t>(c), s.c, words, rows);  // <- each scale
 }
 // The cube core waits in mid-product. The vector cores then double half of the result each.
 KERNEL(fused) {
@@ -140,8 +183,9 @@ KERNEL(fused) {
         s.LoadA(a + 2 * first), s.LoadB(b), CrossCoreWaitFlag(1), s.Multiply(), s.Out(c + 4 * first);
         if (WRONG(1)) CrossCoreSetFlag<2, PIPE_MTE2>(2);  // <- early
         else if (WRONG(2)) CrossCoreSetFlag<2, PIPE_ALL>(2);  // <- all
+        else if (WRONG(5)) CrossCoreSetFlag<2, PIPE_S>(2);  // <- scalar
         else if (!WRONG(3)) CrossCoreSetFlag<2, PIPE_FIX>(2);  // <- done
-        for (int i = 0; i < 16 * WRONG(4); ++i) CrossCoreSetFlag<2, PIPE_FIX>(3);  // <- many
+        for (int i = 0; i < 16 * WRONG(4) + WRONG(6); ++i) CrossCoreSetFlag<2, PIPE_FIX>(3);  // <- many
     } else {
         CrossCoreSetFlag<2, PIPE_MTE3>(1), CrossCoreWaitFlag(2);  // <- waits
         const int count = 256 / GetSubBlockNum();
@@ -162,7 +206,9 @@ def kernels(build_kernels):
     return build_kernels(KERNELS, is_mixed=True)
 
 
-@pytest.mark.parametrize("name", ["operands", "queues", "flags", "preset", "in_a_row", "units", "overlaps"])
+@pytest.mark.parametrize(
+    "name", ["operands", "boundaries", "drains", "image", "queues", "flags", "preset", "in_a_row", "units", "overlaps"]
+)
 def test_the_clean_twins(kernels, name):
     result = out((16, 16))
     kernels.run(name, A, B, result, [16, 16, 16, 0], **CUBE)
@@ -181,6 +227,20 @@ def test_the_clean_twins(kernels, name):
         ("operands", 7, "uninitialised", "product", "L0C that was never written"),
         ("operands", 8, "unsupported", "mode", "F322F16"),
         ("operands", 9, "ub-bounds", "bias", "the bias table"),
+        ("boundaries", 1, "ub-overflow", "l1 full", "of L1"),
+        ("boundaries", 2, "ub-overflow", "l0c full", "of L0C"),
+        ("boundaries", 3, "misaligned", "l1 start", "32-byte"),
+        ("boundaries", 4, "misaligned", "table start", "64-byte"),
+        ("boundaries", 5, "misaligned", "l0c start", "1024-byte"),
+        ("boundaries", 6, "misaligned", "drain start", "64-byte"),
+        ("drains", 1, "truncated-count", "as nz", "multiple of 16"),
+        ("drains", 2, "misaligned", "as nz", "multiples of 8"),
+        ("drains", 3, "unsupported", "idle words", "writes nothing"),
+        ("drains", 4, "pipe-race", "to l1 again", "PipeBarrier<PIPE_FIX>"),
+        ("image", 1, "truncated-count", "image", "channelSize"),
+        ("image", 2, "truncated-count", "image", "strideH"),
+        ("nibbles", 1, "truncated-count", "nibbles", "must be even"),
+        ("nibbles", 2, "unsupported", "nibbles", "start of the bias table"),
         ("queues", 1, "ub-overflow", "l0a", "65,536 of L0A"),
         ("queues", 2, "pipe-race", "unqueued", "TQue<CO1>"),
         ("flags", 1, "pipe-race", "to l0", "MTE2_MTE1"),
@@ -196,6 +256,7 @@ def test_the_clean_twins(kernels, name):
         ("units", 3, "event", "drains", "no Mmad has released"),
         ("units", 4, "event", "drains", "no Mmad has released"),
         ("units", 5, "event", "releases", "no Fixpipe has drained"),
+        ("units", 6, "event", "releases", "no Fixpipe drains"),
         ("overlaps", 1, "ub-bounds", "nz", "twice"),
         ("overlaps", 2, "gm-bounds", "rows", "twice"),
     ],
@@ -203,6 +264,10 @@ def test_the_clean_twins(kernels, name):
 def test_each_mistake_is_found_at_its_line(kernels, name, fault, kind, mark, words):
     outcome = kernels.launch(name, A, B, out((16, 16)), [16, 16, 16, fault], **CUBE)
     assert outcome.failed and (kind, kernels.line(mark)) in outcome.places and words in str(outcome), str(outcome)
+
+
+def test_int4_takes_a_bias_from_the_start_of_the_table(kernels):
+    kernels.run("nibbles", A, B, out((16, 16), np.int32), [16, 16, 16, 0], **CUBE)
 
 
 def severities(kernels, outcome, mark):
@@ -245,6 +310,12 @@ def test_ten_fractals_need_no_barrier_and_nine_do(kernels):
     assert kernels.launch("in_a_row", a, b, out((48, 48)), [48, 16, 48, 1], **CUBE).failed
 
 
+def test_padding_does_not_count_towards_the_ten(kernels):
+    a, b = whole_numbers(1, np.float16, (17, 16), (80, 16))
+    outcome = kernels.launch("in_a_row", a, b, out((17, 80)), [17, 16, 80, 1], **CUBE)
+    assert outcome.places == [("pipe-race", kernels.line("second"))]
+
+
 def test_unit_flags_order_edge_fractals_on_every_core(kernels):
     a, b = whole_numbers(2, np.float16, (19, 16), (40, 16))
     result = out((6, 19, 40))
@@ -253,12 +324,14 @@ def test_unit_flags_order_edge_fractals_on_every_core(kernels):
 
 
 def test_nan_and_scales_that_the_chip_does_not_take(kernels):
-    def places(a, scale):
-        return kernels.launch("scales", a, B, out((16, 16), np.int8), [16, 16, 16, word(scale)], **CUBE).places
+    def places(a, scale, each=1):
+        d = [16, 16, 16, word(scale), word(each)]
+        return kernels.launch("scales", a, B, out((16, 16), np.int8), d, **CUBE).places
 
     assert places(A, 0.5) == places(A, 0) == []
     assert places(np.where(np.eye(16, k=7), np.nan, A).astype(np.float16), 0.5) == [("nan", kernels.line("nan"))]
     assert places(A, np.inf) == places(A, np.nan) == places(A, 1e-39) == [("nan", kernels.line("scale"))]
+    assert places(A, 1, each=np.inf) == [("nan", kernels.line("each scale"))]
 
 
 @pytest.mark.parametrize("kernel_type", ["MIX_AIC_1_1", "MIX_AIC_1_2"])
@@ -270,12 +343,28 @@ def test_a_fused_kernel_keeps_each_cube_cores_memories_while_it_waits(kernels, k
 
 @pytest.mark.parametrize(
     ("fault", "kind", "mark"),
-    [(1, "pipe-race", "early"), (2, "event", "all"), (3, "deadlock", "waits"), (4, "event", "many")],
+    [
+        (1, "pipe-race", "early"),
+        (2, "event", "all"),
+        (3, "deadlock", "waits"),
+        (4, "event", "many"),
+        (5, "event", "scalar"),
+    ],
 )
 def test_mistakes_with_cross_core_flags(kernels, fault, kind, mark):
     outcome = kernels.launch("fused", A, B, out((16, 16)), [16, 16, 16, fault], **MIXED)
     places = [(finding.kind, finding.line) for finding in outcome.findings]
     assert outcome.failed and (kind, kernels.line(mark)) in places, str(outcome)
+
+
+def test_a_cross_core_flag_that_no_one_awaits_is_a_warning(kernels):
+    outcome = kernels.launch("fused", A, B, out((16, 16)), [16, 16, 16, 6], **MIXED)
+    assert outcome.places == [("event", kernels.line("many"))] and not outcome.failed
+
+
+def test_flags_among_cube_cores_need_a_mixed_type(kernels):
+    kernels.run("among_cubes", cores=2, kernel_type="MIX_AIC_1_0")
+    assert kernels.launch("among_cubes", cores=2, **CUBE).places == [("deadlock", kernels.line("among cubes"))]
 
 
 def test_flags_between_the_kinds_need_both(kernels):

@@ -4,6 +4,7 @@ from opsrepo.device.checks import Checker, each
 from opsrepo.device.core import Core
 from opsrepo.device.memory.footprints import describe
 from opsrepo.device.observer import Subject
+from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Plan, Step
 
 
@@ -20,10 +21,11 @@ class Misaligned(Checker):
             excess, tensor = (access.start - access.lead) % access.alignment, access.tensor
             if excess and not self.context.findings.repeats(self.kind, access.site, about=tensor.name):
                 subject, unit = describe(plan.name, access), max(access.alignment // tensor.dtype.itemsize, 1)
+                is_plain_copy = not access.is_local and plan.pipe is not Pipe.FIX
                 self.report(
                     access.site,
                     f"{subject} starts {excess} bytes past a {access.alignment}-byte boundary",
-                    f"index a {tensor.dtype} tensor by multiples of {unit}" if access.is_local else "use DataCopyPad",
+                    "use DataCopyPad" if is_plain_copy else f"index a {tensor.dtype} tensor by multiples of {unit}",
                     about=tensor.name,
                 )
 

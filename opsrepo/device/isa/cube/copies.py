@@ -46,6 +46,8 @@ def copy_to_table(
     narrow = ("float16", "bfloat16") if is_950(call) else ("float16",)
     if dst.dtype != src.dtype and not (space is Space.BIAS and dst.dtype == np.float32 and src.dtype.name in narrow):
         call.unsupported(f"{call.name} cannot convert {src.dtype} to {dst.dtype} on the way to {space}")
+    if space is Space.BIAS and length * unit * dst.dtype.itemsize // src.dtype.itemsize % 64:
+        call.complain("truncated-count", f"{call.name} must fill {space} in whole units of 64 bytes")
     if space is Space.FIXPIPE:
         # Shipped kernels have no barrier between this copy and the drain that uses it.
         call.order_after.append(lambda core: core.drain(Pipe.FIX))

@@ -124,6 +124,11 @@ class Drain:
     """The vector core whose UB is meant, unless `halves` says that both are."""
     halves: int = 0
 
+    @property
+    def takes(self) -> str:
+        """Which quantisation words; see `Mode.words`."""
+        return MODES[self.mode].words if self.mode in MODES else "none"
+
 
 def _nz_stride(call: Call, layout: str, stride: int) -> int:
     """The Atlas A2 counts that of Nz in blocks."""
@@ -145,6 +150,8 @@ def fixpipe(call: Call) -> Step | None:
         call.unsupported("Fixpipe takes CFG_COLUMN_MAJOR only on ascend950, with FixpipeParamsArch3510")
     how = _common(given, layout, _nz_stride(call, layout, given.dstStride))
     how.matrices = given.ndNum, given.srcNdStride * SIDE, given.dstNdStride
+    if layout == "NZ" and not is_950(call) and how.n % (unit := SIDE // 2 if how.splits else SIDE):
+        call.complain("truncated-count", f"Fixpipe's nSize is {how.n:,}, and must be a multiple of {unit} for Nz")
     return _with_own_settings(call, how)
 
 
@@ -201,14 +208,19 @@ def fixpipe_in_bursts(call: Call) -> Step | None:
 def _with_own_settings(call: Call, how: Drain) -> Step | None:
     """Fixpipe sets the registers that DataCopy leaves to the kernel, and has a barrier of its own."""
     if call.has("cbufWorkspace"):
+        if how.takes != "columns":
+            message = f"Fixpipe with a cbufWorkspace writes nothing when its quantPre is {how.mode}"
+            call.unsupported(message, "use a mode that takes a word for each column, such as VDEQF16")
         how.words = placed(call, call.cbufWorkspace, Space.L1).view(np.uint64)
-    elif how.mode in MODES and MODES[how.mode].words == "columns" and is_950(call):
+    elif how.takes == "columns" and is_950(call):
         how.words = _words_in_buffer(call)
     if how.layout != "NZ":
         call.set_registers(fixpipe_matrices=how.matrices)
-    if how.mode in MODES and MODES[how.mode].words == "one":
+    if how.takes == "one":
         call.set_registers(fixpipe_word=how.word)
-    call.order_before.append(lambda core: core.drain(Pipe.FIX))
+    # The Atlas A2 has none on the way to L1, unless it copies quantisation words first.
+    if is_950(call) or space_of(call.dst) is Space.GM or how.words is not None:
+        call.order_before.append(lambda core: core.drain(Pipe.FIX))
     return drain(call, how)
 
 
@@ -234,9 +246,9 @@ def drain_by_registers(call: Call, given: Any) -> Step | None:
     how = Drain(*sizes, layout, given.quantPre, 0, bool(given.reluPre), given.unitFlag, given.channelSplit)
     if given.nz2ndEn:
         how.matrices = _setting(call, "fixpipe_matrices", "SetFixpipeNz2ndFlag")
-    if (words := MODES[how.mode].words if how.mode in MODES else "") == "one":
+    if how.takes == "one":
         how.word = _setting(call, "fixpipe_word", "SetFixpipePreQuantFlag")
-    elif words == "columns":
+    elif how.takes == "columns":
         how.words = _words_in_buffer(call)
     return drain(call, how)
 
@@ -306,10 +318,12 @@ def drain(call: Call, how: Drain) -> Step | None:
     def flow(arrange: Arrange) -> Callable[..., Array]:
         return lambda marks, *more: arrange(np.maximum(marks, _by_column(more[0])) if more else marks)
 
-    stores = [
-        (_storer(call, write(call, dst, to, source, *reads, flow=flow(arrange)), sub_block), arrange)
-        for sub_block, to, arrange in _shares(call, dst, how)
-    ]
+    stores = []
+    for sub_block, to, arrange in _shares(call, dst, how):
+        target = write(call, dst, to, source, *reads, flow=flow(arrange))
+        if how.layout == "NZ":
+            target.alignment = BLOCK
+        stores.append((_storer(call, target, sub_block), arrange))
     dtype, soc = dst.dtype, call.soc
 
     def run(core: Core) -> None:
@@ -345,10 +359,9 @@ def _by_column(words: Array) -> Array:
 
 def _words(call: Call, how: Drain) -> tuple[Callable[[Core], Array | None], list[Access]]:
     """What gives the quantisation words in the step, and the read that it needs."""
-    kind = MODES[how.mode].words if how.mode in MODES else "none"
     message = f"a scale of {call.name} is infinite, NaN or subnormal, which the chip does not take"
-    if kind != "columns":
-        word = np.array([how.word], np.uint64) if kind == "one" else None
+    if how.takes != "columns":
+        word = np.array([how.word], np.uint64) if how.takes == "one" else None
         if word is not None and has_bad_scale(word):
             call.complain("nan", message, "the low 32 bits of a quantisation word are a float's bits, not a number")
         return lambda core: word, []

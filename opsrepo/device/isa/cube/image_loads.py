@@ -12,7 +12,7 @@ import numpy as np
 
 from opsrepo.device.call import Call
 from opsrepo.device.declarations import enum, instruction, struct, verbatim
-from opsrepo.device.isa.cube.layouts import SIDE, from_nz, padded, to_nz, to_zz
+from opsrepo.device.isa.cube.layouts import SIDE, c0_of, from_nz, padded, to_nz, to_zz
 from opsrepo.device.isa.cube.loads import L0
 from opsrepo.device.isa.cube.operands import cube_dtypes, is_950, placed, read, write
 from opsrepo.device.isa.operands import ceil_div
@@ -97,6 +97,7 @@ def set_boundary(call: Call) -> None:
 )
 def set_repeat(call: Call) -> None:
     given = call.repeatParams
+    call.check_range("repeatMode", given.repeatMode, 0, 1)
     repeat = given.repeatStride, given.repeatTime, given.repeatMode
     call.set_registers(image_repeat=repeat, image_dst_stride=getattr(given, "dstStride", 0))
 
@@ -146,6 +147,7 @@ def load_image(call: Call, dst: LocalTensor, src: LocalTensor, given: Any) -> St
     turns = to_l0b or given.enTranspose
     if turns and (dst.dtype == INT4 or (dst.dtype.itemsize == 1 and not is_950(call))):
         call.unsupported(f"{call.name} in three dimensions cannot transpose {dst.dtype}, as it always does into L0B")
+    _check_image(call, dst, given)
     if dst.dtype == INT4:
         dst, src = dst.view(np.uint8), src.view(np.uint8)
         for name in ("channelSize", "kStartPt", "kExtension"):
@@ -173,6 +175,16 @@ def load_image(call: Call, dst: LocalTensor, src: LocalTensor, given: Any) -> St
     target = write(call, dst, to, source, flow=lambda marks: arrange(marks, 0, FRESH))
     target.leaves_fresh = to.count != source.count
     return lambda core: target.store(arrange(source.load(), padding, poison))
+
+
+def _check_image(call: Call, dst: LocalTensor, given: Any) -> None:
+    for name, most in (("l1H", 32767), ("l1W", 32767), ("mStartPt", 32767), ("strideW", 63), ("strideH", 63)):
+        call.check_range(name, getattr(given, name, 0), 0, most)
+    c0 = c0_of(dst.dtype)
+    rests = [0, *(rest for rest in ((8, 16, 32) if dst.dtype == INT4 else (4, 8, 16)) if rest < c0)]
+    if given.channelSize % c0 not in rests:
+        message = f"{call.name}'s channelSize is {given.channelSize:,}, which the chip does not take for {dst.dtype}"
+        call.complain("truncated-count", message, f"round it up to a multiple of {c0}")
 
 
 def _window(call: Call, given: Any, c0: int) -> tuple[Index, Index]:

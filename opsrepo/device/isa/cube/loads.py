@@ -75,7 +75,23 @@ def load_fractals(call: Call, dst: Tensor, src: Tensor, given: Any, is_descendin
 )
 def load_2d(call: Call) -> Step | None:
     (dst, src), given = _operands(call), call.loadDataParams
+    if is_950(call):
+        _check_means_the_same_on_950(call, space_of(dst), given)
     return load_fractals(call, dst, src, given, is_descending=bool(given.addrMode) and space_of(dst) is Space.L1)
+
+
+def _check_means_the_same_on_950(call: Call, target: Space, given: Any) -> None:
+    """The toolkit turns these parameters into a window, which does not always hold the documented fractals."""
+    differences = {
+        "multiplies startIndex by srcStride": given.startIndex and given.srcStride != 1,
+        "ignores startIndex when it transposes": given.startIndex and given.ifTranspose and target is Space.L0B,
+        "takes srcStride for a count of fractals too": target is Space.L1 and given.srcStride != 1,
+        "ignores addrMode": target is Space.L1 and given.addrMode,
+    }
+    for what, applies in differences.items():
+        if applies and given.repeatTimes:
+            message = f"on {call.soc.name}, LoadData into {target} with LoadData2DParams {what}"
+            call.unsupported(message, "use LoadData2DParamsV2")
 
 
 @instruction(

@@ -51,8 +51,8 @@ DTYPES = cube_dtypes(
     ),
 )
 _OPERANDS = "const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter"
-_SELF_ORDERING_FRACTALS = 10
-"""An Mmad with so many in its result is done with each before the next Mmad comes to it."""
+_SELF_ORDERING_SUMS = 10 * SIDE * SIDE
+"""An Mmad with so many, not counting padding, is done with each before the next Mmad comes to it."""
 _INDEX_BYTES = FRACTAL_BYTES // 4
 
 Matrix = Callable[[Array], Array]
@@ -94,6 +94,8 @@ def mmad(call: Call) -> Step | None:
         bias = placed(call, call.bias, Space.BIAS, Space.L0C)
         if call.V != call.T:
             call.unsupported(f"Mmad's bias is {call.V}, and must be {call.T} like its dst")
+        if call.U == INT4 and space_of(bias) is Space.BIAS and bias.offset != Space.BIAS.start:
+            call.unsupported("Mmad of int4 is not told where its bias is", "put that at the start of the bias table")
         given.cmatrixSource = space_of(bias) is Space.BIAS
     elif given.isBias:
         given.cmatrixInitVal = False
@@ -108,6 +110,8 @@ def multiply(
         call.check_range(name, getattr(given, name), 0, 4095)
     if not given.m * given.n * given.k:
         return None
+    if fm.dtype == INT4 and given.k % 2:
+        call.complain("truncated-count", f"{call.name}'s k is {given.k:,}, and must be even for int4")
     is_sparse = call.name == "MmadWithSparse"
     is_vector = given.m == 1 and not is_sparse and not (is_950(call) and getattr(given, "disableGemv", False))
     rows, columns = round_up(given.m, SIDE), round_up(given.n, SIDE)
@@ -129,7 +133,7 @@ def multiply(
     target = write(call, dst, to, left, right, *filter(None, [start]), flow=flow)
     target.alignment = L0C_FRACTAL_BYTES
     heed_unit_flag(call, given.unitFlag, target)
-    if rows * columns >= _SELF_ORDERING_FRACTALS * SIDE * SIDE:
+    if given.m * given.n >= _SELF_ORDERING_SUMS:
         call.order_after.append(lambda core: core.drain(Pipe.M))
     hf32 = None
     if fm.dtype == np.float32 and call.register("hf32", False):
@@ -142,9 +146,8 @@ def multiply(
         if is_sparse:
             b = core.unit(_SparseIndices).spread(b, right)[: given.k]
         sums = product(a, b, hf32)
-        # A NaN spoils a whole row or a whole column.
-        if is_float and np.isnan(sums[0, : given.n].sum() + sums[: given.m, 0].sum()):
-            _warn_of_nan(core, a[: given.m], b[:, : given.n])
+        if is_float:
+            warn_of_nan(core, sums[: given.m, : given.n], fm=a[: given.m], filter=b[:, : given.n])
         if start is None:
             results[...] = to_nz(sums, SIDE)
         else:
@@ -182,9 +185,12 @@ def _start(
     return row, lambda values: to_nz(values[None], SIDE)
 
 
-def _warn_of_nan(core: Core, *inputs: Array) -> None:
+def warn_of_nan(core: Core, sums: Array, **inputs: Array) -> None:
     """Poison is NaN too, but a kernel may well multiply padding that it then drops."""
-    for name, matrix in zip(("fm", "filter"), inputs, strict=True):
+    # A NaN spoils a whole row or a whole column.
+    if not np.isnan(sums[0].sum() + sums[:, 0].sum()):
+        return
+    for name, matrix in inputs.items():
         bits = matrix.view(f"u{matrix.itemsize}")
         if (np.isnan(widen(matrix)) & (bits != np.iinfo(bits.dtype).max)).any():
             core.complain(
