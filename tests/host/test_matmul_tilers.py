@@ -169,7 +169,9 @@ def has_plain_answer(request):
     base = [up(max(least, 1), unit) for (least, _), unit in zip(limits, base_units(request), strict=True)]
     whole = fixes_shares(request) or all(is_allowed_share(request, *each) for each in enumerate(request["shape"]))
     in_range = all(size <= most for size, (_, most) in zip(base, limits, strict=True))
-    return whole and in_range and fits(request, base)
+    m, n, k = request.get("fix", ANY)
+    as_given = k <= 0 or max(m, n) * k * BITS[request["a"][2]] // 8 <= L0A
+    return whole and in_range and as_given and fits(request, base)
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
@@ -228,6 +230,11 @@ def test_three_by_three_tiles_of_a_stay_in_l1_in_that_schedule(driver, variant):
 def test_a_part_of_larger_matrices_keeps_their_shapes(driver):
     (t,) = answers(driver, [{**HALVES, "org": (100, 200, 70, 80), "shape": (-1, -1, 64)}])
     assert (t.M, t.N, t.Ka, t.Kb, t.singleCoreM, t.singleCoreN, t.singleCoreK) == (100, 200, 70, 80, 100, 200, 64)
+
+
+def test_a_fixed_base_must_fit_even_if_k_is_shorter(driver):
+    fits, too_large = answers(driver, [{**HALVES, "shape": (128, 64, 16), "fix": (128, 64, k)} for k in (256, 512)])
+    assert (fits.baseK, too_large) == (16, None)
 
 
 def test_nonsense_is_refused(driver):

@@ -14,6 +14,7 @@ from opsrepo.device.isa.matmul.settings import Operand, Tiling, lacking
 from opsrepo.device.isa.matmul.stages import Work
 from opsrepo.device.isa.matmul.sums import Sums
 from opsrepo.device.isa.matmul.tiles import base_tiles, large_tiles
+from opsrepo.device.isa.matmul.tiling_rules import check_room_for_batch
 from opsrepo.device.isa.matmul.writing import ADD, write
 from opsrepo.device.memory.spaces import Space
 from opsrepo.device.values import BLOCK, Tensor, round_up
@@ -113,14 +114,19 @@ def iterate_batch(core: Core, mm: Multiplier, c: Tensor, writing: Writing, batch
         raise Fault(
             MISUSE, "IterateBatch has {} matrices of A and {} of B".format(*mm.batches), "one must divide the other"
         )
-    if settings.options.batchesFitL1 and count > mm.tiling.BatchNum:
+    if settings.batches_fit_l1 and count > mm.tiling.BatchNum:
         message = (
             f"IterateBatch has {count} matrices, but its tiling has room in L1 for BatchNum = {mm.tiling.BatchNum}"
         )
         core.complain(MISUSE, message, about="batches")
     if batches.partialSum:
         lacking("partial sums in a batch")
-    mm.check_share()
+    mm.require_work()
+    check_room_for_batch(core, settings, mm.tiling, mm.share, mm.results_in_l0c)
+    for operand in (settings.a, settings.b):
+        if operand.layout in INTERLEAVED:
+            axes = Axes.of(mm.tiling, operand.name)
+            mm.check_row(core, operand, axes.matrices_in_a_row(operand.layout) * axes.d)
     mm.take_turn(core)
     whole, group = mm.inputs(core), reduced_group(mm)
     for number in range(count):

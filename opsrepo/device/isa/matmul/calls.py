@@ -134,6 +134,7 @@ _method("SetQuantScalar", "uint64_t word")(lambda call, core, mm: mm.set_quant_w
 _method("SetUserDefInfo", "uint64_t word")(lambda call, core, mm: mm.set_user_word(core, 0, call.word))
 _method("SetSelfDefineData", "uint64_t word")(lambda call, core, mm: mm.set_user_word(core, 1, call.word))
 _method("SetBatchNum", "int32_t a, int32_t b")(lambda call, core, mm: mm.set_batches(call.a, call.b))
+_method("SetNBatchOutNum", "int32_t count")(lambda call, core, mm: mm.set_results_in_l0c(call.count))
 _method("SetWorkspace", f"{_GLOBAL} workspace")(
     lambda call, core, mm: mm.set_workspace(pinned(call.workspace, core).offset)
 )
@@ -157,7 +158,6 @@ _method("IterateBatch", "TENSOR C, const MatmulWriting& writing, const MatmulBat
 
 @_method("GetTensorCTwice", f"{_GLOBAL} C, {_LOCAL} copy, const MatmulWriting& writing")
 def get_tile_twice(call: Call, core: Core, mm: "Idle") -> Job:
-
     from opsrepo.device.isa.matmul.client import Client
 
     c = pinned(call.C, core)

@@ -16,6 +16,7 @@ from opsrepo.device.isa.matmul.messages import (
     await_flag,
     clients_of,
     exchange_of,
+    hold,
     post,
     raise_flag,
 )
@@ -114,7 +115,10 @@ class Client(Idle):
         self._post_alone(core, "SetHF32", lambda cube, mm: set_hf32(cube, is_on, ties_to_even))
 
     def set_user_word(self, core: Core, which: int, word: int) -> None:
-        if which:
+        if not self.settings.options.enableSetDefineData:
+            name = core.plan.name
+            core.complain(MISUSE, f"{name} is called, but this Matmul's config turns enableSetDefineData off")
+        elif which:
             self._data_word = word
         else:
             self._post_alone(core, "SetUserDefInfo", lambda cube, mm: mm.user_words.__setitem__(0, word))
@@ -302,6 +306,7 @@ class Client(Idle):
         def carry_out(cube: Core, mm: Multiplier) -> Work[None]:
             yield from await_arrivals(cube, clients)
             yield from get_tile(cube, mm, target, writing.atomic, writing.sequential)
+            hold(cube, mm)
             if waits:
                 announce(cube)
 
@@ -341,6 +346,8 @@ class Client(Idle):
 
     def iterate_all(self, core: Core, c: Tensor, writing: Writing, is_fake: bool) -> Job:
         settings = self.settings
+        if settings.a.is_shared != settings.b.is_shared:
+            exchange_of(core).turns[core.place.sub_block].append(core.plan.site)
         if is_fake and settings.a.is_shared != settings.b.is_shared:
             announce = self._announcer(core)
             self._post(core, lambda cube, mm: announce(cube))
@@ -426,6 +433,7 @@ class _Counter:
 
 def _one_tile(cube: Core, mm: Multiplier, partial: bool) -> Work[bool]:
     check_order_is_known(mm)
+    hold(cube, mm)
     return iterate(cube, mm, partial)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from opsrepo.device.call import Call
 from opsrepo.device.core import Core
 from opsrepo.device.isa.cube.layouts import SIDE
+from opsrepo.device.isa.cube.mmad import warn_of_nan
 from opsrepo.device.isa.cube.product import Hf32, accumulate, product
 from opsrepo.device.isa.matmul.buffers import work_space
 from opsrepo.device.isa.matmul.callbacks import load_by_callback
@@ -135,6 +136,8 @@ class _Pass:
         def run(core: Core) -> None:
             b = _spread(loaded["B"], loaded["index"]) if "index" in loaded else loaded["B"]
             values = product(loaded["A"], b, hf32)
+            if values.dtype.kind == "f":
+                warn_of_nan(core, values, A=loaded["A"], B=b)
             if "bias" in loaded:
                 values = accumulate(loaded["bias"].astype(values.dtype), values, out=values)
             self.sums.add(values)

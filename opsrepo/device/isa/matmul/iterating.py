@@ -6,6 +6,7 @@ from opsrepo.device.core import Core
 from opsrepo.device.findings import Fault
 from opsrepo.device.isa.cube.layouts import SIDE
 from opsrepo.device.isa.matmul.computing import compute, write_to_l0c
+from opsrepo.device.isa.matmul.matrices import Matrix
 from opsrepo.device.isa.matmul.multiplier import Multiplier
 from opsrepo.device.isa.matmul.objects import MISUSE
 from opsrepo.device.isa.matmul.settings import lacking
@@ -16,7 +17,7 @@ from opsrepo.device.isa.matmul.tiling_rules import SUM_BYTES
 from opsrepo.device.isa.matmul.writing import write
 from opsrepo.device.memory.access import space_of
 from opsrepo.device.memory.spaces import Space
-from opsrepo.device.values import LocalTensor, Tensor, round_up
+from opsrepo.device.values import GlobalTensor, LocalTensor, Tensor, round_up
 
 
 def _check_is_single(core: Core, mm: Multiplier) -> None:
@@ -80,6 +81,21 @@ def get_tile(core: Core, mm: Multiplier, c: Tensor, atomic: int, sequential: boo
         yield from write(core, mm, sums, mm.packed(c, sums.tile) if sequential else mm.in_place(c), atomic, sequential)
 
 
+def _may_overwrite_an_operand(core: Core, mm: Multiplier, c: Tensor) -> bool:
+    """Then the order of the tiles decides the result, and the checkers must see each."""
+    mm.require_work()
+    (m, n, k), inputs = map(range, mm.share), mm.inputs(core)
+    written = mm.in_place(c).block(m, n).extent
+    operands = [
+        inputs.b.block(k[: len(k) // (1 + mm.settings.b.is_sparse)], n),
+        *([inputs.a.block(m, k)] if isinstance(inputs.a, Matrix) else []),
+    ]
+    return isinstance(c, GlobalTensor) and any(
+        isinstance(each.tensor, GlobalTensor) and each.extent.start < written.stop and written.start < each.extent.stop
+        for each in operands
+    )
+
+
 def iterate_all(
     core: Core,
     mm: Multiplier,
@@ -97,7 +113,7 @@ def iterate_all(
             c = c.skip(round_up(len(mm.sums.tile.rows), SIDE) * round_up(len(mm.sums.tile.columns), SIDE) * SUM_BYTES)
         return
     by_tiles = stride or "Trian" in settings.policy or "C" in settings.callbacks or settings.options.isPartialOutput
-    if is_fresh and not by_tiles and not settings.splits_results:
+    if is_fresh and not by_tiles and not settings.splits_results and not _may_overwrite_an_operand(core, mm, c):
         mm.skip_all()
         mm.take_turn(core)
         inputs = mm.inputs(core)

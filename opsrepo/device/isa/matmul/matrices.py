@@ -49,6 +49,12 @@ class Block(NamedTuple):
     def tensor(self) -> Tensor:
         return self.matrix.tensor if self.matrix.dtype == INT4 else self.matrix.tensor.view(self.matrix.dtype)
 
+    @property
+    def extent(self) -> range:
+        """From its first byte to its last."""
+        start = self.matrix.tensor.offset
+        return range(start, start + (self.layout.count - 1) * self.layout.pitch + self.layout.nbytes)
+
     def values(self, data: Array) -> Array:
         dtype = self.matrix.dtype
         return self._arranged(unpack_int4(data) if dtype == INT4 else data.view(dtype))

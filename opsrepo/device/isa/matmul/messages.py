@@ -3,14 +3,17 @@
 from collections import defaultdict, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from opsrepo.device.core import Core, Signal
 from opsrepo.device.isa.matmul.multiplier import Multiplier
+from opsrepo.device.isa.matmul.objects import Objects
 from opsrepo.device.isa.matmul.stages import Wait, Work, serve_as
 from opsrepo.device.isa.sync.parcels import hand_over, receive
 from opsrepo.device.order.core_clocks import CoreClocks
 from opsrepo.device.pipes import Pipe
+from opsrepo.device.topology import CUBE
 from opsrepo.device.values import Site
 
 Request = Callable[[Core], Work[object] | None]
@@ -37,6 +40,13 @@ class Exchange:
     served: dict[tuple[int, int], Multiplier] = field(default_factory=dict)
     """By vector core and object."""
     gone: set[int] = field(default_factory=set)
+    holder: tuple[int, Site] | None = None
+    """The vector core that alone is served, and the call that made it so."""
+    turns: defaultdict[int, list[Site]] = field(default_factory=lambda: defaultdict(list))
+    """By vector core: its calls of IterateAll with one operand under IBShare."""
+
+    def next_message(self) -> Message | None:
+        return next((each for each in self.messages if not self.holder or each.sender == self.holder[0]), None)
 
 
 class _Exchanges(dict[int, Exchange]):
@@ -61,7 +71,7 @@ def _consume(core: Core, signals: deque[Signal], waiting_for: str) -> Work[None]
     if core.context.launch.addresses_only:
         return
     if not signals:
-        yield Wait(lambda: bool(signals), waiting_for)
+        yield Wait(lambda: bool(signals), lambda: _why_held(core) or waiting_for)
     core.wait_for_cores(signal := signals.popleft())
     receive(core, signal)
     core.context.notify("cores_met", [core])
@@ -80,17 +90,13 @@ def post(core: Core, request: Request, pipe: Pipe = Pipe.MTE3) -> None:
 
 def serve(core: Core) -> Work[None]:
     exchange, sender, own_site = exchange_of(core), None, core.plan.site
-    messages, topology = exchange.messages, core.context.topology
+    objects = core.unit(Objects)
     while remaining := [each for each in clients_of(core) if each not in exchange.gone]:
-        if not messages:
-            serve_as(core, "REGIST_MATMUL_OBJ", own_site)
-            absent = topology.name(topology.vector_cores_of(core.place.block)[remaining[0]])
-            yield Wait(
-                lambda: bool(messages),
-                f"the cube core serves Matmul calls until its vector cores leave REGIST_MATMUL_OBJ's scope, "
-                f"and {absent} never does: it must not return before the macro",
-            )
-        message = messages.popleft()
+        while (message := exchange.next_message()) is None:
+            serve_as(core, "REGIST_MATMUL_OBJ", exchange.holder[1] if exchange.holder else own_site)
+            yield Wait(lambda: exchange.next_message() is not None, partial(_why_idle, core, remaining[0]))
+        exchange.messages.remove(message)
+        exchange.holder, objects.client = None, message.sender
         serve_as(core, message.name, message.site)
         if message.sender != sender:
             # The chip may serve the two in either order, so one's past is not handed on to the other.
@@ -100,6 +106,42 @@ def serve(core: Core) -> Work[None]:
         receive(core, message.signal)
         if (work := message.request(core)) is not None:
             yield from work
+    _check_turns(core, exchange)
+
+
+def _why_idle(core: Core, absent: int) -> str:
+    return _why_held(core) or (
+        "the cube core serves Matmul calls until its vector cores leave REGIST_MATMUL_OBJ's scope, "
+        f"and {_name_of(core, absent)} never does: it must not return before the macro"
+    )
+
+
+def _why_held(core: Core) -> str:
+    holder = exchange_of(core).holder
+    if holder is None or (core.place.kind is not CUBE and holder[0] == core.place.sub_block):
+        return ""
+    name, where = _name_of(core, holder[0]), core.context.findings.where(holder[1])
+    return f"since {where} the cube core serves only {name}, which must call End before it waits for other cores"
+
+
+def _name_of(core: Core, client: int) -> str:
+    topology = core.context.topology
+    return topology.name(topology.vector_cores_of(core.place.block)[client])
+
+
+def hold(cube: Core, mm: Multiplier) -> None:
+    """After a synchronous Iterate, or a GetTensorC, the Atlas A2 listens only to that vector core."""
+    if not mm.settings.is_950:
+        exchange_of(cube).holder = mm.client, cube.plan.site
+
+
+def _check_turns(cube: Core, exchange: Exchange) -> None:
+    """The cube core takes these calls from its two vector cores in turn, the first one first."""
+    first, second = exchange.turns[0], exchange.turns[1]
+    if len(clients_of(cube)) > 1 and len(first) - len(second) not in (0, 1):
+        serve_as(cube, "IterateAll", max(first, second, key=len)[-1])
+        message = f"with IBShare a block's vector cores take turns, but they call IterateAll {len(first)} and"
+        cube.complain("deadlock", f"{message} {len(second)} times", "make up the difference with fakeMsg")
 
 
 def raise_flag(core: Core, place: int, clients: range) -> None:

@@ -17,7 +17,14 @@ from opsrepo.device.isa.matmul.objects import MISUSE, Given, Original
 from opsrepo.device.isa.matmul.settings import Operand, Settings, Tiling
 from opsrepo.device.isa.matmul.sums import Sums
 from opsrepo.device.isa.matmul.tiles import Shape, Tile, base_tiles
-from opsrepo.device.isa.matmul.tiling_rules import check_room_for_bias, check_tiling, l0c_bytes, l1_bytes
+from opsrepo.device.isa.matmul.tiling_rules import (
+    check_room_for_bias,
+    check_share,
+    check_steps_along_k,
+    check_tiling,
+    l0c_bytes,
+    l1_bytes,
+)
 from opsrepo.device.memory.access import space_of
 from opsrepo.device.memory.spaces import Space
 from opsrepo.device.values import BLOCK, INT4, Site, Tensor, round_up
@@ -48,6 +55,8 @@ class Multiplier:
         self.original = Original(0, 0, 0, 0)
         self.share = Shape(0, 0, 0)
         self.batches = (1, 1)
+        self.results_in_l0c = 1
+        """Of a batch, before they are written together."""
         self.given: dict[str, Given] = {}
         """By MatmulRole."""
         self.scalar: float | None = None
@@ -71,7 +80,9 @@ class Multiplier:
         check_tiling(core, settings, t)
         self._tiling, self._tiles = t, None
         self.original, self.share = Original(t.M, t.N, t.Ka, t.Kb), Shape(t.singleCoreM, t.singleCoreN, t.singleCoreK)
-        self.batches = (t.BatchNum,) * 2 if settings.options.batchesFitL1 else (t.ALayoutInfoB, t.BLayoutInfoB)
+        if settings.options.doSpecialBasicBlock:
+            self.share = Shape(*(getattr(settings.options, f"singleCore{axis}") for axis in "MNK"))
+        self.batches = (t.BatchNum,) * 2 if settings.batches_fit_l1 else (t.ALayoutInfoB, t.BLayoutInfoB)
         reserve(core, "A1", sum(l1_bytes(settings, t).values()))
         reserve(core, "CO1", l0c_bytes(settings, t))
 
@@ -96,15 +107,15 @@ class Multiplier:
     def tiles(self) -> Iterator[Tile]:
         """Those that are left."""
         if self._tiles is None:
-            self.check_share()
+            self.require_work()
             self._tiles = base_tiles(self.settings, self.tiling, self.share)
         return self._tiles
 
     def skip_all(self) -> None:
-        self.check_share()
+        self.require_work()
         self._tiles = iter(())
 
-    def check_share(self) -> None:
+    def require_work(self) -> None:
         if self.tiling and min(self.share) <= 0:
             shape = " x ".join(map(str, self.share))
             raise Fault(MISUSE, f"this core's share of the product is {shape}", "a core with no work must not iterate")
@@ -130,14 +141,18 @@ class Multiplier:
 
     def inputs(self, core: Core) -> Inputs:
         settings, share, whole = self.settings, self.share, self.original
+        check_share(core, settings, self.tiling, share)
         a: Matrix | float
         if settings.a.format == "SCALAR" and self.scalar is not None:
             a = self.scalar
         else:
             a = self._input(core, settings.a, (whole.m, whole.ka), (share.m, share.k))
+        thinning = 2 if settings.b.is_sparse else 1
+        b = self._input(core, settings.b, (whole.kb // thinning, whole.n), (share.k // thinning, share.n))
+        runs_along_k = b.transposed and not (isinstance(a, Matrix) and a.transposed)
+        check_steps_along_k(core, settings, self.tiling, share, runs_along_k)
         if not settings.b.is_sparse:
-            return Inputs(a, self._input(core, settings.b, (whole.kb, whole.n), (share.k, share.n)), self._bias(core))
-        b = self._input(core, settings.b, (whole.kb // 2, whole.n), (share.k // 2, share.n))
+            return Inputs(a, b, self._bias(core))
         # Four indices share a byte, so a fractal of B has one of 8 bytes by 16.
         index = Matrix(self._given("index").tensor, np.dtype(np.uint8), round_up(whole.n, SIDE), 8, transposed=True)
         return Inputs(a, b, self._bias(core), index)
@@ -172,10 +187,14 @@ class Multiplier:
         if operand.space is Space.UB and settings.is_950 and not settings.is_batched:
             # It goes straight to L1, by copies that can start a row only on a block.
             columns = round_up(columns, group)
-        if columns > _LONGEST_ROW and min(share) > 1 and not (settings.options.intrinsicsCheck or settings.is_950):
-            message = f"Matmul's {operand.name} has rows of {columns:,} elements, and a copy takes {_LONGEST_ROW:,}"
-            core.complain("truncated-count", message, "turn intrinsicsCheck on in its MatmulConfig", about=operand.name)
+        if min(share) > 1:
+            self.check_row(core, operand, columns)
         return Matrix(tensor, dtype, max(columns, 0), 0, transposed and operand.format != "VECTOR")
+
+    def check_row(self, core: Core, operand: Operand, pitch: int) -> None:
+        if pitch > _LONGEST_ROW and not (self.settings.options.intrinsicsCheck or self.settings.is_950):
+            message = f"Matmul's {operand.name} has rows of {pitch:,} elements, and a copy takes {_LONGEST_ROW:,}"
+            core.complain("truncated-count", message, "turn intrinsicsCheck on in its MatmulConfig", about=operand.name)
 
     def _bias(self, core: Core) -> Matrix | None:
         if "bias" not in self.given or not self.settings.options.enableSetBias:

@@ -34,6 +34,8 @@ class Objects:
     registered: list["Idle"] = field(default_factory=list)
     site: Site | None = None
     """Of REGIST_MATMUL_OBJ, while the cube core serves."""
+    client: int | None = None
+    """On a cube core, the vector core whose call it is carrying out."""
 
     def __getitem__(self, handle: int) -> "Idle":
         if handle not in self.by_handle:

@@ -69,9 +69,18 @@ def _check(core: Core, registered: list[Idle]) -> None:
         raise Fault(MISUSE, message, "define that before the header is included, or give the kernel a mixed type")
     if len(registered) > MOST_OBJECTS:
         core.complain(MISUSE, f"REGIST_MATMUL_OBJ is given {len(registered)} objects, and takes {MOST_OBJECTS}")
+    first = registered[0].settings
+    if (
+        len({(each.settings.options.enableMixDualMaster, each.settings.options.isA2B2Shared) for each in registered})
+        > 1
+    ):
+        raise Fault(MISUSE, "all of a kernel's Matmul objects must agree on enableMixDualMaster and isA2B2Shared")
+    if first.options.enableMixDualMaster and len(clients_of(core)) > 1 and not first.is_paired:
+        message = "with two vector cores in a block, enableMixDualMaster needs IBShare on both A and B"
+        core.complain(MISUSE, message, "or use KERNEL_TYPE_MIX_AIC_1_1")
     # Buffers in UB do no harm, and shipped kernels make them first.
     early = [each for each in core.buffers.values() if each.space is not Space.UB]
-    if early and not registered[0].settings.options.enableMixDualMaster:
+    if early and not first.options.enableMixDualMaster:
         core.complain(
             MISUSE,
             f"REGIST_MATMUL_OBJ comes after an InitBuffer in {early[0].space}, and must come first",

@@ -20,6 +20,8 @@ Tiling = SimpleNamespace
 
 enum("MatmulFormat", "ND NZ ZN ZZ NN ND_ALIGN SCALAR VECTOR COLUMN_MAJOR", namespace=INTERNAL)
 enum("MatmulLayout", "NONE BSNGD SBNGD BNGS1S2 NORMAL", namespace=INTERNAL)
+enum("MatmulBatchMode", "NONE BATCH_LESS_THAN_L1 BATCH_LARGE_THAN_L1 SINGLE_LARGE_THAN_L1", namespace=INTERNAL)
+enum("MatmulBatchOutput", "SINGLE_BATCH MULTI_BATCH DYNAMIC", namespace=INTERNAL)
 enum("MatmulRole", "A B bias quantTensor index", namespace=INTERNAL)
 enum(
     "MatmulPolicyKind",
@@ -30,11 +32,15 @@ enum(
 for _name, _fields in {
     "MatmulOperand": """AscendC::TPosition position; MatmulFormat format; uint64_t dtype; bool transposable;
         MatmulLayout layout; bool isShared; bool isSparse; bool isFromUb""",
-    "MatmulOptions": """bool doMultiDataLoad; bool doSpecialMDL; bool intrinsicsCheck; bool isNBatch; bool batchesFitL1;
+    "MatmulOptions": """bool doMultiDataLoad; bool doSpecialMDL; bool intrinsicsCheck; bool isNBatch;
+        MatmulBatchMode batchMode;
         bool isBiasBatch; bool enableSetBias; bool enableSetTail; bool enableQuantVector; bool enableGetTensorC;
         bool enableSetOrgShape; bool enableInit; uint32_t iterateMode; bool intraBlockPartSum; int32_t iterateOrder;
         bool isOuterProduct; bool isPartialOutput; bool enableMixDualMaster; bool isEnableChannelSplit; bool enableRelu;
-        bool decompresses; uint32_t sharedCO1Bytes; uint32_t baseMN; bool enableEnd""",
+        bool decompresses; uint32_t sharedCO1Bytes; uint32_t baseMN; bool enableEnd; bool doNorm; bool doBasicBlock;
+        bool doSpecialBasicBlock; bool doIBShareNorm; uint32_t basicM; uint32_t basicN; uint32_t basicK;
+        uint32_t singleCoreM; uint32_t singleCoreN; uint32_t singleCoreK; bool isA2B2Shared; bool enableSetDefineData;
+        MatmulBatchOutput bmmOutMode""",
     "MatmulSettings": """bool isClient; MatmulOperand a; MatmulOperand b; MatmulOperand c; MatmulOperand bias;
         MatmulPolicyKind policy; bool copiesA; bool copiesB; bool copiesC; MatmulOptions options""",
     "MatmulWriting": "bool sync; uint32_t atomic; bool sequential; bool willWait",
@@ -42,6 +48,8 @@ for _name, _fields in {
 }.items():
     struct(_name, _fields, constructors=[], namespace=INTERNAL)
 
+ORDER_BY_TILING = 2
+"""IterateOrder::UNDEF."""
 _FLOATS = "float32 float16 bfloat16"
 _BYTE_FLOATS = "float8_e4m3fn float8_e5m2"
 
@@ -75,8 +83,10 @@ def _operand(name: str, told: SimpleNamespace) -> Operand:
     except TypeError:
         lacking(f"{name} of {spelling}")
     space = Space.GM if told.position in ("GM", "CO2") else SPACE_OF_POSITION[told.position]
+    # Nothing rearranges an input that is in L1 already, so it is read as NZ whatever its type says.
+    layout = "NZ" if name in "AB" and space is Space.L1 and told.format in ("ND", "ND_ALIGN") else told.format
     return Operand(
-        name, space, told.format, dtype, told.transposable, told.layout, told.isShared, told.isSparse, told.isFromUb
+        name, space, layout, dtype, told.transposable, told.layout, told.isShared, told.isSparse, told.isFromUb
     )
 
 
@@ -96,12 +106,15 @@ class Settings:
         self.options: SimpleNamespace = told.options
         """The fields of MatmulConfig that can change a result."""
         self.is_batched = self.a.layout != "NONE"
+        self.batches_fit_l1: bool = self.options.batchMode == "BATCH_LESS_THAN_L1"
+        self.has_basic_blocks: bool = self.options.doBasicBlock or self.options.doSpecialBasicBlock
         self.is_paired = self.a.is_shared and self.b.is_shared
         """Then a block's vector cores ask for one product together."""
         self.splits_results = self.is_950 and self.c.space is Space.UB and (self.is_paired or "Split" in self.policy)
         """Then each vector core gets half of each tile."""
         self._check_options()
         self._check_operands()
+        self._check_combination()
 
     def _check_options(self) -> None:
         options = self.options
@@ -131,10 +144,32 @@ class Settings:
             self._require(operand, operand.format, f"{formats}{later} ND_ALIGN")
         for operand in (self.a, self.b):
             self._require(operand, "hifloat8" if operand.dtype == HIFLOAT8 else operand.dtype.name, inputs)
-            if operand.space is Space.L1 and operand.format == "ND":
-                lacking(f"{operand.name} in L1 in the ND format")
+            if operand.space is not Space.GM and operand.format == "COLUMN_MAJOR":
+                raise Fault("unsupported", f"Matmul's {operand.name} can be COLUMN_MAJOR only in global memory")
         if self.a.dtype != self.b.dtype and not {self.a.dtype.name, self.b.dtype.name} <= set(_BYTE_FLOATS.split()):
             raise Fault("unsupported", f"Matmul does not multiply {self.a.dtype} by {self.b.dtype} on {self.soc.name}")
+
+    def _check_combination(self) -> None:
+        """The toolkit refuses these when it compiles the kernel, or by an assertion."""
+        options, a, c = self.options, self.a, self.c
+        is_large = options.batchMode in ("BATCH_LARGE_THAN_L1", "SINGLE_LARGE_THAN_L1")
+        breaches = {
+            "batches need the Norm template": self.is_batched and not options.doNorm,
+            f"{options.batchMode} needs LayoutMode::NORMAL for A, B and C": is_large
+            and {a.layout, self.b.layout, c.layout} != {"NORMAL"},
+            "SINGLE_LARGE_THAN_L1 needs isBiasBatch": options.batchMode == "SINGLE_LARGE_THAN_L1"
+            and not options.isBiasBatch,
+            "isEnableChannelSplit needs a C of float, in NZ and in global memory": options.isEnableChannelSplit
+            and (c.dtype.name, c.format, c.space) != ("float32", "NZ", Space.GM),
+            "the BasicBlock template needs matrices of half, bfloat16_t or float": options.doBasicBlock
+            and (a.dtype.name not in _FLOATS.split() or a.format in ("VECTOR", "SCALAR")),
+            "OUTER_PRODUCT with the MDL template needs an iterateOrder": options.isOuterProduct
+            and options.doMultiDataLoad
+            and options.iterateOrder == ORDER_BY_TILING,
+        }
+        for rule, is_broken in breaches.items():
+            if is_broken:
+                raise Fault("unsupported", f"this Matmul's config does not suit it: {rule}")
 
     def check_bias(self, sums: np.dtype[Any]) -> None:
         floats = _FLOATS if self.is_950 else "float32 float16"

@@ -21,7 +21,7 @@ class Stage(NamedTuple):
 
 class Wait(NamedTuple):
     ready: Callable[[], bool]
-    waiting_for: str
+    waiting_for: Callable[[], str]
 
 
 class CallBack(NamedTuple):
@@ -115,7 +115,7 @@ def _replying(state: int, value: int) -> Step:
 
 def _waiting(wait: Wait) -> Step:
     def suspend(core: Core) -> None:
-        raise Suspended(wait.ready, lambda: wait.waiting_for)
+        raise Suspended(wait.ready, wait.waiting_for)
 
     return suspend
 

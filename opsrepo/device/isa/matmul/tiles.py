@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from opsrepo.device.isa.matmul.settings import Settings, Tiling
+from opsrepo.device.isa.matmul.settings import ORDER_BY_TILING, Settings, Tiling
 
-_ALONG_M, _BY_TILING = 0, 2
+_ALONG_M = 0
 _MOST_SIDE, _MOST_OPERAND = 1024, 1 << 21
 """Of what is computed at once. They bound the host's memory."""
 
@@ -35,7 +35,7 @@ def base_tiles(settings: Settings, tiling: Tiling, share: Shape) -> Iterator[Til
     order = settings.options.iterateOrder
     bands, columns = _groups(share.m, tiling.baseM, tiling.stepM), _groups(share.n, tiling.baseN, tiling.stepN)
     terms = cut(range(share.k), tiling.baseK if settings.options.isPartialOutput else share.k)
-    if (tiling.iterateOrder if order == _BY_TILING else order) == _ALONG_M:
+    if (tiling.iterateOrder if order == ORDER_BY_TILING else order) == _ALONG_M:
         places = ((m, n) for across in columns for down in bands for m in down for n in across)
     else:
         places = ((m, n) for down in bands for across in columns for n in across for m in down)

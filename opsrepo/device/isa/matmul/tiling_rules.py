@@ -6,6 +6,7 @@ from opsrepo.device.core import Core
 from opsrepo.device.findings import Fault
 from opsrepo.device.isa.cube.layouts import SIDE, c0_of
 from opsrepo.device.isa.matmul.settings import Operand, Settings, Tiling
+from opsrepo.device.isa.matmul.tiles import Shape
 from opsrepo.device.isa.operands import ceil_div
 from opsrepo.device.memory.spaces import Space
 from opsrepo.device.values import round_up
@@ -30,6 +31,47 @@ def check_room_for_bias(core: Core, settings: Settings, t: Tiling) -> None:
             core.complain(KIND, message, about=space)
 
 
+def check_share(core: Core, settings: Settings, t: Tiling, share: Shape) -> None:
+    """What a config takes for granted must hold for the shape that SetTail has left, too."""
+    options = settings.options
+    for axis, length in zip("MNK", share, strict=True):
+        base, fixed = getattr(t, f"base{axis}"), getattr(options, f"singleCore{axis}")
+        subject = f"this core's share has {axis} = {length:,}"
+        has_no_tail = settings.has_basic_blocks or (fixed and not fixed % base and not options.enableSetTail)
+        if axis != "K" and length % base and has_no_tail and not options.doMultiDataLoad:
+            message = f"{subject}, but the Matmul's config computes only whole tiles of base{axis} = {base}"
+            core.complain(KIND, message, "the chip reads and writes past the share", about=axis)
+        if axis != "K" and 0 < fixed <= getattr(options, f"basic{axis}") < length:
+            core.complain(KIND, f"{subject}, but the Matmul's config is compiled for one tile of {base}", about=axis)
+    if options.isOuterProduct and (options.doMultiDataLoad or settings.is_batched) and share.k > t.baseK:
+        core.complain(KIND, f"OUTER_PRODUCT needs all of K in one tile, but K = {share.k:,} and baseK = {t.baseK}")
+    if options.doIBShareNorm and settings.is_client and not settings.is_paired:
+        depth, step = ("depthA1", "stepM") if settings.a.is_shared else ("depthB1", "stepN")
+        if getattr(t, depth) < (needed := ceil_div(share.k, t.baseK) * getattr(t, step)):
+            # Only a warning, since no setter asks a tiler for it, and the toolkit's may well have chosen it.
+            message = f"IBShare needs all of K in L1, so {depth} must be {needed}, but it is {getattr(t, depth)}"
+            core.complain(KIND, message, "set it in tiling, since a tiler may not", severity="warning", about=depth)
+
+
+def check_steps_along_k(core: Core, settings: Settings, t: Tiling, share: Shape, runs_along_k: bool) -> None:
+    """`runs_along_k` says that the rows of both A and B do. Else one of them is cut between its fractals of 16 rows."""
+    unit = c0_of(settings.a.dtype) if runs_along_k else SIDE
+    if share.k > t.baseK and t.baseK % unit:
+        message = f"the Matmul's tiling has baseK = {t.baseK}, but operands that lie as these do need a multiple of"
+        core.complain(KIND, f"{message} {unit}", about="baseK")
+
+
+def check_room_for_batch(core: Core, settings: Settings, t: Tiling, share: Shape, results_in_l0c: int) -> None:
+    if (mode := settings.options.bmmOutMode) == "SINGLE_BATCH":
+        return
+    if (nbytes := results_in_l0c * l0c_bytes(settings, t)) > (size := Space.L0C.size(settings.soc)):
+        message = f"SetNBatchOutNum({results_in_l0c}) needs {nbytes:,} bytes of L0C, but there are {size:,}"
+        core.complain(KIND, message, about="results")
+    if mode == "MULTI_BATCH" and (share.m > t.baseM or share.n > t.baseN):
+        message = f"MULTI_BATCH makes one tile of {t.baseM} x {t.baseN} of each result, which is {share.m} x {share.n}"
+        core.complain(KIND, message, about=mode)
+
+
 def _breaches(settings: Settings, t: Tiling) -> Iterator[str]:
     soc, a, b = settings.soc, settings.a, settings.b
     cores = soc.vector_cores if settings.is_client else soc.cube_cores
@@ -44,10 +86,14 @@ def _breaches(settings: Settings, t: Tiling) -> Iterator[str]:
     for name, unit in units.items():
         if getattr(t, name) % unit:
             yield f"has {name} = {getattr(t, name)}, which is not a multiple of {unit}"
-    copies = 2 if t.dbL0A == t.dbL0B == 2 else 1
+    options, base = settings.options, (t.baseM, t.baseN, t.baseK)
+    if settings.has_basic_blocks and base != (basic := (options.basicM, options.basicN, options.basicK)):
+        yield f"has the base shape {base}, but its BasicBlock config has {basic}"
+    why = "isA2B2Shared" if options.isA2B2Shared else "double buffer"
+    copies = 2 if t.dbL0A == t.dbL0B == 2 or options.isA2B2Shared else 1
     for space, what, nbytes in (
-        (Space.L0A, "baseM, baseK and dbL0A", a.bytes_of(t.baseM * t.baseK) * copies),
-        (Space.L0B, "baseN, baseK and dbL0B", b.bytes_of(t.baseN * t.baseK) * copies // (1 + b.is_sparse)),
+        (Space.L0A, f"baseM, baseK and {why}", a.bytes_of(t.baseM * t.baseK) * copies),
+        (Space.L0B, f"baseN, baseK and {why}", b.bytes_of(t.baseN * t.baseK) * copies // (1 + b.is_sparse)),
         (Space.L0C, "baseM, baseN and dbL0C", l0c_bytes(settings, t)),
         (Space.L1, "base shape, depths and batches", sum(l1_bytes(settings, t)[name] for name in "AB")),
     ):
@@ -89,7 +135,7 @@ def l1_bytes(settings: Settings, t: Tiling) -> dict[str, int]:
     def room(operand: Operand, depth: int, base: int, single: int) -> int:
         if operand.space is Space.L1:
             return 0
-        if settings.is_batched and settings.options.batchesFitL1:
+        if settings.is_batched and settings.batches_fit_l1:
             matrix = round_up(single, SIDE) * round_up(t.singleCoreK, c0_of(operand.dtype))
             return operand.bytes_of(max(t.BatchNum, 1) * matrix)
         return operand.bytes_of(depth * base * t.baseK) // (1 + operand.is_sparse)

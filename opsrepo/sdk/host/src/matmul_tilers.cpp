@@ -234,6 +234,15 @@ bool Base::CheckSetParam()
     if (std::min({Given(singleM, orgM), Given(singleN, orgN), Given(singleK, orgKa)}) <= 0) {
         return Refuse("M, N and K must be set, and above 0"), false;
     }
+    // A baseK beyond K is cut short later, but the toolkit judges it as it was given.
+    const auto overflows = [&](int32_t least, int32_t most, const MatTilingType& matrix, int32_t room) {
+        return least == most && adjust_.minBaseK == adjust_.maxBaseK &&
+               int64_t(most) * adjust_.maxBaseK / BITS_PER_BYTE * DTYPE_BIT_TAB.at(matrix.dataType) > room;
+    };
+    if (overflows(adjust_.minBaseM, adjust_.maxBaseM, aType_, bufferPool_.l0ASize) ||
+        overflows(adjust_.minBaseN, adjust_.maxBaseN, bType_, bufferPool_.l0BSize)) {
+        return Refuse("the base tiles of SetFixSplit do not fit into L0A or L0B"), false;
+    }
     return blockDim > 0 || (Refuse("SetDim gave no core"), false);
 }
 

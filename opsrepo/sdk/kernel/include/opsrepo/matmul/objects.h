@@ -70,12 +70,14 @@ constexpr isa::MatmulPolicyKind KindOf()
 
 constexpr isa::MatmulOptions OptionsOf(const MatmulConfig& c)
 {
-    return {c.doMultiDataLoad, c.doSpecialMDL, c.intrinsicsCheck, c.isNBatch, c.batchMode == BatchMode::BATCH_LESS_THAN_L1,
+    return {c.doMultiDataLoad, c.doSpecialMDL, c.intrinsicsCheck, c.isNBatch, static_cast<isa::MatmulBatchMode>(c.batchMode),
             c.isBiasBatch, c.enableSetBias, c.enableSetTail, c.enableQuantVector, c.enableGetTensorC, c.enableSetOrgShape,
             c.enableInit, c.iterateMode, c.intraBlockPartSum, static_cast<int32_t>(c.iterateOrder),
             c.scheduleType == ScheduleType::OUTER_PRODUCT, c.isPartialOutput, c.enableMixDualMaster, c.isEnableChannelSplit,
             c.enableRelu, c.decompMode != DecompressionMode::DECOMP_NONE, c.isCO1Shared * c.sharedCO1BufferSize,
-            c.baseMN, c.enableEnd};
+            c.baseMN, c.enableEnd, c.doNorm, c.doBasicBlock, c.doSpecialBasicBlock, c.doIBShareNorm, c.basicM, c.basicN, c.basicK,
+            c.singleCoreM, c.singleCoreN, c.singleCoreK, c.isA2B2Shared, c.enableSetDefineData,
+            static_cast<isa::MatmulBatchOutput>(c.bmmOutMode)};
 }
 
 inline const TCubeTiling* Merged(const TCubeTiling* given, const MatmulConfig&, TCubeTiling&) { return given; }
@@ -227,8 +229,7 @@ template <class A, class B, class C, class Bias = C, const auto& Config = CFG_NO
 class MatmulImpl : public opsrepo::mm::Object<false, A, B, C, Bias, Config, Functions, MATMUL_POLICY> {
 public:
     void SetBatchNum(int32_t a, int32_t b, OPSREPO_SITE) { opsrepo::isa::MatmulSetBatchNum(this->Id(site), a, b, site); }
-    // How many results share one Fixpipe changes none of them.
-    void SetNBatchOutNum(int32_t) {}
+    void SetNBatchOutNum(int32_t count, OPSREPO_SITE) { opsrepo::isa::MatmulSetNBatchOutNum(this->Id(site), count, site); }
 
     template <class Tensor>
     void IterateBatch(const Tensor& c, bool partialSum, uint8_t atomic, bool sequential, uint32_t strideA = 0,
