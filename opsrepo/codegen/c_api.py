@@ -7,9 +7,10 @@ from pathlib import Path
 from opsrepo.device.declarations import Instruction, c_api_instructions
 from opsrepo.device.signatures import Passing, Signature, parse_signature
 from opsrepo.model import c_api
+from opsrepo.model.soc import Soc
 
 HEADER = "opsrepo/generated/c_api.h"
-_FUNCTIONS = Path(__file__).parents[1] / "sdk/kernel/include/opsrepo/c_api/functions.h"
+_BY_HAND = Path(__file__).parents[1] / "sdk/kernel/include/opsrepo/c_api"
 
 
 @dataclass(frozen=True)
@@ -36,13 +37,21 @@ class Interface:
         return sorted({*(each.name for each in self.instructions), *waiting, *self.in_cpp})
 
 
-def interface() -> Interface:
-    instructions = c_api_instructions()
+def interface(soc: Soc) -> Interface:
+    """The Atlas A2's, or ascend950's, which has only what the cube unit needs."""
+    is_950 = soc.isa == "ascend950"
+    instructions = [
+        each for each in c_api_instructions() if each.dtypes.on(soc) and (each.is_for_cube_cores or not is_950)
+    ]
     # Importing it first would declare the families that it builds on in another order.
     from opsrepo.device.isa.c_api.spelling import SYNC_FORMS
 
-    sync_functions = [SyncFunction(parse_signature(each.form), each.waits) for each in SYNC_FORMS]
-    in_cpp = re.findall(r"(?m)^\w+ \w+ (asc_\w+)\(", _FUNCTIONS.read_text("ascii"))
+    forms = {form for each in instructions for form in each.forms}
+    sync_functions = [SyncFunction(parse_signature(each.form), each.waits) for each in SYNC_FORMS if each.form in forms]
+    text = "".join(
+        (_BY_HAND / name).read_text("ascii") for name in ("common.h", "functions_950.h" if is_950 else "functions.h")
+    )
+    in_cpp = re.findall(r"(?m)^\w+ \w+ (asc_\w+)\(", text)
     return Interface(instructions, sync_functions, list(dict.fromkeys(in_cpp)))
 
 

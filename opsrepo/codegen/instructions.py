@@ -12,6 +12,7 @@ from opsrepo.device.memory.spaces import CUBE_SPACES, SPACE_OF_POSITION
 from opsrepo.device.signatures import Parameter, Passing, Signature
 from opsrepo.model import c_api as lacking
 from opsrepo.model.shared_types import SHARED_ENUMS
+from opsrepo.model.soc import DEFAULT_SOC, soc_named
 
 _PUT = {
     Passing.VALUE: "opsrepoRecord.Put({name})",
@@ -53,7 +54,8 @@ def instruction_headers(sdk_include: Path) -> dict[str, str]:
         "opsrepo/generated/instructions.h": instructions,
         c_api.HEADER: render(
             "instructions/c_api.h.j2",
-            api=c_api.interface(),
+            on_a2=c_api.interface(DEFAULT_SOC),
+            on_950=c_api.interface(soc_named("ascend950")),
             lacking=lacking,
             parameter_list=_parameter_list,
             marshalling=_marshalling,

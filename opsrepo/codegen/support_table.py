@@ -39,7 +39,7 @@ def support_table() -> str:
 
 def _c_api() -> dict[tuple[str, str], dict[str, None]]:
     """The names, by subject and dtypes."""
-    api = interface()
+    api = interface(DEFAULT_SOC)
     rows: dict[tuple[str, str], dict[str, None]] = {}
     for each in sorted(api.instructions, key=_title):
         dtypes = _listed(each.dtypes.on(DEFAULT_SOC))

@@ -58,6 +58,10 @@ class Instruction:
     planner: Planner
     bookkeeping: bool = False
 
+    @property
+    def is_for_cube_cores(self) -> bool:
+        return self.family.startswith(("cube.", "c_api.cube"))
+
     @functools.cached_property
     def signatures(self) -> list[Signature]:
         return [parse_signature(form) for form in self.forms]

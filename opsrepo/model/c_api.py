@@ -24,6 +24,7 @@ CUBE = _names(
     copy_gm2{l0a,l0b,l1,l1_nd2nz}{,_sync} copy_gm2l1_pad{1,2,3,4,5,6,7,8}{,_sync} copy_l0c2{gm,l1}{,_sync}
     copy_l12{fb,bt,gm,l0a,l0b,l0c,l0a_trans,l0b_trans,l0b_sparse}{,_sync}"""
 )
+"""A call of one of these that fits no form of ours fails by name."""
 
 UNDOCUMENTED = _names("squeeze get_{status,overflow_status,ar_spr,smmu_tag_version,phy_stack_base,sys_virtual_base}")
 """What these give on the Atlas A2 is not documented well enough, or depends on state that the device does not keep."""

@@ -8,7 +8,7 @@ from opsrepo.files import read_text
 from opsrepo.toolchain.cpp_text import code_only
 
 _CUBE_WORDS = re.compile(
-    r"\b(?:Mmad|LoadData|Fixpipe|Matmul(?:Impl)?\s*<|REGIST_MATMUL_OBJ|mad\s*\(|(?:TPosition|QuePosition)::[AB]1\b)"
+    r"\b(?:Mmad|LoadData|Fixpipe|Matmul(?:Impl)?\s*<|REGIST_MATMUL_OBJ|asc_mmad|mad\s*\(|(?:TPosition|QuePosition)::[AB]1\b)"
 )
 _UB_WORDS = re.compile(r"\b(?:VEC(?:IN|OUT|CALC)\b|__ubuf__|TBuf\s*<\s*>)")
 _DESCRIPTOR = re.compile(r"\b\w+<[\w,]*>\([\w,]*\)")
@@ -40,7 +40,7 @@ def derived_type(files: Iterable[Path], compiled_for: Callable[[bool], str]) -> 
     if not (is_served or has_matmul or any(each.pipe not in VECTOR.pipes for each in on_cubes)):
         return None
     on_vectors = instructions(compiled_for(False))
-    pipes = {each.pipe for each in on_vectors if not each.family.startswith(("matmul.", "cube."))}
+    pipes = {each.pipe for each in on_vectors if not (each.is_for_cube_cores or each.family.startswith("matmul."))}
     # One instruction copies to UB or to L1, and only its operands say which.
     if is_served or Pipe.V in pipes or (pipes & {Pipe.MTE2, Pipe.MTE3} and _says(files, _UB_WORDS)):
         return "MIX_AIC_1_2"

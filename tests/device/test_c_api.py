@@ -451,7 +451,7 @@ inline void NeverCalled() { asc_fill_l1(0, half(1), asc_fill_value_config()); }
 KERNEL(k) { asc_mmad((float*)a, (half*)b, (half*)c, 16, 16, 16);
     *a = asc_get_status(); }"""
     assert refusals(build_kernels, tmp_path, source) == [
-        ("unsupported", 4, "opsrepo does not emulate asc_mmad, which is for the cube unit"),
+        ("unsupported", 4, "opsrepo does not emulate asc_mmad in this form, or on this SoC"),
         ("unsupported", 5, "opsrepo does not emulate asc_get_status"),
     ]
 

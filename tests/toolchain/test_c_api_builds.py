@@ -42,8 +42,8 @@ def test_a_mixed_kernel_leaves_the_vector_work_to_vector_cores(shop):
 
 
 def test_a_cube_branch_is_not_dropped_in_silence(shop):
-    with pytest.raises(MissingApi, match=r"probe.cpp:3: error: \[unsupported\] .*asc_enable_hf32"):
-        shop.build('#include "c_api/asc_simd.h"\nENTRY { if ASC_IS_AIC { asc_enable_hf32(); } Answer(y, 0); }')
+    with pytest.raises(MissingApi, match=r"probe.cpp:3: error: \[unsupported\] .*asc_get_l0c2gm_relu"):
+        shop.build('#include "c_api/asc_simd.h"\nENTRY { if ASC_IS_AIC { asc_get_l0c2gm_relu(); } Answer(y, 0); }')
 
 
 def test_a_programs_faults_are_found_at_their_lines(tmp_path, monkeypatch, capfd):

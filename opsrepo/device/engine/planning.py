@@ -148,7 +148,7 @@ class Plans:
 
 def _is_for_the_vector_unit(instruction: Instruction, plan: Plan) -> bool:
     spaces = {space_of(value) for value in plan.arguments.values() if isinstance(value, LocalTensor)}
-    if instruction.bookkeeping or instruction.family.startswith("cube."):
+    if instruction.bookkeeping or instruction.is_for_cube_cores:
         return False
     if isinstance(source := plan.arguments.get("src"), LocalTensor) and space_of(source) is Space.UB:
         return True

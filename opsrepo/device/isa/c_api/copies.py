@@ -20,7 +20,8 @@ _BYTES = """uint16_t n_burst, uint32_t len_burst, uint8_t left_padding_num, uint
 _MAX_BLOCKS = 2**16 - 1
 
 
-def copy_blocks(call: Call) -> Step | None:
+def size_in_blocks(call: Call) -> None:
+    """Gives a form with a size the arguments of one with bursts."""
     if call.has("size"):
         blocks, rest = divmod(call.size, BLOCK)
         call.check_range("size", call.size - rest, 0, _MAX_BLOCKS * BLOCK)
@@ -29,9 +30,13 @@ def copy_blocks(call: Call) -> Step | None:
                 "truncated-count",
                 f"{call.name} of {call.size:,} bytes moves only {call.size - rest:,}, "
                 f"because the chip rounds down to whole {BLOCK}-byte blocks",
-                "round the size up" if call.name.endswith("ub2ub") else f"use {call.name}_align",
+                f"use {call.name}_align" if call.name.endswith(("gm2ub", "ub2gm")) else "round the size up",
             )
         call.give(nBurst=1, lenBurst=blocks & _MAX_BLOCKS, srcGap=0, dstGap=0)
+
+
+def copy_blocks(call: Call) -> Step | None:
+    size_in_blocks(call)
     return intrinsics.copy_blocks(call)
 
 

@@ -38,10 +38,10 @@ def table_unit(call: Call, space: Space) -> int:
 
 
 def copy_to_table(
-    call: Call, dst: Tensor, src: Tensor, bursts: int, length: int, src_gap: int, dst_gap: int
+    call: Call, dst: Tensor, src: Tensor, bursts: int, length: int, src_gap: int, dst_gap: int, unit: int = 0
 ) -> Step | None:
     """From L1. A bias of 16-bit floats is widened on the way, and `length` measures it before that."""
-    space, unit = space_of(dst), table_unit(call, space_of(dst))
+    space, unit = space_of(dst), unit or table_unit(call, space_of(dst))
     take_route(call, dst, src)
     narrow = ("float16", "bfloat16") if is_950(call) else ("float16",)
     if dst.dtype != src.dtype and not (space is Space.BIAS and dst.dtype == np.float32 and src.dtype.name in narrow):

@@ -238,27 +238,28 @@ def copy_from_l0c(call: Call) -> Step | None:
     return drain_by_registers(call, call.fromL0C)
 
 
-def drain_by_registers(call: Call, given: Any) -> Step | None:
+def drain_by_registers(call: Call, given: Any, stride_in_elements: bool = False) -> Step | None:
     layout = "ROW_MAJOR" if given.nz2ndEn else "NZ"
     if given.reluPre > 1:
         call.unsupported(f"{call.name} is emulated with no other activation than the plain ReLU")
-    sizes = given.mSize, given.nSize, given.srcStride, _nz_stride(call, layout, given.dstStride)
+    stride = given.dstStride if stride_in_elements else _nz_stride(call, layout, given.dstStride)
+    sizes = given.mSize, given.nSize, given.srcStride, stride
     how = Drain(*sizes, layout, given.quantPre, 0, bool(given.reluPre), given.unitFlag, given.channelSplit)
     if given.nz2ndEn:
-        how.matrices = _setting(call, "fixpipe_matrices", "SetFixpipeNz2ndFlag")
+        how.matrices = required_setting(call, "fixpipe_matrices", "SetFixpipeNz2ndFlag")
     if how.takes == "one":
-        how.word = _setting(call, "fixpipe_word", "SetFixpipePreQuantFlag")
+        how.word = required_setting(call, "fixpipe_word", "SetFixpipePreQuantFlag")
     elif how.takes == "columns":
         how.words = _words_in_buffer(call)
     return drain(call, how)
 
 
 def _words_in_buffer(call: Call) -> LocalTensor:
-    address = _setting(call, "fixpipe_words", "SetFixPipeConfig")
+    address = required_setting(call, "fixpipe_words", "SetFixPipeConfig")
     return pointer_into(Space.FIXPIPE, "quantPre", np.dtype(np.uint64), address)
 
 
-def _setting(call: Call, register: str, setter: str) -> Any:
+def required_setting(call: Call, register: str, setter: str) -> Any:
     if (value := call.register(register, None)) is None:
         call.unsupported(f"{call.name} with these parameters needs a {setter} before it")
     return value

@@ -52,6 +52,10 @@ _REPEAT = "uint16_t repeatStride; uint8_t repeatTime = 1; uint8_t repeatMode"
 struct("LoadDataRepeatParam", f"{_REPEAT}; uint8_t reserved", constructors=["repeatStride repeatTime repeatMode"])
 struct("LoadDataRepeatParamWithStride", f"{_REPEAT}; uint16_t dstStride")
 
+WINDOW_PARAMETERS = """uint16_t kExtension, uint16_t mExtension, uint16_t kStartPt, uint16_t mStartPt, uint8_t strideW,
+    uint8_t strideH, uint8_t filterW, uint8_t filterH, uint8_t dilationFilterW, uint8_t dilationFilterH,
+    bool filterSizeW, bool filterSizeH, bool enTranspose, bool fMatrixCtrl, uint16_t channelSize"""
+"""Of the forms on raw pointers."""
 _ENDS = "const LocalTensor<T>& dst, const LocalTensor<T>& src"
 _CONFIGURED = """template <typename T, const IsResetLoad3dConfig& defaultConfig = IS_RESER_LOAD3D_DEFAULT_CONFIG,
     typename U = PrimT<T>>"""

@@ -126,15 +126,7 @@ def load_squares(call: Call) -> Step | None:
 
 
 @_intrinsic(
-    *(
-        _between(
-            f"img2colv2_cbuf_to_{target}",
-            """uint16_t kExtension, uint16_t mExtension, uint16_t kStartPt, uint16_t mStartPt, uint8_t strideW,
-            uint8_t strideH, uint8_t filterW, uint8_t filterH, uint8_t dilationFilterW, uint8_t dilationFilterH,
-            bool filterSizeW, bool filterSizeH, bool enTranspose, bool fMatrixCtrl, uint16_t channelSize""",
-        )
-        for target in ("ca", "cb", "ca_s4")
-    )
+    *(_between(f"img2colv2_cbuf_to_{target}", image_loads.WINDOW_PARAMETERS) for target in ("ca", "cb", "ca_s4"))
 )
 def load_image(call: Call) -> Step | None:
     dst, src = _ends(call)

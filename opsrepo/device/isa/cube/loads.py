@@ -128,6 +128,8 @@ def load_squares(call: Call, dst: Tensor, src: Tensor, given: Any) -> Step | Non
     shape, is_int4 = (given.repeatTimes, parts, SIDE, lanes), dst.dtype == INT4
     if space_of(dst) is Space.L0A and (is_int4 or is_950(call)):
         call.unsupported(f"{call.name} loads {dst.dtype} only into L0B on {call.soc.name}")
+    if hasattr(given, "srcFracGap") and (not is_950(call) or dst.dtype.itemsize == 4):
+        call.unsupported(f"{call.name} with a srcFracGap is emulated only on ascend950, for 8 and 16 bits")
     # The second form counts in fractals, and its squares may have gaps.
     unit, gap = (size, given.srcFracGap) if hasattr(given, "srcFracGap") else (parts * size, 0)
     origin = Strided(shape, (given.srcStride * unit, (gap + 1) * size, lanes, 1), given.startIndex * unit)
@@ -158,7 +160,4 @@ def load_squares(call: Call, dst: Tensor, src: Tensor, given: Any) -> Step | Non
     dtypes=cube_dtypes("int4 int8 uint8 float16 bfloat16 int32 uint32 float32"),
 )
 def load_transposed(call: Call) -> Step | None:
-    given = call.loadDataParams
-    if hasattr(given, "srcFracGap") and (not is_950(call) or call.T.itemsize == 4):
-        call.unsupported("LoadData2dTransposeParamsV2 is emulated only on ascend950, for 8 and 16 bits")
-    return load_squares(call, *_operands(call), given)
+    return load_squares(call, *_operands(call), call.loadDataParams)

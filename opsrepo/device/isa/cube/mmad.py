@@ -43,13 +43,9 @@ struct(
 
 _COMMON = "int32:int8:int8 float32:float16:float16 float32:bfloat16:bfloat16 float32:float32:float32"
 _FP8 = ("float8_e4m3fn", "float8_e5m2")
-DTYPES = cube_dtypes(
-    f"{_COMMON} int32:int4:int4",
-    of="T:U:S",
-    on_950=" ".join(
-        [_COMMON, "float32:hifloat8:hifloat8", *(f"float32:{left}:{right}" for left in _FP8 for right in _FP8)]
-    ),
-)
+TYPES_OF_A2 = f"{_COMMON} int32:int4:int4"
+TYPES_OF_950 = " ".join([_COMMON, "float32:hifloat8:hifloat8", *(f"float32:{a}:{b}" for a in _FP8 for b in _FP8)])
+DTYPES = cube_dtypes(TYPES_OF_A2, of="T:U:S", on_950=TYPES_OF_950)
 _OPERANDS = "const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter"
 _SELF_ORDERING_SUMS = 10 * SIDE * SIDE
 """An Mmad with so many, not counting padding, is done with each before the next Mmad comes to it."""

@@ -1,12 +1,6 @@
-// The functions of the C API that are another API as it stands. opsrepo/device/isa/c_api has the others.
+// The Atlas A2's functions of the C API that are another API as it stands. opsrepo/device/isa/c_api has the others.
 #pragma once
 
-inline void asc_init(OPSREPO_SITE) { AscendC::InitSocState(site); }
-
-inline void asc_sync_notify(pipe_t source, pipe_t target, int32_t id, OPSREPO_SITE) { set_flag(source, target, id, site); }
-inline void asc_sync_wait(pipe_t source, pipe_t target, int32_t id, OPSREPO_SITE) { wait_flag(source, target, id, site); }
-inline void asc_sync_pipe(pipe_t pipe, OPSREPO_SITE) { pipe_barrier(pipe, site); }
-inline void asc_sync(OPSREPO_SITE) { pipe_barrier(PIPE_ALL, site); }
 inline void asc_sync_vec(OPSREPO_SITE) { pipe_barrier(PIPE_ALL, site); }
 inline void asc_sync_data_barrier(int, OPSREPO_SITE) { AscendC::DataSyncBarrier<AscendC::MemDsbT::ALL>(site); }
 
@@ -55,6 +49,16 @@ inline void asc_set_copy_pad_val(T value, OPSREPO_SITE)
     set_mov_pad_val(AscendC::GetScalarBitcodeValue(value), site);
 }
 
+inline void asc_set_l0c_copy_params(uint16_t count, uint16_t from, uint16_t to, OPSREPO_SITE) { AscendC::SetFixpipeNz2ndFlag(count, from, to, site); }
+inline void asc_set_l13d_fmatrix(const asc_l13d_fmatrix_config& image, OPSREPO_SITE) { set_fmatrix(image.config, site); }
+inline void asc_set_l13d_fmatrix_b(const asc_l13d_fmatrix_config& image, OPSREPO_SITE) { set_fmatrix_b(image.config, site); }
+inline void asc_set_l13d_rpt(const asc_load3d_v2_config& repeat, OPSREPO_SITE) { set_l3d_rpt(repeat.config, site); }
+inline void asc_set_l13d_size(uint64_t boundary, OPSREPO_SITE) { set_l1_3d_size(boundary, site); }
+inline void asc_set_l13d_padding(uint64_t byte, OPSREPO_SITE) { set_padding(byte << 8 | (byte & 0xFF), site); }
+inline void asc_set_l13d_padding(half value, OPSREPO_SITE) { AscendC::SetLoadDataPaddingValue(value, site); }
+inline void asc_set_l13d_padding(int16_t value, OPSREPO_SITE) { AscendC::SetLoadDataPaddingValue(value, site); }
+inline void asc_set_l13d_padding(uint16_t value, OPSREPO_SITE) { AscendC::SetLoadDataPaddingValue(value, site); }
+
 inline int64_t asc_get_rsvd_count(OPSREPO_SITE) { return get_rsvd_cnt(site); }
 inline int64_t asc_get_acc_val(OPSREPO_SITE) { return AscendC::GetScalarBitcodeValue(AscendC::GetAccVal<float>(site)); }
 inline void asc_get_vms4_sr(uint16_t counts[4], OPSREPO_SITE) { AscendC::GetMrgSortResult(counts[0], counts[1], counts[2], counts[3], site); }
@@ -96,8 +100,6 @@ inline void asc_datacache_preload(uint64_t*, int64_t) {}
 inline void asc_icache_preload(const void*, int64_t length) { AscendC::ICachePreLoad(length); }
 inline int64_t asc_get_icache_preload_status() { return AscendC::GetICachePreloadStatus(); }
 
-inline int64_t asc_get_block_idx() { return get_block_idx(); }
-inline int64_t asc_get_block_num() { return get_block_num(); }
 inline int64_t asc_get_sub_block_id() { return get_subblockid(); }
 inline int64_t asc_get_sub_block_num() { return get_subblockdim(); }
 inline int64_t asc_get_core_id() { return AscendC::GetBlockIdx(); }

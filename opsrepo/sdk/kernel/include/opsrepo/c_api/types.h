@@ -1,4 +1,4 @@
-// The C API's types and constants. Those for the cube unit and for ascend950 can be named, and no more.
+// The C API's types and constants. Some serve only functions that are not emulated.
 #pragma once
 
 #define ASC_IS_AIV ASCEND_IS_AIV
@@ -21,6 +21,8 @@ struct InBothWidths {
 constexpr opsrepo::InBothWidths ASC_C_API_DEFAULT_REPEAT{1}, ASC_C_API_DEFAULT_BLOCK_STRIDE{1},
     ASC_C_API_DEFAULT_REPEAT_STRIDE{8}, ASC_C_API_HALF_DEFAULT_REPEAT_STRIDE{4},
     ASC_C_API_ONE_FOURTH_DEFAULT_REPEAT_STRIDE{2};
+
+enum class QuantMode_post { NoConv };
 
 enum class asc_load_l2_cache_mode : uint8_t {
     NORMAL_FIRST_VICTIM, NORMAL_LAST_VICTIM, NORMAL_PERSISTENT, NOTALLOC_KEEP = 4, NOTALLOC_CLEAN, NOTALLOC_DROP
