@@ -65,7 +65,7 @@ def write_device_launcher(toolkit: Path) -> Path:
     )
     command = shlex.join([sys.executable, "-c", code, str(PACKAGE.parent)])
     launcher = toolkit / "bin" / "opsrepo-device"
-    # One BLAS thread: NumPy starts a pool on import, and the device multiplies no matrices.
+    # One BLAS thread: NumPy would start a pool on import, which costs every program time.
     variables = f"OPENBLAS_NUM_THREADS=1 {TOOLKIT_VARIABLE}={shlex.quote(str(toolkit))}"
     write_file(launcher, f'#!/bin/sh\n{variables} exec {command} "$@"\n', executable=True)
     return launcher

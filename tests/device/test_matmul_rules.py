@@ -83,6 +83,22 @@ KERNEL(own_l1) {
     DataCopy(right, Global<half>(b), 1024), PipeBarrier<PIPE_ALL>();
     mm.SetTensorA(Global<half>(a)), mm.SetTensorB(right), mm.IterateAll(Global<float>(c));  // <- beside
 }
+// The kernel keeps an operand of its own in L1 and L0A, where SWITCH(1) and SWITCH(2) say, while Matmul works.
+KERNEL(beside) {
+    ON_CUBE(MatmulImpl<Half, Half, Float>);
+    TBuf<TPosition::A2> before, after;
+    pipe.InitBuffer(before, 512), mm.Init(&t);
+    if (WRONG(1)) pipe.InitBuffer(after, 512);  // <- no room
+    LocalTensor<half> l1(TPosition::A1, SWITCH(1), 256), left(TPosition::A2, SWITCH(2), 256);
+    LocalTensor<half> right(TPosition::B2, 0, 256);
+    LocalTensor<float> sums(TPosition::CO1, 65536, 256);
+    const LoadData2DParams one(0, 1, 1, 0, 0, false, 0);
+    DataCopy(l1, Global<half>(a), 256), LoadData(left, Global<half>(a), one), PipeBarrier<PIPE_ALL>();
+    Give(mm, a, b), mm.IterateAll(Global<float>(c)), PipeBarrier<PIPE_ALL>();
+    LoadData(right, l1, one), PipeBarrier<PIPE_ALL>();
+    Mmad(sums, left, right, MmadParams(16, 16, 16, 0, false, true)), PipeBarrier<PIPE_ALL>();
+    Fixpipe(Global<float>(c), sums, FixpipeParamsV220(16, 16, 16, 16, false));
+}
 KERNEL(in_place) {
     ON_CUBE(MatmulImpl<Half, Half, Half>);
     mm.Init(&t), Give(mm, c, b), mm.IterateAll(Global<half>(c));  // <- in place
@@ -279,6 +295,18 @@ def test_the_clean_twins_that_compute_nothing(kernels, name):
 def test_an_input_in_l1_is_nz_whatever_its_type_says(kernels):
     kernels.run("own_l1", SQUARE, fractals(SQUARE, 16), c := out((32, 32)), setting(32, 32, 32, 0), **CUBE)
     np.testing.assert_array_equal(c, times(SQUARE, SQUARE))
+
+
+def test_what_a_kernel_keeps_beside_matmuls_buffers(kernels):
+    def launched(*switches):
+        d = setting(32, 32, 32, *switches, depthA1=64, dbL0A=2, dbL0B=2)
+        return kernels.launch("beside", SQUARE, SQUARE, out((32, 32)), d, **CUBE)
+
+    assert not launched(0, 131072, 16384).findings
+    assert launched(1, 131072, 16384).places == [("ub-overflow", kernels.line("no room"))]
+    # B follows A's 64 tiles of 1,024 bytes, and the second tile of A is in the upper half of L0A.
+    for spoilt in (launched(0, 65536, 16384), launched(0, 131072, 32768)):
+        assert spoilt.failed and "work space" in str(spoilt), str(spoilt)
 
 
 def test_nan_in_an_input_is_a_warning(kernels):

@@ -1,4 +1,4 @@
-"""The L1 and L0C that a cube core's Matmul objects take from its TPipe. All of them work in the same place."""
+"""The memory that a cube core's Matmul objects take from its TPipe. All of them work in the same place."""
 
 from dataclasses import dataclass, field
 
@@ -27,13 +27,23 @@ def reserve(core: Core, position: str, nbytes: int) -> None:
         buffers.append(add_buffer(core, 0, position, more, queued=False))
 
 
-def work_space(core: Core, position: str, nbytes: int) -> LocalTensor:
-    """The first bytes of what was taken; or of the whole memory, for those that Matmul takes as its own."""
+def reserve_l0(core: Core) -> None:
+    """Matmul works in the whole of L0A and L0B, over any earlier buffers, and leaves no room for later ones."""
+    for position in ("A2", "B2"):
+        space = SPACE_OF_POSITION[position]
+        ends = [each.end for each in core.buffers.values() if each.space is space]
+        if (left := space.in_window(core.context.soc).stop - max(ends, default=space.start)) > 0:
+            add_buffer(core, 0, position, left, queued=False)
+
+
+def work_space(core: Core, position: str, nbytes: int, offset: int = 0) -> LocalTensor:
+    """Some bytes of what was taken; or of the whole memory, for those that Matmul takes as its own."""
     space = SPACE_OF_POSITION[position]
     whole = space.in_window(core.context.soc)
     start, end = whole.start, whole.stop
     if position in ("A1", "CO1"):
         buffers = core.unit(Room).taken.get(position)
         start, end = (min(buffers[0].start, end), min(buffers[0].end, end)) if buffers else (start, start)
+    start = min(start + round_up(offset), end)
     size = min(round_up(nbytes), end - start)
     return LocalTensor(f"work space in {space}", np.dtype(np.uint8), start, size, position, raw=True)

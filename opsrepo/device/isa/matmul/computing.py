@@ -1,5 +1,6 @@
 """The stages from the operands to L0C. Each pipe spoils the buffers that it would fill, and the sums stay in Python."""
 
+import operator
 from collections.abc import Callable
 
 import numpy as np
@@ -17,7 +18,7 @@ from opsrepo.device.isa.matmul.multiplier import Inputs, Multiplier
 from opsrepo.device.isa.matmul.stages import Stage, Work, hand_back, take_over
 from opsrepo.device.isa.matmul.sums import Sums
 from opsrepo.device.isa.matmul.tiles import Tile, spans_of_terms
-from opsrepo.device.isa.matmul.tiling_rules import SUM_BYTES
+from opsrepo.device.isa.matmul.tiling_rules import SUM_BYTES, l1_bytes
 from opsrepo.device.memory.access import space_of
 from opsrepo.device.memory.spaces import Space
 from opsrepo.device.pipes import Pipe
@@ -118,13 +119,17 @@ class _Pass:
 
     def _fill_l1(self, call: Call) -> None:
         settings, (m, n, k) = self.mm.settings, map(len, self.tile)
-        sizes = ((settings.a, m * k), (settings.b, k * n))
-        call.clobber(work_space(self.core, "A1", sum(o.bytes_of(size) for o, size in sizes if o.space is not Space.L1)))
+        room = l1_bytes(settings, self.mm.tiling)
+        call.clobber(work_space(self.core, "A1", min(settings.a.bytes_of(m * k), room["A"])))
+        call.clobber(work_space(self.core, "A1", min(settings.b.bytes_of(k * n), room["B"]), offset=room["A"]))
 
     def _fill_l0(self, call: Call) -> None:
-        a, b, _ = self._first_tile_bytes()
-        call.clobber(work_space(self.core, "A2", a))
-        call.clobber(work_space(self.core, "B2", b))
+        t, (a, b, _) = self.mm.tiling, self._first_tile_bytes()
+        # With double buffers, products use the two halves in turn.
+        takes_turns = t.dbL0A == t.dbL0B == 2 and any(map(operator.gt, self.mm.share, (t.baseM, t.baseN, t.baseK)))
+        for position, space, nbytes in (("A2", Space.L0A, a), ("B2", Space.L0B, b)):
+            for half in range(1 + takes_turns):
+                call.clobber(work_space(self.core, position, nbytes, offset=half * space.size(call.soc) // 2))
 
     def _multiply(self, call: Call) -> Step:
         self._charge(call)

@@ -11,7 +11,7 @@ from opsrepo.device.core import Core
 from opsrepo.device.findings import Fault
 from opsrepo.device.isa.cube.layouts import SIDE, c0_of
 from opsrepo.device.isa.cube.product import accumulator_of
-from opsrepo.device.isa.matmul.buffers import reserve
+from opsrepo.device.isa.matmul.buffers import reserve, reserve_l0
 from opsrepo.device.isa.matmul.matrices import Matrix
 from opsrepo.device.isa.matmul.objects import MISUSE, Given, Original
 from opsrepo.device.isa.matmul.settings import Operand, Settings, Tiling
@@ -85,6 +85,7 @@ class Multiplier:
         self.batches = (t.BatchNum,) * 2 if settings.batches_fit_l1 else (t.ALayoutInfoB, t.BLayoutInfoB)
         reserve(core, "A1", sum(l1_bytes(settings, t).values()))
         reserve(core, "CO1", l0c_bytes(settings, t))
+        reserve_l0(core)
 
     def set_tail(self, m: int, n: int, k: int) -> None:
         self.share = Shape(*(old if new == -1 else new for old, new in zip(self.share, (m, n, k), strict=True)))
