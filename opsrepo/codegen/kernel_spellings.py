@@ -62,6 +62,8 @@ def write_kernel_spellings(include_dir: Path) -> None:
             *_under(["utils"], _COMMON.split()),
             *_under(["lib", "adv_api"], _high_level()),
             *_under(["last/lib", "last/adv_api"], ["utils/types"]),
+            # A header of tiling data may include the host's tiler, for TCubeTiling.
+            "last/tiling/tiling_api",
         ],
         "opsrepo/generated/shared_types.h": _under(["lib", "adv_api"], SHARED_HEADERS.split()),
         "opsrepo/internal/registers.h": _under(chip_folders, ["kernel_operator_reg_others_impl"]),

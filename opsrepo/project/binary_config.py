@@ -57,7 +57,7 @@ def places_of_any_format(folder: Path, soc: Soc, definition: OperatorDefinition)
 
 
 def with_listed_columns(folder: Path, soc: Soc, definition: OperatorDefinition) -> OperatorDefinition:
-    """With the listed kernels that the definition lacks, for their dtypes or FRACTAL_NZ. A level-0 launch finds them."""
+    """With the listed kernels that it lacks, for their dtypes or for FRACTAL_NZ. A level-0 launch finds them."""
     for config in binary_configs(folder, soc):
         with suppress(*_MALFORMED):  # The kernel's build warns of it.
             for binary in _listed(config, definition) or ():
@@ -69,7 +69,10 @@ def _with_column_of(binary: Any, definition: OperatorDefinition) -> OperatorDefi
     parameters, dtypes = definition.parameters, _dtypes_of(binary, definition)
     formats = {at: str(tensor.get("format")).strip().upper() for at, tensor in _tensors(binary, definition)}
     is_exact = formats.keys() == dtypes.keys() and set(formats.values()) <= {"ND", _NZ}
-    if not is_exact or (len(binary["inputs"]), len(binary["outputs"])) != (len(definition.inputs), len(definition.outputs)):
+    if not is_exact or (len(binary["inputs"]), len(binary["outputs"])) != (
+        len(definition.inputs),
+        len(definition.outputs),
+    ):
         return definition
     # An optional tensor does not choose the kernel.
     needed = {at: dtype for at, dtype in dtypes.items() if parameters[at].presence != "optional"}

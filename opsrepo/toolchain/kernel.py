@@ -29,9 +29,8 @@ from opsrepo.toolchain.kernel_sdk import cube_core_flags, kernel_flags, kernel_l
 from opsrepo.toolchain.kernel_twins import Library, Twins
 from opsrepo.toolchain.missing_apis import advised, explain, full_text
 from opsrepo.toolchain.parts import SDK, own_files
-from opsrepo.toolchain.rewritten import compile_rewritten
+from opsrepo.toolchain.rewritten import compile_rewritten, needs_rewriting
 from opsrepo.toolchain.symbols import make_private, symbols_of
-from opsrepo.toolchain.ub_arrays import declares_ub_arrays
 
 TilingStructs = Callable[[], Mapping[str, TilingStruct]]
 
@@ -128,7 +127,7 @@ class KernelBuild:
         self.warnings: list[str] = []
         """Of `plan`."""
         self._scanned = b""
-        self._key_is_constant = self._host_names_keys = self._has_ub_arrays = False
+        self._key_is_constant = self._host_names_keys = self._is_rewritten = False
         self._host_code = HostCodeCheck(compiler, soc, root, self._translate)
 
     def add_neighbours(self, kernel_folders: Mapping[str, Path]) -> None:
@@ -141,7 +140,7 @@ class KernelBuild:
         numbers = self._evaluate(scan, structs.get(None))
         plan = plan_kernel(scan, numbers, self._unit.definition, self._unit.column, self._source, structs)
         own = own_files(self.inputs)
-        self._has_ub_arrays = declares_ub_arrays(own)
+        self._is_rewritten = needs_rewriting(own)
         self._scanned = scan.digest
         self._host_names_keys = None in structs and any(each.key in structs for each in plan.instances)
         self._key_is_constant = any(uses_key_as_constant(read_text(path)) for path in own)
@@ -194,7 +193,7 @@ class KernelBuild:
         printed = []
         if not plan.instances:
             printed += [self._compile("table", key_table(plan), output, [], link_flags)]
-        elif not (plan.needs_constant_key or on_cubes or self._has_ub_arrays):
+        elif not (plan.needs_constant_key or on_cubes or self._is_rewritten):
             printed += [self._compile("entry", self._unit.for_library(plan), output, [], link_flags)]
         else:
             objects, warnings = self._compile_apart(plan, on_cubes)
@@ -318,7 +317,7 @@ class KernelBuild:
 
         def compile_with(added: Sequence[str]) -> Compiled:
             all_flags = [*self._flags, *flags, *added]
-            if self._has_ub_arrays and "-c" in flags:
+            if self._is_rewritten and "-c" in flags:
                 all_flags.remove("-c")
                 return compile_rewritten(self._compiler, unit, output.absolute(), all_flags, self._root)
             return self._compiler.compile(unit, output.absolute(), all_flags, self._root, link_flags)

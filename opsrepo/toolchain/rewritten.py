@@ -4,19 +4,29 @@ The preprocessor goes first, and its line markers keep every line where the user
 """
 
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from opsrepo.files import replacing, write_file
+from opsrepo.files import read_text, replacing, write_file
 from opsrepo.toolchain.compiler import COMMON_FLAGS, Argument, Compiled, Compiler
-from opsrepo.toolchain.ub_arrays import KEEP_QUALIFIERS, rewrite_ub_arrays
+from opsrepo.toolchain.ub_arrays import KEEP_QUALIFIERS, declares_ub_arrays, rewrite_ub_arrays
+
+_OWN_QUALIFIER = re.compile(r"^\s*#\s*define\s+__aicore__\s+\[aicore\]", re.MULTILINE)
+_BARE_QUALIFIER = re.compile(r"(?<![\w\])])\[aicore\]")
+"""What `__aicore__` stands for in the chip's compiler. Some kernels define it so themselves."""
+
+
+def needs_rewriting(files: Collection[Path]) -> bool:
+    return declares_ub_arrays(files) or any(_OWN_QUALIFIER.search(read_text(file)) for file in files)
 
 
 def compile_rewritten(compiler: Compiler, unit: Path, output: Path, flags: Sequence[Argument], cwd: Path) -> Compiled:
-    """Makes an object of a kernel that declares arrays in a local memory."""
+    """Makes an object of a kernel that `needs_rewriting`."""
     scratch = output.with_suffix(".ii")
     text, read = preprocess(compiler, unit, [*KEEP_QUALIFIERS, *flags], cwd, scratch)
-    warnings = compile_preprocessed(compiler, rewrite_ub_arrays(text), unit, output, flags, cwd, scratch)
+    text = rewrite_ub_arrays(_BARE_QUALIFIER.sub("", text))
+    warnings = compile_preprocessed(compiler, text, unit, output, flags, cwd, scratch)
     return Compiled(read.inputs, "\n".join(filter(None, [read.warnings, warnings])))
 
 

@@ -41,10 +41,10 @@ TYPED(turned, half, float) {
     s.In(s.a1, a, s.k, s.m), s.In(s.b1, b, s.k, s.n);
     auto left = Whole<T>(s.k, s.m);
     left.enTranspose = true;
-    LoadData(s.a2, s.a1, left), LoadData(s.b2, s.b1, Whole<T>(s.k, s.n)), Settle();
+    LoadData(s.a2, s.a1, left), LoadDataImpl(s.b2, s.b1, Whole<T>(s.k, s.n)), Settle();
     auto sizes = s.Sizes();
     sizes.kDirectionAlign = true;
-    Mmad(s.c, s.a2, s.b2, sizes), s.Out(c);
+    MmadImpl(s.c, s.a2, s.b2, sizes), s.Out(c);
 }
 constexpr IsResetLoad3dConfig BY_HAND = {false, false};
 // A 3 x 2 filter on a 5 x 6 image, with strides 1 and 2, and a dilation of 2 across.

@@ -33,12 +33,13 @@ def test_a_damaged_file_is_a_warning(tmp_path):
     assert "expected a JSON object" in unlisted_columns(tmp_path / "twice_binary.json", TWICE).message
 
 
-def test_a_listed_kernel_for_fractals_becomes_a_column(tmp_path):
+def test_a_listed_kernel_that_the_definition_lacks_becomes_a_column(tmp_path):
     half = {"dtype": "float16", "format": "ND"}
     inputs = [half, *[{**half, "format": "FRACTAL_NZ"}] * 2, {"dtype": "int8", "format": "FRACTAL_NZ"}]
     listed = {"op_type": "Twice", "op_list": [{"inputs": [each], "outputs": [half]} for each in inputs]}
     (folder := tmp_path / "op_host/config" / DEFAULT_SOC.name).mkdir(parents=True)
     (folder / "twice_binary.json").write_text(json.dumps(listed))
     extended = with_listed_columns(tmp_path, DEFAULT_SOC, TWICE)
-    assert extended.column_count == 4
+    assert extended.column_count == 5
     assert extended.describe_column(3) == "x=float16/FRACTAL_NZ, y=float16"
+    assert extended.describe_column(4) == "x=int8/FRACTAL_NZ, y=float16"

@@ -163,6 +163,12 @@ def test_an_allocator_starts_above_the_arrays_and_none_may_follow_it(shop):
     assert [finding.kind for finding in shop.launch()[0]] == ["unsupported"]
 
 
+def test_a_kernel_may_define_the_qualifier_as_the_chips_compiler_does_and_include_the_tiler(shop):
+    top = '#include "tiling/tiling_api.h"\n#define __aicore__ [aicore]\n'
+    shop.build(top + "inline __aicore__ int Rows() { return TCubeTiling().M + 7; }\nENTRY { Answer(y, Rows()); }")
+    assert shop.answers() == {0: 7}
+
+
 def test_an_array_outside_a_function_fails_by_name(shop):
     with pytest.raises(MissingApi, match=r"probe.cpp:2: error: \[unsupported\] .* __ubuf__ array outside a function"):
         shop.build("namespace own { __ubuf__ float shared[8]; }\nENTRY { Answer(y, 0); }")

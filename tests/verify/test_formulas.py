@@ -144,6 +144,7 @@ CASES = [
     case("MatMulV3", GRID, [[1.0, 0, -1]], [10.0], transpose_x2=True, opImplMode=0x40, gives=[[8.0], [8]]),
     case("Matmul", np.int8([[100], [100]]), np.int8([[100], [1]]), transpose_x1=True, gives=[[10100]]),
     case("BatchMatMulV2", [[[1.0, 2]], [[3.0, 4]]], [[[1.0, 10]]], adj_x2=True, gives=[[[21.0]], [[43]]]),
+    case("GemmV3", [[1.0], [2]], [[3.0], [4]], [[1.0]], alpha=2.0, beta=-1.0, transpose_a=True, gives=[[21.0]]),
     case("Fill", [2], [7], gives=[7, 7]),
     case("Onehot", [2, -1], depth=3, gives=[[0, 0, 1], [0, 0, 0]]),
     case("Range", [5], [0], [-2], gives=[5, 3, 1]),

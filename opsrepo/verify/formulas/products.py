@@ -38,6 +38,22 @@ def mat_mul(
     return product if bias is None else product + bias
 
 
+@formula("gemm")
+def gemm(
+    a: Array,
+    b: Array,
+    c: Array | None = None,
+    *,
+    alpha: float,
+    beta: float,
+    transpose_a: bool = False,
+    transpose_b: bool = False,
+    enable_hf32: bool = False,
+) -> Any:
+    product = alpha * _product(a, b, transpose_a, transpose_b, enable_hf32)
+    return product if c is None or not beta else product + beta * c
+
+
 @formula("batch_mat_mul")
 def batch_mat_mul(
     x1: Array,

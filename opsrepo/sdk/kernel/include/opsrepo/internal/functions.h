@@ -20,6 +20,28 @@ void DataCopyUB2UBIntf(const LocalTensor<T>& dst, const LocalTensor<T>& src, con
     DataCopy(dst, src, params, site);
 }
 
+template <class T, class U, class S>
+void MmadImpl(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<S>& b, const MmadParams& params, OPSREPO_SITE)
+{
+    Mmad(dst, a, b, params, site);
+}
+template <class T, class U, class S, class V>
+void MmadImpl(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<S>& b, const LocalTensor<V>& bias,
+              const MmadParams& params, OPSREPO_SITE)
+{
+    Mmad(dst, a, b, bias, params, site);
+}
+template <class T, class Source, class Params>
+void LoadDataImpl(const LocalTensor<T>& dst, const Source& src, const Params& params, OPSREPO_SITE)
+{
+    LoadData(dst, src, params, site);
+}
+template <class T, const IsResetLoad3dConfig& Config, class U>
+void LoadDataImpl(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2<U>& params, OPSREPO_SITE)
+{
+    LoadData<T, Config>(dst, src, params, site);
+}
+
 inline void Load3DSetFMatrixCal(uint16_t l1H, uint16_t l1W, const uint8_t padList[4], OPSREPO_SITE)
 {
     SetFmatrix(l1H, l1W, padList, FmatrixMode::FMATRIX_LEFT, site);
