@@ -60,7 +60,8 @@ def with_listed_columns(folder: Path, soc: Soc, definition: OperatorDefinition) 
     """With the listed kernels that it lacks, for their dtypes or for FRACTAL_NZ. A level-0 launch finds them."""
     for config in binary_configs(folder, soc):
         with suppress(*_MALFORMED):  # The kernel's build warns of it.
-            for binary in _listed(config, definition) or ():
+            # Those for ND first, or a new column for fractals would seem to serve them.
+            for binary in sorted(_listed(config, definition) or (), key=lambda each: json.dumps(each).count(_NZ)):
                 definition = _with_column_of(binary, definition)
     return definition
 

@@ -36,10 +36,10 @@ def test_a_damaged_file_is_a_warning(tmp_path):
 def test_a_listed_kernel_that_the_definition_lacks_becomes_a_column(tmp_path):
     half = {"dtype": "float16", "format": "ND"}
     inputs = [half, *[{**half, "format": "FRACTAL_NZ"}] * 2, {"dtype": "int8", "format": "FRACTAL_NZ"}]
+    inputs.append({"dtype": "int8", "format": "ND"})
     listed = {"op_type": "Twice", "op_list": [{"inputs": [each], "outputs": [half]} for each in inputs]}
     (folder := tmp_path / "op_host/config" / DEFAULT_SOC.name).mkdir(parents=True)
     (folder / "twice_binary.json").write_text(json.dumps(listed))
     extended = with_listed_columns(tmp_path, DEFAULT_SOC, TWICE)
-    assert extended.column_count == 5
-    assert extended.describe_column(3) == "x=float16/FRACTAL_NZ, y=float16"
-    assert extended.describe_column(4) == "x=int8/FRACTAL_NZ, y=float16"
+    added = [extended.describe_column(column) for column in range(3, extended.column_count)]
+    assert added == [f"x={x}, y=float16" for x in ("int8", "float16/FRACTAL_NZ", "int8/FRACTAL_NZ")]
