@@ -4,7 +4,7 @@ import numpy as np
 
 
 def reference(x, sparse_weight, index, x_scale, sparse_weight_scale, bias):
-    columns = len(sparse_weight_scale)
+    columns, index = len(sparse_weight_scale), index.reshape(*sparse_weight.shape[:-1], -1)
     kept, packed = (
         np.moveaxis(each, 0, 2).reshape(each.shape[1] * 16, -1)[:columns] for each in (sparse_weight, index)
     )

@@ -47,6 +47,12 @@ _LENIENCIES = (
         "this chip has no complex64, so that column is compiled for int64_t. CANN does so only where the operator's "
         "_binary.json matches dtypes by their size.",
     ),
+    # The chip's compiler, like C++20, finds a template by its arguments' namespace even in `Muls<float>(x, ...)`.
+    _Leniency(
+        r"(\w+)['’] was not declared in this scope; did you mean ['‘]AscendC::\1['’]\?\n[^\n]*\b\1\s*<",
+        "-std=c++20",
+        hides_names=True,
+    ),
     # A host function in a shared header may throw. One that the kernel reaches is found as host code.
     _Leniency(r"exception handling disabled|with exceptions disabled", "-fexceptions"),
     # The chip's compiler is a clang, which lets a member take the name of a type. Any other error must still count.

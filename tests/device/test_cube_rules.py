@@ -64,6 +64,10 @@ KERNEL(nibbles) {
     DataCopy(table[16 * WRONG(2)], s.a1.ReinterpretCast<int32_t>(), 16), Settle();
     Mmad(s.c, s.a2, s.b2, table[16 * WRONG(2)], s.Sizes(false)), s.Out(c);  // <- nibbles
 }
+KERNEL(padded_out) {
+    Steps<half> s(d);
+    s.Product(a, b), DataCopyPad(Global<half>(c), s.a1, DataCopyParams(1, 6, 0, 0)), s.Out(c);  // <- padded out
+}
 KERNEL(among_cubes) {
     CrossCoreSetFlag<0, PIPE_FIX>(1), CrossCoreWaitFlag(1);  // <- among cubes
 }
@@ -268,6 +272,13 @@ def test_each_mistake_is_found_at_its_line(kernels, name, fault, kind, mark, wor
 
 def test_int4_takes_a_bias_from_the_start_of_the_table(kernels):
     kernels.run("nibbles", A, B, out((16, 16), np.int32), [16, 16, 16, 0], **CUBE)
+
+
+def test_a_padded_copy_out_of_l1_is_an_error_that_does_nothing(kernels):
+    result = out((16, 16))
+    outcome = kernels.launch("padded_out", A, B, result, [16, 16, 16, 0], **CUBE)
+    assert outcome.failed and outcome.places == [("unsupported", kernels.line("padded out"))]
+    assert np.array_equal(result, times(A, B.T))
 
 
 def severities(kernels, outcome, mark):

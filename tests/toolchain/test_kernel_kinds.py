@@ -169,6 +169,12 @@ def test_a_kernel_may_define_the_qualifier_as_the_chips_compiler_does_and_includ
     assert shop.answers() == {0: 7}
 
 
+def test_a_template_is_found_by_its_arguments_namespace(shop):
+    tensor = "AscendC::LocalTensor<int> x(AscendC::TPosition::VECCALC, 0, 8);"
+    shop.build(f"ENTRY {{ {tensor}\nDuplicate<int>(x, 6, 8); Answer(y, x.GetValue(7)); }}")
+    assert shop.answers() == {0: 6}
+
+
 def test_an_array_outside_a_function_fails_by_name(shop):
     with pytest.raises(MissingApi, match=r"probe.cpp:2: error: \[unsupported\] .* __ubuf__ array outside a function"):
         shop.build("namespace own { __ubuf__ float shared[8]; }\nENTRY { Answer(y, 0); }")

@@ -156,7 +156,11 @@ _PLAIN = "const DataCopyParams& dataCopyParams"
 def data_copy_pad(call: Call) -> Step:
     blocks = call.dataCopyParams
     if Space.L1 in (space_of(call.dst), space_of(call.src)) and is_atlas_a2(call):
-        call.unsupported(f"DataCopyPad cannot copy between global memory and L1 on {call.soc.name}", "use DataCopy")
+        message = f"DataCopyPad cannot copy between global memory and L1 on {call.soc.name}"
+        if space_of(call.dst) is Space.L1:
+            call.unsupported(message, "use DataCopy")
+        call.complain("unsupported", message, "the chip copies nothing: use DataCopy")
+        return lambda core: None
     call.check_range("blockCount", blocks.blockCount, 0, MAX_BLOCK_COUNT)
     call.check_range("blockLen", blocks.blockLen, 0, MAX_PADDED_BLOCK_BYTES)
     rows, nbytes = blocks.blockCount & MAX_BLOCK_COUNT, blocks.blockLen & MAX_PADDED_BLOCK_BYTES
