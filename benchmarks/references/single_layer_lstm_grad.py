@@ -4,7 +4,7 @@ import numpy as np
 
 
 def reference(x, w, b, y, init_h, init_c, h, c, dy, dh, dc, i, j, f, o, tanhct, seq_length, direction, gate_order):
-    assert seq_length is None or (seq_length == 1).all()
+    assert seq_length is None or seq_length.ndim == 0  # Its aclnn code passes a placeholder.
     order = slice(None, None, 1 if direction == "UNIDIRECTIONAL" else -1)
     x, h, c, dy, i, j, f, o, tanhct = (each.astype(np.float64)[order] for each in (x, h, c, dy, i, j, f, o, tanhct))
     earlier_h, earlier_c = np.concatenate([init_h, h[:-1]]), np.concatenate([init_c, c[:-1]])
