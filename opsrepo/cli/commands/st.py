@@ -29,9 +29,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_ops_option(parser, "all that have case files")
     parser.add_argument("--case", action="append", default=[], metavar="NAME", help="only this case; may be repeated")
     parser.add_argument("--threshold", metavar="ERROR,SHARE", help="overrides the error_threshold of msopst cases")
+    parser.add_argument("--max-elements", type=_count, metavar="N", help="skip cases with a larger tensor")
+    parser.add_argument("--max-cases", type=_count, metavar="N", help="run at most N of a file, spread evenly")
     case_options.add_case_options(parser)
     add_shard_option(parser)
     add_changed_option(parser)
+
+
+def _count(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 20 and int(text) > 0):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number above 0")
+    return int(text)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -103,6 +111,7 @@ def _jobs(options: argparse.Namespace, bench: "Workbench") -> Iterator[tuple[Pat
 def _reports(options: argparse.Namespace, bench: "Workbench", share: "Share") -> Iterator["Report"]:
     from opsrepo.verify.case_files import run as files
     from opsrepo.verify.case_files.msopst import read_threshold
+    from opsrepo.verify.case_files.shares import thinned
     from opsrepo.verify.cases.trial import MEMORY_LIMIT
 
     chosen = files.FileOptions(
@@ -121,7 +130,8 @@ def _reports(options: argparse.Namespace, bench: "Workbench", share: "Share") ->
         return
     if share.error:
         raise share.error
-    cases, repository = share.cases, open_repository(options)
+    cases = thinned(share.cases, bench.soc, vars(options).get("max_elements"), vars(options).get("max_cases"))
+    repository = open_repository(options)
     by_name = {case.operator: case for case in reversed(cases)}
     folders = {
         n: folder or files.operator_for(repository, case, path, options.experimental) for n, case in by_name.items()

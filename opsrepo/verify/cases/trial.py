@@ -29,8 +29,9 @@ from opsrepo.verify.cases.compare import (
     wrong_elements,
 )
 from opsrepo.verify.cases.error_map import ErrorMap, error_map
-from opsrepo.verify.cases.reference import Reference, ReferenceFault, ShapeDispute
+from opsrepo.verify.cases.reference import Reference, ShapeDispute
 from opsrepo.verify.cases.result import CaseResult, Status
+from opsrepo.verify.cases.user_code import ReferenceFault
 
 MEMORY_LIMIT = 1 * GIB
 """For one case's tensors and workspace. Running it takes about four times that."""
@@ -112,9 +113,7 @@ class _Trial:
         self._unset: tuple[int, ...] = ()
         self.call = case.call
         self._require_room(sum(spec.nbytes for members in case.call.inputs for spec in members))
-        self.inputs = case.inputs()
-        if reference:
-            self.inputs = reference.adjusted(operator, case.call, self.inputs, case.name)
+        self.inputs = reference.inputs_for(operator, case.call, case) if reference else case.inputs()
         self.call = operator.with_values(case.call, self.inputs)
         self._shapes_known = case.outputs_known
         self._tiled: Answer | None = None
@@ -156,6 +155,7 @@ class _Trial:
         comparisons: list[Comparison] = []
         try:
             if self._reference and run.launched and (self._draw or self._judge.on_wrong or not run.errors):
+                run = self._rearranged(self._reference, run)
                 comparisons = list(self._compared(self._reference, run))
         except ReferenceFault:
             if not run.errors:
@@ -172,7 +172,8 @@ class _Trial:
             result = self._result(Status.PASSED, let_through, run)
         else:
             result = self._result(Status.NOT_COMPARED, "values not compared", run)
-        maps = self._maps(run, comparisons) if self._draw else ()
+        has_own_compare = self._reference and self._reference.judging.compare
+        maps = self._maps(run, comparisons) if self._draw and not has_own_compare else ()
         result = replace(result, launched=run.launched, printed=run.printed, notes=tuple(self._notes))
         return replace(result, comparisons=tuple(comparisons), error_maps=maps)
 
@@ -261,20 +262,32 @@ class _Trial:
                 name = f"{parameter.name}[{index}]" if parameter.presence == "dynamic" else parameter.name
                 yield name, parameter.shape_depends_on_compute, actual, expected
 
+    def _rearranged(self, reference: Reference, run: Run) -> Run:
+        expected = self._expected or reference.expected(self._operator, self.call, self.inputs, self._case.name)
+        outputs, self._expected = reference.rearranged(self._operator, run.outputs, expected)
+        return replace(run, outputs=outputs)
+
     def _compared(self, reference: Reference, run: Run) -> Iterator[Comparison]:
-        self._expected = self._expected or reference.expected(self._operator, self.call, self.inputs, self._case.name)
+        if (objections := reference.objections(self._operator, run.outputs, self._expected or [])) is not None:
+            if objections and not run.errors:
+                raise _Settled(replace(self._result(Status.FAILED, objections[0], run, *objections[1:]), launched=True))
+            self._notes.append("the values were judged by the reference's own compare function")
+            yield from (Comparison(name, actual.size, Tolerance()) for name, _, actual, _ in self._pairs(run))
+            return
         largest_input = max((array.size for members in self.inputs for array in members), default=1)
         for index, (name, kernel_shaped, actual, expected) in enumerate(self._pairs(run)):
             if actual.shape != expected.shape and not actual.size == expected.size <= 1:
                 ours, theirs = list(actual.shape), list(expected.shape)
-                if not kernel_shaped:
+                if kernel_shaped:
+                    message = f"the kernel gave {name} the shape {ours}, but the reference gave {theirs}"
+                    raise _Settled(replace(self._result(Status.FAILED, message, run), launched=True))
+                if actual.size != expected.size or not self._case.compares_flat:
                     raise reference.fault(f"returned shape {theirs} for {name}, but the case gives {ours}")
-                message = f"the kernel gave {name} the shape {ours}, but the reference gave {theirs}"
-                raise _Settled(replace(self._result(Status.FAILED, message, run), launched=True))
+                self._notes.append(f"the reference gives {name} another shape than the case, so it was compared flat")
             if any(values.distribution == "wide" for members in self._case.values for values in members):
                 expected = with_early_overflow(actual, expected)
             stated = self._stated[index] if index < len(self._stated) else None
-            tolerance = self._judge.tolerances.of(actual.dtype.name, stated)
+            tolerance = self._judge.tolerances.of(actual.dtype.name, stated or reference.tolerance(actual.dtype.name))
             terms = self._case.summed_terms or self._terms_by_shapes(run, actual.shape)
             comparison = compare(name, actual, expected, tolerance, largest_input, terms=terms)
             if not comparison.agrees and tolerance.follows_data and actual.size < FEWEST_TO_SCALE < largest_input:
@@ -303,7 +316,7 @@ class _Trial:
         """An output for other seeds. A sum that happens to cancel keeps the rounding errors of a typical one."""
         found = []
         for case in (replace(self._case, seed=self._case.seed + more) for more in range(1, _PEERS + 1)):
-            inputs = reference.adjusted(self._operator, case.call, case.inputs(), case.name)
+            inputs = reference.inputs_for(self._operator, case.call, case)
             if any(values.planted for members in case.values for values in members):
                 return None
             expected = reference.expected(self._operator, self.call, inputs, case.name)

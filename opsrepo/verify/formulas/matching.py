@@ -79,4 +79,6 @@ def keyword(attribute: str) -> str:
 
 
 def widened(array: Array) -> Array:
-    return array.astype({"f": np.float64, "V": np.float64, "c": np.complex128}.get(array.dtype.kind, array.dtype))
+    return array.astype(
+        {"f": np.float64, "V": np.float64, "c": np.complex128, "W": np.complex128}.get(array.dtype.kind, array.dtype)
+    )

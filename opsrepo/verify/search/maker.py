@@ -18,7 +18,8 @@ from opsrepo.runtime.direct_call import Answer, OperatorCall
 from opsrepo.shapes.named import NamedShapes, Point, Shape
 from opsrepo.shapes.writing import value_text
 from opsrepo.verify.cases.case import Case
-from opsrepo.verify.cases.reference import Reference, ReferenceFault
+from opsrepo.verify.cases.reference import Reference
+from opsrepo.verify.cases.user_code import ReferenceFault
 from opsrepo.verify.cases.values import Values, limits, special_values
 from opsrepo.verify.search import roles, spelling
 from opsrepo.verify.search.choice import Choice
@@ -367,7 +368,7 @@ class CaseMaker:
 
     def _expected(self, case: Case, answer: Answer, strict: bool = False) -> list[Any]:
         assert self.reference is not None
-        inputs = self.reference.adjusted(self.operator, answer.call, case.inputs(), case.name)
+        inputs = self.reference.inputs_for(self.operator, answer.call, case)
         return [
             a for each in self.reference.expected(self.operator, answer.call, inputs, case.name, strict) for a in each
         ]

@@ -4,7 +4,7 @@ from opsrepo.shapes.expression import LEAD
 from opsrepo.shapes.named import NamedShapes
 from opsrepo.shapes.reading import Entry, read_named
 from opsrepo.shapes.writing import declaration
-from opsrepo.verify.cases.reference import GOLDEN_FILE
+from opsrepo.verify.cases.golden_file import GOLDEN_FILE
 from opsrepo.verify.search import roles
 from opsrepo.verify.search.learning.families import Learned
 from opsrepo.verify.search.maker import CaseMaker
