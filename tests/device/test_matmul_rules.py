@@ -282,6 +282,12 @@ def test_a_tiling_may_fill_l0_exactly(kernels):
     assert not launch(kernels, "tiling", baseM=128, baseN=256, baseK=64, dbL0A=2, dbL0B=2).findings
 
 
+@pytest.mark.parametrize(("fields", "words"), [({"N": 31}, "some of C twice"), ({"Ka": -32}, "negative size")])
+def test_an_original_shape_that_cannot_be(kernels, fields, words):
+    outcome = launch(kernels, "tiling", **fields)
+    assert ("matmul-use", kernels.line("biased")) in outcome.places and words in str(outcome), str(outcome)
+
+
 def test_the_footprints_are_exact(kernels):
     assert [each.kind for each in launch(kernels, "tiling", singleCoreN=31).findings] == ["unwritten-output"]
     assert "gm-bounds" in str(launch(kernels, "tiling", c=inout(np.zeros(1000, np.float32))))

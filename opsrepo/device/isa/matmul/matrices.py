@@ -4,7 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from opsrepo.device.findings import Fault
 from opsrepo.device.isa.cube.layouts import from_nz, to_nz, unpack_int4
+from opsrepo.device.isa.matmul.objects import MISUSE
 from opsrepo.device.isa.matmul.settings import bytes_of
 from opsrepo.device.isa.operands import ceil_div
 from opsrepo.device.plan import Rows
@@ -25,6 +27,9 @@ class Matrix(NamedTuple):
 
     def block(self, rows: range, columns: range) -> "Block":
         """Rows and columns are those of the product, however the matrix is stored."""
+        if self.pitch < 0:
+            message = f"the original shape of Matmul's {self.tensor.name} has a negative size"
+            raise Fault(MISUSE, message, "it comes from the tiling, or from SetOrgShape")
         if self.transposed:
             rows, columns = columns, rows
         dtype, group = self.dtype, self.group

@@ -190,7 +190,7 @@ class Multiplier:
             columns = round_up(columns, group)
         if min(share) > 1:
             self.check_row(core, operand, columns)
-        return Matrix(tensor, dtype, max(columns, 0), 0, transposed and operand.format != "VECTOR")
+        return Matrix(tensor, dtype, columns, 0, transposed and operand.format != "VECTOR")
 
     def check_row(self, core: Core, operand: Operand, pitch: int) -> None:
         if pitch > _LONGEST_ROW and not (self.settings.options.intrinsicsCheck or self.settings.is_950):

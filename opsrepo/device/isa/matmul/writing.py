@@ -86,6 +86,9 @@ def _store(mm: Multiplier, sums: Sums, part: _Part, atomic: int, words: Array | 
     settings, dtype, block = mm.settings, mm.settings.c.dtype, part.block
     _atomic_registers(call.volatile(), mm, atomic)
     target = sums.write(call, block, part=part.of_tile)
+    if block.layout.count > 1 and block.layout.pitch < block.layout.nbytes:
+        message = f"{call.name} writes some of C twice, because its original shape is smaller than this core's share"
+        call.complain(MISUSE, message, "that shape comes from the tiling, or from SetOrgShape")
     mode = atomic_mode(call, target)
     send = sender(call, target, part.receiver) if target.space is Space.UB else None
 
