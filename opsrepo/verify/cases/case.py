@@ -26,6 +26,8 @@ class Case:
     """Those whose shapes `__shapes__` gives. Shape inference must agree."""
     summed_terms: int = 0
     """Of each element of a matrix product, where the shapes' names show one."""
+    compares_flat: bool = False
+    """Whether an output may have any shape of the right size, as in ttk."""
 
     def inputs(self) -> Arrays:
         return [self._input(index) for index in range(len(self.values))]

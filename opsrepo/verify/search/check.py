@@ -10,7 +10,7 @@ from dataclasses import replace
 from opsrepo.api.built import BuiltOperator
 from opsrepo.model.errors import UsageError
 from opsrepo.shapes.named import NamedShapes
-from opsrepo.verify.cases.reference import GOLDEN_FILE
+from opsrepo.verify.cases.golden_file import GOLDEN_FILE
 from opsrepo.verify.cases.result import CaseResult, Status
 from opsrepo.verify.cases.trial import Judge, with_arguments
 from opsrepo.verify.reports.report import Report, kernel_place, key_coverage

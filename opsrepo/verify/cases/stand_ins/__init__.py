@@ -1,0 +1,1 @@
+"""Packages that golden.py files import, and that no package index has. An installed one wins."""
