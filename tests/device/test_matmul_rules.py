@@ -308,10 +308,10 @@ def test_what_a_kernel_keeps_beside_matmuls_buffers(kernels):
         d = setting(32, 32, 32, *switches, depthA1=64, dbL0A=2, dbL0B=2)
         return kernels.launch("beside", SQUARE, SQUARE, out((32, 32)), d, **CUBE)
 
-    assert not launched(0, 131072, 16384).findings
-    assert launched(1, 131072, 16384).places == [("ub-overflow", kernels.line("no room"))]
+    assert not launched(0, 131072, 49152).findings
+    assert launched(1, 131072, 49152).places == [("ub-overflow", kernels.line("no room"))]
     # B follows A's 64 tiles of 1,024 bytes, and the second tile of A is in the upper half of L0A.
-    for spoilt in (launched(0, 65536, 16384), launched(0, 131072, 32768)):
+    for spoilt in (launched(0, 65536, 49152), launched(0, 131072, 32768)):
         assert spoilt.failed and "work space" in str(spoilt), str(spoilt)
 
 

@@ -36,14 +36,13 @@ def reserve_l0(core: Core) -> None:
             add_buffer(core, 0, position, left, queued=False)
 
 
-def work_space(core: Core, position: str, nbytes: int, offset: int = 0) -> LocalTensor:
-    """Some bytes of what was taken; or of the whole memory, for those that Matmul takes as its own."""
+def work_space(core: Core, position: str, nbytes: int) -> LocalTensor:
+    """The first bytes of what was taken; or of the whole memory, for those that Matmul takes as its own."""
     space = SPACE_OF_POSITION[position]
     whole = space.in_window(core.context.soc)
     start, end = whole.start, whole.stop
     if position in ("A1", "CO1"):
         buffers = core.unit(Room).taken.get(position)
         start, end = (min(buffers[0].start, end), min(buffers[0].end, end)) if buffers else (start, start)
-    start = min(start + round_up(offset), end)
     size = min(round_up(nbytes), end - start)
     return LocalTensor(f"work space in {space}", np.dtype(np.uint8), start, size, position, raw=True)

@@ -120,16 +120,16 @@ class _Pass:
     def _fill_l1(self, call: Call) -> None:
         settings, (m, n, k) = self.mm.settings, map(len, self.tile)
         room = l1_bytes(settings, self.mm.tiling)
-        call.clobber(work_space(self.core, "A1", min(settings.a.bytes_of(m * k), room["A"])))
-        call.clobber(work_space(self.core, "A1", min(settings.b.bytes_of(k * n), room["B"]), offset=room["A"]))
+        a, b = min(settings.a.bytes_of(m * k), room["A"]), min(settings.b.bytes_of(k * n), room["B"])
+        # B's buffers follow A's.
+        call.clobber(work_space(self.core, "A1", room["A"] + b if b else a))
 
     def _fill_l0(self, call: Call) -> None:
         t, (a, b, _) = self.mm.tiling, self._first_tile_bytes()
         # With double buffers, products use the two halves in turn.
         takes_turns = t.dbL0A == t.dbL0B == 2 and any(map(operator.gt, self.mm.share, (t.baseM, t.baseN, t.baseK)))
         for position, space, nbytes in (("A2", Space.L0A, a), ("B2", Space.L0B, b)):
-            for half in range(1 + takes_turns):
-                call.clobber(work_space(self.core, position, nbytes, offset=half * space.size(call.soc) // 2))
+            call.clobber(work_space(self.core, position, takes_turns * space.size(call.soc) // 2 + nbytes))
 
     def _multiply(self, call: Call) -> Step:
         self._charge(call)

@@ -7,7 +7,7 @@ from opsrepo.device.findings import Fault
 from opsrepo.device.isa.cube.layouts import SIDE
 from opsrepo.device.isa.matmul.computing import compute, write_to_l0c
 from opsrepo.device.isa.matmul.matrices import Matrix
-from opsrepo.device.isa.matmul.multiplier import Multiplier
+from opsrepo.device.isa.matmul.multiplier import Inputs, Multiplier
 from opsrepo.device.isa.matmul.objects import MISUSE
 from opsrepo.device.isa.matmul.settings import lacking
 from opsrepo.device.isa.matmul.stages import Work
@@ -81,10 +81,9 @@ def get_tile(core: Core, mm: Multiplier, c: Tensor, atomic: int, sequential: boo
         yield from write(core, mm, sums, mm.packed(c, sums.tile) if sequential else mm.in_place(c), atomic, sequential)
 
 
-def _may_overwrite_an_operand(core: Core, mm: Multiplier, c: Tensor) -> bool:
+def _may_overwrite_an_operand(mm: Multiplier, inputs: Inputs, c: Tensor) -> bool:
     """Then the order of the tiles decides the result, and the checkers must see each."""
-    mm.require_work()
-    (m, n, k), inputs = map(range, mm.share), mm.inputs(core)
+    m, n, k = map(range, mm.share)
     written = mm.in_place(c).block(m, n).extent
     operands = [
         inputs.b.block(k[: len(k) // (1 + mm.settings.b.is_sparse)], n),
@@ -113,10 +112,11 @@ def iterate_all(
             c = c.skip(round_up(len(mm.sums.tile.rows), SIDE) * round_up(len(mm.sums.tile.columns), SIDE) * SUM_BYTES)
         return
     by_tiles = stride or "Trian" in settings.policy or "C" in settings.callbacks or settings.options.isPartialOutput
-    if is_fresh and not by_tiles and not settings.splits_results and not _may_overwrite_an_operand(core, mm, c):
+    mm.require_work()
+    inputs = mm.inputs(core) if is_fresh and not by_tiles and not settings.splits_results else None
+    if inputs and not _may_overwrite_an_operand(mm, inputs, c):
         mm.skip_all()
         mm.take_turn(core)
-        inputs = mm.inputs(core)
         for tile in large_tiles(mm.tiling, mm.share):
             sums = Sums(tile)
             yield from compute(core, mm, inputs, sums)

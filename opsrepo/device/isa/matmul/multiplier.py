@@ -113,7 +113,6 @@ class Multiplier:
         return self._tiles
 
     def skip_all(self) -> None:
-        self.require_work()
         self._tiles = iter(())
 
     def require_work(self) -> None:
