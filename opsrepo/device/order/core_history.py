@@ -114,11 +114,12 @@ class CoreHistory:
             bits = [read_bits(part.bits[WRITE], access) for part in parts if WRITE in part.bits]
             return np.logical_or.reduce(bits) if bits else np.zeros_like(read_bits(self._new_bitmap(), access))
 
-        known, unordered = (
-            written(self.running),
-            {id(part) for part in self.unordered_with(core, access.start, access.end)},
-        )
-        for parts in self._parts.values():
+        known = written(self.running)
+        unordered = {id(part) for part in self.unordered_with(core, access.start, access.end)}
+        by_pipe: dict[tuple[int, int], list[AccessSet]] = {}
+        for key, part in self._spans.meeting(access.start, access.end):
+            by_pipe.setdefault(key, []).append(part)
+        for parts in by_pipe.values():
             # An early part may hold a write that ends only with a later one.
             known |= written(parts) & ~written(part for part in parts if id(part) in unordered)
         return known
