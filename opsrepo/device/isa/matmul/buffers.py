@@ -1,4 +1,4 @@
-"""The L1 and L0C that a cube core's Matmul objects take from its TPipe. All of them work in the same place."""
+"""The memory that a cube core's Matmul objects take from its TPipe. All of them work in the same place."""
 
 from dataclasses import dataclass, field
 
@@ -25,6 +25,15 @@ def reserve(core: Core, position: str, nbytes: int) -> None:
     nbytes = min(nbytes, SPACE_OF_POSITION[position].size(core.context.soc))
     if (more := nbytes - sum(each.end - each.start for each in buffers)) > 0:
         buffers.append(add_buffer(core, 0, position, more, queued=False))
+
+
+def reserve_l0(core: Core) -> None:
+    """Matmul works in the whole of L0A and L0B, over any earlier buffers, and leaves no room for later ones."""
+    for position in ("A2", "B2"):
+        space = SPACE_OF_POSITION[position]
+        ends = [each.end for each in core.buffers.values() if each.space is space]
+        if (left := space.in_window(core.context.soc).stop - max(ends, default=space.start)) > 0:
+            add_buffer(core, 0, position, left, queued=False)
 
 
 def work_space(core: Core, position: str, nbytes: int) -> LocalTensor:
