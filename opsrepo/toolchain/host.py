@@ -161,7 +161,7 @@ def compile_host_source(
     try:
         return compile_relocatable(compiler, source, output, flags, root, names)
     except CompileError as error:
-        if "Ops::Base" in str(error):
+        if "Ops::" in str(error):
             # A repository may have a header of the toolkit's name with other content, and list the toolkit first.
             with contextlib.suppress(CompileError):
                 ours = toolkit_flags(compiler, HOST.folder(compiler))

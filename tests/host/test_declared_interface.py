@@ -163,3 +163,14 @@ def test_an_absent_json_library_is_named(compiler, tmp_path):
     (tmp_path / "a.cpp").write_text("#include <nlohmann/absent.hpp>\n")
     with pytest.raises(CompileError, match="apt install nlohmann-json3-dev"):
         compile_host_source(compiler, tmp_path / "a.cpp", tmp_path / "a.o", tmp_path, [])
+
+
+def test_the_toolkits_header_is_tried_where_the_repositorys_twin_lacks_its_names(compiler, tmp_path):
+    (tmp_path / "op_host").mkdir()
+    twin = "namespace Ops::Base {}\nnamespace Ops::Own { template <class> int ReduceDims(...); }\n"
+    (tmp_path / "op_host/infershape_reduce_util.h").write_text(twin)
+    (tmp_path / "sources").mkdir()
+    (source := tmp_path / "sources/infer.cpp").write_text(
+        '#include "op_host/infershape_reduce_util.h"\nusing namespace Ops::Base;\nauto reduce = ReduceDims<int>;\n'
+    )
+    assert not compile_host_source(compiler, source, tmp_path / "infer.o", tmp_path, [tmp_path]).warnings

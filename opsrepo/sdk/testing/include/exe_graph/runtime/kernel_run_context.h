@@ -3,6 +3,8 @@
 
 #include <cstddef>
 
+#include "exe_graph/runtime/infer_shape_context.h"
+
 struct AsyncAnyValue {
     union {
         void* pointer;
@@ -10,7 +12,9 @@ struct AsyncAnyValue {
 };
 
 struct KernelRunContext {
-    const void* compute_node_info;  // the context's own and only member
+    // These two are the context's own bytes.
+    const void* compute_node_info;
+    char opsrepo_rest[sizeof(gert::InferShapeContext) - sizeof(void*)];
     size_t input_size;
     AsyncAnyValue** values;
 };
