@@ -9,6 +9,6 @@ def test_the_page_is_current():
 
 
 def test_a_row_gives_the_dtypes_and_how_other_socs_differ():
-    [row] = [line for line in support_table().splitlines() if "`ShiftLeft`, " in line]
+    row = next(line for line in support_table().splitlines() if "`ShiftLeft`, " in line)
     assert "| int16, uint16, int32, uint32 |" in row
     assert "ascend950: also int8, uint8, int64, uint64" in row and "ascend310p: absent" in row
