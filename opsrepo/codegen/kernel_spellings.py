@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from opsrepo.codegen.atvoss_spellings import write_kernel_atvoss
 from opsrepo.model.high_level import HEADER_STEMS, SHARED_HEADERS
 
 _VECTOR = """bilinearinterpolation binary binary_scalar brcb cmpsel createvecindex duplicate gather gather_mask mulcast
@@ -20,6 +21,9 @@ _UTILITIES = "ceil_oom_que constants macros mode struct_confusion_pad struct_dma
 _CHIP_ONLY = "cube_others set_spr sync vec_cmp vec_others"
 _COMMON = """base/sys_constants base/sys_macros common_types debug/asc_assert debug/asc_dump debug/asc_time
     std/algorithm std/cmath std/tuple std/type_traits std/utility"""
+
+_REGISTERS = """addrreg common copy datacopy gather_mask histograms maskreg membar pack struct vec_arange vec_binary
+    vec_binary_scalar vec_cmpsel vec_duplicate vec_fused vec_reduce vec_ternary_scalar vec_unary vec_vconv"""
 
 _LATER_APIS = {
     "math": """bitwise_and bitwise_not bitwise_or bitwise_xor fma hypot is_finite is_inf is_nan logical_and logical_ands
@@ -41,13 +45,15 @@ _MATMUL = {
     "static_tiling": "matmul/constant_tiling",
     "config": "matmul/matmul_config matmul/tiling matrix/matmul/tiling",
 }
-_ATVOSS = {
-    "broadcast": "broadcast_base_struct broadcast_sch",
-    "elewise": "elewise_base_struct elewise_sch elewise_sch_16b elewise_sch_with_scalar",
-    "reduce": """reduce_operator reduce_sch reduce_tiling_data reduce_util reduce_tiling_key_decl reduce_tiling_key_sel
-        reduce_tiling_key_decl_batch_invariant reduce_tiling_key_sel_batch_invariant
-        reduce_tiling_key_decl_non_contiguous reduce_tiling_key_sel_non_contiguous""",
-    "util": "broadcast_utils dag elems node placeholder vec",
+_SIMT_CLASSES = "atomic bessel cast cmp common math print transcendental warp_level"
+_SIMT = {
+    "constants": """asc_simt common_functions device_atomic_functions device_functions device_sync_functions
+        device_types device_warp_functions math_constants math_functions vector_functions cpp/kernel_simt_intf
+        cpp/kernel_simt_utils"""
+    + "".join(f" cpp/kernel_simt_{name}_intf" for name in _SIMT_CLASSES.split()),
+    "halves": "asc_fp16 asc_bf16",
+    "quarters": "asc_fp8",
+    "groups": "cooperative_groups",
 }
 
 
@@ -59,18 +65,20 @@ def write_kernel_spellings(include_dir: Path) -> None:
             *_under(["", "basic_api", "interface"], _public()),
             *_under(["", "impl", "impl/basic_api"], _internal()),
             *_under(chip_folders, per_chip),
+            *_under(["", "basic_api"], _registers()),
             *_under(["utils"], _COMMON.split()),
             *_under(["lib", "adv_api"], _high_level()),
             *_under(["last/lib", "last/adv_api"], ["utils/types"]),
+            # A header of tiling data may include the host's tiler, for TCubeTiling.
+            "last/tiling/tiling_api",
         ],
         "opsrepo/generated/shared_types.h": _under(["lib", "adv_api"], SHARED_HEADERS.split()),
         "opsrepo/internal/registers.h": _under(chip_folders, ["kernel_operator_reg_others_impl"]),
         **{f"opsrepo/matmul/{ours}.h": _under(["lib", "adv_api"], names.split()) for ours, names in _MATMUL.items()},
-        # last/ is searched last, since a program's host code has headers of these names too.
-        "opsrepo/absent/atvoss.h": [
-            path for kind, names in _ATVOSS.items() for path in _under([f"last/atvoss/{kind}"], names.split())
-        ],
+        **{f"opsrepo/simt/{ours}.h": _under(["simt_api"], names.split()) for ours, names in _SIMT.items()},
     }
+    # last/ is searched last, since a program's host code has headers of these names too.
+    write_kernel_atvoss(include_dir / "last")
     for target, spellings in targets.items():
         # Plain writes, for speed: nobody reads a part before it is complete.
         for spelling in spellings:
@@ -91,6 +99,11 @@ def _public() -> list[str]:
         "core_mng/roc/kernel_operator_group_barrier_intf",
         "op_frame/elemwise_frame",
     ]
+
+
+def _registers() -> list[str]:
+    parts = ["intf", "utils", *(f"{name}_intf" for name in _REGISTERS.split())]
+    return [f"{stem}_{part}" for stem in ("reg_compute/kernel_reg_compute", "micro_api/kernel_micro") for part in parts]
 
 
 def _internal() -> list[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from opsrepo.codegen.c_api import interface
 from opsrepo.codegen.render import render
 from opsrepo.device.declarations import INTERNAL, Instruction, in_c_api, instruction_set
+from opsrepo.device.isa.reg.forms import register_interface
 from opsrepo.device.signatures import Passing
 from opsrepo.files import write_file
 from opsrepo.model.soc import DEFAULT_SOC, SOCS
@@ -26,20 +27,37 @@ def support_table() -> str:
     for each in public:
         variants.setdefault((each.family, each.name), set()).add(_support(each))
     families: dict[str, dict[Support, dict[str, None]]] = {}
-    for each in sorted(public, key=lambda each: (_title(each).startswith("High-level"), _title(each))):
+    for each in sorted(public, key=lambda each: (":" in _title(each), _title(each))):
         label = each.name
         if len(variants[each.family, each.name]) > 1:
             given = (p.name for p in each.signatures[0].parameters if p.passing is not Passing.DERIVED)
             label += f"({', '.join(given)})"
         families.setdefault(_title(each), {}).setdefault(_support(each), {})[label] = None
     return render(
-        "instructions/support_table.md.j2", families=families, c_api=_c_api(), soc=DEFAULT_SOC, command=COMMAND
+        "instructions/support_table.md.j2",
+        families=families,
+        registers=_registers(),
+        c_api=_c_api(),
+        soc=DEFAULT_SOC,
+        command=COMMAND,
     )
+
+
+def _registers() -> dict[tuple[str, str], dict[str, None]]:
+    """As `_c_api`."""
+    api = register_interface()
+    rows: dict[tuple[str, str], dict[str, None]] = {}
+    for form in api.forms:
+        operation = api.operations[form.descriptor]
+        dtypes = _listed(operation.dtypes.on(DEFAULT_SOC))
+        subject = operation.family.rpartition(".")[2].capitalize()
+        rows.setdefault((subject, "" if dtypes == "any" else dtypes), {})[form.signature.name] = None
+    return rows
 
 
 def _c_api() -> dict[tuple[str, str], dict[str, None]]:
     """The names, by subject and dtypes."""
-    api = interface()
+    api = interface(DEFAULT_SOC)
     rows: dict[tuple[str, str], dict[str, None]] = {}
     for each in sorted(api.instructions, key=_title):
         dtypes = _listed(each.dtypes.on(DEFAULT_SOC))
@@ -49,7 +67,8 @@ def _c_api() -> dict[tuple[str, str], dict[str, None]]:
 
 def _title(instruction: Instruction) -> str:
     folder, _, name = instruction.family.rpartition(".")
-    return ("high-level: " * (folder == "highlevel") + name.replace("_", " ")).capitalize()
+    prefixes = {"highlevel": "high-level: ", "ascend950": "only ascend950: ", "reg": "vector functions: "}
+    return (prefixes.get(folder, "") + name.replace("_", " ")).capitalize()
 
 
 def _support(instruction: Instruction) -> Support:

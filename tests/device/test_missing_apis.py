@@ -20,7 +20,7 @@ def test_apis_that_we_lack_are_named_at_their_lines(build_kernels, tmp_path):
         ("unsupported", str(tmp_path / "kernels.cpp"), line, message)
         for line, message in [
             (2, "MmadMx is for a part of the cube unit, which opsrepo does not emulate"),
-            (3, "MicroAPI is for register-level programming, which opsrepo does not emulate"),
+            (3, "MicroAPI is for ascend950's register-level programming, which opsrepo does not emulate"),
             (4, "opsrepo has no AscendC::Teleport"),
         ]
     ]
@@ -46,20 +46,6 @@ def test_so_is_a_header(build_kernels, tmp_path):
     assert "kernels.cpp:1: error: [unsupported] lib/hccl/hccl.h is for communication between devices" in str(error)
 
 
-def test_so_does_an_atvoss_schedule(build_kernels, tmp_path):
-    source = """#include "atvoss/elewise/elewise_sch.h"
-#include "atvoss/util/dag.h"
-using namespace Ops::Base;
-struct Data { EleBaseTilingData base; TCubeTiling cube; };
-using Graph = DAGSch<Elems<Bind<Vec::CopyIn<half>, Placeholder::In0<half>>>>;
-KERNEL(k) { ElementwiseSch<0, Graph> schedule(nullptr, nullptr); }
-"""
-    error = failure(build_kernels, tmp_path, source)
-    [finding] = error.findings
-    assert (finding.line, finding.message[:32]) == (6, "ElementwiseSch is for the ATVOSS")
-    assert full_text(error).count("error:") == 1
-
-
 def test_so_is_a_tiling_for_the_cube_unit(compiler, tmp_path):
     source = tmp_path / "a_tiling.cpp"
     source.write_text("Conv3DTiling tiling;\nPrelu own;\n")
@@ -74,7 +60,12 @@ def test_the_operators_own_mistake_is_not_ours(build_kernels, tmp_path):
     assert not isinstance(failure(build_kernels, tmp_path, "KERNEL(k) { Compute(); }"), MissingApi)
 
 
-@pytest.mark.parametrize(("name", "area"), [("CreateCubeResGroup", "groups of cube"), ("Subs", "ascend950's own")])
+@pytest.mark.parametrize(("name", "area"), [("CreateCubeResGroup", "groups of cube"), ("Subs", "only for ascend950")])
 def test_a_basic_api_that_is_not_emulated_is_named_without_its_namespace(tmp_path, name, area):
     [finding] = explain(f"k.cpp:3:5: error: '{name}' was not declared in this scope", tmp_path).findings
     assert finding.message.startswith(name) and area in finding.message
+
+
+def test_a_crash_of_the_compiler_comes_with_a_way_round_it(tmp_path):
+    [finding] = explain("k.cpp:2:39: internal compiler error: Segmentation fault", tmp_path).findings
+    assert finding.line == 2 and finding.message.endswith("Set CXX=clang++")

@@ -12,17 +12,20 @@ from opsrepo.device.context import LaunchContext, Listener
 from opsrepo.device.core import Core
 from opsrepo.device.declarations import Instruction, instruction_set
 from opsrepo.device.engine.retrace import subject_of
+from opsrepo.device.engine.thread_signals import ThreadSignals
 from opsrepo.device.findings import Fault
 from opsrepo.device.link.harness import SLOTS
 from opsrepo.device.link.records import Decoder
 from opsrepo.device.link.scalars import plan_scalars
+from opsrepo.device.link.threads import plan_threads
 from opsrepo.device.memory.access import space_of
 from opsrepo.device.memory.spaces import Space
+from opsrepo.device.memory.thread_runs import ThreadLog
 from opsrepo.device.observer import Subject
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Index, Plan
 from opsrepo.device.topology import VECTOR
-from opsrepo.device.values import LocalTensor
+from opsrepo.device.values import LocalTensor, dtype_name
 from opsrepo.model.soc import KIB, MIB, Soc
 
 _PLAN_BYTES = 6 * KIB
@@ -64,11 +67,25 @@ class Plans:
             self._keep(key, plan)
         return plan
 
+    def for_threads(self, core: Core, log: ThreadLog) -> Plan:
+        plan = core.plan = plan_threads(core, self._decoder, log)
+        self._thread_signals.begin(plan)
+        self._watch("before", plan)
+        self._watch("after", plan)
+        self._thread_signals.end(plan)
+        self._keep(None, plan)
+        return plan
+
+    @functools.cached_property
+    def _thread_signals(self) -> ThreadSignals:
+        return ThreadSignals(self._context)
+
     def _keep(self, key: Hashable, plan: Plan) -> None:
         """With no key the plan is used once, but it still counts, because it is garbage until the next collection."""
         self._plan_bytes += _PLAN_BYTES + sum(
             a.layout.nbytes for a in plan.accesses if isinstance(a.layout, np.ndarray)
         )
+        self._plan_bytes += plan.threads.runs.nbytes if plan.threads else 0
         if self._plan_bytes > _MAX_PLAN_BYTES:
             self.forget()
             gc.collect(1)
@@ -148,7 +165,7 @@ class Plans:
 
 def _is_for_the_vector_unit(instruction: Instruction, plan: Plan) -> bool:
     spaces = {space_of(value) for value in plan.arguments.values() if isinstance(value, LocalTensor)}
-    if instruction.bookkeeping or instruction.family.startswith("cube."):
+    if instruction.bookkeeping or instruction.is_for_cube_cores:
         return False
     if isinstance(source := plan.arguments.get("src"), LocalTensor) and space_of(source) is Space.UB:
         return True
@@ -179,13 +196,7 @@ def _check_support(instruction: Instruction, plan: Plan, soc: Soc) -> None:
         raise Fault("unsupported", f"{soc.name} has no {plan.name}")
     if allowed != ["*"] and all(name in plan.arguments for name in instruction.dtypes.of):
         values = (plan.arguments[name] for name in instruction.dtypes.of)
-        given = ":".join(_name_of(value if isinstance(value, np.dtype) else value.dtype) for value in values)
+        given = ":".join(dtype_name(value if isinstance(value, np.dtype) else value.dtype) for value in values)
         if given not in allowed:
             message = f"{plan.name} does not take {given} on {soc.name}"
             raise Fault("unsupported", message, f"it takes {', '.join(allowed)}")
-
-
-@functools.cache
-def _name_of(dtype: np.dtype[Any]) -> str:
-    """NumPy works a dtype's name out anew each time, slowly."""
-    return dtype.names[0] if dtype.names else dtype.name

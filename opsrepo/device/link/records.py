@@ -14,11 +14,18 @@ from opsrepo.device.link.code_sites import calling_site
 from opsrepo.device.link.harness import Harness
 from opsrepo.device.memory.spaces import SPACE_OF_POSITION, position_at
 from opsrepo.device.signatures import parse_descriptor
-from opsrepo.device.values import HIFLOAT8, GlobalTensor, LocalTensor, Site, Variable
+from opsrepo.device.values import COMPLEX32, FLOAT4_E1M2, HIFLOAT8, INT4_PAIR, GlobalTensor, LocalTensor, Site, Variable
 from opsrepo.model.dtype import DTYPE_BY_CODE, DTYPE_BY_NAME
 
 _NUMBER, _TYPE, _ENUMERATOR, _LOCAL_TENSOR, _LOCAL_POINTER, _GLOBAL = range(6)
 _ARRAY, _STRUCT, _TEXT, _VARIABLE, _LIVE_NUMBER = range(6, 11)
+_OWN_DTYPES = {
+    (DTYPE_BY_NAME["hifloat8"].code, 8): HIFLOAT8,
+    (DTYPE_BY_NAME["complex32"].code, 32): COMPLEX32,
+    (DTYPE_BY_NAME["float4_e1m2"].code, 4): FLOAT4_E1M2,
+    (DTYPE_BY_NAME["int4"].code, 8): INT4_PAIR,
+}
+_KERNEL_MEMORY = 16
 _LOW = 0xFFFF_FFFF
 _BY_ADDRESS = 0xFFFF_FFFF
 """In place of a line: the instruction was called through a pointer, and its file is a return address."""
@@ -51,12 +58,20 @@ class Decoder:
             self._texts[pointer] = os.fsdecode(self._harness.read_text(pointer))
         return self._texts[pointer]
 
+    def read(self, address: int, nbytes: int) -> bytes:
+        return self._harness.read(address, nbytes)
+
+    def site(self, file: int, line: int) -> Site:
+        return self.caller(file) if line == _BY_ADDRESS else Site(self.text(file), line)
+
+    def dtype(self, word: int) -> np.dtype[Any]:
+        return _dtype(word >> 8 & 0xFF, word >> 48)
+
     def decode(self, record: bytes) -> Decoded:
         words = iter(memoryview(record).cast("Q").tolist())
         values = zip(words, words, words, strict=False)
         descriptor, file, line = next(values)
-        site = self.caller(file) if line == _BY_ADDRESS else Site(self.text(file), line)
-        decoded = Decoded(self.text(descriptor), site)
+        decoded = Decoded(self.text(descriptor), self.site(file, line))
         _, template_names, names = parse_descriptor(decoded.descriptor)
         decoded.arguments = {name: self._value(name, values, decoded) for name in template_names + names}
         return decoded
@@ -71,6 +86,8 @@ class Decoder:
         if kind == _STRUCT:
             fields = parse_descriptor(self.text(first))[2]
             return SimpleNamespace(**{field: self._value(field, values, decoded) for field in fields})
+        if kind == _KERNEL_MEMORY:
+            return self
         if kind == _TEXT:
             return self._harness.read_text(first).decode("utf-8", "replace") if first else "(null)"
 
@@ -118,8 +135,8 @@ def _number(bits: int, dtype: np.dtype[Any]) -> Any:
 
 @functools.cache
 def _dtype(code: int, bits: int) -> np.dtype[Any]:
-    if code == DTYPE_BY_NAME["hifloat8"].code:
-        return HIFLOAT8
+    if (code, bits) in _OWN_DTYPES:
+        return _OWN_DTYPES[code, bits]
     try:
         dtype: np.dtype[Any] = np.dtype(DTYPE_BY_CODE[code].name)
     except (KeyError, TypeError):

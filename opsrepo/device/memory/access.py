@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from opsrepo.device.memory.spaces import SPACE_OF_POSITION, Space
 from opsrepo.device.values import BLOCK, Array, LocalTensor, Site, Tensor
+from opsrepo.model.finding import Severity
 
 Index = NDArray[np.int64]
 
@@ -72,9 +73,9 @@ class Access:
     """
 
     __slots__ = (
-        "_memory", "_origin", "absorbing", "alignment", "atomic", "bytewise", "carries", "count", "dense", "dtype",
-        "end", "flow", "is_local", "is_scalar", "is_sent", "layout", "lead", "leaves_fresh", "reads", "site", "sources",
-        "space", "span", "start", "tensor", "undefined", "view", "writes",
+        "_memory", "_origin", "absorbing", "alignment", "atomic", "bytewise", "carries", "count", "dense", "doubt",
+        "dtype", "end", "flow", "instruction", "is_local", "is_scalar", "is_sent", "layout", "lead", "leaves_fresh",
+        "reads", "site", "sources", "space", "span", "start", "tensor", "thread_flags", "undefined", "view", "writes",
     )  # fmt: skip
 
     def __init__(self, tensor: Tensor, layout: Layout, site: Site, *, reads: bool, writes: bool) -> None:
@@ -114,6 +115,12 @@ class Access:
         self.atomic = ""
         """The kind of atomic update, such as "SetAtomicAdd<float32>". Those of one kind may come in any order."""
         self.is_scalar = False
+        self.thread_flags = 0
+        """Those of memory/thread_runs.py, if SIMT threads made it."""
+        self.instruction = ""
+        """The name of what makes it, in a plan that stands for many instructions."""
+        self.doubt: tuple[str, str, Severity] | None = None
+        """If it stands for data that is undefined although it was written: the finding's kind, words and weight."""
         self.is_sent = False
         """Whether it is in the memory of another core of the block, and so is written only later, by a `Parcel`."""
         self.undefined = False

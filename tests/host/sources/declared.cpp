@@ -8,10 +8,13 @@
 #include "runtime/context.h"
 #include "tiling/tiling_api.h"
 #include "toolchain/slog.h"
+#include "util/bfloat16.h"
 #include "util/math_util.h"
 
 using namespace Ops::Base;
 using Context = gert::TilingContext;
+
+static_assert(bfloat16(0x3F80, bfloat16::from_bits()).value == 0x3F80 && bfloat16::highest().value == 0x7F7F);
 
 namespace optiling {
 BEGIN_TILING_DATA_DEF(WithCube)
@@ -30,26 +33,21 @@ static ge::graphStatus Report(Context* context, const std::vector<int64_t>& numb
     return context->GetRawTilingData()->Append(numbers.data(), numbers.size());
 }
 
-using Doubled = Bind<Vec::Muls<half>, Bind<Vec::CopyIn<half>, Placeholder::In0<half>>, Placeholder::Var<half, 0>>;
-using Graph = DAGSch<Elems<Bind<Vec::CopyOut<half>, Placeholder::Out0<half>, Doubled>>>;
-
-TILING(Elewise)
+TILING(Groups)
 {
-    EleBaseTilingData data;
     try {
-        ElewiseBaseTiling(context).DoTiling<Graph>(data);  // at: Elewise
+        platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetResCubeGroupWorkSpaceSize();  // at: Groups
     } catch (...) {
     }
     return ge::GRAPH_SUCCESS;
 }
 
-TILING(Broadcast) { return BroadcastBaseTiling<Graph>(context).DoTiling(); }  // at: Broadcast
-
-TILING(Reduce)
+TILING(Gaps)
 {
     ReduceOpInputParam input;
     ReduceTilingKey key;
-    return Tiling4ReduceOp<Graph>(context, input, key);  // at: Reduce
+    input.inputDtype = ge::DT_FLOAT, input.shape = {2, 2, 2, 2, 2, 2}, input.dimStrides = {1, 2, 4, 8, 16, 32};
+    return Tiling4ReduceOp(context, input, key);  // at: Gaps
 }
 
 TILING(Sorts)
@@ -58,13 +56,6 @@ TILING(Sorts)
     AscendC::GetSortMaxMinTmpSize(ge::Shape({8}), ge::DT_FLOAT, ge::DT_INT32, false, {}, most, least);
     const bool answered = AscendC::GetTopKMaxMinTmpSize(32, 1, 4, false, false, {}, true, ge::DT_FLOAT, {}, most, least);
     return answered ? ge::GRAPH_SUCCESS : ge::GRAPH_FAILED;
-}
-
-TILING(Hypot)
-{
-    uint32_t most, least;
-    AscendC::GetHypotMaxMinTmpSize(ge::Shape({8}), 4, false, most, least);  // at: Hypot
-    return ge::GRAPH_SUCCESS;
 }
 
 TILING(HoldsCubeTiling)

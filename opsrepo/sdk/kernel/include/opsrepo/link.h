@@ -22,6 +22,7 @@ enum OpsrepoValueKind {
     OPSREPO_TEXT = 8,
     OPSREPO_VARIABLE = 9,
     OPSREPO_LIVE_NUMBER = 10,
+    OPSREPO_KERNEL_MEMORY = 16,
 };
 
 enum OpsrepoScalarFlags { OPSREPO_READS = 1, OPSREPO_WRITES = 2, OPSREPO_IN_GLOBAL = 4, OPSREPO_THROUGH_POINTER = 8 };
@@ -31,6 +32,50 @@ struct OpsrepoRun {
     uint64_t start, end, limit;
     uint64_t tag;  // line << 32 | buffer << 16 | flags << 8 | element size
     const char* file;  // for a raw pointer, the return address of the call that logged it
+};
+
+// What else a SIMT thread may say of an access.
+enum OpsrepoThreadFlags {
+    OPSREPO_VOLATILE = 16,
+    OPSREPO_PAST_CACHE = 32,
+    OPSREPO_ATOMIC = 64,
+    OPSREPO_ACCUMULATES = 128,  // an atomic update that never leaves the value alone
+    OPSREPO_REPLACES = 256,     // one that does not depend on the old value
+    OPSREPO_COMPARES = 512,     // a compare and swap, by which a thread may take a lock
+};
+
+enum OpsrepoThreadSync {
+    OPSREPO_BARRIER = 0,
+    OPSREPO_EXCHANGE = 1,
+    OPSREPO_BLOCK_FENCE = 2,
+    OPSREPO_FENCE = 3,
+    OPSREPO_INVALIDATE = 4,  // the cache line at the value, or all of them at 0
+    OPSREPO_PAUSE = 5,
+    OPSREPO_PART = 6,  // the lanes that come here together are now a warp to themselves
+    OPSREPO_JOIN = 7,  // until they have all come here. The value is what PART gave as `outer`
+};
+
+// A block of SIMT threads. The harness sets `index` and `rank` for the one that runs.
+struct OpsrepoThreads {
+    uint32_t shape[3];
+    uint32_t *index, *rank;
+    void (*body)(const void* closure);
+    const void* closure;
+    // What else they read of their place. Other cores overwrite it, so it is copied from `own_place` after each pause.
+    void* place;
+    const void* own_place;
+    uint64_t place_bytes;
+};
+
+struct OpsrepoThreadSite {
+    const char *file, *function;
+    uint32_t line, number;  // the number tells places in one line apart
+};
+
+// The lanes of a warp that reached an exchange together, and what each brought.
+struct OpsrepoLanes {
+    uint32_t mask, outer;
+    uint64_t values[32];
 };
 
 struct OpsrepoLink {
@@ -55,6 +100,15 @@ struct OpsrepoLink {
     uint64_t pointed_at;
     // A program's kernel has one entry, which looks here to choose the code of the core.
     uint64_t is_cube_core;
+    void (*run_threads)(const struct OpsrepoThreads* threads);
+    // Null unless threads are running.
+    void (*log_thread)(uint64_t address, uint64_t size, uint64_t flags, const char* caller);
+    // `members` are the lanes that an exchange is meant for.
+    const struct OpsrepoLanes* (*sync_thread)(uint32_t how, uint64_t value, uint32_t members, const struct OpsrepoThreadSite* site);
+    // Differs for each call of run_threads.
+    uint64_t thread_block;
+    // Differs for each launch.
+    uint64_t launch_number;
 };
 
 typedef void (*OpsrepoEntry)(unsigned char** arguments);

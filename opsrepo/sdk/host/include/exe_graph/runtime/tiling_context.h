@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "exe_graph/runtime/extended_kernel_context.h"
 #include "exe_graph/runtime/stride.h"
 #include "exe_graph/runtime/tiling_data.h"
@@ -7,13 +9,9 @@
 
 namespace opsrepo::host {
 
-// What a tiling context refers to, apart from its node. It owns none of it.
-struct TilingSetup {
-    fe::PlatFormInfos* platform = nullptr;
-    const void* compileInfo = nullptr;
-    gert::TilingData* data = nullptr;
-    gert::ContinuousVector* workspaceSizes = nullptr;
-    int32_t deterministic = 0;
+struct InputViews {
+    std::map<size_t, gert::Stride> strides;  // by the input's index
+    bool wereRead = false;
 };
 
 }  // namespace opsrepo::host
@@ -28,8 +26,10 @@ struct Dim3 {
 class TilingContext : public ExtendedKernelContext {
 public:
     TilingContext(ComputeNodeInfo& node, const opsrepo::host::TilingSetup& setup)
-        : ExtendedKernelContext(node), setup_(setup)
-    {}
+        : ExtendedKernelContext(node)
+    {
+        setup_ = setup;
+    }
 
     const StorageShape* GetInputShape(size_t index) const;
     const StorageShape* GetOutputShape(size_t index) const;
@@ -37,17 +37,28 @@ public:
     OPSREPO_GETTERS_BY_PARAMETER(const StorageShape*, Shape)
     OPSREPO_GETTERS_BY_PARAMETER(const Tensor*, Tensor)
 
-    // Tiling is never handed a view here. These are the documented answers for a tensor that is not one.
-#define OPSREPO_NO_VIEW(Port, ...)                                         \
-    bool Port##IsView(__VA_ARGS__) const { return false; }                 \
-    const Stride* Get##Port##Stride(__VA_ARGS__) const { return nullptr; } \
-    int64_t Get##Port##Offset(__VA_ARGS__) const { return -1; }
-    OPSREPO_NO_VIEW(Input, size_t)
-    OPSREPO_NO_VIEW(RequiredInput, size_t)
-    OPSREPO_NO_VIEW(OptionalInput, size_t)
-    OPSREPO_NO_VIEW(DynamicInput, size_t, size_t)
-    OPSREPO_NO_VIEW(Output, size_t)
-#undef OPSREPO_NO_VIEW
+    bool InputIsView(size_t index) const { return setup_.views != nullptr && setup_.views->strides.count(index) > 0; }
+    const Stride* GetInputStride(size_t index) const
+    {
+        if (!InputIsView(index)) {
+            return nullptr;
+        }
+        setup_.views->wereRead = true;
+        return &setup_.views->strides[index];
+    }
+    // A kernel is given the address of a view's first element.
+    int64_t GetInputOffset(size_t index) const { return InputIsView(index) ? 0 : -1; }
+    OPSREPO_GETTERS_BY_PARAMETER(const Stride*, Stride)
+    OPSREPO_GETTERS_BY_PARAMETER(int64_t, Offset)
+    bool DynamicInputIsView(size_t parameter, size_t member) const
+    {
+        return InputIsView(node_->inputs.IndexOf(parameter, member));
+    }
+    bool OptionalInputIsView(size_t parameter) const { return DynamicInputIsView(parameter, 0); }
+    bool RequiredInputIsView(size_t parameter) const { return DynamicInputIsView(parameter, 0); }
+    bool OutputIsView(size_t) const { return false; }
+    const Stride* GetOutputStride(size_t) const { return nullptr; }
+    int64_t GetOutputOffset(size_t) const { return -1; }
 
     ge::graphStatus SetSimtGridDim(const Dim3&) OPSREPO_NEEDS("SIMT programming", __func__)
     ge::graphStatus SetSimtBlockDim(const Dim3&) OPSREPO_NEEDS("SIMT programming", __func__)
@@ -75,30 +86,28 @@ public:
         member = value;                           \
         return ge::GRAPH_SUCCESS;                 \
     }
-    OPSREPO_TILING_RESULT(uint64_t, TilingKey, key_)
-    OPSREPO_TILING_RESULT(uint32_t, BlockDim, blockDim_)
-    OPSREPO_TILING_RESULT(uint32_t, SimdNumBlocks, blockDim_)
-    OPSREPO_TILING_RESULT(uint32_t, AicpuBlockDim, aicpuBlockDim_)
-    OPSREPO_TILING_RESULT(uint32_t, AicpuNumBlocks, aicpuBlockDim_)
-    OPSREPO_TILING_RESULT(uint32_t, ScheduleMode, scheduleMode_)
-    OPSREPO_TILING_RESULT(uint32_t, LocalMemorySize, localMemorySize_)
-    OPSREPO_TILING_RESULT(uint32_t, DynUBufSize, localMemorySize_)
-    OPSREPO_TILING_RESULT(int32_t, TilingCond, condition_)
-    OPSREPO_TILING_RESULT(bool, NeedAtomic, needAtomic_)
+    OPSREPO_TILING_RESULT(uint64_t, TilingKey, results_.key)
+    OPSREPO_TILING_RESULT(uint32_t, BlockDim, results_.blockDim)
+    OPSREPO_TILING_RESULT(uint32_t, SimdNumBlocks, results_.blockDim)
+    OPSREPO_TILING_RESULT(uint32_t, AicpuBlockDim, results_.aicpuBlockDim)
+    OPSREPO_TILING_RESULT(uint32_t, AicpuNumBlocks, results_.aicpuBlockDim)
+    OPSREPO_TILING_RESULT(uint32_t, ScheduleMode, results_.scheduleMode)
+    OPSREPO_TILING_RESULT(uint32_t, LocalMemorySize, results_.localMemorySize)
+    OPSREPO_TILING_RESULT(uint32_t, DynUBufSize, results_.localMemorySize)
+    OPSREPO_TILING_RESULT(int32_t, TilingCond, results_.condition)
+    OPSREPO_TILING_RESULT(bool, NeedAtomic, results_.needAtomic)
 #undef OPSREPO_TILING_RESULT
-    bool NeedAtomic() const { return needAtomic_; }
+    bool NeedAtomic() const { return results_.needAtomic; }
+
+protected:
+    // These read the slots that the graph compiler lays out for its own operators.
+    template <typename T>
+    const T* GetInputPointer(size_t) const OPSREPO_NEEDS_GRAPH_COMPILER
+    template <typename T>
+    T GetInputValue(size_t) const OPSREPO_NEEDS_GRAPH_COMPILER
 
 private:
     void* ClaimTilingData(size_t size);
-
-    opsrepo::host::TilingSetup setup_;
-    uint64_t key_ = 0;
-    uint32_t blockDim_ = 0;
-    uint32_t aicpuBlockDim_ = 0;
-    uint32_t scheduleMode_ = 0;
-    uint32_t localMemorySize_ = 0;
-    int32_t condition_ = 0;
-    bool needAtomic_ = false;
 };
 
 }  // namespace gert
