@@ -125,6 +125,7 @@ TYPED(scalar_codes, fp8_e4m3fn_t, fp8_e5m2_t, hifloat8_t, fp4x2_e2m1_t) {
     }
     DataCacheCleanAndInvalid<float, CacheLine::ENTIRE_DATA_CACHE>(Global<float>(a));
 }
+KERNEL(dumped) { DumpTensor(Global<hifloat8_t>(a), 1, 2); }
 KERNEL(volatile_half) {
     volatile half* values = (volatile half*)a;
     half first = values[0];
@@ -267,3 +268,8 @@ def test_the_common_librarys_loads_and_stores_go_through_floats(kernels, name):
     kernels.run(f"as_floats<{name}>", x, y, same, size)
     assert np.array_equal(y, x[64:].astype(np.float32).astype(dtype)) and np.array_equal(same, x[1:65])
     assert size[0] == 248 * 1024
+
+
+def test_a_dump_shows_the_values_of_hifloat8(kernels):
+    printed = kernels.run("dumped", np.uint8([0x08, 0x88])).printed
+    assert printed.endswith("dtype=hifloat8, position=GM\n[1.0, -1.0]\n")

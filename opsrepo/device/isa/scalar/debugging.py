@@ -12,10 +12,11 @@ from opsrepo.device.core import Core
 from opsrepo.device.declarations import INTERNAL, DTypes, instruction
 from opsrepo.device.findings import Fault
 from opsrepo.device.isa.scalar.system import Clock
+from opsrepo.device.isa.vector.tiny_floats import decode
 from opsrepo.device.memory.global_memory import POISON
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Step
-from opsrepo.device.values import BLOCK, Tensor
+from opsrepo.device.values import BLOCK, HIFLOAT8, Tensor
 
 _CONVERSION = re.compile(r"%([-+ #0]*\d{0,3}(?:\.\d{0,3})?)(hh|h|ll|l|z|j|t|L)?([a-zA-Z%])")
 
@@ -113,10 +114,10 @@ def dump_tensor(call: Call) -> Step:
 
     def run(core: Core) -> None:
         values = elements.load()
+        dtype = values.dtype.names[0] if values.dtype.names else values.dtype
+        values = decode(values) if values.dtype == HIFLOAT8 else values
         values = values.reshape(shape) if np.prod(shape) == len(values) else values
-        head = (
-            f"DumpTensor: desc={label}, block={core.place.number}, dtype={values.dtype}, position={elements.space.name}"
-        )
+        head = f"DumpTensor: desc={label}, block={core.place.number}, dtype={dtype}, position={elements.space.name}"
         body = np.array2string(values, separator=", ", threshold=2**31, max_line_width=120, formatter={"all": str})
         _printing(f"{head}\n{body}\n")(core)
 
