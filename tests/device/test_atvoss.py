@@ -304,6 +304,11 @@ def test_a_view_is_read_where_it_lies(launch, view):
         assert np.array_equal(z, x.sum(axes))
 
 
+def test_an_operators_fields_follow_those_of_a_reductions_key(tile):
+    contiguous, pattern, loops = 1, 11, 10
+    assert tile("Keyed", [numbers((4, 8))], out(4)).key == contiguous | pattern << 1 | loops << 9 | 1 << 25
+
+
 def test_a_long_sum_is_added_in_pairs(launch):
     z = out(1)
     assert str(launch("sum", "Reduce", [np.full(2**19, 0.1, np.float32)], z, [0], SMALL_TILES)) == ""

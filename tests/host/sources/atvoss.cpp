@@ -2,6 +2,7 @@
 #include "atvoss/broadcast/broadcast_tiling.h"
 #include "atvoss/elewise/elewise_tiling.h"
 #include "atvoss/reduce/reduce_tiling.h"
+#include "atvoss/reduce/reduce_tiling_key_decl.h"
 #include "atvoss_graphs.h"
 
 #define TILING(Type)                                \
@@ -62,6 +63,21 @@ TILING(OwnBroadcast)
         numbers.insert(numbers.end(), row.begin(), row.end());
     }
     return context->GetRawTilingData()->Append(numbers.data(), numbers.size()) || context->SetBlockDim(tiling.blockNum);
+}
+
+ASCENDC_TPL_ARGS_DECL(Keyed, REDUCE_TPL_KEY_DECL(), ASCENDC_TPL_BOOL_DECL(own, 0, 1));
+TILING(Keyed)
+{
+    ReduceOpInputParam param;
+    ReduceTilingKey key;
+    int32_t axis = 1;
+    gert::Tensor axes;
+    axes.SetData(gert::TensorData{&axis});
+    param.axes = {*axes.GetData<int32_t>()};
+    if (GetInputParam(context, param, 0) || Tiling4ReduceOp<MeanProduct>(context, param, key)) return ge::GRAPH_FAILED;
+    uint64_t packed;
+    GEN_REDUCE_TILING_KEY(packed, key, 1);
+    return context->SetTilingKey(packed);
 }
 
 // The attributes are the axes, and the bytes of UB to leave alone.

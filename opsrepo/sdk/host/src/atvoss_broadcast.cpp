@@ -82,7 +82,7 @@ ge::graphStatus DoBrodcastTiling(const BroadcastTilingParams& params, BroadcastT
     OPSREPO_REQUIRE(data.elemNum > 0 && params.coreNum > 0, "no tile fits %ld cores with %ld bytes of UB", params.coreNum, params.ubSize);
     // Smaller tiles let a small tensor use more cores. The buffers keep their size.
     const int64_t share = CeilDiv(data.dims.back()[0] * data.strides.back()[0], params.coreNum);
-    const int64_t elements = std::min(data.elemNum, CeilAlign(share, FEWEST_ELEMENTS_FOR_A_CORE));
+    const int64_t elements = std::min(data.elemNum, params.preferMultiCore ? CeilAlign(share, FEWEST_ELEMENTS_FOR_A_CORE) : INT64_MAX);
     ubSplitInfo split;
     const int64_t tiles = data.dimProductBeforeUbInner = GetBlockSplitFactor(data, split, elements);
     data.ubSplitAxis = split.ubSplitAxis, data.ubFormer = split.ubFormer, data.ubOuter = split.ubOuter, data.ubTail = split.ubTail;
@@ -113,6 +113,7 @@ ge::graphStatus BroadcastTiler::SetOpInputStorageShapes(const std::vector<gert::
 ge::graphStatus BroadcastTiler::DoTiling(int64_t extraBytes, int64_t extraBuffers, bool)
 {
     BroadcastTilingParams params;
+    params.preferMultiCore = true;
     if (context->GetPlatformInfo()) {
         params.coreNum = GetAivCoreNum(context), params.ubSize = GetUbSize(context);
     } else {

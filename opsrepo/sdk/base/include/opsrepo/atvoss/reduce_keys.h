@@ -52,16 +52,19 @@
 #define REDUCE_TPL_VALUE IsContiguous, BatchInvariant, PatternID, LoopARCount, LoopInnerARCount
 
 #define OPSREPO_REDUCE_COUNT(name) ASCENDC_TPL_UINT_DECL(name, 8, ASCENDC_TPL_UI_RANGE, 1, 0, 100)
-#define REDUCE_TPL_KEY_DECL()                                                               \
-    ASCENDC_TPL_BOOL_DECL(IsContiguous, 0, 1), ASCENDC_TPL_BOOL_DECL(BatchInvariant, 0, 1), \
+#define OPSREPO_REDUCE_DECL(bits, ...)                                                                                     \
+    ASCENDC_TPL_BOOL_DECL(IsContiguous, 0, 1), ASCENDC_TPL_UINT_DECL(BatchInvariant, bits, ASCENDC_TPL_UI_LIST, __VA_ARGS__), \
         OPSREPO_REDUCE_COUNT(PatternID), OPSREPO_REDUCE_COUNT(LoopARCount), OPSREPO_REDUCE_COUNT(LoopInnerARCount)
-#define REDUCE_TPL_KEY_DECL_NON_CONTIGUOUS REDUCE_TPL_KEY_DECL
-#define REDUCE_TPL_KEY_DECL_BATCH_INVARIANT REDUCE_TPL_KEY_DECL
+// The keys that operators' tests expect have no bit for BatchInvariant where it cannot be set.
+#define REDUCE_TPL_KEY_DECL() OPSREPO_REDUCE_DECL(0, 0)
+#define REDUCE_TPL_KEY_DECL_NON_CONTIGUOUS() OPSREPO_REDUCE_DECL(0, 0)
+#define REDUCE_TPL_KEY_DECL_BATCH_INVARIANT() OPSREPO_REDUCE_DECL(1, 0, 1)
 
 // The same code serves a view with strides, so IsContiguous is always set, and half as many kernels are built.
 #define OPSREPO_REDUCE_SEL(invariant, type, pattern, lastInner, ...)                                                       \
     ASCENDC_TPL_KERNEL_TYPE_SEL(ASCENDC_TPL_##type), ASCENDC_TPL_BOOL_SEL(IsContiguous, 1),                                \
-        ASCENDC_TPL_BOOL_SEL(BatchInvariant, invariant()), ASCENDC_TPL_UINT_SEL(PatternID, ASCENDC_TPL_UI_LIST, pattern), \
+        ASCENDC_TPL_UINT_SEL(BatchInvariant, ASCENDC_TPL_UI_LIST, invariant()), \
+        ASCENDC_TPL_UINT_SEL(PatternID, ASCENDC_TPL_UI_LIST, pattern), \
         ASCENDC_TPL_UINT_SEL(LoopARCount, ASCENDC_TPL_UI_LIST, __VA_ARGS__),                                               \
         ASCENDC_TPL_UINT_SEL(LoopInnerARCount, ASCENDC_TPL_UI_RANGE, 1, 0, lastInner)
 #define OPSREPO_NEVER() 0

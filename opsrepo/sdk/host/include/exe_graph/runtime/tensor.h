@@ -19,6 +19,16 @@ struct TensorPlacementUtils {
     static bool IsOnHost(TensorPlacement where) { return IsOnHostFollowing(where) || IsOnHostNotFollowing(where); }
 };
 
+// Where a tensor's elements are. It never owns them here, so it takes no function to manage them.
+class TensorData {
+public:
+    explicit TensorData(TensorAddress address = nullptr, std::nullptr_t = nullptr) : address_(address) {}
+    TensorAddress GetAddr() const { return address_; }
+
+private:
+    TensorAddress address_;
+};
+
 // A base of its own, so that the shape comes first: operators' tests cast a StorageShape to a Tensor.
 class ShapeOfTensor {
 protected:
@@ -56,6 +66,7 @@ public:
 
     TensorPlacement GetPlacement() const { return placement_; }
     void SetPlacement(TensorPlacement placement) { placement_ = placement; }
+    void SetData(TensorData&& data) { address_ = data.GetAddr(); }
     const void* GetAddr() const { return address_; }
     void* GetAddr() { return address_; }
     template <typename T>
