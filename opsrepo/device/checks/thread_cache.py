@@ -44,7 +44,12 @@ class ThreadCache(Checker):
             log = plan.threads
             return lambda core: self._follow_threads(core, log, accesses)
         writes = [access for access in accesses if access.writes]
-        return (lambda core: [self._outdate(access, None) for access in writes if self._caches]) if writes else None
+
+        def outdate(core: Core) -> None:
+            for access in writes if self._caches else ():
+                self._outdate(access, None)
+
+        return outdate if writes else None
 
     def _follow_threads(self, core: Core, log: logged.ThreadLog, accesses: list[Access]) -> None:
         cache = self._caches.setdefault(core.index, deque(maxlen=_MOST_READS))

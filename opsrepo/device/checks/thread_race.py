@@ -14,6 +14,7 @@ from opsrepo.device.order.thread_clocks import are_ordered
 from opsrepo.device.order.thread_conflicts import Touches, conflicts, contested
 from opsrepo.device.plan import Plan, Step
 from opsrepo.device.values import Array
+from opsrepo.model.finding import Severity
 
 _MOST_RANGES = 1 << 22
 """That are kept of the time between two barriers. What came before them is then compared only with itself."""
@@ -70,7 +71,8 @@ class ThreadRace(Checker):
         findings, address = self.context.findings, int(touches.addresses[own])
         site, elsewhere = (plan.site_at(int(touches.callers[each])) for each in (own, other))
         about = findings.where(elsewhere)
-        if any(findings.repeats(self.kind, site, each, about) for each in ("error", "warning")[: 1 + int(is_harmless)]):
+        severity: Severity = "warning" if is_harmless else "error"
+        if findings.repeats(self.kind, site, "error", about) or findings.repeats(self.kind, site, severity, about):
             return
         # UB starts at a multiple of 4 GiB.
         is_global = touches.flags[own] & logged.IN_GLOBAL
@@ -84,7 +86,7 @@ class ThreadRace(Checker):
             "the value is the same here whichever comes first"
             if is_harmless
             else "threads run at the same time on the chip: use asc_syncthreads, or an atomic function",
-            severity="warning" if is_harmless else "error",
+            severity=severity,
             about=about,
         )
 
@@ -126,4 +128,5 @@ def _is_harmless(touches: Touches, first: Index, second: Index) -> NDArray[np.bo
     turn, changing = np.cumsum(is_new_turn), np.flatnonzero(writes & ~repeats)
     leaves_alone = np.ones(turn[-1] + 1, np.bool_)
     leaves_alone[turn[changing]] = flags[changing] & logged.RESTORES != 0
-    return np.where(both_store, leaves_alone[turn[second]], ~writes[reader] & is_steady[reader])
+    found: NDArray[np.bool_] = np.where(both_store, leaves_alone[turn[second]], ~writes[reader] & is_steady[reader])
+    return found

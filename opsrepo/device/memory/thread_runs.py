@@ -84,8 +84,8 @@ def ranges(runs: Array) -> tuple[Index, Index, Index]:
         return starts, starts + lengths, np.arange(len(runs))
     owners, numbers = numbered(counts)
     across, along = np.divmod(numbers, count[owners])
-    starts = starts[owners] + along * stride[owners] + across * pitch[owners]
-    return starts, starts + lengths[owners], owners
+    each: Array = starts[owners] + along * stride[owners] + across * pitch[owners]
+    return each, each + lengths[owners], owners
 
 
 def distinct_counts(runs: Array) -> Index:
