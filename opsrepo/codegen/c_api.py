@@ -8,6 +8,7 @@ from opsrepo.device.declarations import Instruction, c_api_instructions
 from opsrepo.device.isa.reg.c_api import Spelling, register_spellings
 from opsrepo.device.signatures import Passing, Signature, parse_signature
 from opsrepo.model import c_api
+from opsrepo.model.soc import Soc
 
 HEADER = "opsrepo/generated/c_api.h"
 _BY_HAND = Path(__file__).parents[1] / "sdk/kernel/include/opsrepo/c_api"
@@ -45,20 +46,24 @@ class Interface:
         )
 
 
-def interface(on_ascend950: bool = False) -> Interface:
+def interface(soc: Soc) -> Interface:
+    """The Atlas A2's, or ascend950's."""
+    is_950 = soc.isa == "ascend950"
     instructions = [
         each
         for each in c_api_instructions()
-        if (each.family == "c_api.ascend950") == on_ascend950 or each.name == "asc_copy_ub2ub"
+        if each.dtypes.on(soc)
+        and (each.is_for_cube_cores or (each.family == "c_api.ascend950") == is_950 or each.name == "asc_copy_ub2ub")
     ]
     # Importing it first would declare the families that it builds on in another order.
     from opsrepo.device.isa.c_api.spelling import SYNC_FORMS
 
     forms = {form for each in instructions for form in each.forms}
     sync_functions = [SyncFunction(parse_signature(each.form), each.waits) for each in SYNC_FORMS if each.form in forms]
-    text = "".join((_BY_HAND / name).read_text("ascii") for name in ("functions.h", *["registers.h"] * on_ascend950))
+    headers = ("functions.h", "functions_950.h", "registers.h") if is_950 else ("functions.h", "functions_a2.h")
+    text = "".join((_BY_HAND / name).read_text("ascii") for name in headers)
     in_cpp = re.findall(r"(?m)^(?:\w+ \w+|#define) (asc_\w+)[( ]", text)
-    registers = register_spellings() if on_ascend950 else []
+    registers = register_spellings() if is_950 else []
     return Interface(instructions, sync_functions, list(dict.fromkeys(in_cpp)), registers)
 
 

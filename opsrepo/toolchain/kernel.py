@@ -29,7 +29,7 @@ from opsrepo.toolchain.kernel_sdk import cube_core_flags, kernel_flags, kernel_l
 from opsrepo.toolchain.kernel_twins import Library, Twins
 from opsrepo.toolchain.missing_apis import advised, explain, full_text
 from opsrepo.toolchain.parts import SDK, own_files
-from opsrepo.toolchain.rewritten import compile_rewritten
+from opsrepo.toolchain.rewritten import compile_rewritten, needs_rewriting
 from opsrepo.toolchain.simt_functions import has_thread_functions
 from opsrepo.toolchain.symbols import make_private, symbols_of
 from opsrepo.toolchain.ub_arrays import declares_ub_arrays
@@ -143,7 +143,7 @@ class KernelBuild:
         plan = plan_kernel(scan, numbers, self._unit.definition, self._unit.column, self._source, structs)
         own = own_files(self.inputs)
         self._has_ub_arrays = declares_ub_arrays(own)
-        self._is_rewritten = self._has_ub_arrays or (self._soc.has_simt and has_thread_functions(own))
+        self._is_rewritten = needs_rewriting(own) or (self._soc.has_simt and has_thread_functions(own))
         self._scanned = scan.digest
         self._host_names_keys = None in structs and any(each.key in structs for each in plan.instances)
         self._key_is_constant = any(uses_key_as_constant(read_text(path)) for path in own)

@@ -1,4 +1,4 @@
-// The functions of the C API that are another API as it stands. opsrepo/device/isa/c_api has the others.
+// The C API's functions that are another API as it stands, on both SoCs. opsrepo/device/isa/c_api has the others.
 #pragma once
 
 inline void asc_init(OPSREPO_SITE) { AscendC::InitSocState(site); }
@@ -7,6 +7,17 @@ inline void asc_sync_notify(pipe_t source, pipe_t target, int32_t id, OPSREPO_SI
 inline void asc_sync_wait(pipe_t source, pipe_t target, int32_t id, OPSREPO_SITE) { wait_flag(source, target, id, site); }
 inline void asc_sync_pipe(pipe_t pipe, OPSREPO_SITE) { pipe_barrier(pipe, site); }
 inline void asc_sync(OPSREPO_SITE) { pipe_barrier(PIPE_ALL, site); }
+
+inline int64_t asc_get_block_idx() { return get_block_idx(); }
+inline int64_t asc_get_block_num() { return get_block_num(); }
+
+inline void asc_enable_hf32(OPSREPO_SITE) { AscendC::SetHF32Mode(true, site); }
+inline void asc_set_fp32_mode(OPSREPO_SITE) { AscendC::SetHF32Mode(false, site); }
+inline void asc_enable_hf32_trans(uint32_t mode, OPSREPO_SITE) { AscendC::SetHF32TransMode(mode != 0, site); }
+inline void asc_set_mmad_direction_m(OPSREPO_SITE) { AscendC::SetMMColumnMajor(site); }
+inline void asc_set_mmad_direction_n(OPSREPO_SITE) { AscendC::SetMMRowMajor(site); }
+inline void asc_set_l0c_copy_prequant(uint64_t word, OPSREPO_SITE) { AscendC::SetFixpipePreQuantFlag(word, site); }
+
 inline void asc_sync_vec(OPSREPO_SITE) { pipe_barrier(PIPE_ALL, site); }
 inline void asc_sync_data_barrier(int, OPSREPO_SITE) { AscendC::DataSyncBarrier<AscendC::MemDsbT::ALL>(site); }
 
@@ -96,8 +107,6 @@ inline void asc_datacache_preload(uint64_t*, int64_t) {}
 inline void asc_icache_preload(const void*, int64_t length) { AscendC::ICachePreLoad(length); }
 inline int64_t asc_get_icache_preload_status() { return AscendC::GetICachePreloadStatus(); }
 
-inline int64_t asc_get_block_idx() { return get_block_idx(); }
-inline int64_t asc_get_block_num() { return get_block_num(); }
 inline int64_t asc_get_sub_block_id() { return get_subblockid(); }
 inline int64_t asc_get_sub_block_num() { return get_subblockdim(); }
 inline int64_t asc_get_core_id() { return AscendC::GetBlockIdx(); }
