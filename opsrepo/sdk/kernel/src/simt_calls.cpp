@@ -6,6 +6,8 @@ namespace opsrepo::simt {
 
 void RunThreads(dim3 threads, dim3 blocks, void (*body)(const void*), const void* closure)
 {
+    // A thread cannot start threads.
+    if (device->log_thread) __builtin_trap();
     const uint32_t block = device->block_index;
     const Extents index = {block % blocks.x, block / blocks.x % blocks.y, block / blocks.x / blocks.y};
     const Place started = {{}, {threads.x, threads.y, threads.z}, index, {blocks.x, blocks.y, blocks.z}, 0};

@@ -18,7 +18,7 @@ public:
     void Forget()
     {
         while (open_count_) open_[--open_count_]->count = 0;
-        write_.size = 0;
+        write_.size = 0, write_slot_ = slots_;
         Empty();
     }
 
@@ -28,11 +28,20 @@ public:
     // Whether it goes on from the line's last access. It then takes no room.
     __attribute__((always_inline)) bool Extends(uint64_t address, uint64_t key, const char* caller)
     {
-        Slot& slot = SlotOf(key, caller);
-        if (slot.next != address || slot.caller != caller || slot.key != key || slot.count < 2) return false;
-        slot.next += slot.stride, ++slot.count;
-        // One thread's strides are too long for the processor to foresee.
-        __builtin_prefetch(reinterpret_cast<const void*>(address + 8 * slot.stride));
+        return SlotOf(key, caller).Extends(address, key, caller);
+    }
+
+    // What SettleWrite and then AddWrite come to in a loop that fills fresh memory, or changes nothing. False in any other.
+    template <class Word>
+    __attribute__((always_inline)) bool WritesOn(uint64_t address, uint64_t key, const char* caller, bool& changes)
+    {
+        Word old, now;
+        if (write_.key != key || write_.caller != caller || !write_.size) return false;
+        memcpy(&old, write_.old, sizeof(Word)), memcpy(&now, reinterpret_cast<const void*>(write_.address), sizeof(Word));
+        changes = now != old;
+        if ((changes && Word(~old)) || !write_slot_->Extends(write_.address, changes ? key : key | SAME_VALUE, caller)) return false;
+        write_.address = address, write_.tick = tick_++;
+        memcpy(write_.old, reinterpret_cast<const void*>(address), sizeof(Word));
         return true;
     }
 
@@ -53,7 +62,8 @@ public:
         const bool is_same = IsSame();
         const uint64_t key = write_.key | (write_.key & OPSREPO_ATOMIC ? 0 : is_same ? SAME_VALUE : Restores() ? RESTORES : 0);
         write_.size = 0;
-        if (!Extends(write_.address, key, write_.caller)) Add(write_.address, key, write_.caller, write_.tick);
+        write_slot_ = &SlotOf(key, write_.caller);
+        if (!write_slot_->Extends(write_.address, key, write_.caller)) Add(write_.address, key, write_.caller, write_.tick);
         return !is_same;
     }
 
@@ -96,6 +106,15 @@ private:
         uint32_t tick, filling;
         int64_t logged_turn;
         ThreadRun *first, *latest, *expected;
+
+        __attribute__((always_inline)) bool Extends(uint64_t address, uint64_t given_key, const char* given_caller)
+        {
+            if (next != address || caller != given_caller || key != given_key || count < 2) return false;
+            next += stride, ++count;
+            // One thread's strides are too long for the processor to foresee.
+            __builtin_prefetch(reinterpret_cast<const void*>(address + 16 * stride), 0, 2);
+            return true;
+        }
     };
 
     __attribute__((always_inline)) Slot& SlotOf(uint64_t key, const char* caller)
@@ -179,7 +198,7 @@ private:
         char old[32];
     } write_;
     Slot slots_[SLOTS];
-    Slot* open_[SLOTS];
+    Slot *open_[SLOTS], *write_slot_;
     uint32_t open_count_, tick_, filling_;
     uint64_t scattered_;
 };

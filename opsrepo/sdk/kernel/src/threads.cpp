@@ -266,6 +266,8 @@ void GiveWayIfPolling(Thread& thread, uint64_t address)
     Wait(POLLING);
 }
 
+void NoteChange() { block->threads[block->rank].tries = 0, block->has_changed_memory = true; }
+
 void ExpectSignals()
 {
     if (!block->may_signal) memset(block->sent, 0, sizeof(block->sent));
@@ -282,7 +284,7 @@ __attribute__((noinline)) void LogSpecial(uint64_t address, uint64_t size, uint6
         logger.Add(address, ThreadLogger::Key(size, flags), caller);
         return Show(MORE_TO_COME);
     }
-    if ((writes || is_uncached) && logger.SettleWrite()) thread.tries = 0, block->has_changed_memory = true;
+    if ((writes || is_uncached) && logger.SettleWrite()) NoteChange();
     if (is_uncached && (!writes || flags & OPSREPO_ATOMIC)) GiveWayIfPolling(thread, address);
     // The lanes of a warp move in step, and kernels rely on that at a fence and where UB is volatile.
     if (flags & OPSREPO_VOLATILE && !is_global) Wait(IN_STEP);
@@ -308,7 +310,7 @@ __attribute__((noinline)) void LogSpecial(uint64_t address, uint64_t size, uint6
 
 __attribute__((noinline)) void LogWrite(uint64_t address, uint64_t key, const char* caller)
 {
-    if (logger.SettleWrite()) block->threads[block->rank].tries = 0, block->has_changed_memory = true;
+    if (logger.SettleWrite()) NoteChange();
     MakeRoom();
     logger.AddWrite(address, key, caller);
 }
@@ -326,8 +328,16 @@ void LogAccess(uint64_t address, uint64_t size, uint64_t flags, const char* call
     // Most operators write their output through a volatile pointer.
     const bool is_plain = flags < OPSREPO_VOLATILE || flags == (OPSREPO_VOLATILE | +OPSREPO_WRITES | OPSREPO_IN_GLOBAL);
     if (!is_plain || !is_inside || block->may_signal) return LogSpecial(address, size, flags, caller);
-    if (flags & OPSREPO_WRITES) return LogWrite(address, key, caller);
-    if (!logger.Extends(address, key, caller)) LogNewRun(address, key, caller);
+    if (flags & OPSREPO_READS) {
+        if (!logger.Extends(address, key, caller)) LogNewRun(address, key, caller);
+        return;
+    }
+    bool changes = false;
+    const bool goes_on = size == 4   ? logger.WritesOn<uint32_t>(address, key, caller, changes)
+                         : size == 2 ? logger.WritesOn<uint16_t>(address, key, caller, changes)
+                                     : size == 8 && logger.WritesOn<uint64_t>(address, key, caller, changes);
+    if (!goes_on) return LogWrite(address, key, caller);
+    if (changes) NoteChange();
 }
 
 const OpsrepoLanes* Synchronise(uint32_t how, uint64_t value, uint32_t members, const OpsrepoThreadSite* site)
