@@ -15,6 +15,7 @@ _NOT_A_KIND = (
     "loop_mode.py",
     "mutexes.py",
     "matmul_flags.py",
+    "matmul_overlap.py",
     "scalar_cache.py",
     "unit_flags.py",
     "watched_ub.py",

@@ -9,6 +9,7 @@ from opsrepo.model.errors import OpsrepoError
 from opsrepo.model.finding import Finding
 from opsrepo.toolchain.compiler import VERBOSE_VARIABLE, CompileError
 from opsrepo.toolchain.diagnostics import Diagnostic, read_refusal
+from opsrepo.toolchain.missing_areas import AREAS, is_among
 from opsrepo.toolchain.missing_names import our_names, slip_of, why_header_lacks, why_name_lacks, why_symbol_lacks
 from opsrepo.toolchain.short_errors import excerpt, told
 from opsrepo.toolchain.type_macros import type_macro_advice
@@ -140,6 +141,8 @@ def _why_lacking(error: Diagnostic, root: Path, on_host: bool) -> str | None:
         line = "".join(excerpt(error, root)).partition("//")[0]
         words = re.findall(r"\b__\w+__\b|\b[A-Z_]{5,}(?=\()|(?<=namespace )[\w:]+(?=;)", line)
         parts = (word.rpartition("::") for word in words)
-        reasons = (why_name_lacks(name, scope, "", on_host) for scope, _, name in parts if name not in our_names())
+        for_one_soc = " ".join(area.names for area in AREAS if area.only_on)
+        unknown = ((name, scope) for scope, _, name in parts if name not in our_names() or is_among(name, for_one_soc))
+        reasons = (why_name_lacks(name, scope, "", on_host) for name, scope in unknown)
         return next(filter(None, reasons), None)
     return None

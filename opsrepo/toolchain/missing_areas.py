@@ -53,12 +53,12 @@ AREAS = (
         on_host=True,
     ),
     Area(
-        "ascend950's SIMT programming",
+        "the parts of SIMT programming",
         r"""Simt __simt_\w+__ __launch_bounds__ __maxnreg__ LAUNCH_BOUND asc_vf_call threadIdx gridDim warpSize
-        cooperative_groups asc_syncthreads\w* asc_threadfence\w* asc_shfl\w* asc_ballot asc_activemask
-        __(float|half)22hif82_rh(_sat)?""",
-        r"\S*simt_api/\S+",
+        cooperative_groups asc_syncthreads\w* asc_threadfence\w* asc_shfl\w* asc_ballot asc_activemask""",
+        only_on="ascend950",
     ),
+    Area("a part of SIMT programming", r"__(float|half)22hif82_rh(_sat)?", r"\S*simt_api/\S+"),
     Area("groups of cube cores", "CubeResGroupHandle CreateCubeResGroup", r"\S*cube_group/\S+"),
     Area(
         "the basic APIs of later chips",
