@@ -1,4 +1,4 @@
-"""Measures ATVOSS: how long its kernels take to compile, and its add beside the classic one. speed.py has these rows."""
+"""Times the compilation of ATVOSS kernels, and its add beside the classic one. speed.py includes these rows."""
 
 import sys
 from collections.abc import Callable, Iterator

@@ -64,10 +64,10 @@ struct Elems {
     static constexpr int GetIndex()
     {
         int index = 0;
-        return ((__is_same(Item, Items) || (++index, false)) || ...) ? index : -1;
+        return ((std::is_same<Item, Items>::value || (++index, false)) || ...) ? index : -1;
     }
     template <class Item>
-    static constexpr bool IsExist() { return (__is_same(Item, Items) || ...); }
+    static constexpr bool IsExist() { return (std::is_same<Item, Items>::value || ...); }
 };
 
 namespace __aux {
