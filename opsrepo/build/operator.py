@@ -215,7 +215,6 @@ class OperatorBuild:
         return [path for step in reversed(self.tiling_steps()) for path in step.outputs if path.suffix == ".a"]
 
     def inference_steps(self) -> list[Step]:
-        """They go with the tiling steps."""
         return self.library_steps("inference")
 
     def library(self, kind: Kind) -> Path | None:
@@ -291,7 +290,7 @@ class OperatorBuild:
             settings=context.settings(*parts),
             cached=True,
         )
-        return [*own, *borrowed, *common, step]
+        return [*own, *self.object_steps("tiling", () if is_tiling else self.tiling_sources), *borrowed, *common, step]
 
     def sources_with_tiling(self) -> list[Path]:
         """A standalone project keeps its tiling beside its definition."""

@@ -170,8 +170,8 @@ def test_a_kernel_may_define_the_qualifier_as_the_chips_compiler_does_and_includ
 
 
 def test_a_template_is_found_by_its_arguments_namespace(shop):
-    tensor = "AscendC::LocalTensor<int> x(AscendC::TPosition::VECCALC, 0, 8);"
-    shop.build(f"ENTRY {{ {tensor}\nDuplicate<int>(x, 6, 8); Answer(y, x.GetValue(7)); }}")
+    tensor = "AscendC::LocalTensor<int> own(AscendC::TPosition::VECCALC, 0, 8);"
+    shop.build(f"ENTRY {{ {tensor}\nDuplicate<int>(own, 6, 8); Answer(y, own.GetValue(7)); }}")
     assert shop.answers() == {0: 6}
 
 
