@@ -138,6 +138,7 @@ def _add_sources(recipe: Recipe, call: CommandCall, wanted: Callable[[Path], boo
         (("_tiling_obj", "optiling"), recipe.tiling_sources),
         (("_infer_obj", "opsproto"), recipe.inference_sources),
         (("_opapi_obj", "opapi"), recipe.extra_api_sources),
+        (("_aicpu_obj",), recipe.extra_aicpu_sources),
     ):
         if target.endswith(endings):
             chosen.extend(filter(wanted, _sources(call)))

@@ -39,7 +39,7 @@ class FencedTensor:
 
     def describe(self) -> dict[str, Any]:
         spec = replace(self.operand.spec, value=None)
-        return {**describe_tensor(spec), "address": self.address, "size": spec.nbytes}
+        return {**describe_tensor(spec), "name": self.name, "address": self.address, "size": spec.nbytes}
 
     def place_of(self, address: int) -> str | None:
         """Words for an address that is near the tensor, but outside it."""

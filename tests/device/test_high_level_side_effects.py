@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from tests.support.high_level import UNTOUCHED, Calls, assert_holds
+from tests.support.kernels import out
 
 SPOILT = [("error", "ub-bounds")]
 ONE_ROW = "SoftMaxTiling(), SoftMaxShapeInfo(1, 8, 1, 8)"
@@ -195,3 +196,20 @@ def test_faster_gelu_v2_of_a_half_zero(calls):
     low, high = calls.run("zero", dtype="float16")[:2, 0]
     assert math.isnan(low)
     assert high == 0
+
+
+SPREAD = """
+KERNEL(spread) {
+    Bench t;
+    auto x = t.In<float>(a, 8), y = t.New<float>(16);
+    const uint32_t from[] = {1, uint32_t(Int(c))}, to[] = {2, 8};
+    Broadcast<float, 2, 0>(y, x, to, from), Adds(y, y, 1.0f, 16), t.Out(b, y, 16);
+}
+"""
+
+
+def test_broadcast_ends_with_a_barrier(build_kernels):
+    kernels, x, y = build_kernels(SPREAD), np.arange(8, dtype=np.float32), out((2, 8))
+    for columns in (1, 8):
+        kernels.run("spread", x, y, columns, auto_sync=False)
+        assert (y == x[:columns] + 1).all()

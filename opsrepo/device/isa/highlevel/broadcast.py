@@ -6,6 +6,7 @@ from opsrepo.device.call import Call
 from opsrepo.device.declarations import instruction
 from opsrepo.device.isa.highlevel.composite import Composite, refuse
 from opsrepo.device.isa.highlevel.forms import TMP, forms, supported
+from opsrepo.device.isa.operands import vector_barrier
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
 from opsrepo.device.values import BLOCK, round_up
@@ -42,6 +43,7 @@ def broadcast(call: Call) -> Step | None:
         _plan_work(api, count, target, spreads_columns)
     if not spreads_columns:
         api.works_on_itself()
+        vector_barrier(call, call.cleanup)
     return api.step(lambda x: x, exact=True)
 
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
 #include "cpu_tensor_shape.h"
 
@@ -20,6 +21,8 @@ public:
     int64_t CalcDataSizeByShape() const;
 
 private:
+    friend class CpuKernelUtils;
+    std::string name_;
     std::shared_ptr<TensorShape> shape_{new TensorShape};
     DataType type_ = DT_FLOAT;
     void* data_ = nullptr;

@@ -68,9 +68,11 @@ void Serve(const Json& request, Json& reply)
     }
     for (const Json& input : request["inputs"].Items()) {
         context.inputs.push_back(ReadTensor(input));
+        CpuKernelUtils::SetTensorName(input["name"].AsString(), context.inputs.back());
     }
     for (const Json& output : request["outputs"].Items()) {
         context.outputs.push_back(ReadTensor(output));
+        CpuKernelUtils::SetTensorName(output["name"].AsString(), context.outputs.back());
     }
     for (const Json& attribute : request["attributes"].Items()) {
         ReadItem(attribute["type"].AsString(), attribute["value"], context.attributes[attribute["name"].AsString()]);

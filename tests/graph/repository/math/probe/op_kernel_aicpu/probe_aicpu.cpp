@@ -1,5 +1,6 @@
 #include "cpu_kernel.h"
 #include "cpu_kernel_utils.h"
+#include "driver/ascend_hal.h"
 #include "utils/bcast.h"
 #include "utils/kernel_util.h"
 
@@ -17,6 +18,7 @@ struct Affine : CpuKernel {
                              (table != nullptr ? *Floats(table->GetTensor().get()) : 0);
         const float sign = ctx.GetAttr("negate")->GetBool() ? -1 : 1;
         const Tensor *x = ctx.Input(0), *bias = ctx.Input(1);
+        KERNEL_CHECK_FALSE(CpuKernelUtils::GetTensorName(bias ? bias : x) == (bias ? "bias" : "x"), KERNEL_STATUS_INNER_ERROR, "misnamed")
         const Bcast pairs(x->GetTensorShape()->GetDimSizes(), (bias != nullptr ? bias : x)->GetTensorShape()->GetDimSizes());
         KERNEL_CHECK_FALSE(pairs.IsValid(), KERNEL_STATUS_PARAM_INVALID, "the bias does not fit")
         return CpuKernelUtils::ParallelFor(ctx, x->NumElements(), 3, [&](int64_t begin, int64_t end) {
@@ -43,7 +45,9 @@ struct Reversed : CpuKernel {
 struct Ones : CpuKernel {
     uint32_t Compute(CpuKernelContext& ctx) override
     {
-        std::fill_n(Floats(ctx.Output(0)), ctx.Output(0)->NumElements(), 1.0f);
+        const std::vector<float> ones(ctx.Output(0)->NumElements(), 1.0f);
+        const uint64_t size = ctx.Output(0)->GetDataSize();
+        halSdmaCopy(DVdeviceptr(ctx.Output(0)->GetData()), size, DVdeviceptr(ones.data()), ones.size() * sizeof(float));
         return KERNEL_STATUS_OK;
     }
 };
