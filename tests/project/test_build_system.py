@@ -103,7 +103,8 @@ def test_the_ways_to_name_a_definition(tmp_path, cmake, inner, kinds):
 
 
 def test_an_ai_cpu_kernel_may_have_helpers(tmp_path):
-    cmake = "add_all_modules_sources()\ntarget_sources(my_aicpu_obj PRIVATE op_kernel_aicpu/parts/helper.cpp)"
+    cmake = "add_all_modules_sources(OPTYPE a ACLNNTYPE aclnn)\n"
+    cmake += "target_sources(my_aicpu_obj PRIVATE op_kernel_aicpu/parts/helper.cpp)"
     found = operator(tmp_path, cmake, **{f"nn/a/op_kernel_aicpu/{n}.cpp": "" for n in ("a_aicpu", "parts/helper")})
     assert [source.name for source in found.aicpu_sources] == ["a_aicpu.cpp", "helper.cpp"]
 
