@@ -11,7 +11,7 @@ from opsrepo.build.graph_checks import OperatorFacts, disagreements, own_sources
 from opsrepo.build.operator import OperatorBuild
 from opsrepo.build.step import Step, StepResult
 from opsrepo.codegen.prototype import prototype_header
-from opsrepo.files import write_file
+from opsrepo.files import read_text, write_file
 from opsrepo.model.errors import UsageError
 from opsrepo.model.names import snake_case
 from opsrepo.model.prototype import AiCpuInfo, Prototype
@@ -176,7 +176,11 @@ class GraphBuild:
     def _ai_cpu_steps(self) -> list[Step]:
         if not self.ai_cpu_sources:
             return []
-        context, objects = self._context, [self.build.object_of(source) for source in self.ai_cpu_sources]
+        # A kernel may call the code of one of its DEPENDENCIES, whose header it then includes.
+        text = "\n".join(map(read_text, self.ai_cpu_sources))
+        others = (source for each in self.build.dependencies for source in each.operator.aicpu_sources)
+        sources = [*self.ai_cpu_sources, *(source for source in others if f'/{source.stem}.h"' in text)]
+        context, objects = self._context, [self.build.object_of(source) for source in sources]
         link = Step(
             "link",
             f"{self.build.subject}/{self.ai_cpu_library.name}",
@@ -186,7 +190,7 @@ class GraphBuild:
             after=context.needs(HOST, ai_cpu.AI_CPU),
             settings=context.settings(HOST, ai_cpu.AI_CPU),
         )
-        return [*map(self._ai_cpu_object_step, self.ai_cpu_sources, objects), link]
+        return [*map(self._ai_cpu_object_step, sources, objects), link]
 
     def _ai_cpu_object_step(self, source: Path, output: Path) -> Step:
         context = self._context

@@ -21,7 +21,7 @@
 #define KERNEL_CHECK_NULLPTR_VOID(pointer, ...) KERNEL_CHECK_FALSE((pointer) != nullptr, , __VA_ARGS__)
 #define KERNEL_HANDLE_ERROR(call, ...)                                       \
     if (const uint32_t opsrepoStatus = (call); opsrepoStatus != 0) {         \
-        KERNEL_LOG_ERROR(__VA_ARGS__);                                       \
+        __VA_OPT__(KERNEL_LOG_ERROR(__VA_ARGS__);)                           \
         return opsrepoStatus;                                                \
     }
 #define KERNEL_CHECK_FALSE_RUN_INFO(condition, result, ...) \

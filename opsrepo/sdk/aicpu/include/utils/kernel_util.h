@@ -42,6 +42,7 @@ std::string FormatToSerialString(Format format);
 int32_t GetSizeByDataType(DataType type);
 int64_t CeilMultiple(int64_t value, int64_t unit);  // how many units hold the value
 
+inline int64_t GetMaxCompilerCoreNum() { return 1; }  // threads for a kernel that runs on the host
 inline bool IsScalar(const std::vector<int64_t>& shape) { return shape.empty(); }
 inline bool IsVector(const std::vector<int64_t>& shape) { return shape.size() == 1; }
 inline bool IsMatrix(const std::vector<int64_t>& shape) { return shape.size() == 2; }

@@ -45,6 +45,7 @@ struct Reversed : CpuKernel {
 struct Ones : CpuKernel {
     uint32_t Compute(CpuKernelContext& ctx) override
     {
+        KERNEL_HANDLE_ERROR(GetMaxCompilerCoreNum() < 1)
         const std::vector<float> ones(ctx.Output(0)->NumElements(), 1.0f);
         const uint64_t size = ctx.Output(0)->GetDataSize();
         halSdmaCopy(DVdeviceptr(ctx.Output(0)->GetData()), size, DVdeviceptr(ones.data()), ones.size() * sizeof(float));
