@@ -11,6 +11,7 @@ from opsrepo.runtime.host_library import HostLibrary
 from opsrepo.toolchain.compiler import CompileError
 from opsrepo.toolchain.host import HOST, HOST_INCLUDE_DIRS, compile_host_source, host_flags, link_host_library
 from opsrepo.toolchain.host_faults import HostError
+from opsrepo.toolchain.parts import SDK
 from tests.support.host_sources import SOURCES, marked_lines, operator, reported, tensor
 
 SOURCE = SOURCES / "declared.cpp"
@@ -174,3 +175,11 @@ def test_the_toolkits_header_is_tried_where_the_repositorys_twin_lacks_its_names
         '#include "op_host/infershape_reduce_util.h"\nusing namespace Ops::Base;\nauto reduce = ReduceDims<int>;\n'
     )
     assert not compile_host_source(compiler, source, tmp_path / "infer.o", tmp_path, [tmp_path]).warnings
+
+
+def test_a_program_may_declare_data_itself_beside_the_headers_that_lack_it(compiler, tmp_path):
+    (source := tmp_path / "a.cpp").write_text(
+        '#include "experiment_ops.h"\n#include "nn_other.h"\n'
+        "namespace ge { REG_OP(Data).OUTPUT(y, TensorType::ALL()).OP_END_FACTORY_REG(Data) }\n"
+    )
+    compile_host_source(compiler, source, tmp_path / "a.o", tmp_path, [SDK / "graph" / "op_proto"])

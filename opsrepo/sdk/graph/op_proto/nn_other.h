@@ -1,4 +1,4 @@
 // Programs include this out of habit. The emulated toolkit has none of the operators that CANN declares here.
 #pragma once
 
-#include "array_ops.h"
+#include "graph/operator_reg.h"
