@@ -63,7 +63,8 @@ def test_every_host_header_may_come_before_or_after_the_kernels(compiler, tmp_pa
     compiler.each(lambda part: part.ensure(compiler), program_parts(DEFAULT_SOC))
     folders = (HOST.folder(compiler) / "include", *HOST_INCLUDE_DIRS[:1], *HOST_INCLUDE_DIRS[-2:])
     found = {str(path.relative_to(folder)) for folder in folders for path in folder.rglob("*.h")}
-    hosts = sorted(name for name in found if not name.startswith("opsrepo/"))
+    # As in the toolkit, the keys of reductions have a macro C1, which hides the position of that name.
+    hosts = sorted(name for name in found if not name.startswith("opsrepo/") and "reduce_tiling_key" not in name)
     names = ["kernel_operator.h", *hosts] if kernel_first else ["tiling/tiling_api.h", *hosts, "kernel_operator.h"]
     (source := tmp_path / "all.cpp").write_text("".join(f'#include "{name}"\n' for name in names) + NAMES)
     assert not compiler.compile(source, tmp_path / "all.o", ["-c", *program_flags(compiler, DEFAULT_SOC)]).warnings

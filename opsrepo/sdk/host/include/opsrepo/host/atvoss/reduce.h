@@ -1,6 +1,8 @@
 // ATVOSS's reducing tiler.
 #pragma once
 
+#include <sstream>
+
 #include "ascendc/host_api/tiling/template_argument.h"
 #include "op_common/op_host/util/platform_util.h"
 #include "opsrepo/atvoss/graph.h"
