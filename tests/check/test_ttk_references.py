@@ -113,6 +113,7 @@ def test_limits_thin_a_file_evenly_and_the_verdict_counts_the_rest(st, tmp_path)
     (report,) = json.loads((tmp_path / "r.json").read_text())["reports"]
     assert [case["name"] for case in report["cases"] if case["status"] == "passed"] == ["n1", "n4", "n7"]
     assert (done.status, "7 more were not run" in done.out) == (0, True)
+    assert "kernels ran for 1 of its" in done.out
 
 
 @needs_complex32

@@ -124,6 +124,10 @@ def run_cases(
     notes += [
         f"these cases were written for {path.parent.name}, so a refusal is no failure"
     ] * runner.is_for_another_chip
+    # Only these were compiled, and an operator may have dozens.
+    columns = sorted({result.call.column for result in results if result.call and result.launched})
+    if columns and len(columns) < (count := operator.definition.column_count):
+        notes.append(f"kernels ran for {len(columns)} of its {count} dtype columns, and only their keys are counted")
     shown = (
         path.resolve().relative_to(operator.source.root)
         if path.resolve().is_relative_to(operator.source.root)
@@ -136,7 +140,7 @@ def run_cases(
         reference=", ".join(runner.used) or None,
         results=results,
         featured=featured,
-        keys=key_coverage(operator, range(operator.definition.column_count), results),
+        keys=key_coverage(operator, columns, results),
         notes=notes,
         kernel=kernel_place(operator, results),
         seconds=time.perf_counter() - started,
