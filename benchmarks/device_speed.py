@@ -22,6 +22,9 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+# As in the device's process. Idle threads of a BLAS spin, and their processor time would be charged to a launch.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
 import numpy as np
 
 import opsrepo
@@ -134,7 +137,6 @@ def _place(memory: GlobalMemory, role: Role, values: Array) -> KernelArgument:
 
 
 def _processor_time(work: Work) -> float:
-    """Of all threads, so that a BLAS gains nothing by having several."""
     start = time.process_time()
     work()
     return time.process_time() - start
