@@ -229,7 +229,9 @@ def declared(name: str) -> Instruction:
 
 
 def _basic(name: str) -> list[Instruction]:
-    return [each for each in _SET.by_name[name] if not each.family.startswith(("highlevel.", "ascend950."))]
+    basic = [each for each in _SET.by_name[name] if not each.family.startswith(("highlevel.", "ascend950."))]
+    # A scalar namesake, such as Cast's, comes last whichever family was imported first.
+    return sorted(basic, key=lambda each: each.family.startswith("scalar."))
 
 
 def raw_form(name: str, original: str, matching: str = "") -> None:
