@@ -16,6 +16,7 @@ from opsrepo.model.soc import GIB, MIB
 from opsrepo.runtime.direct_call import Answer, OperatorCall
 from opsrepo.runtime.executor import has_no_work
 from opsrepo.shapes.writing import value_text
+from opsrepo.verify.cases.calling import attributes_of
 from opsrepo.verify.cases.case import Case
 from opsrepo.verify.cases.compare import (
     FEWEST_TO_SCALE,
@@ -362,8 +363,7 @@ def with_arguments(definition: OperatorDefinition, result: CaseResult) -> CaseRe
         f"{parameter.name} {' + '.join(f'{spec.dtype} {list(spec.shape)}' for spec in members) or 'left out'}"
         for parameter, members in zip(definition.inputs, call.inputs, strict=True)
     )
-    values = zip(definition.attributes, (*call.attributes, *[None] * len(definition.attributes)), strict=False)
-    attributes = (f"{each.name}={value_text(each.default if value is None else value)}" for each, value in values)
+    attributes = (f"{name}={value_text(value)}" for name, value in attributes_of(definition, call).items())
     lines = (
         f"{title}: {text}"
         for title, parts in (("inputs", tensors), ("attributes", attributes))

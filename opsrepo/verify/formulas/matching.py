@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from opsrepo.api.arrays import Array
+from opsrepo.api.arrays import Array, is_complex
 from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.errors import UsageError, did_you_mean
 from opsrepo.model.names import folded, snake_case
@@ -79,6 +79,6 @@ def keyword(attribute: str) -> str:
 
 
 def widened(array: Array) -> Array:
-    return array.astype(
-        {"f": np.float64, "V": np.float64, "c": np.complex128, "W": np.complex128}.get(array.dtype.kind, array.dtype)
-    )
+    if is_complex(array.dtype):
+        return array.astype(np.complex128)
+    return array.astype(np.float64 if array.dtype.kind in "fV" else array.dtype)

@@ -16,7 +16,7 @@ from opsrepo.device.isa.vector.tiny_floats import decode
 from opsrepo.device.memory.global_memory import POISON
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Step
-from opsrepo.device.values import BLOCK, HIFLOAT8, Tensor
+from opsrepo.device.values import BLOCK, HIFLOAT8, Tensor, dtype_name
 
 _CONVERSION = re.compile(r"%([-+ #0]*\d{0,3}(?:\.\d{0,3})?)(hh|h|ll|l|z|j|t|L)?([a-zA-Z%])")
 
@@ -114,7 +114,7 @@ def dump_tensor(call: Call) -> Step:
 
     def run(core: Core) -> None:
         values = elements.load()
-        dtype = values.dtype.names[0] if values.dtype.names else values.dtype
+        dtype = dtype_name(values.dtype)
         values = decode(values) if values.dtype == HIFLOAT8 else values
         values = values.reshape(shape) if np.prod(shape) == len(values) else values
         head = f"DumpTensor: desc={label}, block={core.place.number}, dtype={dtype}, position={elements.space.name}"
