@@ -156,9 +156,9 @@ class Core:
         """It is sent when the pipe's earlier work is done."""
         self.context.notify("cores_signalled", self, pipe, signal)
 
-    def wait_for_cores(self, signal: Signal) -> None:
-        """Once all have sent it. Every pipe's later work waits."""
-        self.context.notify("cores_awaited", self, signal)
+    def wait_for_cores(self, signal: Signal, pipe: Pipe = Pipe.S) -> None:
+        """Once all have sent it. The pipe's later work waits, and the scalar unit holds up all the others."""
+        self.context.notify("cores_awaited", self, pipe, signal)
 
     def drain(self, pipe: Pipe | None = None) -> None:
         for listener in self.context.listeners["drained"]:

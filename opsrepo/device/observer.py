@@ -63,8 +63,8 @@ class Observer:
     def cores_signalled(self, core: Core, pipe: Pipe, signal: Signal) -> None:
         """What the pipe has been given, and all that this is ordered after, precedes each wait for the signal."""
 
-    def cores_awaited(self, core: Core, signal: Signal) -> None:
-        pass
+    def cores_awaited(self, core: Core, pipe: Pipe, signal: Signal) -> None:
+        """The pipe's later work waits. The scalar unit holds up all the others."""
 
     def cross_core_flag_set(self, core: Core, pipe: Pipe, flag: int) -> None:
         pass

@@ -12,6 +12,7 @@ _NOT_A_KIND = (
     "thread_cache.py",
     "atomic_mode.py",
     "first_nan.py",
+    "kept_broadcast.py",
     "loop_mode.py",
     "mutexes.py",
     "matmul_flags.py",

@@ -21,6 +21,8 @@ class TensorSpec:
     """The elements, for an input whose value tiling or inference may read."""
     strides: tuple[int, ...] | None = None
     """Of a view whose tiling is told of them. The kernel is then given its elements where they lie."""
+    room: int | None = None
+    """For such a view, the elements from its first to the end of its storage. Tiling gets that as the storage shape."""
 
     @property
     def size(self) -> int:

@@ -19,7 +19,8 @@ class Tiling:
     """Outputs that have an InitValue are filled before the launch only if this is set."""
     tiler_variants: int = 0
     """How many answers the matmul tiler can give to what this tiling asked it. 0 if it asked nothing."""
-    read_strides: bool = False
+    views_read: tuple[int, ...] = ()
+    """The inputs whose strides it asked for, counted among the tensors that were given."""
 
     @property
     def workspace_bytes(self) -> int:

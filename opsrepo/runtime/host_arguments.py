@@ -16,6 +16,8 @@ ABSENT = object()
 
 def encode_tensor(spec: TensorSpec) -> dict[str, Any]:
     storage_shape = spec.shape if spec.storage_shape is None else spec.storage_shape
+    if spec.room is not None:
+        storage_shape = (spec.room,)
     if max(len(spec.shape), len(storage_shape)) > MAX_RANK:
         raise UsageError(f"a tensor has {len(spec.shape)} dimensions; host code sees at most {MAX_RANK}.")
     return {

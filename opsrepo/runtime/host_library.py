@@ -89,7 +89,7 @@ class HostLibrary(GuardedLibrary):
             local_memory_size=reply["local_memory_size"],
             need_atomic=reply["need_atomic"],
             tiler_variants=reply.get("tiler_variants", 0),
-            read_strides=reply.get("read_strides", False),
+            views_read=tuple(reply.get("views_read", ())),
         )
 
     def infer_shapes(

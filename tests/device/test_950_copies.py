@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from opsrepo.model.soc import soc_named
-from tests.support.kernels import inout, out
+from tests.support.kernels import FILE, inout, out
 
 KERNELS = """
 constexpr NdDmaConfig NEAREST = {true};
@@ -32,6 +32,27 @@ KERNEL(reread) {
     t.Out(a + 4 * Int(b, 0), x, 1);
     if (Int(b, 1)) NdDmaDci();
     DataCopy(x, Global<float>(a), p);  // <- reread
+}
+// Core 1 rewrites what core 0 has read.
+KERNEL(shared) {
+    Bench t;
+    auto x = t.New<float>(8);
+    NdDmaParams<float, 1> p{NdDmaLoopInfo<1>{{1}, {1}, {8}, {0}, {0}}, 0};
+    if (GetBlockIdx() == 0) DataCopy(x, Global<float>(a), p);
+    SyncAll();
+    if (GetBlockIdx() == 1) Duplicate(x, 1.0f, 8), t.Out(a, x, 8);
+    SyncAll();
+    if (Int(b)) NdDmaDci();
+    DataCopy(x, Global<float>(a), p);  // <- shared
+}
+KERNEL(later_copy) {
+    Bench t;
+    auto x = t.New<float>(16), y = t.New<float>(8);
+    SetLoopModePara({2, 1, 64, 32, 0, 0}, DataCopyMVType::OUT_TO_UB);
+    DataCopy(x, Global<float>(a), 8);
+    if (Int(b)) ResetLoopModePara(DataCopyMVType::OUT_TO_UB);
+    DataCopy(y, Global<float>(a), 8);  // <- later copy
+    ResetLoopModePara(DataCopyMVType::OUT_TO_UB);
 }
 KERNEL(loops) {
     Bench t;
@@ -81,6 +102,38 @@ KERNEL(many_queues) {
     }
     if (Int(b) < 28) WriteGmByPassDCache((int32_t*)a, int32_t(AllocMutexID()));
 }
+// Int(b) says which of the two flags there are.
+KERNEL(atomic_between_copies) {
+    Bench t;
+    auto x = t.In<uint32_t>(a, 8), y = t.New<uint32_t>(8);
+    DataCopy(Global<uint32_t>(a), x, 8);
+    if (Int(b) & 1) SetFlag<HardEvent::MTE3_S>(0), WaitFlag<HardEvent::MTE3_S>(0);
+    AtomicAdd((uint32_t*)a, 1u);  // <- atomic
+    SetFlag<HardEvent::MTE3_MTE2>(0), WaitFlag<HardEvent::MTE3_MTE2>(0);
+    if (Int(b) & 2) SetFlag<HardEvent::S_MTE2>(0), WaitFlag<HardEvent::S_MTE2>(0);
+    DataCopy(y, Global<uint32_t>(a), 8);  // <- after atomic
+}
+// Each core writes a block, and then reads its neighbour's.
+template <const SyncAllConfig& config>
+void Exchange(GM_ADDR a) {
+    Bench t;
+    auto x = t.New<float>(8), y = t.New<float>(8);
+    Duplicate(x, 1.0f + GetBlockIdx(), 8), PipeBarrier<PIPE_ALL>();
+    DataCopy(Global<float>(a)[8 * GetBlockIdx()], x, 8);
+    SyncAll<true, config>();  // <- meeting
+    DataCopy(y, Global<float>(a)[8 - 8 * GetBlockIdx()], 8);  // <- neighbour
+}
+constexpr SyncAllConfig RIGHT = {PIPE_MTE3, PIPE_MTE2}, EARLY = {PIPE_MTE2, PIPE_ALL}, ASIDE = {PIPE_ALL, PIPE_MTE3},
+                        REFUSED = {PIPE_V, PIPE_ALL};
+KERNEL(exchange) {
+    void (*const forms[])(GM_ADDR) = {Exchange<RIGHT>, Exchange<EARLY>, Exchange<ASIDE>, Exchange<REFUSED>};
+    forms[Int(b)](a);
+}
+KERNEL(own_element) {
+    Bench t;
+    auto x = t.In<float>(a, 16);
+    Subs(x, x, x[Int(b)], 8);  // <- own element
+}
 KERNEL(tickets) {
     uint32_t* counters = (uint32_t*)a;
     const uint32_t core = GetBlockIdx(), ticket = AtomicAdd(counters, 1u);
@@ -123,6 +176,28 @@ def test_rewritten_data_needs_the_cache_invalidated(kernels):
     assert places(2, 1) == places(3, 0) == []
 
 
+def test_so_does_data_that_another_core_has_rewritten(kernels):
+    x = inout(np.zeros(8, np.float32))
+    assert kernels.launch("shared", inout(x), 0, cores=2).places == [("pipe-race", kernels.line("shared"))]
+    kernels.run("shared", x, 1, cores=2)
+
+
+def test_ascending_strides_must_not_interleave(kernels):
+    def places(*strides):
+        arguments = [3, 2, 1, 1, 3, 0, *strides, 0, *[0] * 7]
+        outcome = kernels.launch("array<int8_t>", np.zeros(8, np.int8), arguments, out(6, np.int8))
+        return [(each.kind, each.line) for each in outcome.findings if each.file == FILE]
+
+    assert places(2, 3) == places(1, 2) == [("ub-bounds", kernels.line("array"))]
+    assert places(1, 3) == places(2, 1) == []
+
+
+def test_loop_mode_repeats_later_copies_until_it_is_reset(kernels):
+    x = np.zeros(24, np.float32)
+    assert kernels.launch("later_copy", x, 0).places == [("ub-bounds", kernels.line("later copy"))]
+    kernels.run("later_copy", x, 1)
+
+
 def test_loops_repeat_a_compact_copy(kernels):
     x, y = np.arange(200, dtype=np.int16), out((2, 3, 16), np.int16)
     kernels.run("loops", x, y, [32, 1])
@@ -160,6 +235,27 @@ def test_a_queues_buffer_takes_a_mutex_instead_of_event_ids(kernels):
     kernels.run("many_queues", next_mutex, 12)
     assert next_mutex[0] == 12
     assert kernels.launch("many_queues", np.zeros(1), 29).places == [("event", kernels.line("queue"))]
+
+
+def test_sync_all_orders_only_the_pipes_that_it_names(kernels):
+    def places(form):
+        return kernels.launch("exchange", inout(np.zeros(16, np.float32)), form, cores=2).places
+
+    assert places(0) == []
+    assert places(1) == places(2) == [("core-overlap", kernels.line("neighbour"))]
+    assert places(3) == [("unsupported", kernels.line("meeting"))]
+
+
+def test_auto_sync_does_not_order_a_scalar_atomic(kernels):
+    for flags, lines in [(3, []), (2, ["atomic"]), (1, ["after atomic"])]:
+        outcome = kernels.launch("atomic_between_copies", inout(np.zeros(8, np.uint32)), flags)
+        assert outcome.places == [("pipe-race", kernels.line(line)) for line in lines]
+
+
+def test_a_scalar_operand_must_lie_outside_the_result(kernels):
+    x = np.zeros(16, np.float32)
+    assert kernels.launch("own_element", x, 7).places == [("ub-bounds", kernels.line("own element"))]
+    kernels.run("own_element", x, 8)
 
 
 def test_cores_share_counters_through_scalar_atomics(kernels):

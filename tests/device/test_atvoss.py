@@ -73,6 +73,28 @@ using Addend = Bind<Vec::CopyInBrc<float>, In0<float>>;
 KERNEL(overwriting) { Broadcasts<Scaling<Addend>>(a, b, c, d); }
 KERNEL(copying) { Broadcasts<Scaling<Bind<Vec::Copy<float>, Addend>>>(a, b, c, d); }
 
+// x + 2 * y. It spoils y with a classic instruction, with registers, or not at all.
+template <int How>
+struct PlusTwice : Vec::ElemwiseBinaryOP<float, float, float> {
+    PlusTwice(LocalTensor<float>& z, LocalTensor<float>& x, LocalTensor<float>& y, uint32_t count) {
+        Add(z, x, y, count), Add(z, z, y, count);
+        if (How == 1) Abs(y, y, count);  // <- spoils
+        float* first = (float*)y.GetPhyAddr();
+        if (How == 2) {
+            __VEC_SCOPE__ {
+                Reg::RegTensor<float> zeros;
+                Reg::MaskReg all = Reg::CreateMask<float>();
+                Reg::Duplicate(zeros, 0.0f), Reg::StoreAlign(first, zeros, all);  // <- stores
+            }
+        }
+    }
+};
+template <int How, class Y = Bind<Vec::CopyInBrc<float>, In1<float>>>
+using Spoiling = Giving<float, Bind<PlusTwice<How>, Addend, Y>>;
+KERNEL(careful) { Broadcasts<Spoiling<0>>(a, b, c, d); }
+KERNEL(spoiling) { Broadcasts<Spoiling<1>>(a, b, c, d); }
+KERNEL(storing) { Broadcasts<Spoiling<2, Bind<Vec::Brc<float>, Second<float>>>>(a, b, c, d); }
+
 KERNEL(own_broadcast) {
     struct Data {
         int64_t rank, cut, length, pieces, tail, share, lastShare, tiles, dims[8], outputStrides[8], strides[8];
@@ -130,8 +152,11 @@ def kernels(build_kernels):
     return build_kernels(KERNELS, soc=SOC, flags=("-O0", f"-I{SOURCES}"))
 
 
-def _strides(array):
-    return None if array.flags.c_contiguous else tuple(step // array.itemsize for step in array.strides)
+def _spec(array):
+    if array.flags.c_contiguous:
+        return tensor(array.dtype.name, *array.shape)
+    strides = tuple(step // array.itemsize for step in array.strides)
+    return tensor(array.dtype.name, *array.shape, strides=strides, room=array.base.size)
 
 
 @pytest.fixture(scope="module")
@@ -142,7 +167,7 @@ def tile(compiler, tmp_path_factory):
     library = HostLibrary(output.with_suffix(".so"), SOC, SOURCES)
 
     def run(op_type, inputs, result, *attributes):
-        specs = [[tensor(each.dtype.name, *each.shape, strides=_strides(each))] for each in (*inputs, result)]
+        specs = [[_spec(each)] for each in (*inputs, result)]
         definition = operator(op_type, "xy"[: len(inputs)], "z", ("list_int", "int")[: len(attributes)])
         return library.tile(definition, specs[:-1], specs[-1:], attributes)
 
@@ -257,6 +282,16 @@ def test_a_node_must_not_overwrite_what_is_broadcast(kernels, launch):
     assert np.array_equal(z, x[0] + 2 * x)
 
 
+@pytest.mark.parametrize(("kernel", "line"), [("spoiling", "spoils"), ("storing", "stores")])
+def test_nor_must_a_node_of_ones_own(kernels, launch, kernel, line):
+    x, z = numbers((4, 64)), out((4, 64))
+    for y in (x[0], x[0, :1]):
+        assert launch(kernel, "Broadcast", [x, y], z).places == [("unsupported", kernels.line(line))]
+        assert str(launch("careful", "Broadcast", [x, y], z)) == ""
+        assert np.array_equal(z, x + 2 * y)
+    assert str(launch(kernel, "Broadcast", [x[0], x], z)) == ""
+
+
 def test_shapes_that_do_not_broadcast_are_refused(tile):
     with pytest.raises(HostError, match=r"\[3\] is empty, or does not broadcast to \[2, 4\]"):
         tile("Broadcast", [numbers((2, 4)), numbers(3)], out((2, 4)))
@@ -292,11 +327,13 @@ def test_nodes_before_and_after_a_reduction(launch, tile, shape, axes, pattern):
     [lambda x: x.transpose(2, 0, 1), lambda x: x[::2, :, :7], lambda x: np.broadcast_to(x[:, :1], (6, 3, 50))],
     ids=["transposed", "sliced", "expanded"],
 )
-def test_a_view_is_read_where_it_lies(launch, view):
+def test_a_view_is_read_where_it_lies(launch, tile, view):
     whole = numbers((6, 20, 50))
     x = view(whole)
     y, z = numbers(x.shape[1:], seed=1), out(x.shape)
-    assert str(launch("broadcast", "Broadcast", [x, y], z, given=[whole, y])) == ""
+    with pytest.raises(HostError, match="Vec::Brc cannot read a view"):
+        tile("Broadcast", [x, y], z)
+    assert str(launch("broadcast", "BroadcastWhileLoading", [x, y], z, given=[whole, y])) == ""
     assert np.array_equal(z, 2 * x - y)
     for axes in [(), (0,), (1, 2), (0, 1, 2)]:
         z = out(x.sum(axes).shape)

@@ -9,17 +9,18 @@ import pytest
 from opsrepo.device.checks import pipe_race
 from opsrepo.device.options import DeviceOptions
 from opsrepo.device.order import core_history
+from opsrepo.model.soc import soc_named
 from tests.support import race_oracle
 from tests.support.kernels import inout
-from tests.support.race_oracle import encode, races, random_program
+from tests.support.race_oracle import S, V, encode, narrowed, races, random_program
 
 PROGRAMS = int(os.environ.get("RACE_PROGRAMS", "300"))
 OPTIONS = DeviceOptions(checks=frozenset({"pipe-race", "core-overlap"}))
 
 
-@pytest.fixture(scope="module")
-def kernels(build_kernels):
-    return build_kernels(race_oracle.KERNEL)
+@pytest.fixture(scope="module", params=["ascend910b", "ascend950"])
+def kernels(build_kernels, request):
+    return build_kernels(race_oracle.KERNEL, soc=soc_named(request.param))
 
 
 def found(kernels, steps, cores):
@@ -43,17 +44,19 @@ def test_the_checkers_find_each_race_and_no_other(kernels, monkeypatch, is_cramp
         monkeypatch.setattr(pipe_race, "DEPTH", 1)
         monkeypatch.setattr(pipe_race, "_FOLD_EVERY", 2)
         monkeypatch.setattr(core_history, "_FEWEST_TO_TIDY", 1)
-    verdicts = set()
+    verdicts, is_950 = set(), kernels.soc.isa == "ascend950"
+    in_order = (S, V) if is_950 else (S,)
     for seed in range(is_cramped, PROGRAMS, 2):
         chance = random.Random(seed)
         cores = chance.randint(2, 4)
         steps, cut = random_program(chance, cores, chance.choice([30, 80, 160])), set()
-        for _, *pair in races(steps, cores):
+        steps = narrowed(chance, steps) if is_950 else steps
+        for _, *pair in races(steps, cores, in_order):
             if cut.isdisjoint(pair):
                 cut.add(chance.choice(pair))
         for kept in [None, *chance.sample(sorted(cut), min(3, len(cut)))]:
             program = without(steps, cut - {kept})
-            expected = {kind for kind, _, _ in races(program, cores)}
+            expected = {kind for kind, _, _ in races(program, cores, in_order)}
             assert found(kernels, program, cores) == expected, f"seed {seed}, with step {kept} put back"
             verdicts.add(frozenset(expected))
     assert len(verdicts) == 4

@@ -19,7 +19,7 @@ aclnnStatus aclnnProbeGetWorkspaceSize(const char*, const aclTensor* x, aclTenso
 {
     auto recording = CREATE_EXECUTOR();
     aclOpExecutor* executor = recording.get();
-    const aclTensor* transposed = executor->CreateView(x, {2, 3}, {6}, {1, 2}, 0);
+    const aclTensor* transposed = executor->CreateView(x, {2, 3}, {3, 2}, {1, 2}, 0);
     ADD_TO_LAUNCHER_LIST_AICORE(SquaredDiff, OP_INPUT(x, transposed), OP_OUTPUT(out));
     *size = recording->GetWorkspaceSize();
     recording.ReleaseTo(made);
@@ -35,12 +35,15 @@ READING = """
                 OP_LOGE(context, "only x2 is a view"), return ge::GRAPH_FAILED);
     OP_CHECK_IF(READS && *context->GetInputStride(1) != gert::Stride({1, 2}),
                 OP_LOGE(context, "x2 is transposed"), return ge::GRAPH_FAILED);
+    OP_CHECK_IF(context->GetInputShape(1)->GetStorageShape() != gert::Shape({6}) ||
+                    context->GetInputShape(1)->GetOriginShape() != gert::Shape({2, 3}),
+                OP_LOGE(context, "a view's storage shape is flat"), return ge::GRAPH_FAILED);
     OP_CHECK_IF(context->GetAttrs()->GetAttrNum(), OP_LOGE(context, "the launch gives none"), return ge::GRAPH_FAILED);
     static_assert(std::is_standard_layout<gert::TilingContext>::value);
     auto* tiling"""
 
 
-def test_a_view_stays_in_place_only_if_tiling_reads_its_strides(tmp_path, compiler):
+def test_a_view_stays_in_place_and_tiling_must_read_its_strides(tmp_path, compiler):
     root = repository_with(tmp_path, "squared_diff")
     folder = root / "ops/experimental/math/squared_diff"
     probe = Path(__file__).parent / "hand_written/probe"
@@ -50,8 +53,9 @@ def test_a_view_stays_in_place_only_if_tiling_reads_its_strides(tmp_path, compil
     replace_once(folder / "op_host/squared_diff_def.cpp", 'AddConfig("ascend910_93");', configured)
     tiling = folder / "op_host/squared_diff_tiling.cpp"
     replace_once(tiling, "\n    auto* tiling", READING)
+    replace_once(tiling, "(input)->GetStorageShape()", "(input)->GetOriginShape()")
     # The kernel reads its inputs in order, whatever tiling has asked.
-    for before, reads, expected in [("READS", "false", "0 1 4 4 1 0"), ("false", "true", "0 0 0 0 0 0")]:
+    for before, reads, expected in [("READS", "false", ["not-contiguous"]), ("false", "true", [])]:
         replace_once(tiling, f"({before} &&", f"({reads} &&")
         repository = Repository.open(root)
         context = BuildContext(repository, soc_named("ascend950"), compiler)
@@ -59,4 +63,5 @@ def test_a_view_stays_in_place_only_if_tiling_reads_its_strides(tmp_path, compil
         examples = build_eager_examples(context, operators, [folder / "examples/test_aclnn_probe.cpp"])
         environment = {**device_environment(context, examples.packages), "PROBE": ""}
         done = run_example(*examples.executables.values(), environment, root, capture=True)
-        assert done.output.endswith(f"out {expected}\n") and not done.journal.findings, done.output
+        assert done.output.endswith("out 0 0 0 0 0 0\n"), done.output
+        assert [finding.kind for finding in done.journal.findings] == expected

@@ -15,6 +15,17 @@ SLOTS = 6
 SIBLINGS_FLAG = 2
 
 KERNEL = """
+#if __NPU_ARCH__ == 3510
+template <pipe_t Trigger, pipe_t Waiter> constexpr SyncAllConfig BETWEEN = {Trigger, Waiter};
+template <pipe_t Trigger>
+void Meet(int waiter) {
+    if (waiter == 0) SyncAll<true, BETWEEN<Trigger, PIPE_ALL>>();
+    if (waiter == 2) SyncAll<true, BETWEEN<Trigger, PIPE_MTE2>>();
+    if (waiter == 3) SyncAll<true, BETWEEN<Trigger, PIPE_MTE3>>();
+}
+#else
+template <pipe_t> void Meet(int) { SyncAll(); }
+#endif
 KERNEL(interpret) {
     TPipe pipe;
     TBuf<> buffer;
@@ -39,14 +50,19 @@ KERNEL(interpret) {
         case 7: wait_flag(pipes[x], pipes[y], z); break;
         case 8: pipe_barrier(pipes[x]); break;
         case 9: pipe_barrier(PIPE_ALL); break;
-        case 10: SyncAll(); break;
+        case 10: y == 0 ? Meet<PIPE_ALL>(z) : y == 2 ? Meet<PIPE_MTE2>(z) : Meet<PIPE_MTE3>(z); break;
         case 11: SyncAll(Global<int32_t>(c), work, 2); break;
         case 12:
             if (x == 1) y == 2 ? CrossCoreSetFlag<1, PIPE_V>(y) : CrossCoreSetFlag<0, PIPE_V>(y);
             if (x == 2) y == 2 ? CrossCoreSetFlag<1, PIPE_MTE2>(y) : CrossCoreSetFlag<0, PIPE_MTE2>(y);
             if (x == 3) y == 2 ? CrossCoreSetFlag<1, PIPE_MTE3>(y) : CrossCoreSetFlag<0, PIPE_MTE3>(y);
             break;
-        case 13: CrossCoreWaitFlag(x); break;
+        case 13:
+            if (y == 0) CrossCoreWaitFlag(x);
+            if (y == 1) CrossCoreWaitFlag<0, PIPE_V>(x);
+            if (y == 2) CrossCoreWaitFlag<0, PIPE_MTE2>(x);
+            if (y == 3) CrossCoreWaitFlag<0, PIPE_MTE3>(x);
+            break;
         case 14: IBSet(Global<int32_t>(d), work, x, y); break;
         case 15: IBWait(Global<int32_t>(d), work, x, y); break;
         }
@@ -103,6 +119,18 @@ def random_program(chance, cores, length):
     return steps
 
 
+def narrowed(chance, steps):
+    """For ascend950: a wait for other cores may hold up one pipe, and a SyncAll may follow only one."""
+    result = []
+    for step in steps:
+        if step.what == CROSS_WAIT:
+            step = step._replace(y=chance.choice(PIPES))
+        elif step.what == SYNC_ALL:
+            step = step._replace(y=chance.choice([S, MTE2, MTE3]), z=chance.choice([S, MTE2, MTE3]))
+        result.append(step)
+    return result
+
+
 def encode(steps, cores):
     """Where each core's steps start, and then the steps."""
     words = [0] * cores
@@ -141,6 +169,15 @@ def _done_before(steps, cores):
         issue[core].update(*(idle(core, pipe) for pipe in PIPES))
         return issue[core]
 
+    def arrive(core, pipe):
+        if pipe == S:
+            return drain(core)
+        gate[core, pipe] |= given[core, pipe]
+        return idle(core, pipe) | idle(core, S)
+
+    def held_up(core, pipe):
+        return issue[core] if pipe == S else gate[core, pipe]
+
     for index, (core, what, x, y, z) in enumerate(steps):
         if what in PIPE_OF:
             before[index] = issue[core] | gate[core, PIPE_OF[what]]
@@ -148,19 +185,21 @@ def _done_before(steps, cores):
         elif what == SET:
             flags[core, x, y, z] = idle(core, x)
         elif what == WAIT:
-            (issue[core] if y == S else gate[core, y]).update(flags[core, x, y, z])
+            held_up(core, y).update(flags[core, x, y, z])
         elif what == BARRIER:
             gate[core, x] |= given[core, x]
         elif what == BARRIER_ALL:
             drain(core)
         elif what in (SYNC_ALL, SYNC_TWO):
-            issue[core].update(*(drain(step.core) for step in steps if step[1:3] == (what, x)))
+            if x not in rounds:
+                rounds[x].update(*(arrive(step.core, step.y) for step in steps if step[1:3] == (what, x)))
+            held_up(core, z).update(rounds[x])
         elif what == CROSS_SET:
             counts[core, y, SET] += 1
             rounds[y, _group(core, y, cores), counts[core, y, SET]] |= idle(core, x) | idle(core, S)
         elif what == CROSS_WAIT:
             counts[core, x, WAIT] += 1
-            issue[core] |= rounds[x, _group(core, x, cores), counts[core, x, WAIT]]
+            held_up(core, y).update(rounds[x, _group(core, x, cores), counts[core, x, WAIT]])
         else:
             # Each of the pair polls for what the other last wrote to the flag.
             drain(core).update(flags.get((x, y), ()))
@@ -168,14 +207,14 @@ def _done_before(steps, cores):
     return before
 
 
-def races(steps, cores):
-    """(kind, earlier step, later step)"""
+def races(steps, cores, in_order=(S,)):
+    """(kind, earlier step, later step). The pipes `in_order` order themselves."""
     before = _done_before(steps, cores)
     for first, second in itertools.combinations(before, 2):
         one, other = steps[first], steps[second]
         pipes = PIPE_OF[one.what], PIPE_OF[other.what]
         same_core = one.core == other.core
-        if first in before[second] or (same_core and pipes == (S, S)):
+        if first in before[second] or (same_core and pipes[0] == pipes[1] in in_order):
             continue
         for (memory, blocks, how), (later_memory, later_blocks, later_how) in itertools.product(
             _touched(one), _touched(other)

@@ -105,7 +105,7 @@ class CoreOverlap(Checker):
         for rival in self._rivals[use]:
             candidates: Iterable[AccessSet]
             if rival in closed and any_bit(closed[rival], access):
-                candidates = (history.ended, *history.unordered_with(core, access.start, access.end))
+                candidates = (history.ended, *history.unordered_with(core, plan.pipe, access.start, access.end))
             elif rival in ended and any_bit(ended[rival], access):
                 candidates = (history.ended,)
             else:
@@ -125,7 +125,7 @@ class CoreOverlap(Checker):
                 if use is WRITE:
                     self._writes_beside_reads.append((plan, access, parts, shared))
                     continue
-                if history.known_writes(core, access)[shared].all():
+                if history.known_writes(core, plan.pipe, access)[shared].all():
                     continue
             found = True
             if not use is rival is WRITE:

@@ -55,7 +55,7 @@ class MatmulOverlap(Checker):
         if core.unit(Objects).client is not None:
             self._from_servers.add(signal)
 
-    def cores_awaited(self, core: Core, signal: Signal) -> None:
+    def cores_awaited(self, core: Core, pipe: Pipe, signal: Signal) -> None:
         if signal not in self._from_servers:
             self._have_met.add(core.index)
 

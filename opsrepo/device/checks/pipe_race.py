@@ -58,6 +58,7 @@ class PipeRace(Checker):
         self._known_done: dict[Parcel, list[int]] = {}
         """How much of the receiver's work each was sent after."""
         self._automatic = context.launch.auto_sync
+        self._has_scalar_atomics = context.soc.isa == "ascend950"
         self._vectors_in_order = self._automatic or context.soc.isa == "ascend950"
 
     def core_started(self, core: Core) -> None:
@@ -115,8 +116,8 @@ class PipeRace(Checker):
     def cores_signalled(self, core: Core, pipe: Pipe, signal: Signal) -> None:
         self.context.shared(CoreClocks).signal(core, pipe, signal)
 
-    def cores_awaited(self, core: Core, signal: Signal) -> None:
-        self.context.shared(CoreClocks).wait(core, signal)
+    def cores_awaited(self, core: Core, pipe: Pipe, signal: Signal) -> None:
+        self.context.shared(CoreClocks).wait(core, pipe, signal)
 
     def cross_core_flag_set(self, core: Core, pipe: Pipe, flag: int) -> None:
         for storing in _STORING:
@@ -131,7 +132,7 @@ class PipeRace(Checker):
                 )
 
     def parcel_sent(self, core: Core, parcel: Parcel) -> None:
-        seen = self.context.shared(CoreClocks).seen.get(core.index)
+        seen = self.context.shared(CoreClocks).known_to(core, parcel.plan.pipe)
         self._known_done[parcel] = [0] * len(Pipe) if seen is None else seen[parcel.receiver].tolist()
 
     def parcel_received(self, core: Core, parcel: Parcel) -> None:
@@ -159,13 +160,25 @@ class PipeRace(Checker):
             return not self._vectors_in_order
         return Pipe.S not in (first, second) if self._automatic else not first == second == Pipe.S
 
+    def _may_meet_atomics(self, plan: Plan, other: int) -> bool:
+        """Auto-sync does not order the scalar unit's atomic operations with the other pipes."""
+        return (
+            self._has_scalar_atomics
+            and (plan.pipe is Pipe.S) != (other == Pipe.S)
+            and not all(access.is_local for access in plan.accesses)
+        )
+
     def before(self, plan: Plan) -> Step | None:
         if not plan.accesses:
             return None
         pipe = int(plan.pipe)
-        if pipe == Pipe.S and self._automatic:
+        if pipe == Pipe.S and self._automatic and not (self._has_scalar_atomics and plan.accesses[0].atomic):
             return self._synchronise_scalar(plan)
-        rivals = [(other, _threats(plan, other)) for other in self._clocks.pipes if self._can_race(pipe, other)]
+        rivals = [
+            (other, _threats(plan, other))
+            for other in self._clocks.pipes
+            if self._can_race(pipe, other) or self._may_meet_atomics(plan, other)
+        ]
         own = [(access, history_number(pipe, access.is_local, access.writes)) for access in plan.accesses]
 
         def check(core: Core) -> None:
@@ -192,14 +205,15 @@ class PipeRace(Checker):
             number = issued[pipe] = issued[pipe] + 1
             for new, which in own:
                 histories[which].recent.appendleft((number, new.start, new.end, new, plan))
-            if not number % _FOLD_EVERY:
+            if number - clocks.folded_at[pipe] >= _FOLD_EVERY:
+                clocks.folded_at[pipe] = number
                 self._fold(pipe)
 
         return check
 
     def _fold(self, pipe: int) -> None:
         clocks = self._clocks
-        settled = min(clocks.known[other][pipe] for other in clocks.pipes if self._can_race(pipe, other))
+        settled = min((clocks.known[other][pipe] for other in clocks.pipes if self._can_race(pipe, other)), default=0)
         standing = clocks.held_counts(pipe)
         # With auto-sync, the scalar unit waits for recent work even if every other pipe has done so.
         up_to = clocks.issued[pipe] - DEPTH

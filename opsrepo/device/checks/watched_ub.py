@@ -4,18 +4,13 @@ from opsrepo.device.checks import Checker
 from opsrepo.device.context import LaunchContext
 from opsrepo.device.core import Core
 from opsrepo.device.isa.scalar.watches import Watch, Watches
-from opsrepo.device.memory.footprints import actor, verb
+from opsrepo.device.memory.footprints import actor, touches, verb
 from opsrepo.device.memory.spaces import Space
 from opsrepo.device.observer import Subject
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Plan, Step
 
 _UNITS = {Pipe.S: "Scalar", Pipe.V: "Vector"}
-
-
-def _touches(access: Access, watch: Watch) -> bool:
-    starts, length = access.runs()
-    return bool(((starts + access.start < watch.end) & (starts + access.start + length > watch.start)).any())
 
 
 class WatchedUb(Checker):
@@ -40,7 +35,7 @@ class WatchedUb(Checker):
         def check(core: Core) -> None:
             for watch in core.unit(Watches).values():
                 for access, kind in uses:
-                    if kind in watch.kinds and watch.start < watch.end and _touches(access, watch):
+                    if kind in watch.kinds and watch.start < watch.end and touches(access, watch.start, watch.end):
                         self._report(plan, access, watch)
 
         return check if uses else None

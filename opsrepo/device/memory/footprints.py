@@ -60,6 +60,13 @@ def share_bytes(first: Access, second: Access) -> bool:
     return spans_meet and overlap(first, first.start, second, second.start)
 
 
+def touches(access: Access, start: int, end: int) -> bool:
+    if access.end <= start or end <= access.start:
+        return False
+    starts, length = access.runs()
+    return bool(((starts + access.start < end) & (starts + access.start + length > start)).any())
+
+
 def gather(access: Access, plane: Bytes) -> Bytes:
     """The bytes of `plane`, which starts where the access does, that the access covers, in element order."""
     return np.ascontiguousarray(access.over(plane).load()).reshape(-1).view(np.uint8)

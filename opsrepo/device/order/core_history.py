@@ -93,9 +93,9 @@ class CoreHistory:
         self._finished = 0
         self._closings_until_tidy = _FEWEST_TO_TIDY
 
-    def unordered_with(self, core: Core, start: int, end: int) -> list[AccessSet]:
-        """The closed parts of other cores that may reach into a range, and are not known to be done."""
-        seen = self._clocks.seen.get(core.index)
+    def unordered_with(self, core: Core, pipe: Pipe, start: int, end: int) -> list[AccessSet]:
+        """The closed parts of other cores that may reach into a range, and that this pipe does not know to be done."""
+        seen = self._clocks.known_to(core, pipe)
         return [
             part
             for key, part in self._spans.meeting(start, end)
@@ -107,7 +107,7 @@ class CoreHistory:
             extents = part.extents.values()
             self._spans.add((key, part), min(each.low for each in extents), max(each.high for each in extents))
 
-    def known_writes(self, core: Core, access: Access) -> NDArray[np.bool_]:
+    def known_writes(self, core: Core, pipe: Pipe, access: Access) -> NDArray[np.bool_]:
         """For each byte, whether the core wrote it or is ordered after a write of it. Forgotten writes are left out."""
 
         def written(parts: Iterable[AccessSet]) -> NDArray[np.bool_]:
@@ -115,7 +115,7 @@ class CoreHistory:
             return np.logical_or.reduce(bits) if bits else np.zeros_like(read_bits(self._new_bitmap(), access))
 
         known = written(self.running)
-        unordered = {id(part) for part in self.unordered_with(core, access.start, access.end)}
+        unordered = {id(part) for part in self.unordered_with(core, pipe, access.start, access.end)}
         by_pipe: dict[tuple[int, int], list[AccessSet]] = {}
         for key, part in self._spans.meeting(access.start, access.end):
             by_pipe.setdefault(key, []).append(part)
@@ -131,7 +131,7 @@ class CoreHistory:
                 self.running[pipe] = AccessSet(self._new_bitmap)
         self._finished += 1
         self._own_clocks.pop(core.index, None)
-        self._clocks.seen.pop(core.index, None)
+        self._clocks.forget(core)
 
     def close(self, core: Core) -> None:
         """Before the core signals, or gives way to another."""
@@ -177,7 +177,7 @@ class CoreHistory:
         seen = self._clocks.seen
         if not seen or len(seen) + self._finished < core.context.core_count:
             return
-        clocks = np.stack(list(seen.values()))
+        clocks = np.stack([self._clocks.known_to_all_pipes(index) for index in seen])
         # A core is ordered after its own past, as far as other cores are concerned.
         clocks[np.arange(len(seen)), list(seen)] = np.iinfo(np.int64).max
         done = clocks.min(axis=0)

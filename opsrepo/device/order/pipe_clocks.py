@@ -22,6 +22,8 @@ class PipeClocks:
         self.known = [[0] * len(Pipe) for _ in Pipe]
         """known[p][q]: how many of q's instructions are sure to be done before p's next one starts."""
         self.histories = [History() for _ in range(4 * len(Pipe))]
+        self.folded_at = [0] * len(Pipe)
+        """For each pipe, the count at which its histories were last folded."""
         self.flags: dict[Hashable, list[int]] = {}
         """What each flag that is set carries: by its pipes and id, or by its queue's buffer."""
         self.sent: deque[list[int]] = deque(maxlen=_SIGNALS_KEPT)

@@ -140,9 +140,9 @@ class Profiler(Observer):
         free = self._clocks[core.index].free
         self._sent_at[signal] = max(self._sent_at.get(signal, 0), free[pipe], free[Pipe.S])
 
-    def cores_awaited(self, core: Core, signal: Signal) -> None:
+    def cores_awaited(self, core: Core, pipe: Pipe, signal: Signal) -> None:
         free = self._clocks[core.index].free
-        free[Pipe.S] = max(free[Pipe.S], self._sent_at.get(signal, 0))
+        free[pipe] = max(free[pipe], self._sent_at.get(signal, 0))
 
     def cores_met(self, cores: list[Core]) -> None:
         last = max(max(self._clocks[core.index].free.values()) for core in cores)

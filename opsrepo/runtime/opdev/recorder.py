@@ -101,13 +101,12 @@ class Recorder:
             plan = executor.prepare(self._session, operator, column, _specs(inputs), _specs(outputs), attributes)
         except executor.TilingRefused as refusal:
             hints = (
-                f"\n    {tensor} has the storage shape {list(tensor.storage_shape)}, which is what tiling sees."
+                f"\n    {tensor} has the storage shape {list(shape)}, which is what tiling sees."
                 for tensor in flattened([*inputs, *outputs])
-                if tensor.spec.storage_shape
+                if (shape := (tensor.spec.room,) if tensor.shows_strides else tensor.spec.storage_shape)
             )
             raise executor.TilingRefused(refusal.status, f"{refusal}{''.join(hints)}") from None
-        if not plan.tiling.read_strides:
-            inputs = [*map(self._gathered, inputs)]
+        self._check_views(definition, inputs, plan.tiling.views_read)
         if workspace := launch.workspace:
             size = workspace.spec.nbytes if workspace.storage.data is None else 0
             if size < plan.workspace_size:
@@ -241,13 +240,18 @@ class Recorder:
         )
         return replace(group, strides=row_major_strides(group.shape))
 
-    def _gathered(self, group: Group) -> Group:
-        """For an operator whose tiling never asked for a view's strides: a copy without gaps."""
-        if isinstance(group, list):
-            return flattened([self._gathered(tensor) for tensor in group])
-        if group is None or group.is_contiguous or not group.shows_strides:
-            return group
-        return self.copy("Contiguous", group, self.program.allocate(group.dtype, group.shape, group.format))
+    def _check_views(self, definition: OperatorDefinition, inputs: Sequence[Group], read: Sequence[int]) -> None:
+        """The kernel gets a view where it lies, and only tiling can tell it the strides."""
+        given = (
+            (each, tensor) for each, group in zip(definition.inputs, inputs, strict=False) for tensor in members(group)
+        )
+        for index, (parameter, tensor) in enumerate(given):
+            if tensor.shows_strides and not (tensor.is_contiguous or index in read or parameter.contiguity == "ignore"):
+                self._warn(
+                    "not-contiguous",
+                    f"{definition.type} is given {tensor} with strides {list(tensor.strides)} as '{parameter.name}', "
+                    "but its tiling never asks for them. Call GetInputStride there, or l0op::Contiguous first",
+                )
 
     def _on_device(self, group: Group) -> Group:
         if isinstance(group, list):

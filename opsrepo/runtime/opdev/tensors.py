@@ -53,7 +53,8 @@ class Tensor:
     @property
     def spec(self) -> TensorSpec:
         if self.shows_strides:
-            return TensorSpec(self.dtype, self.shape, self.format, strides=self.strides)
+            room = math.prod(self.storage_shape) - self.offset
+            return TensorSpec(self.dtype, self.shape, self.format, strides=self.strides, room=room)
         # A plain storage shape of another size only describes the allocation that the view looks into.
         telling = self.format not in PLAIN_FORMATS or math.prod(self.storage_shape) == self.size
         storage_shape = self.storage_shape if telling and self.storage_shape != self.shape else None

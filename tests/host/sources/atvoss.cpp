@@ -42,12 +42,15 @@ TILING(Scalars)
     return status || context->SetBlockDim(tiler.GetBlockDim());
 }
 
-TILING(Broadcast)
+template <class Graph>
+static ge::graphStatus Broadcast(gert::TilingContext* context)
 {
-    BroadcastBaseTiling<BroadcastingInUb> tiler(context);
+    BroadcastBaseTiling<Graph> tiler(context);
     tiler.SetScalar(2.0f);
     return tiler.DoTiling() || context->SetTilingKey(tiler.GetSchMode());
 }
+TILING(Broadcast) { return Broadcast<BroadcastingInUb>(context); }
+TILING(BroadcastWhileLoading) { return Broadcast<Broadcasting>(context); }
 
 // For a kernel that walks the tiles by itself, with 256 elements in each.
 TILING(OwnBroadcast)

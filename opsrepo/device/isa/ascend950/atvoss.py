@@ -11,7 +11,7 @@ from opsrepo.device.findings import Fault
 from opsrepo.device.isa.vector.reductions import tree_sum
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step, Strided
-from opsrepo.device.values import Array
+from opsrepo.device.values import Array, LocalTensor
 
 enum("Reduction", "SUM PRODUCT MAXIMUM MINIMUM", namespace=INTERNAL)
 
@@ -78,10 +78,22 @@ def read_unset_variable(call: Call) -> Step:
     return run
 
 
-@instruction("void OverwriteBroadcast(uint32_t input)", pipe=Pipe.S, dtypes=on_ascend950(), namespace=INTERNAL)
-def overwrite_broadcast(call: Call) -> None:
-    message = f"a node overwrites its operand In{call.input}, which is broadcast, and which the chip may not load again"
-    call.complain("unsupported", message, "give the node a Vec::Copy of it", severity="warning")
+class KeptOperands(dict[LocalTensor, int]):
+    """The running node's operands that the chip may keep from tile to tile, each with its input's number."""
+
+
+@instruction(
+    "void KeepBroadcast(const AscendC::LocalTensor<uint8_t>& operand, uint32_t input)",
+    "void EndNode()",
+    pipe=Pipe.S,
+    dtypes=on_ascend950(),
+    namespace=INTERNAL,
+    bookkeeping=True,
+)
+def keep_broadcast(call: Call) -> Step:
+    if call.name == "EndNode":
+        return lambda core: core.unit(KeptOperands).clear()
+    return lambda core: core.unit(KeptOperands).update({call.operand: call.input})
 
 
 @instruction("void RefuseTiling(const char* reason)", pipe=Pipe.S, dtypes=on_ascend950(), namespace=INTERNAL)

@@ -99,7 +99,8 @@ def copy_array(call: Call) -> Step | None:
     )
     padded = [sum(parts) for parts in zip(left, sizes, right, strict=True)]
     src = call.read(call.src.view(bits), Strided(sizes, _axes(call, "loopSrcStride", 40, sizes)))
-    layout = Strided(padded, _axes(call, "loopDstStride", 20, padded))
+    strides = _axes(call, "loopDstStride", 20, padded)
+    layout = Strided(padded, strides)
     value = np.array(call.multiCopyParams.constantValue, call.T).view(bits)
     if padded != sizes and bits.itemsize == 8 and (config.isNearestValueMode or value):
         call.complain("truncated-count", "DataCopy can pad 64-bit elements only with a constant 0")
@@ -118,6 +119,9 @@ def copy_array(call: Call) -> Step | None:
     if layout.count > call.soc.ub_bytes or layout.overlaps_itself():
         message = "DataCopy's loopDstStride has it write some elements more than once, and any of the values may stay"
         call.complain("ub-bounds", message, severity="warning")
+    elif _interleaves(padded, strides):
+        message = "DataCopy's loopDstStride ascends, so no loop may start among the elements of the loops inside it"
+        call.complain("ub-bounds", message, severity="warning")
 
     def run(core: Core) -> None:
         if core.context.tensors.changeable_around(src.start)[2]:
@@ -133,6 +137,13 @@ def _axes(call: Call, name: str, bits: int, sizes: list[int]) -> list[int]:
     values = [value if size > 1 else 0 for value, size in zip(given, sizes, strict=True)]
     call.check_range(name, max(values), 0, 2**bits - 1)
     return [value % 2**bits for value in values]
+
+
+def _interleaves(sizes: list[int], strides: list[int]) -> bool:
+    """Whether the strides grow outwards, and yet one is within the reach of those inside it."""
+    steps = [stride for size, stride in zip(sizes, strides, strict=True) if size > 1][::-1]
+    reaches = np.cumsum([(size - 1) * stride for size, stride in zip(sizes, strides, strict=True) if size > 1][::-1])
+    return steps == sorted(steps) and bool((steps[1:] <= reaches[:-1]).any())
 
 
 class _Read(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 
 from opsrepo.device.call import Call
 from opsrepo.device.declarations import DTypes, declared, instruction, on_ascend950, struct, verbatim
-from opsrepo.device.isa.operands import MASKS
+from opsrepo.device.isa.operands import MASKS, forbid_overlap
 from opsrepo.device.isa.vector import arithmetic, compare, select  # noqa: F401
 from opsrepo.device.isa.vector.complex_numbers import as_dtype
 from opsrepo.device.isa.vector.elementwise import DST, LANE_FUNCTIONS, Function, heeding_ascend950
@@ -62,8 +62,9 @@ def _lanewise(call: Call, function: Function, source_dtype: Any = None) -> Step 
     if operands.vector.dtype != (source_dtype or call.T):
         call.unsupported(f"{call.name} does not take a source of {operands.vector.dtype} for a dst of {call.T}")
     function, lanes = heeding_ascend950(call, function), Lanes(call, operands.vector.dtype.itemsize)
-    src = lanes.read(operands.vector)
-    return lanes.map(operands.in_order(function), lanes.write(call.dst), [src])
+    src, dst = lanes.read(operands.vector), lanes.write(call.dst)
+    forbid_overlap(call, dst, *operands.reads, severity="warning")
+    return lanes.map(operands.in_order(function), dst, [src])
 
 
 def _declare(name: str, function: Function, dtypes: DTypes) -> None:

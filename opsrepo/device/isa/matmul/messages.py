@@ -100,7 +100,7 @@ def serve(core: Core) -> Work[None]:
         serve_as(core, message.name, message.site)
         if message.sender != sender:
             # The chip may serve the two in either order, so one's past is not handed on to the other.
-            core.context.shared(CoreClocks).seen.pop(core.index, None)
+            core.context.shared(CoreClocks).forget(core)
         sender = message.sender
         core.wait_for_cores(message.signal)
         receive(core, message.signal)

@@ -10,6 +10,7 @@ from opsrepo.device.isa.sync.parcels import hand_over, receive
 from opsrepo.device.isa.sync.synchronisation import check_cores_can_meet, one_pipe
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
+from opsrepo.device.topology import CUBE
 
 FLAG_IDS = 16
 
@@ -23,8 +24,7 @@ class _Round:
 
     senders: range
     receivers: range
-    sent_on: dict[int, Pipe] = field(default_factory=dict)
-    """For each core that has set it."""
+    set_by: set[int] = field(default_factory=set)
     signal: Signal = field(default_factory=Signal)
 
 
@@ -87,14 +87,13 @@ def set_flag(call: Call) -> Step:
         flags.sets[core.index, flag, senders, receivers] += 1
         key = (flag, senders, receivers, flags.sets[core.index, flag, senders, receivers])
         this = flags.open.setdefault(key, _Round(senders, receivers))
-        this.sent_on[core.index] = pipe
+        this.set_by.add(core.index)
         if core.index in receivers:
-            core.signal(pipe, Pipe.S, this)
             context.notify("cross_core_flag_owed", core, flag, core.index)
         core.signal_cores(this.signal, pipe)
         hand_over(core, this.signal, pipe, receivers)
         context.notify("cross_core_flag_set", core, pipe, flag)
-        if len(this.sent_on) == len(senders):
+        if len(this.set_by) == len(senders):
             del flags.open[key]
             for receiver in receivers:
                 flags.risen[receiver, flag].append(this)
@@ -104,33 +103,35 @@ def set_flag(call: Call) -> Step:
     return run
 
 
+def _waiting_pipe(call: Call) -> Pipe:
+    """Only ascend950 heeds the pipe that is named. Here its cube cores do not."""
+    pipe = Pipe.__members__.get(str(call.get("pipe")).removeprefix("PIPE_"), Pipe.S)
+    kind = call.context.core_kind
+    return pipe if call.soc.isa == "ascend950" and kind is not CUBE and pipe in kind.pipes else Pipe.S
+
+
 @instruction(
     "template <uint8_t modeId = 0, pipe_t pipe = PIPE_S> void CrossCoreWaitFlag(uint16_t flagId)",
     pipe=Pipe.S,
     dtypes=_FROM_A2,
 )
 def wait_flag(call: Call) -> Step:
-    """Holds up every pipe, as on Atlas A2."""
     context, flag = call.context, _own_flag(call, call.volatile())
     index, flags = call.volatile().index, context.shared(_Flags)
-    risen = flags.risen[index, flag]
+    risen, pipe = flags.risen[index, flag], _waiting_pipe(call)
 
     def absent() -> str:
         this = next((each for key, each in flags.open.items() if key[0] == flag and index in each.receivers), None)
-        if this is None or (index in this.senders and index not in this.sent_on):
+        if this is None or (index in this.senders and index not in this.set_by):
             who = "no core has set for it" if context.topology.cube_cores else "this core has not set itself"
             return f"CrossCoreWaitFlag waits for flag {flag}, which {who}"
-        missing = context.topology.spell([each for each in this.senders if each not in this.sent_on])
-        return (
-            f"only {len(this.sent_on)} of {len(this.senders)} cores set flag {flag} for this wait; missing: {missing}"
-        )
+        missing = context.topology.spell([each for each in this.senders if each not in this.set_by])
+        return f"only {len(this.set_by)} of {len(this.senders)} cores set flag {flag} for this wait; missing: {missing}"
 
     def go_on(core: Core) -> None:
         this = risen.popleft()
         context.notify("cross_core_flag_awaited", core, flag)
-        if index in this.sent_on:
-            core.wait(this.sent_on[index], Pipe.S, this)
-        core.wait_for_cores(this.signal)
+        core.wait_for_cores(this.signal, pipe)
         receive(core, this.signal)
         context.notify("cores_met", [core])
 

@@ -151,7 +151,8 @@ def _check_schedule(call: Call) -> None:
 
 @dataclass
 class _Barrier:
-    arrived: list[Core] = field(default_factory=list)
+    arrived: dict[Core, Pipe] = field(default_factory=dict)
+    """With the pipe that waits."""
     signal: Signal = field(default_factory=Signal)
 
 
@@ -165,7 +166,8 @@ class _Barriers(dict[tuple[bool, int], _Barrier]):
     const LocalTensor<int32_t>& ubWorkspace, int32_t usedCores = 0)""",
     pipe=Pipe.S,
 )
-def sync_all(call: Call) -> Step:
+def sync_all(call: Call, trigger: Pipe | None = None, waiter: Pipe = Pipe.S) -> Step:
+    """With no `trigger`, all of the core's work comes first."""
     context, index = call.context, call.volatile().index
     topology = context.topology
     group = topology.vector_cores if call.isAIVOnly or call.has("gmWorkspace") else topology.cores
@@ -194,18 +196,18 @@ def sync_all(call: Call) -> Step:
         return f"only {len(here)} of {expected} cores reach this SyncAll; missing: {names}"
 
     def run(core: Core) -> None:
-        core.drain()
-        core.signal_cores(signal)
-        hand_over(core, signal, None, group)
-        barrier.arrived.append(core)
+        core.drain(trigger)
+        core.signal_cores(signal, trigger or Pipe.S)
+        hand_over(core, signal, trigger, group)
+        barrier.arrived[core] = waiter
         if len(barrier.arrived) == expected:
             if counters is not None and counters.load().any():
                 message = f"SyncAll counts in the first {counters.count:,} bytes of gmWorkspace, which were not zeroed"
                 core.complain("deadlock", message, "it may hang, or let a core through too early", severity="warning")
-            for each in barrier.arrived:
-                each.wait_for_cores(signal)
-            context.notify("cores_met", barrier.arrived)
-            barrier.arrived, barrier.signal = [], Signal()
+            for each, pipe in barrier.arrived.items():
+                each.wait_for_cores(signal, pipe)
+            context.notify("cores_met", list(barrier.arrived))
+            barrier.arrived, barrier.signal = {}, Signal()
         raise Suspended(lambda: barrier.signal is not signal, absent, lambda core: receive(core, signal))
 
     return run

@@ -14,7 +14,8 @@ from opsrepo.runtime.opdev.tensors import Tensor
 @level0("Contiguous")
 def contiguous(recorder: Recorder, x: Tensor) -> Tensor:
     if x.is_contiguous:
-        return x if x.storage_shape == x.shape or x.format not in PLAIN_FORMATS else x.reshaped(x.shape)
+        is_plain = x.storage_shape == x.shape and not x.shows_strides
+        return x if is_plain or x.format not in PLAIN_FORMATS else x.reshaped(x.shape)
     require(
         x.fits_storage,
         f"Contiguous is given {x}, whose strides {list(x.strides)} and offset {x.offset} lead outside its storage "

@@ -126,12 +126,13 @@ ge::graphStatus BroadcastTiler::DoTiling(int64_t extraBytes, int64_t extraBuffer
     params.inShape = shapes;
     for (size_t index = 0; shapes.empty() && index < context->GetComputeNodeInputNum(); ++index) {
         OP_CHECK_NULL_WITH_CONTEXT(context, context->GetInputShape(index));
-        params.inShape.push_back(context->GetInputShape(index)->GetStorageShape());
+        params.inShape.push_back(ShapeOfInput(context, index));
         bool isDense;
         const gert::Stride* strides = context->GetInputStride(index);
         if (IsTensorContiguous(params.inShape.back(), strides, isDense)) return ge::GRAPH_FAILED;
         params.inStride.push_back(isDense ? gert::Stride() : *strides), params.inputAllContiguous &= isDense;
     }
+    OPSREPO_REQUIRE(params.inputAllContiguous || !graph.hasBrcNodes, "a graph with a Vec::Brc cannot read a view with gaps");
     params.computeMap[1] = {8 * graph.widest, 8 * graph.narrowest, {extraBytes}, {(graph.buffers + extraBuffers) * 8 * graph.widest}};
     BroadcastTilingData data;
     if (BroadcastTiling(params, data) != ge::GRAPH_SUCCESS) return ge::GRAPH_FAILED;

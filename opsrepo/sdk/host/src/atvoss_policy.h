@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "exe_graph/runtime/tiling_context.h"
 #include "op_common/log/log.h"
 #include "op_common/op_host/util/math_util.h"
 
@@ -12,6 +13,13 @@
 namespace opsrepo::atvoss {
 
 constexpr int64_t FEWEST_ELEMENTS_FOR_A_CORE = 2048;
+
+// A view's storage shape only says how much memory is left.
+inline const gert::Shape& ShapeOfInput(const gert::TilingContext* context, size_t index)
+{
+    const gert::StorageShape* shapes = context->GetInputShape(index);
+    return context->InputIsView(index) ? shapes->GetOriginShape() : shapes->GetStorageShape();
+}
 
 // The elements of a tile, from the needs under this key, or 0. Even its narrowest type fills whole registers.
 template <class Params>

@@ -83,7 +83,7 @@ ge::graphStatus GetInputDtype(gert::TilingContext* context, int32_t input, ge::D
 ge::graphStatus GetInputShape(gert::TilingContext* context, int32_t input, Numbers& shape)
 {
     OP_CHECK_NULL_WITH_CONTEXT(context, context->GetInputShape(input));
-    const gert::Shape& given = EnsureNotScalar(context->GetInputShape(input)->GetStorageShape());
+    const gert::Shape& given = EnsureNotScalar(ShapeOfInput(context, input));
     shape.resize(given.GetDimNum());
     for (size_t axis = 0; axis < shape.size(); ++axis) shape[axis] = given[axis];
     OPSREPO_REQUIRE(shape.size() < MAX_DIM && *std::min_element(shape.begin(), shape.end()) >= 0,

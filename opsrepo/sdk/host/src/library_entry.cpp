@@ -125,6 +125,7 @@ ge::graphStatus Tile(Call& call, const gert::OpImplFunctions& functions, fe::Pla
     InputViews views = ReadViews(call.request["inputs"]);
     gert::TilingContext context(call.node, {&platform, compileInfo.get(), data, sizes, deterministicLevel, &views});
     const ge::graphStatus status = functions.tiling(&context);
+    const std::vector<size_t> viewsRead(views.read.begin(), views.read.end());
     call.reply.Set("key", context.GetTilingKey())
         .Set("block_dim", context.GetBlockDim())
         .Set("data_size", data->GetDataSize())
@@ -132,7 +133,7 @@ ge::graphStatus Tile(Call& call, const gert::OpImplFunctions& functions, fe::Pla
         .Set("workspace_sizes", Json::List(sizes->GetData(), sizes->GetSize()))
         .Set("schedule_mode", context.GetScheduleMode())
         .Set("local_memory_size", context.GetLocalMemorySize())
-        .Set("read_strides", views.wereRead)
+        .Set("views_read", Json::List(viewsRead.data(), viewsRead.size()))
         .Set("need_atomic", context.NeedAtomic())
         .Set("tiler_variants", tilerUse.wasAsked ? TILER_VARIANTS : 0);
     return status;

@@ -94,11 +94,23 @@ uint32_t Workplace::BuffersOf(uint32_t slotBits) const
     return (slotBits ^ moved) | moved << slots;
 }
 
-void Workplace::NoteOverwritten(int input) const
+void Workplace::Keep(int slot, uint32_t inputBits, bool onlyIfSingle)
 {
-    for (int axis = 0; axis < tile.rank; ++axis) {
-        if (!strides[input * stridesPerInput + axis]) return isa::OverwriteBroadcast(input, site);
+    if (!stridesPerInput || (onlyIfSingle && !repeatsAll)) return;
+    for (; inputBits; inputBits &= inputBits - 1) {
+        const int input = __builtin_ctz(inputBits);
+        for (int axis = 0; axis < tile.rank; ++axis) {
+            if (strides[input * stridesPerInput + axis]) continue;
+            keepsAny = true;
+            return isa::KeepBroadcast(AscendC::LocalTensor<uint8_t>(buffers[BufferFor(slot)]), input, site);
+        }
     }
+}
+
+void Workplace::EndNode()
+{
+    if (keepsAny) isa::EndNode(site);
+    keepsAny = false;
 }
 
 void Workplace::SetVariable(int index, const void* value, int bytes)

@@ -157,6 +157,8 @@ void OpsrepoWriteTensorV1(const aclTensor* handle, const OpsrepoTensorV1* fields
     aclTensor changed{fields->dataType, fields->storageFormat, Vector(fields->viewShape), Vector(fields->viewStrides),
                       fields->viewOffset, Vector(fields->storageShape), tensor.storage, fields->viewFormat,
                       fields->originalFormat, Vector(fields->originalShape), tensor.slots};
+    changed.showsStrides = tensor.showsStrides && changed.shape == tensor.shape && changed.strides == tensor.strides &&
+                           changed.storageShape == tensor.storageShape;
     tensor = std::move(changed);
     tensor.storage->offset = fields->storageOffset;
     tensor.storage->address = fields->address;

@@ -23,6 +23,7 @@ struct Node {
     // The rest is what `Layout` finds.
     bool isScalar = false, isStored = false, isBroadcastLater = false;
     int lastUse = 0, slot = -1;
+    uint32_t inputBits = 0;  // the tensors that lead to it
 
     constexpr bool Loads() const { return role == Role::LOAD || role == Role::LOAD_BROADCAST; }
     constexpr bool NeedsBuffer() const { return !isScalar && role != Role::STORE; }
@@ -64,10 +65,11 @@ struct Layout {
             Node& node = nodes[at];
             node.lastUse = at, node.isScalar = node.role != Role::FILL && node.role != Role::STORE;
             for (const Operand& operand : node.operands) {
-                if (operand.kind == Operand::INPUT) node.isScalar = false;
+                if (operand.kind == Operand::INPUT) node.isScalar = false, node.inputBits |= 1u << operand.index;
                 if (operand.kind != Operand::NODE) continue;
                 Node& source = nodes[operand.index];
                 source.lastUse = at, source.isStored |= node.role == Role::STORE, node.isScalar &= source.isScalar;
+                node.inputBits |= source.inputBits;
             }
             if (node.role == Role::REDUCE && reduction < 0) reduction = at;
             broadcastLoads += node.role == Role::LOAD_BROADCAST && !node.isScalar;

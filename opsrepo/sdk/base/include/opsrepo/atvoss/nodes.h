@@ -30,7 +30,7 @@ struct FunBase {
 
     using OpsrepoBuiltIn = void;
     static constexpr auto opsrepoRole = ::opsrepo::atvoss::Role::COMPUTE;
-    static constexpr int opsrepoOverwrites = -1;  // which of its tensor operands
+    static constexpr bool opsrepoOverwrites = false;  // one of its operands
 };
 
 // The bases of an operator's own nodes: the result's type, those of the inputs, then numbers about buffers.
@@ -186,14 +186,14 @@ struct Select : ElemwiseTernaryOP<T, Bits, T, T> {
 template <class T>
 struct FusedMulAdd : ElemwiseTernaryOP<T, T, T, T> {
     OPSREPO_NODE(FusedMulAdd, COMPUTE)
-    static constexpr int opsrepoOverwrites = 1;
+    static constexpr bool opsrepoOverwrites = true;
     OPSREPO_FORM(FusedMulAdd, (OPSREPO_TILE y, OPSREPO_TILE sum, OPSREPO_TILE a, OPSREPO_TILE b),
                  AscendC::FusedMulAdd(a, b, sum, count, site), AscendC::Copy(y, a, count, site))
 };
 template <class T>
 struct Axpy : ElemwiseTernaryOP<T, T, T, T> {
     OPSREPO_NODE(Axpy, COMPUTE)
-    static constexpr int opsrepoOverwrites = 0;
+    static constexpr bool opsrepoOverwrites = true;
     OPSREPO_FORM(Axpy, (OPSREPO_TILE y, OPSREPO_TILE sum, OPSREPO_TILE x, const T& a),
                  AscendC::Axpy(sum, x, a, count, site), AscendC::Copy(y, sum, count, site))
     OPSREPO_FORM(Axpy, (OPSREPO_TILE y, const T& a, OPSREPO_TILE sum, OPSREPO_TILE x), (void)Axpy(y, sum, x, a, count, site))

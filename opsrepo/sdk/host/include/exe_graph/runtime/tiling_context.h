@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "exe_graph/runtime/extended_kernel_context.h"
 #include "exe_graph/runtime/stride.h"
@@ -11,7 +12,7 @@ namespace opsrepo::host {
 
 struct InputViews {
     std::map<size_t, gert::Stride> strides;  // by the input's index
-    bool wereRead = false;
+    std::set<size_t> read;
 };
 
 }  // namespace opsrepo::host
@@ -43,7 +44,7 @@ public:
         if (!InputIsView(index)) {
             return nullptr;
         }
-        setup_.views->wereRead = true;
+        setup_.views->read.insert(index);
         return &setup_.views->strides[index];
     }
     // A kernel is given the address of a view's first element.

@@ -1,20 +1,10 @@
-// ascend950's sizes and configurations.
+// ascend950's sizes.
 #pragma once
 
 namespace AscendC {
 
 constexpr uint32_t VECTOR_REG_WIDTH = 256, VECTOR_REG_WIDTH_2XVL = 2 * VECTOR_REG_WIDTH, ONE_BLOCK_SIZE = 32;
 constexpr uint32_t B64_DATA_NUM_PER_REPEAT = 32, B4_BYTE_SIZE_PER_REPEAT = 64;
-
-struct SyncAllConfig {
-    pipe_t triggerPipe;
-    pipe_t waitPipe;
-};
-constexpr SyncAllConfig DEFAULT_SYNC_ALL_CONFIG = {PIPE_ALL, PIPE_ALL};
-
-// It orders all pipes, whichever the configuration names.
-template <bool VectorOnly, const SyncAllConfig&>
-void SyncAll(opsrepo::Site site = opsrepo::Site()) { SyncAll<VectorOnly>(site); }
 
 }  // namespace AscendC
 

@@ -20,6 +20,7 @@ struct Axes {
 template <class Graph>
 class Reduction {
     static_assert(Graph::ReduceOpPos > 0, "ReduceSch needs a graph with a reduction");
+    static_assert(Graph::BufLevel != Ops::Base::MemLevel::LEVEL_0, "this reduction's graph must ask for MemLevel::LEVEL_1 or LEVEL_2");
     static constexpr int at = Graph::ReduceOpPos, nodes = Graph::FunList::Size;
     static constexpr const auto& layout = Graph::opsrepoLayout;
     using Function = typename Graph::FunList::template At<at>::Fun;

@@ -22,7 +22,7 @@ struct Workplace {
     Tile tile;
     const int64_t* strides = DENSE;
     int stridesPerInput = 0;  // or 0, if all inputs have the same
-    bool repeatsAll = false, isOdd = false;
+    bool repeatsAll = false, isOdd = false, keepsAny = false;
     int64_t coreStart = 0;
 
     Buffer buffers[MAX_BUFFERS];
@@ -42,7 +42,10 @@ struct Workplace {
     void Load(int slot, int input, int bits, bool repeats) const;
     void Store(int slot, int output, int bits) const;
     uint32_t BuffersOf(uint32_t slotBits) const;
-    void NoteOverwritten(int input) const;
+
+    // Tells the device that a node must leave this slot alone, if one of these inputs is broadcast.
+    void Keep(int slot, uint32_t inputBits, bool onlyIfSingle);
+    void EndNode();
 
     void SetVariable(int index, const void* value, int bytes);
 
@@ -66,6 +69,7 @@ public:
     static constexpr const auto& layout = Graph::opsrepoLayout;
     using Nodes = typename Graph::FunList;
     static_assert(layout.slots <= MAX_BUFFERS, "this graph has too many results alive at once");
+    static_assert(layout.buffers <= 32 || layout.reduction >= 0, "a graph may have 32 buffers: choose a lower MemLevel");
 
     using Workplace::Workplace;
 
@@ -150,15 +154,17 @@ private:
         return bits;
     }
 
-    // The input that a CopyInBrc has loaded into this one of a node's tensor operands, or -1.
-    static constexpr int BroadcastInput(const Node& node, int which)
+    // The chip keeps what it has broadcast. What leads to a Brc is loaded again with it, unless it is a single element.
+    template <class Source>
+    OPSREPO_INLINE void KeepIfBroadcast()
     {
-        for (const Operand& operand : node.operands) {
-            if (operand.kind != Operand::NODE || layout.nodes[operand.index].isScalar || which--) continue;
-            const Node& source = layout.nodes[operand.index];
-            return source.role == Role::LOAD_BROADCAST ? source.operands[0].index : -1;
+        constexpr Operand operand = operandOf<Nodes, Source>;
+        if constexpr (operand.kind == Operand::NODE) {
+            constexpr Node source = layout.nodes[operand.index];
+            if constexpr (!source.isScalar && (source.Loads() || source.role == Role::BROADCAST)) {
+                Keep(source.slot, source.inputBits, source.role == Role::LOAD);
+            }
         }
-        return -1;
     }
 
     template <int At, class Function, class First, class... Rest>
@@ -181,12 +187,14 @@ private:
             Load(node.slot, First::Pos, BitsInMemory<First, Result>(), node.role == Role::LOAD_BROADCAST || node.isBroadcastLater);
         } else {
             static_assert(node.role != Role::REDUCE, "only ReduceSch can run a reduction, and only one");
-            if constexpr (constexpr int input = BroadcastInput(node, Function::opsrepoOverwrites); input >= 0) NoteOverwritten(input);
+            constexpr bool mayOverwrite = Function::opsrepoOverwrites || !std::is_same<typename Function::OpsrepoBuiltIn, Function>::value;
             constexpr uint32_t slotBits = SlotsOf(node);
             const uint32_t used = BuffersOf(slotBits);
             AscendC::LocalTensor<Result> result = InSlot<Result>(node.slot);
             Lock(PIPE_V, used, site);
+            if constexpr (mayOverwrite) KeepIfBroadcast<First>(), (KeepIfBroadcast<Rest>(), ...);
             Compute<Function, First, Rest...>(result, indices);
+            if constexpr (mayOverwrite) EndNode();
             Unlock(PIPE_V, used, site);
         }
     }

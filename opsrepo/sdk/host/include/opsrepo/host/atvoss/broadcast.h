@@ -82,7 +82,7 @@ public:
 protected:
     struct Graph {
         int64_t widest, narrowest, buffers, variables;
-        bool broadcastsInUb;
+        bool hasBrcNodes, broadcastsInUb;
     };
     BroadcastTiler(gert::TilingContext* given, const Graph& facts) : context(given), graph(facts) {}
 
@@ -104,7 +104,7 @@ template <class Dag>
 class BroadcastBaseTiling : public ::opsrepo::atvoss::BroadcastTiler {
 public:
     explicit BroadcastBaseTiling(gert::TilingContext* given, uint32_t type = 0)
-        : BroadcastTiler(given, {Dag::MaxDtypeBytes, Dag::MinDtypeBytes, Dag::BufferNum, Dag::VarSize,
+        : BroadcastTiler(given, {Dag::MaxDtypeBytes, Dag::MinDtypeBytes, Dag::BufferNum, Dag::VarSize, Dag::VecBrcSize > 0,
                                  type ? type == static_cast<uint32_t>(BROADCAST_KERNEL_TYPE::KERNEL_TYPE_UB_BROADCAST) : !Dag::CopyBrcSize})
     {}
 };
