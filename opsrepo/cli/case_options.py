@@ -76,18 +76,22 @@ def open_workbench(
     options: argparse.Namespace, files: ReportFiles, variables: Mapping[str, str] | None = None
 ) -> Iterator["Workbench"]:
     """Wrong options are refused before anything is built. A run that stops leaves no earlier run's report."""
-    from opsrepo.api import Workbench
     from opsrepo.verify.reports.report import stopped_report
 
     try:
         tolerances(options)
-        context = build_context(options)
-        environment = {**device_variables(options), **(variables or {})}
-        with Workbench(context, options.experimental, build_progress(), environment) as bench:
+        with workbench(options, variables) as bench:
             yield bench
     except BaseException as error:
         write_reports(files, [stopped_report("opsrepo", options.soc or "", "the run", str(error) or "interrupted")])
         raise
+
+
+def workbench(options: argparse.Namespace, variables: Mapping[str, str] | None = None) -> "Workbench":
+    from opsrepo.api import Workbench
+
+    context, environment = build_context(options), {**device_variables(options), **(variables or {})}
+    return Workbench(context, options.experimental, build_progress(), environment)
 
 
 def replay_command(options: argparse.Namespace, bench: "Workbench", *command: str) -> list[str]:

@@ -129,3 +129,20 @@ def test_complex32_is_read_from_pairs_or_from_complex_numbers():
     dtype, wanted = np.dtype(ml_dtypes.complex32), [1 + 2j, 3 + 4j]
     assert joined(np.array([[1.0, 2], [3, 4]]), dtype).astype(np.complex64).tolist() == wanted
     assert rounded(np.array(wanted), dtype).astype(np.complex64).tolist() == wanted
+
+
+def test_a_reference_cannot_disturb_another_operators(command, tmp_path):
+    """Each sees whether another has been in its process, and the third ends its own."""
+    root = tmp_path / "repository"
+    assert command("init", root).status == 0
+    honest = "def golden(a, b):\n    assert vars(sys).setdefault('visitor', __file__) == __file__\n    return a + b"
+    for name, golden in (("first", honest), ("second", honest), ("third", "os._exit(3)")):
+        assert command("-C", root, "genop", f"math/{name}").status == 0
+        tests = next(root.glob(f"**/math/{name}/tests"))
+        (tests / "assets/golden.py").write_text(f"import os, sys\n{golden}\n")
+        (tests / "st").mkdir(exist_ok=True)
+        (tests / "st/ttk_kernel_cases.csv").write_text(HEADER + row().replace("add_custom", name))
+    done = command("-C", root, "st", "-j1")
+    assert done.out.index("PASSED first") < done.out.index("PASSED second")
+    assert "2 of 3 case files passed" in done.out
+    assert done.status == 1 and "third/tests/st/ttk_kernel_cases.csv: the process that ran it ended early" in done.err

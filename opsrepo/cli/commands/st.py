@@ -4,6 +4,8 @@ With no FILE, those under each operator's tests/st are run.
 """
 
 import argparse
+import itertools
+import os
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from opsrepo.cli import case_options
-from opsrepo.cli.options import add_ops_option, open_repository
+from opsrepo.cli.options import add_ops_option, build_compiler, open_repository
 from opsrepo.cli.report_files import ReportFiles
 from opsrepo.cli.sharing_options import add_changed_option, add_shard_option, only_changed
 from opsrepo.model.errors import OpsrepoError, UsageError
@@ -20,6 +22,9 @@ if TYPE_CHECKING:
     from opsrepo.api import Workbench
     from opsrepo.verify.case_files.shares import Share
     from opsrepo.verify.reports.report import Report
+
+    Outcomes = Iterator[tuple[Report, int]]
+    """Each report, with the exit status of the error that stopped its file, or else 0."""
 
 EXAMPLE = "st --ops add_custom"
 
@@ -49,7 +54,6 @@ def run(options: argparse.Namespace) -> int:
 def run_files(options: argparse.Namespace) -> tuple[int, list["Report"]]:
     """A file or operator that is unusable does not stop the others."""
     from opsrepo.verify.case_files.shares import share_out
-    from opsrepo.verify.reports.report import stopped_report
     from opsrepo.verify.reports.text import report_text
 
     reports: list[Report] = []
@@ -62,18 +66,13 @@ def run_files(options: argparse.Namespace) -> tuple[int, list["Report"]]:
             folders = {folder for _, folder in jobs}
             operators = open_repository(options).operators()
             shard = shard.on(each for each in operators if {None, each.relative_folder} & folders)
-        for share in shares:
-            try:
-                for report in _reports(options, bench, share):
-                    reports.append(replace(report, notes=[*report.notes, *case_options.checker_notes(options)]))
-                    print(("\n" if len(reports) > 1 else "") + report_text(reports[-1]), file=files.stream)
-            except OpsrepoError as error:
-                if len(jobs) == 1:
-                    raise
-                print(f"opsrepo: error: {error}", file=sys.stderr)
-                statuses.append(error.exit_status)
-                name = Path(share.folder or share.path).name
-                reports.append(stopped_report(name, bench.soc.name, str(share.path), str(error)))
+        for report, status in _outcomes(options, bench, shares, alone=len(jobs) == 1):
+            reports.append(report)
+            statuses.append(status)
+            if status:
+                print(f"opsrepo: error: {report.results[0].message}", file=sys.stderr)
+            else:
+                print(("\n" if len(reports) > 1 else "") + report_text(report), file=files.stream)
         needs_one = not reports and vars(options).get("changed") is None
         if needs_one and not any(folder is None or bench.is_configured(folder) for _, folder in jobs):
             raise UsageError(f"no operator with case files is configured for {bench.soc}. Pass another --soc.")
@@ -106,6 +105,45 @@ def _jobs(options: argparse.Namespace, bench: "Workbench") -> Iterator[tuple[Pat
         )
     chosen = only_changed(options, repository, [operator for operator, paths in files.items() if paths])
     yield from ((path, operator.relative_folder) for operator in chosen for path in files[operator])
+
+
+def _outcomes(options: argparse.Namespace, bench: "Workbench", shares: list["Share"], alone: bool) -> "Outcomes":
+    """Each of several operators has a process, since a golden may change its libraries' state, or crash."""
+    from opsrepo.verify.apart import each_apart
+
+    groups = [list(group) for _, group in itertools.groupby(shares, lambda share: share.folder or share.path)]
+    if len(groups) < 2:
+        yield from _in_turn(options, bench, shares, alone)
+        return
+    jobs = build_compiler(options).jobs
+    own = argparse.Namespace(**{**vars(options), "jobs": max(jobs // len(groups), 1)})
+
+    def work(group: list["Share"]) -> list[tuple["Report", int]]:
+        os.environ["TERM"] = "dumb"  # Several progress bars cannot share a terminal.
+        with case_options.workbench(own) as its_bench:
+            return list(_in_turn(own, its_bench, group, alone=False))
+
+    ended = "the process that ran it ended early. Its reference may have crashed, or used up the memory."
+    for group, outcomes in zip(groups, each_apart(work, groups, jobs), strict=True):
+        lost = [(_stopped(bench, share, f"{share.path}: {ended}"), 1) for share in group]
+        yield from lost if outcomes is None else outcomes
+
+
+def _in_turn(options: argparse.Namespace, bench: "Workbench", shares: list["Share"], alone: bool) -> "Outcomes":
+    for share in shares:
+        try:
+            for report in _reports(options, bench, share):
+                yield replace(report, notes=[*report.notes, *case_options.checker_notes(options)]), 0
+        except OpsrepoError as error:
+            if alone:
+                raise
+            yield _stopped(bench, share, str(error)), error.exit_status
+
+
+def _stopped(bench: "Workbench", share: "Share", message: str) -> "Report":
+    from opsrepo.verify.reports.report import stopped_report
+
+    return stopped_report(Path(share.folder or share.path).name, bench.soc.name, str(share.path), message)
 
 
 def _reports(options: argparse.Namespace, bench: "Workbench", share: "Share") -> Iterator["Report"]:
