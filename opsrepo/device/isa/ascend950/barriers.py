@@ -2,7 +2,7 @@
 
 from opsrepo.device.call import Call
 from opsrepo.device.declarations import instruction, on_ascend950, struct, verbatim
-from opsrepo.device.isa.sync.synchronisation import sync_all
+from opsrepo.device.isa.sync.synchronisation import meet
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Step
 
@@ -21,8 +21,8 @@ verbatim("inline constexpr SyncAllConfig DEFAULT_SYNC_ALL_CONFIG = {PIPE_ALL, PI
 def sync_pipes(call: Call) -> Step:
     """The configuration counts only among vector cores."""
     if not call.isAIVOnly:
-        return sync_all(call)
+        return meet(call)
     for name in (call.trigger, call.waiter):
         if name not in _PIPES:
             call.unsupported(f"a SyncAllConfig cannot name {name}", f"use one of {', '.join(_PIPES)}")
-    return sync_all(call, _PIPES[call.trigger], _PIPES[call.waiter] or Pipe.S)
+    return meet(call, _PIPES[call.trigger], _PIPES[call.waiter] or Pipe.S)

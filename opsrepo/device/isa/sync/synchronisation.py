@@ -166,7 +166,11 @@ class _Barriers(dict[tuple[bool, int], _Barrier]):
     const LocalTensor<int32_t>& ubWorkspace, int32_t usedCores = 0)""",
     pipe=Pipe.S,
 )
-def sync_all(call: Call, trigger: Pipe | None = None, waiter: Pipe = Pipe.S) -> Step:
+def sync_all(call: Call) -> Step:
+    return meet(call)
+
+
+def meet(call: Call, trigger: Pipe | None = None, waiter: Pipe = Pipe.S) -> Step:
     """With no `trigger`, all of the core's work comes first."""
     context, index = call.context, call.volatile().index
     topology = context.topology
