@@ -47,6 +47,8 @@ def root(tmp_path_factory):
     (root / "pyproject.toml").write_text("[tool.opsrepo]\n")
     assert opsrepo(root, "genop", "math/graph_only").returncode == 0
     (root / "math/graph_only/examples/test_aclnn_graph_only.cpp").unlink()
+    assert opsrepo(root, "genop", "math/idle").returncode == 0
+    (root / "math/idle/examples/test_aclnn_idle.cpp").write_text("int main() {}")
     return root
 
 
@@ -56,6 +58,7 @@ def test_each_operator_is_judged_by_what_it_has_for_the_soc(root):
         "exp_custom": ("compared", "passed", None),
         "elsewhere": ("clean", "not compared", "example for another chip"),
         "graph_only": ("compared", "passed", "graph example"),
+        "idle": ("compared", "passed", "graph example"),
         "listed": ("compared", "passed", "case files"),
         "listed_wrong": ("compared", "operator's fault", "case files"),
         "bad_example": ("compiled", "operator's fault", None),

@@ -24,8 +24,13 @@ def reason_to_skip(operator: Operator, mode: Mode, soc: Soc) -> str | None:
 def fallback_for(operator: Operator, soc: Soc) -> Fallback | None:
     if operator.examples_for("eager", soc):
         return None
-    if operator.examples_for("graph", soc):
-        return "graph example"
-    if case_files(operator, soc):
-        return "case files"
-    return "example for another chip" if operator.examples("eager") else None
+    return next(iter(other_evidence(operator, soc)), "example for another chip" if operator.examples("eager") else None)
+
+
+def other_evidence(operator: Operator, soc: Soc) -> list[Fallback]:
+    """What it has besides eager examples, the best first."""
+    found: dict[Fallback, object] = {
+        "graph example": operator.examples_for("graph", soc),
+        "case files": case_files(operator, soc),
+    }
+    return [kind for kind, files in found.items() if files]

@@ -70,7 +70,7 @@ class Verdict:
     seconds: float = 0
     reused: bool = False
     fallback: Fallback | None = None
-    """What was run in place of eager examples, which it lacks."""
+    """What was run in place of eager examples, which it lacks, or which do not launch its kernel."""
 
     @property
     def outcome(self) -> Outcome:

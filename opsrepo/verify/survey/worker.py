@@ -1,5 +1,6 @@
 """Examines one operator, in a process group of its own that the survey can end at any moment."""
 
+import contextlib
 import hashlib
 import json
 import os
@@ -21,7 +22,7 @@ from opsrepo.project.operator import Operator
 from opsrepo.toolchain.parts import PACKAGE, fingerprint
 from opsrepo.verify.example import device_environment, run_example
 from opsrepo.verify.survey import causes
-from opsrepo.verify.survey.evidence import fallback_for
+from opsrepo.verify.survey.evidence import fallback_for, other_evidence
 from opsrepo.verify.survey.job import LOG_FILE, VERDICT_FILE, Job
 from opsrepo.verify.survey.verdict import Cause, Outcome, Stage, Verdict
 
@@ -65,10 +66,9 @@ class Examination:
         kernels = build(context, operators, [], all_columns=job.settings.all_dtypes).kernels
         self._verdict.fallback = None if is_graph else fallback_for(operator, context.soc)
         try:
-            if self._verdict.fallback == "case files":
-                cause = self._run_case_files(operator)
-            else:
-                cause = self._examine_examples(operators, definitions)
+            cause = self._judge(operators, definitions)
+            if cause and cause.summary == causes.NO_LAUNCH and not is_graph:
+                cause = self._judge_by_other_evidence(operators, definitions, cause)
         except OpsrepoError as error:
             self._verdict.stage = "configured"
             if not _is_own_kernel(error, operator):
@@ -77,6 +77,26 @@ class Examination:
         if not self._verdict.reached("compiled"):
             self._show_compiled(kernels)
         return next(map(causes.of_finding, kernels.host_code()), cause)
+
+    def _judge(self, operators: Sequence[Operator], definitions: Sequence[OperatorDefinition]) -> Cause | None:
+        if self._verdict.fallback == "case files":
+            return self._run_case_files(operators[0])
+        return self._examine_examples(operators, definitions)
+
+    def _judge_by_other_evidence(
+        self, operators: Sequence[Operator], definitions: Sequence[OperatorDefinition], idle: Cause
+    ) -> Cause | None:
+        """Its examples were served by other kernels. Their verdict stands unless something else launches its own."""
+        first = self._verdict
+        for fallback in other_evidence(operators[0], self._context.soc):
+            if fallback != first.fallback:
+                self._verdict = Verdict(first.name, first.folder, first.stage, fallback=fallback)
+                with contextlib.suppress(OpsrepoError):
+                    cause = self._judge(operators, definitions)
+                    if self._verdict.launches:
+                        return cause
+        self._verdict = first
+        return idle
 
     def _show_compiled(self, kernels: OnDemand) -> None:
         """Its own code counts, whatever became of its examples."""
@@ -111,7 +131,7 @@ class Examination:
         build = build_graph_examples if is_graph else build_eager_examples
         built = build(context, operators, sources, all_columns=job.settings.all_dtypes)
 
-        kept = context.build_dir / "survey" / job.folder / f"{job.settings.mode}.json"
+        kept = context.build_dir / "survey" / job.folder / f"{mode}{'-instead' * bool(self._verdict.fallback)}.json"
         # A run compiles the columns that it launches, so what was built is keyed after it, and its sources before.
         sources_key = self._key(each.folder for each in operators)
         folders = [folder.parent if is_graph else folder for folder in built.packages]
