@@ -9,6 +9,7 @@ import argparse
 import contextlib
 import json
 import os
+import re
 import shlex
 import shutil
 import statistics
@@ -192,7 +193,7 @@ def many_operators(bench: Bench) -> Iterator[Row]:
 def full_package(bench: Bench) -> Iterator[Row]:
     copy, peaks = bench.cold_checkout("packed"), []
     command = [sys.executable, "-m", "opsrepo", "-C", str(copy), "pkg", "--skip-unsupported"]
-    whole = bench.row("", 0, lambda: peaks.append(_peak_of_all_processes(command)), repeats=1)
+    whole = bench.row("", 0, lambda: peaks.append(_peak(command, sum)), repeats=1)
     with zipfile.ZipFile(next((copy / "build_out").glob("*.run"))) as packed:
         manifest = next(name for name in packed.namelist() if name.endswith(MANIFEST_NAME))
         operators = json.loads(packed.read(manifest))["operators"].values()
@@ -202,16 +203,17 @@ def full_package(bench: Bench) -> Iterator[Row]:
     yield Row("Peak MiB of that build, all processes together", peaks[0], 1024, "GiB", 2)
 
 
-def _peak_of_all_processes(command: list[str]) -> float:
-    """In MiB, sampled. A page that processes share counts for each."""
+def _peak(command: list[str], combine: Callable[[list[int]], int], statuses: tuple[int, ...] = (0,)) -> float:
+    """Of its processes' MiB, sampled. A page that processes share counts for each."""
     peak = 0
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(command, start_new_session=True, **quiet) as process:
         while process.poll() is None:
             rows = (line.rpartition(")")[2].split() for line in _process_states())
-            peak = max(peak, sum(int(row[_RESIDENT_PAGES]) for row in rows if int(row[_SESSION]) == process.pid))
+            pages = [int(row[_RESIDENT_PAGES]) for row in rows if int(row[_SESSION]) == process.pid]
+            peak = max(peak, combine([0, *pages]))
             time.sleep(0.2)
-    if process.returncode:
+    if process.returncode not in statuses:
         sys.exit(f"{' '.join(command)} failed")
     return peak * os.sysconf("SC_PAGE_SIZE") / 2**20
 
@@ -235,8 +237,20 @@ def survey(bench: Bench) -> Iterator[Row]:
         yield bench.row(name, target, lambda command=command: bench.opsrepo(command, copy, (0, 1)), repeats=1)
 
 
+def main_tree(bench: Bench) -> Iterator[Row]:
+    copy, peaks = bench.cold_checkout("main-tree"), []
+    for script in copy.glob("**/tests/assets/*.py"):
+        # A few references connect to other hosts, or start programs.
+        if re.search(rb"\b(socket|subprocess)\b", script.read_bytes()):
+            script.unlink()
+    command = [sys.executable, "-m", "opsrepo", "-C", str(copy), "survey", "--soc", "ascend950"]
+    name = "`survey` of the main tree for ascend950: cold, toolkit build included"
+    yield bench.row(name, 2500, lambda: peaks.append(_peak(command, max, (0, 1))), repeats=1)
+    yield Row("Peak MiB of its largest process", peaks[0], 1024, "GiB", 2)
+
+
 GROUPS = (first_run, one_kernel, matmul_kernel, atvoss, edit_loop, program_loop, package, many_operators)
-CHECKOUT_GROUPS = (full_package, survey)
+CHECKOUT_GROUPS = (full_package, survey, main_tree)
 
 
 def rows(bench: Bench, only: str) -> Iterator[Row]:
