@@ -368,10 +368,11 @@ def test_graphs_that_the_toolkit_refuses_do_not_compile(build_kernels):
     source = """
     template <int Temporaries> struct Greedy : Vec::ElemwiseUnaryOP<float, float, Temporaries> {};
     KERNEL(many) { ElementwiseSch16B<0, Giving<float, Bind<Greedy<29>, First<float>>>> schedule(nullptr); }
-    using Sum = Bind<Vec::ReduceSumOp<float>, Bind<Greedy<9>, First<float>>>;
-    KERNEL(low) { ReduceSch<true, false, 11, 10, 0, Giving<float, Sum, MemLevel::LEVEL_0>> schedule(nullptr); }"""
-    with pytest.raises(CompileError, match=r"(?s)may have 32 buffers.*must ask for MemLevel"):
+    using Total = Bind<Vec::ReduceSumOp<float>, Bind<Greedy<9>, First<float>>>;
+    KERNEL(low) { ReduceSch<true, false, 11, 10, 0, Giving<float, Total, MemLevel::LEVEL_0>> schedule(nullptr); }"""
+    with pytest.raises(CompileError) as raised:
         build_kernels(HEADERS + source, soc=SOC, flags=("-O0", f"-I{SOURCES}"))
+    assert "may have 32 buffers" in str(raised.value) and "must ask for MemLevel" in str(raised.value), raised.value
 
 
 @pytest.mark.parametrize(
