@@ -52,6 +52,59 @@ TYPED(write_after_write, wrong, right) { FLOATS Duplicate(u, 1); Duplicate(v, 2)
     BAR(VEC_STORE, VEC_STORE);
     StoreAlign(z + 32, v, m);  // <- write_after_write
     END }
+TYPED(barrier_for_loads, wrong, right) { FLOATS Duplicate(v, 1); LoadAlign(u, x);
+    LocalMemBar<MemType::VEC_STORE, MemType::VEC_LOAD>(); BAR(VEC_ALL, VEC_ALL);
+    StoreAlign(x, v, m);  // <- barrier_for_loads
+    StoreAlign(z, u, m); END }
+TYPED(chained_read, wrong, right) { FLOATS Duplicate(v, 1); LoadAlign(u, x); if (!T::is) StoreAlign(z, u, m);
+    LocalMemBar<MemType::VEC_STORE, MemType::VEC_STORE>();
+    StoreAlign(x, v, m);  // <- chained_read
+    StoreAlign(z, u, m); END }
+TYPED(write_after_chain, wrong, right) { FLOATS Duplicate(u, 1); LoadAlign(v, x); StoreAlign(z, u, m);
+    LocalMemBar<MemType::VEC_STORE, MemType::VEC_LOAD>(); if (!T::is) LoadAlign(v, x);
+    StoreAlign(z, v, m);  // <- write_after_chain
+    END }
+TYPED(barrier_for_scalars, wrong, right) { FLOATS LoadAlign(u, x); StoreAlign(z, u, m);
+    LocalMemBar<MemType::SCALAR_STORE, MemType::VEC_LOAD>(); BAR(VEC_STORE, VEC_LOAD);
+    LoadAlign(v, z);  // <- barrier_for_scalars
+    StoreAlign(z + 64, v, m); END }
+TYPED(barrier_for_scalar_loads, wrong, right) { FLOATS x[1] = 9;
+    LocalMemBar<MemType::SCALAR_LOAD, MemType::VEC_STORE>(); BAR(SCALAR_ALL, VEC_ALL);
+    LoadAlign(u, x);  // <- barrier_for_scalar_loads
+    StoreAlign(z, u, m); END }
+// Both registers have one address on the stack.
+void Put(float* to, float* from, MaskReg& m) { R<float> u; LoadAlign(u, from); StoreAlign(to, u, m); }
+void Get(float* to, float* from, MaskReg& m) { R<float> v; LoadAlign(v, from); StoreAlign(to, v, m); }  // <- helpers
+TYPED(helpers, wrong, right) { FLOATS Put(z, x, m); BAR(VEC_STORE, VEC_LOAD); Get(z + 64, z, m); END }
+TYPED(bare_offset, wrong, right) { FLOATS float* volatile first = nullptr; Duplicate(u, 1); StoreAlign(first, u, m);
+    BAR(VEC_STORE, VEC_LOAD);
+    LoadAlign(v, first);  // <- bare_offset
+    StoreAlign(z, v, m); END }
+TYPED(held_back, wrong, right) { FLOATS float* to = z; LoadAlign(u, x); StoreUnAlign(to, u, ureg, 10);
+    StoreUnAlign(to, u, ureg, T::is ? 2 : 7); LocalMemBar<MemType::VEC_STORE, MemType::VEC_LOAD>();
+    LoadAlign<float, LoadDist::DIST_BRC_B32>(v, z + 9);  // <- held_back
+    StoreUnAlignPost(to, ureg, 0); StoreAlign(z + 64, v, m); END }
+TYPED(early_barrier, wrong, right) { FLOATS float* to = z; LoadAlign(u, x); StoreUnAlign(to, u, ureg, 10);
+    LocalMemBar<MemType::VEC_STORE, MemType::VEC_LOAD>(); StoreUnAlignPost(to, ureg, 0); BAR(VEC_STORE, VEC_LOAD);
+    LoadAlign(v, z);  // <- early_barrier
+    StoreAlign(z + 64, v, m); END }
+TYPED(long_count, wrong, right) { FLOATS LoadAlign(u, x);
+    Store(z, u, 64 + T::is);  // <- long_count
+    END }
+TYPED(past_allocated, wrong, right) { LocalMemAllocator<> ub; auto x = ub.Alloc<float>(40), y = ub.Alloc<float>(64);
+    float *p = (float*)x.GetPhyAddr(), *q = (float*)y.GetPhyAddr();
+    __VEC_SCOPE__ { R<float> u; uint32_t n = 40 + T::is; MaskReg k = UpdateMask<float>(n); Duplicate(u, 1);
+        StoreAlign(p, u, k);  // <- past_allocated
+        StoreAlign(q + 8, u, k); }
+    PipeBarrier<PIPE_ALL>(); Bench t; t.Out(c, t.In<char>(a, BYTES), BYTES); }
+TYPED(past_static, wrong, right) { LocalTensor<float> x(TPosition::VECIN, 0, 512), part(TPosition::VECIN, 0, 8);
+    LocalTensor<float> z(TPosition::VECOUT, BYTES, 512);
+    DataCopy(x, Global<float>(a), 512); DataCopy(z, Global<float>(a), 512); PipeBarrier<PIPE_ALL>();
+    __VEC_SCOPE__ { R<float> u; uint32_t n = 32 + T::is; MaskReg k = UpdateMask<float>(n);
+        LoadAlign(u, (float*)part.GetPhyAddr()); StoreAlign((float*)z.GetPhyAddr(64), u, k);
+        LoadAlign(u, (float*)x[480].GetPhyAddr());  // <- past_static
+        StoreAlign((float*)z.GetPhyAddr(), u, k); }
+    PipeBarrier<PIPE_ALL>(); DataCopy(Global<float>(c), z, 512); }
 TYPED(scalar_read, wrong, right) { FLOATS LoadAlign(u, x); StoreAlign(z, u, m); BAR(VEC_STORE, SCALAR_LOAD);
     const float first = z[0];  // <- scalar_read
     Adds(u, u, first, m); StoreAlign(z + 64, u, m); END }
@@ -124,6 +177,19 @@ TYPED(dtype, wrong, right) { FLOATS R<std::conditional_t<T::is, int32_t, float>>
     Sqrt(w, w, m);  // <- dtype
     END }
 
+KERNEL(scalar_over_padding) { Bench t; auto x = t.New<float>(64), z = t.New<float>(512); Exp(x, x, 64);
+    AscendC::Duplicate(z, 0.f, 512); PipeBarrier<PIPE_ALL>();
+    __VEC_SCOPE__ { R<float> u; MaskReg m = ALL(float); float* p = (float*)x.GetPhyAddr(); p[0] = 7;
+        LocalMemBar<MemType::SCALAR_STORE, MemType::VEC_LOAD>();
+        LoadAlign<float, LoadDist::DIST_BRC_B32>(u, p); StoreAlign((float*)z.GetPhyAddr(), u, m); }
+    t.Out(c, z, 512); }
+__attribute__((noinline)) void Fill(const LocalTensor<float>& x) {
+    __VEC_SCOPE__ { R<float> u; MaskReg m = ALL(float); Duplicate(u, 7); StoreAlign((float*)x.GetPhyAddr(), u, m); } }
+KERNEL(shared_pools) { Bench t; TBufPool<TPosition::VECCALC> pools[2]; TQue<TPosition::VECOUT, 1> queues[2];
+    t.pipe.InitBufPool(pools[0], 256); t.pipe.InitBufPool(pools[1], 256, pools[0]);
+    for (int n = 0; n < 2; ++n) pools[n].InitBuffer(queues[n], 1, 256);
+    for (int n = 0; n < 8; ++n) { auto x = queues[n % 2].AllocTensor<float>(); Fill(x); t.Out(c + 256 * n, x, 64);
+        queues[n % 2].FreeTensor(x); } }
 KERNEL(in_place) { FLOATS uint32_t n = 500;
     for (int row = 0; row < 12; ++row) { n = 40; m = UpdateMask<float>(n); LoadAlign(u, x + 40 * row);
         Adds(v, u, 1, m); StoreAlign(x + 40 * row, v, m); }
@@ -152,12 +218,48 @@ KERNEL(each_core) { Bench t; const int core = GetBlockIdx(); auto x = t.In<float
 """
 )
 
+# The toolkit does not compile these. l and k are 64-bit registers, and w is two of those.
+REFUSED = [
+    "LocalMemBar<MemType::VEC_LOAD, MemType::VEC_LOAD>()",
+    "LocalMemBar<MemType::VEC_ALL, MemType::VEC_LOAD>()",
+    "LocalMemBar<MemType::SCALAR_STORE, MemType::SCALAR_LOAD>()",
+    "LoadAlign(w, p, CreateAddrReg<int64_t>(0, 64))",
+    "Load(w, p)",
+    "LoadAlign<int64_t, DataCopyMode::DATA_BLOCK_COPY>(l, p, 1, m)",
+    "StoreAlign<int64_t, StoreDist::DIST_PACK_B64>(p, w, m)",
+    "LoadUnAlign<float, PostLiteral::POST_MODE_NORMAL>(u, ureg, x, 64)",
+    "Interleave(l, k, l, k)",
+    "Interleave<int64_t>(m, m, m, m)",
+    "Arange<int64_t, IndexOrder::DECREASE_ORDER>(l, 0)",
+    "ShiftLefts(i, i, 1, m)",
+    "Reduce((R<int16_t>&)h, (R<int16_t>&)h, m)",
+    "static constexpr DivSpecificMode exact = {MaskMergeMode::ZEROING, true}; Div<half, &exact>(h, h, h, m)",
+    "Cast(u, (R<int32_t>&)i, m)",
+    "TRAIT(ZERO, ZEROING, CAST_NONE); Cast<bfloat16_t, float, trait>((R<bfloat16_t>&)h, u, m)",
+    "TRAIT(ZERO, ZEROING, UNKNOWN); Cast<half, float, trait>(h, u, m)",
+    "TRAIT(ZERO, ZEROING, CAST_FLOOR); Cast<fp8_e5m2_t, float, trait>((R<fp8_e5m2_t>&)h, u, m)",
+    "TRAIT(ONE, MERGING, CAST_RINT); Cast<half, float, trait>(h, u, m)",
+]
+SOURCE += """
+#define TRAIT(layout, merging, rounding) \\
+    static constexpr CastTrait trait = {RegLayout::layout, SatMode::SAT, MaskMergeMode::merging, RoundMode::rounding}
+KERNEL(refused) { static int number; number = Int(d);
+    FLOATS R<half> h; R<int64_t> l, k; R<int64_t, 2> w;
+    { int64_t* p = (int64_t*)z;
+"""
+SOURCE += "".join(f"if (number == {n}) {{ {code}; }}  // <- refused {n}\n" for n, code in enumerate(REFUSED))
+SOURCE += "} END }"
+
 RULES = {
     "load_alignment": "misaligned",
     "store_alignment": "misaligned",
     **dict.fromkeys(["unprepared", "jumping_load", "unfinished", "jumping_store"], "register-use"),
     **dict.fromkeys(["read_after_write", "other_barrier", "write_after_read", "write_after_write"], "pipe-race"),
     **dict.fromkeys(["scalar_read", "scalar_write", "no_flag"], "pipe-race"),
+    **dict.fromkeys(["barrier_for_loads", "barrier_for_scalars", "barrier_for_scalar_loads"], "pipe-race"),
+    **dict.fromkeys(["chained_read", "write_after_chain", "helpers", "bare_offset", "early_barrier"], "pipe-race"),
+    **dict.fromkeys(["held_back", "long_count"], "register-use"),
+    **dict.fromkeys(["past_allocated", "past_static"], "ub-bounds"),
     **dict.fromkeys(["negative_shifts", "negative_shift", "equal_indices"], "register-use"),
     **dict.fromkeys(["two_squeezes", "two_stores", "uncleared"], "register-use"),
     **dict.fromkeys(["long_store", "long_loop", "long_load", "far_gather", "outside_ub"], "ub-bounds"),
@@ -176,12 +278,26 @@ def kernels(build_kernels):
 def test_a_broken_rule_is_found_at_its_line(kernels, name, kind):
     outcome, _ = launch(kernels, f"{name}<wrong>", X, INDICES)
     assert outcome.places == [(kind, kernels.line(name))], str(outcome)
-    assert outcome.failed != name.startswith("write_after")
+    assert outcome.failed != (name in ("write_after_write", "write_after_chain"))
 
 
 @pytest.mark.parametrize("name", RULES)
 def test_its_twin_is_clean(kernels, name):
     run(kernels, f"{name}<right>", X, INDICES)
+
+
+@pytest.mark.parametrize("number", range(len(REFUSED)), ids=REFUSED)
+def test_what_the_toolkit_lacks_is_refused(kernels, number):
+    outcome = kernels.launch("refused", filled(X), filled(X), out(512), number)
+    assert outcome.places == [("unsupported", kernels.line(f"refused {number}"))], str(outcome)
+
+
+def test_a_scalar_store_replaces_undefined_data(kernels):
+    assert run(kernels, "scalar_over_padding")[63] == 7
+
+
+def test_a_function_serves_whichever_of_two_shared_buffers_is_in_use(kernels):
+    assert (run(kernels, "shared_pools") == 7).all()
 
 
 def test_bytes_that_are_held_back_are_lost(kernels):

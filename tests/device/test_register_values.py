@@ -27,8 +27,8 @@ LANEWISE = {
     "Add(w, u, v, m)": ("float half bfloat16_t int8_t uint64_t int64_t*2 complex64 complex64*2", np.add),
     "Sub(w, u, v, m)": ("float uint16_t", np.subtract),
     "Mul(w, u, v, m)": ("half int32_t int64_t*2 complex64*2", np.multiply),
-    "Div(w, u, v, m)": ("float", np.divide),
-    "Div<T, &EXACT>(w, u, v, m)": ("half", np.divide),
+    "Div(w, u, v, m)": ("half", np.divide),
+    "Div<T, &EXACT>(w, u, v, m)": ("float", np.divide),
     "Div<T>(w, u, v, m)": ("int32_t int16_t", lambda u, v: np.trunc(u / v)),
     "Max(w, u, v, m)": ("float int8_t", np.maximum),
     "Min(w, u, v, m)": ("uint32_t", np.minimum),
@@ -49,7 +49,7 @@ LANEWISE = {
     "FusedAbsSub(w, u, v, m)": ("float", lambda u, v: abs(u - v)),
     "ExpSub(w, u, v, m)": ("float", lambda u, v: np.exp((u - v).astype(np.float64))),
     "MulAddDst(w, u, u, m)": ("half bfloat16_t", wide(lambda u, v: u * u + v)),
-    "MulAddDst<T>(w, u, u, m)": ("int32_t", lambda u, v: u * u + v),
+    "Mula<T>(w, u, u, m)": ("int32_t", lambda u, v: u * u + v),
     "MulDstAdd(w, u, u, m)": ("half", wide(lambda u, v: v * u + u)),
     "Axpy(w, u, 3, m)": ("half", wide(lambda u, v: 3 * u + v)),
     "Truncate<T, RoundMode::CAST_FLOOR>(w, u, m)": ("float bfloat16_t", wide(lambda u, v: np.floor(u))),
@@ -197,6 +197,7 @@ KERNEL(long_numbers) { VF(uint32_t, uint32_t, uint32_t) R<uint32_t> u, v, s, t, 
         StoreAlign<uint32_t, StoreDist::DIST_INTLV_B32>(z, low, high, m);
     Sub(carry, low, u, s, m); SubC(carry, high, v, t, carry, m);
         StoreAlign<uint32_t, StoreDist::DIST_INTLV_B32>(z + 128, low, high, m);
+    AddCarryOut(carry, low, u, s, m); SubCarryOuts(carry, high, v, t, carry, m); StoreAlign(z + 384, high, m);
     Mull(low, high, u, s, m); StoreAlign<uint32_t, StoreDist::DIST_INTLV_B32>(z + 256, low, high, m); END }
 KERNEL(reductions) { VF(float, float, float) R<float> u, w; uint32_t n = 50;
     MaskReg m = UpdateMask<float>(n), all = ALL(float);
@@ -265,7 +266,27 @@ KERNEL(compacted) { VF(float, char, float) R<float> u; MaskReg k, m = ALL(float)
         Squeeze<float, Reg::GatherMaskMode::STORE_REG>(u, u, k); StoreUnAlign(z, u, held);
     }
     StoreUnAlignPost(z, held); END
-    PRINTF("%d", int(GetSpr<SpecialPurposeReg::AR>())); }
+    PRINTF("%d", int(Reg::GetSpr<SpecialPurposeReg::AR>())); }
+#define PUT(...) __VA_ARGS__; StoreAlign<T, UPDATE>(z, w, 256 / sizeof(T), m)
+#define PAIRS VF(T, T, T) R<T> u, v, w; MaskReg m = ALL(T); LoadAlign(u, x); LoadAlign(v, y);
+constexpr DivSpecificMode FINE_DIV = {MaskMergeMode::ZEROING, false, DivAlgo::PRECISION_1ULP_FTZ_FALSE};
+constexpr SqrtSpecificMode FINE_SQRT = {MaskMergeMode::ZEROING, false, SqrtAlgo::PRECISION_1ULP_FTZ_FALSE};
+constexpr ExpSpecificMode FINE_EXP = {MaskMergeMode::ZEROING, ExpAlgo::PRECISION_1ULP_FTZ_FALSE};
+constexpr LnSpecificMode FINE_LN = {MaskMergeMode::ZEROING, LnAlgo::PRECISION_1ULP_FTZ_FALSE};
+TYPED(subnormals, half, float) { PAIRS
+    PUT(Div(w, u, v, m)); PUT(Sqrt(w, u, m)); PUT(Exp(w, v, m)); PUT(Ln(w, u, m));
+    PUT(Div<T, &FINE_DIV>(w, u, v, m)); PUT(Sqrt<T, &FINE_SQRT>(w, u, m)); PUT(Exp<T, &FINE_EXP>(w, v, m));
+    PUT(Ln<T, &FINE_LN>(w, u, m)); END }
+TYPED(zeros, half, float) { PAIRS PUT(Relu(w, u, m)); PUT(Prelu(w, u, v, m)); END }
+KERNEL(saturating_or_not) { using T = half; SetCtrlSpr<48, 48>(0); PAIRS
+    static constexpr CastTrait trait = {RegLayout::UNKNOWN, SatMode::UNKNOWN, MaskMergeMode::ZEROING,
+        RoundMode::CAST_RINT};
+    PUT(Truncate<T, RoundMode::CAST_RINT>(w, u, m)); PUT(Arange(w, 65504));
+    PUT(Cast<bfloat16_t, T, trait>((R<bfloat16_t>&)w, u, m)); END }
+KERNEL(exponents) { VF(bfloat16_t, char, fp8_e8m0_t) R<bfloat16_t> u; R<fp8_e8m0_t> w; MaskReg m = ALL(half);
+    static constexpr CastTrait trait = {RegLayout::ZERO, SatMode::UNKNOWN, MaskMergeMode::ZEROING, RoundMode::UNKNOWN};
+    LoadAlign(u, x); Cast<fp8_e8m0_t, bfloat16_t, trait>(w, u, m);
+    StoreAlign<fp8_e8m0_t, StoreDist::DIST_PACK_B16>(z, w, m); END }
 KERNEL(moduli) { VF(complex64, char, float) R<complex64> u; R<float> w; MaskReg m = ALL(complex64), all = ALL(float);
     LoadAlign(u, x); Abs(w, u, m); StoreAlign(z, w, all); END }
 """
@@ -348,6 +369,8 @@ def test_carries_and_long_products(kernels):
     x, y = numbers(64, np.uint64), numbers(64, np.uint64, 1)
     z = run(kernels, "long_numbers", x, y, np.uint64)
     np.testing.assert_array_equal(z[:192], np.concatenate([x + y, x - y, (x % 2**32) * (y % 2**32)]))
+    borrowed = x % 2**32 + y % 2**32 < 2**32
+    np.testing.assert_array_equal(z[192:224].view(np.uint32), ((x >> 32) - (y >> 32) - borrowed) % 2**32)
 
 
 def test_reductions(kernels):
@@ -454,6 +477,38 @@ def test_squeezed_lanes_are_stored_without_gaps(kernels):
     outcome, z = launch(kernels, "compacted", x)
     assert (outcome.findings, outcome.printed) == ([], str(4 * (x > 0).sum()))
     np.testing.assert_array_equal(np.trim_zeros(z), x[x > 0])
+
+
+@pytest.mark.parametrize("name", ["half", "float"])
+def test_only_some_algorithms_keep_subnormals(kernels, name):
+    dtype = TYPES[name]
+    least = float(np.finfo(dtype).smallest_normal)
+    x, y = np.array([least / 4, least, 1], dtype), np.array([np.log(least) - 1, 2, -least / 2], dtype)
+    flushed, kept = run(kernels, f"subnormals<{name}>", x, y, dtype).reshape(2, 4, -1)[..., :3]
+    u, v = x.astype(np.float64), y.astype(np.float64)
+    np.testing.assert_array_equal(kept, np.array([u / v, np.sqrt(u), np.exp(v), np.log(u)], dtype))
+    assert flushed[0].tolist() == [0, 0, -np.inf]
+    assert flushed[1:, 0].tolist() == [0, 0, -np.inf]
+    np.testing.assert_array_equal(flushed[1:, 1:], kept[1:, 1:])
+
+
+@pytest.mark.parametrize("name", ["half", "float"])
+def test_the_sign_of_a_zero_decides_in_rectifiers(kernels, name):
+    dtype = TYPES[name]
+    x, slopes = np.array([-0.0, 0, 0, np.nan], dtype), np.array([-1, np.inf, -1, 1], dtype)
+    for each in run(kernels, f"zeros<{name}>", x, slopes, dtype).reshape(8, -1)[:2]:
+        assert each[:3].tobytes() == bytes(3 * dtype.itemsize)
+        assert np.isnan(each[3])
+
+
+def test_which_results_saturate(kernels):
+    z = run(kernels, "saturating_or_not", np.float16([np.inf]), dtype=np.float16)
+    assert (z[0], z[255], z[256:].view(ml_dtypes.bfloat16)[0]) == (np.inf, 65504, np.inf)
+
+
+def test_a_cast_to_e8m0_keeps_the_exponents_bits(kernels):
+    x = np.array([1, -7, np.inf], ml_dtypes.bfloat16)
+    assert run(kernels, "exponents", x, dtype=np.uint8)[:3].tolist() == [127, 129, 255]
 
 
 def test_moduli(kernels):

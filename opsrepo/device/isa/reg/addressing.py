@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from opsrepo.device.isa.reg.forms import Form
+from opsrepo.device.isa.reg.forms import SINGLE, Form
 from opsrepo.device.isa.reg.work import Batch, Line
 from opsrepo.device.plan import Index
 from opsrepo.device.values import BLOCK
@@ -25,7 +25,11 @@ def addressed(text: str, pointer: str, stride_unit: str = "sizeof(T)", can_updat
     )
     return [
         Form(text.format(post="", pointer=plain, offset=""), at=pointer),
-        Form(text.format(post="", pointer=plain, offset=", AddrReg offset"), at=f"{ON}({pointer}, offset.bytes)"),
+        Form(
+            text.format(post="", pointer=plain, offset=", AddrReg offset"),
+            at=f"{ON}({pointer}, offset.bytes)",
+            given=SINGLE,
+        ),
         *[updating] * can_update,
     ]
 
@@ -45,6 +49,12 @@ def in_blocks(text: str, pointer: str) -> list[Form]:
             then=f"if ({UPDATES}) {pointer} = {moved}",
         ),
     ]
+
+
+def lanes_in_blocks(line: Line, name: str) -> int:
+    if line[name].dtype.itemsize == 8 or line[name].parts == 2:
+        line.unsupported(f"{line.name} with a stride between blocks takes only one register, of up to 32-bit elements")
+    return line[name].lanes
 
 
 def element_places(line: Line, lanes: int, size: int) -> Callable[[Batch], Index]:

@@ -1,10 +1,8 @@
-"""Arithmetic on registers. Integers wrap, and floats are correctly rounded."""
-
-from typing import Any
+"""Arithmetic on registers. Integers wrap, and floats are correctly rounded. subnormals.py has the exception."""
 
 import numpy as np
 
-from opsrepo.device.isa.reg.forms import MODE, T, U, enum, operation
+from opsrepo.device.isa.reg.forms import MODE, Form, T, U, enum, operation
 from opsrepo.device.isa.reg.lanewise import (
     COMPLEX,
     FLOATS,
@@ -15,34 +13,49 @@ from opsrepo.device.isa.reg.lanewise import (
     lanewise,
 )
 from opsrepo.device.isa.reg.masks import mask_marks, mask_of
+from opsrepo.device.isa.reg.subnormals import flushing
 from opsrepo.device.isa.reg.work import Batch, Line, Results, Work
 from opsrepo.device.isa.vector.elementwise import LANE_FUNCTIONS, in_double
-from opsrepo.device.isa.vector.rounding import TO_INTEGRAL, convert
-from opsrepo.device.values import Array
+from opsrepo.device.isa.vector.rounding import TO_INTEGRAL, convert, saturated
+from opsrepo.device.isa.vector.saturation import halves_saturate
+from opsrepo.device.values import Array, dtype_name
 
 enum("IndexOrder", "INCREASE_ORDER DECREASE_ORDER")
 
 _WIDE = "int16 uint16 int32 uint32 int64 uint64"
 _SIGNED = f"int8 int16 int32 int64 {FLOATS}"
 _WORDS = "int32 uint32"
-_ANY_MODE = "auto mode = MaskMergeMode::ZEROING"
 _SLOW = 4
 """Cycles, where a plain operation takes one."""
+_UNARY = "U& dstReg, U& srcReg, MaskReg& mask"
 BINARY = "U& dstReg, U& srcReg0, U& srcReg1, MaskReg& mask"
 
 
-def unary(name: str, function: Function, dtypes: str, mode: str = MODE, **options: Any) -> None:
-    operation(f"template <{T}, {mode}, typename U> void {name}(U& dstReg, U& srcReg, MaskReg& mask)", dtypes=dtypes)(
-        lambda line: lanewise(line, function, **options)
+def unary(name: str, function: Function, dtypes: str) -> None:
+    operation(f"template <{T}, {MODE}, typename U> void {name}({_UNARY})", dtypes=dtypes)(
+        lambda line: lanewise(line, function)
     )
 
 
-def binary(
-    name: str, function: Function, dtypes: str, *sources: str, mode: str = MODE, older: str = "", **options: Any
-) -> None:
-    operation(f"template <{T}, {mode}, typename U> void {name}({BINARY})", dtypes=dtypes, older=older)(
-        lambda line: lanewise(line, function, *sources, **options)
+def binary(name: str, function: Function, dtypes: str, *sources: str, older: str = "", can_merge: bool = False) -> None:
+    operation(f"template <{T}, {MODE}, typename U> void {name}({BINARY})", dtypes=dtypes, older=older)(
+        lambda line: lanewise(line, function, *sources, can_merge=can_merge)
     )
+
+
+def with_algorithms(name: str, function: Function, dtypes: str, parameters: str, flushed: str = FLOATS) -> None:
+    """Its mode may choose an algorithm. The default takes the subnormals of the dtypes `flushed` as 0."""
+    text = f"template <{T}, auto mode = MaskMergeMode::ZEROING, typename U> void {name}({parameters})"
+    given = {"isExact": "::opsrepo::reg::IsExact(mode)", "keepsSubnormals": "::opsrepo::reg::KeepsSubnormals(mode)"}
+
+    @operation(Form(text, given=given), dtypes=dtypes)
+    def plan(line: Line) -> Work:
+        dtype = dtype_name(line["dstReg"].dtype)
+        if line.isExact and dtype not in ("float32", "complex64"):
+            line.unsupported(f"{name} of {dtype} has no precisionMode, and no algorithm with 0 ulp")
+        work = lanewise(line, flushing(function) if dtype in flushed.split() and not line.keepsSubnormals else function)
+        work.cycles = _SLOW
+        return work
 
 
 def scalar_form(name: str) -> str:
@@ -60,7 +73,12 @@ def _divide(dividend: Array, divisor: Array) -> Array:
 
 
 def _leaky(values: Array, slopes: Array) -> Array:
-    return np.where(values > 0, values, values * slopes)
+    """The sign decides, so +0 stays whatever the slope is."""
+    return np.where(np.signbit(values), values * slopes, values)
+
+
+def _relu(values: Array) -> Array:
+    return np.where(values <= 0, values.dtype.type(0), values)
 
 
 def _fused(left: Array, right: Array, addend: Array) -> Array:
@@ -82,12 +100,11 @@ def _fused(left: Array, right: Array, addend: Array) -> Array:
 binary("Add", np.add, f"{NUMBERS} {COMPLEX}", can_merge=True)
 binary("Sub", np.subtract, f"{NUMBERS} {COMPLEX}")
 binary("Mul", np.multiply, f"{_WIDE} {FLOATS} bfloat16 {COMPLEX}")
-binary("Div", _divide, f"{_WIDE} {FLOATS} {COMPLEX}", mode=_ANY_MODE, cycles=_SLOW)
 binary("Max", LANE_FUNCTIONS["Max"], NUMBERS, can_merge=True)
 binary("Min", LANE_FUNCTIONS["Min"], NUMBERS, can_merge=True)
 binary("Prelu", _leaky, FLOATS)
 binary("AbsSub", lambda left, right: np.abs(left - right), f"{FLOATS} int64", older="FusedAbsSub")
-binary("MulAddDst", _fused, f"{_WIDE} {FLOATS} bfloat16", "srcReg0", "srcReg1", "dstReg")
+binary("MulAddDst", _fused, f"{_WIDE} {FLOATS} bfloat16", "srcReg0", "srcReg1", "dstReg", older="Mula")
 binary("MulDstAdd", _fused, f"{FLOATS} bfloat16", "dstReg", "srcReg0", "srcReg1", older="FusedMulDstAdd")
 
 with_scalar("Adds", np.add, f"{NUMBERS} {COMPLEX}")
@@ -98,14 +115,19 @@ with_scalar("LeakyRelu", _leaky, FLOATS)
 with_scalar("Axpy", _fused, f"{FLOATS} int64 uint64", "dstReg")
 
 unary("Neg", np.negative, _SIGNED)
-unary("Relu", LANE_FUNCTIONS["Relu"], f"{FLOATS} int32 int64")
-unary("Sqrt", np.sqrt, FLOATS, _ANY_MODE, cycles=_SLOW)
-for _name, _function in (("Exp", np.exp), ("Ln", np.log), ("Log", np.log), ("Log2", np.log2), ("Log10", np.log10)):
-    unary(_name, in_double(_function), FLOATS, _ANY_MODE, cycles=_SLOW)
+unary("Relu", _relu, f"{FLOATS} int32 int64")
+
+with_algorithms("Div", _divide, f"{_WIDE} {FLOATS} {COMPLEX}", BINARY)
+with_algorithms("Sqrt", np.sqrt, FLOATS, _UNARY)
+for _name, _function in (("Exp", np.exp), ("Ln", np.log), ("Log", np.log)):
+    with_algorithms(_name, in_double(_function), FLOATS, _UNARY)
+# These widen halves to floats first.
+for _name, _function in (("Log2", np.log2), ("Log10", np.log10)):
+    with_algorithms(_name, in_double(_function), FLOATS, _UNARY, flushed="float32")
 
 
 @operation(
-    f"template <{T}, {MODE}, typename U> void Abs(U& dstReg, U& srcReg, MaskReg& mask)",
+    f"template <{T}, {MODE}, typename U> void Abs({_UNARY})",
     f"template <{T}, {U}, {MODE}, typename S, typename V> void Abs(S& dstReg, V& srcReg, MaskReg& mask)",
     dtypes=" ".join(f"{name}:{name}" for name in _SIGNED.split()) + " float16:complex32 float32:complex64",
     of="dstReg:srcReg",
@@ -138,7 +160,7 @@ def truncate(line: Line) -> Work:
     if line.roundMode not in TO_INTEGRAL:
         line.unsupported(f"Truncate has no {line.roundMode}")
     rounded = TO_INTEGRAL[line.roundMode]
-    return lanewise(line, lambda values: rounded(values.astype(np.float32)))
+    return lanewise(line, lambda values: rounded(values.astype(np.float32)), can_saturate=False)
 
 
 @operation(
@@ -149,6 +171,10 @@ def truncate(line: Line) -> Work:
 def arange(line: Line) -> Work:
     dtype = line["dstReg"].dtype
     steps = np.arange(line["dstReg"].lanes).astype(dtype)[:: 1 if line.order == "INCREASE_ORDER" else -1]
+    if line.order != "INCREASE_ORDER" and dtype.itemsize == 8 and line["dstReg"].parts == 1:
+        line.unsupported("the toolkit's Arange of int64 in one register ignores DECREASE_ORDER", "use RegTraitNumTwo")
+    if dtype == np.float16 and halves_saturate(line.call):
+        return defined(lambda batch: saturated(batch.scalar(dtype) + steps))
     return defined(lambda batch: batch.scalar(dtype) + steps)
 
 
@@ -177,8 +203,8 @@ _CARRYING = (
 
 
 @operation(
-    *(_CARRYING.format(name, "") for name in ("Add", "Sub")),
-    *(_CARRYING.format(name, "MaskReg& carrySrc, ") for name in ("AddC", "SubC")),
+    *(_CARRYING.format(name, "") for name in ("Add", "Sub", "AddCarryOut", "SubCarryOut")),
+    *(_CARRYING.format(name, "MaskReg& carrySrc, ") for name in ("AddC", "SubC", "AddCarryOuts", "SubCarryOuts")),
     dtypes=_WORDS,
 )
 def with_carry(line: Line) -> Work:

@@ -1,7 +1,7 @@
 """The C API's spellings of the register functions. Each is a signature, and the call of AscendC::Reg that it makes.
 
 In a signature, `V` is a vector of T and `W` one of U; `M` is a mask, and `A` an unaligned register. With `&` it is
-written. `S` is a scalar of T, and `P` a pointer to T.
+written. `S` is a scalar of T, `P` a pointer to the elements of a `V`, and `Q` a pointer to any type.
 """
 
 import re
@@ -16,8 +16,10 @@ _TYPES = {
     "M": "vector_bool",
     "A": "vector_align",
 }
-_OTHER_TYPES = {"S": "typename ::opsrepo::reg::Vector<T>::ActualT", "P": "__ubuf__ T*", "P&": "__ubuf__ T*&"}
+_POINTERS = {"P": "__ubuf__ E*", "P&": "__ubuf__ E*&", "Q": "__ubuf__ E*"}
+_OTHER_TYPES = {"S": "typename ::opsrepo::reg::Vector<T>::ActualT", **_POINTERS}
 _SIZED = "::opsrepo::reg::OfSize<T>"
+_ALL_LANES = "::opsrepo::reg::Itself(AscendC::Reg::CreateMask<uint8_t>(site))"
 _UPDATE, _STAY = "PostLiteral::POST_MODE_UPDATE", "PostLiteral::POST_MODE_NORMAL"
 
 
@@ -30,8 +32,9 @@ class Spelling(NamedTuple):
 
     @property
     def template(self) -> str:
-        kinds = {each.split()[0].rstrip("&") for each in self.parameters.split(", ") if each}
-        names = ["T"] * bool(kinds & {"V", "S", "P"}) + ["U"] * ("W" in kinds)
+        names = ["T"] * ("V" in self._kinds) + ["U"] * ("W" in self._kinds)
+        if not self._kinds.isdisjoint(_POINTERS):
+            names += ["E"] if names else ["E", "T = E"]
         return f"template <{', '.join(f'class {name}' for name in names) or 'class = void'}>"
 
     @property
@@ -43,9 +46,16 @@ class Spelling(NamedTuple):
         function, _, given = self.call.partition("(")
         arguments = given.removesuffix(")").split(", ") if given else [name for _, name in self._pairs]
         # The chip's compiler takes sources by value. Here that would make them other registers.
-        constant = {name for kind, name in self._pairs if kind in _TYPES}
-        spelt = [f"::opsrepo::reg::Itself({each})" if each in constant else each for each in arguments]
-        return f"AscendC::Reg::{function}({', '.join([*spelt, 'site'])})"
+        passed = {name: f"::opsrepo::reg::Itself({name})" for kind, name in self._pairs if kind in _TYPES}
+        if "V" in self._kinds:
+            passed |= {name: f"::opsrepo::reg::Holding<T>({name})" for kind, name in self._pairs if kind[0] == "P"}
+        spelt = [" + ".join(passed.get(term, term) for term in each.split(" + ")) for each in arguments]
+        scope = "" if function.startswith("::") else "AscendC::Reg::"
+        return f"{scope}{function}({', '.join([*spelt, 'site'])})"
+
+    @property
+    def _kinds(self) -> set[str]:
+        return {kind.rstrip("&") for kind, _ in self._pairs}
 
     @property
     def _pairs(self) -> list[tuple[str, str]]:
@@ -114,6 +124,7 @@ def _rearranging() -> Iterator[Spelling]:
     yield from _each("M& dst, M src0, M src1, M mask", "and or xor select")
     yield from _each("M& dst, M src, M mask", "not copy=Move")
     yield from _each("M& dst, M src", "copy=Move")
+    yield Spelling("asc_copy", "M& dst, V src, int16_t part", "::opsrepo::reg::MaskFromPart")
     yield Spelling("asc_clear_ar_spr", "", "ClearSpr<AscendC::SpecialPurposeReg::AR>")
     for bits in (8, 16, 32):
         masks = f"intlv_b{bits}=Interleave<uint{bits}_t> deintlv_b{bits}=DeInterleave<uint{bits}_t>"
@@ -162,10 +173,9 @@ def _loading() -> Iterator[Spelling]:
     yield from _each("V& dst, A& ureg, P src", "loadunalign=LoadUnAlign")
     yield from _each("V& dst, A& ureg, P& src, uint32_t count", "loadunalign_postupdate=LoadUnAlign")
     yield from _each("V& dst, A& ureg, P src, addr_reg& offset, uint32_t inc", "loadunalign_postupdate=LoadUnAlign")
-    yield Spelling("asc_gather", "V& dst, P src, W index, M mask", "Gather")
+    yield Spelling("asc_gather", "V& dst, Q src, W index, M mask", "Gather")
     yield Spelling("asc_gather_datablock", "V& dst, P src, W index, M mask", "GatherB")
-    everything = "::opsrepo::reg::Itself(AscendC::Reg::CreateMask<uint8_t>(site))"
-    yield Spelling("asc_gather_datablock", "V& dst, P src, W index", f"GatherB(dst, src, index, {everything})")
+    yield Spelling("asc_gather_datablock", "V& dst, P src, W index", f"GatherB(dst, src, index, {_ALL_LANES})")
 
 
 def _storing() -> Iterator[Spelling]:
@@ -176,15 +186,14 @@ def _storing() -> Iterator[Spelling]:
         ("storealign_pack_quarter", "StoreDist::DIST_PACK4_B32"),
     ):
         yield from _aligned(name, "StoreAlign", dist, "P dst, V src", ", M mask")
-    ignored = "::opsrepo::reg::Itself(AscendC::Reg::CreateMask<uint8_t>(site))"
     for each in _aligned("storealign_1st", "StoreAlign", f"{_SIZED}::FIRST_ELEMENT", "P dst, V src"):
-        yield each._replace(call=f"{each.call}(dst, src, {'offset, ' * ('offset' in each.parameters)}{ignored})")
+        yield each._replace(call=f"{each.call}(dst, src, {'offset, ' * ('offset' in each.parameters)}{_ALL_LANES})")
     for parameter, arguments in (
         ("", "dst, src0, src1"),
         (", int32_t offset", "dst + offset, src0, src1"),
         (", addr_reg offset", "dst, src0, src1, offset"),
     ):
-        call = f"StoreAlign<T, {_SIZED}::INTLV>({arguments}, {ignored})"
+        call = f"StoreAlign<T, {_SIZED}::INTLV>({arguments}, {_ALL_LANES})"
         yield Spelling("asc_storealign_intlv", f"P dst, V src0, V src1{parameter}", call)
     for suffix, dist in (("", "NORM"), ("_pack", "PACK")):
         yield from _aligned(f"storealign{suffix}", "StoreAlign", f"MaskDist::DIST_{dist}", "P dst, M src")

@@ -23,7 +23,7 @@ class SqueezedBytes:
 
 @instruction(
     """void RunTape(::opsrepo::KernelMemory memory, uint64_t rows, uint32_t rowCount, uint32_t firstRow, bool isLast,
-    uint64_t hash0, uint64_t hash1, uint64_t scalars, uint32_t scalarCount)""",
+    uint64_t hash0, uint64_t hash1, uint64_t scalars, uint32_t scalarCount, uint64_t tensors, uint32_t tensorCount)""",
     pipe=Pipe.V,
     dtypes=on_ascend950(),
     namespace=INTERNAL,

@@ -8,11 +8,13 @@ import numpy as np
 
 from opsrepo.device.isa.reg.forms import MODE, Form, T, U, enum, operation, register_interface
 from opsrepo.device.isa.reg.lanewise import any_marks, merges
+from opsrepo.device.isa.reg.subnormals import flushed
 from opsrepo.device.isa.reg.work import UNSIGNED, VL, Batch, Line, Work, byte_marks, joined, spaced, woven
 from opsrepo.device.isa.vector.rounding import convert
 from opsrepo.device.isa.vector.saturation import cast_saturation
 from opsrepo.device.isa.vector.tables import Tabulated
-from opsrepo.device.values import INT4, INT4_PAIR, NIBBLES, Array, dtype_name
+from opsrepo.device.isa.vector.tiny_floats import E8M0
+from opsrepo.device.values import BFLOAT16, INT4, INT4_PAIR, NIBBLES, Array, dtype_name
 
 enum("SatMode", "UNKNOWN=-1 NO_SAT SAT")
 
@@ -35,6 +37,15 @@ TARGETS = {
     "float32": "hifloat8 float8_e5m2 float8_e4m3fn int16 float16 bfloat16 int32 int64",
     "int64": "int32 float32",
 }
+_USUAL = "RINT ROUND FLOOR CEIL TRUNC"
+_ROUNDINGS = {
+    "float16": f"{_USUAL} ODD NONE",
+    "bfloat16:float16": _USUAL,
+    **dict.fromkeys(["int8", "uint8", "int4", "int16:float16", "int32:float32"], f"{_USUAL} NONE"),
+    **dict.fromkeys(["float8_e5m2", "float8_e4m3fn"], "RINT"),
+    "hifloat8": "ROUND",
+}
+"""By pair, or else by target, where a cast that rounds has other modes than the usual."""
 _LAYOUTS = ("ZERO", "ONE", "TWO", "THREE")
 _LAYOUT = "RegLayout layout = RegLayout::ZERO"
 
@@ -98,17 +109,28 @@ def _converting(
 def cast(line: Line) -> Work:
     layout, saturation, merging, rounding = _trait(line.trait)
     source, target = (INT4 if line[name].dtype == INT4_PAIR else line[name].dtype for name in ("srcReg", "dstReg"))
+    if merging == "UNKNOWN":
+        line.unsupported("Cast needs a MaskMergeMode in its trait")
+    if merging == "MERGING" and (layout not in ("UNKNOWN", "ZERO") or source in NIBBLES or target in NIBBLES):
+        line.unsupported("Cast has MaskMergeMode::MERGING only with RegLayout::ZERO, and for no type of four bits")
     from_integer, to_integer = (each.kind in "iu" or each == INT4 for each in (source, target))
     is_exact = not to_integer and source.itemsize < target.itemsize
-    if rounding == "UNKNOWN" and to_integer and not from_integer:
-        line.unsupported(f"Cast from {source} to {target} needs a RoundMode in its trait")
-    if is_exact or (from_integer and to_integer) or rounding == "UNKNOWN":
+    if is_exact or (from_integer and to_integer) or target == E8M0:
         rounding = "CAST_NONE"
-    if rounding == "CAST_HYBRID" or (rounding == "CAST_ODD" and target != np.float16):
-        line.unsupported(f"Cast to {dtype_name(target)} is not emulated with {rounding}")
+    else:
+        _check_rounding(line, dtype_name(source), dtype_name(target), rounding)
     saturates, keeps_nan = cast_saturation(line.call, target, saturation != "NO_SAT")
-    function = _converter(source, target, rounding, saturates and not is_exact, keeps_nan)
+    can_overflow = not is_exact and (source, target) != (np.float16, BFLOAT16)
+    function = _converter(source, target, rounding, saturates and can_overflow, keeps_nan)
     return _converting(line, ["srcReg"], lambda batch, sources: function(sources[0]), layout, merging == "MERGING")
+
+
+def _check_rounding(line: Line, source: str, target: str, rounding: str) -> None:
+    modes = [f"CAST_{each}" for each in _ROUNDINGS.get(f"{source}:{target}", _ROUNDINGS.get(target, _USUAL)).split()]
+    if rounding == "CAST_HYBRID" and target == "hifloat8":
+        line.unsupported("Cast to hifloat8 is not emulated with CAST_HYBRID", "use CAST_ROUND")
+    if rounding not in modes:
+        line.unsupported(f"Cast from {source} to {target} has no RoundMode::{rounding}", f"it takes {', '.join(modes)}")
 
 
 def _trait(code: int) -> list[str]:
@@ -151,7 +173,8 @@ def _converter(
 )
 def exp_of_difference(line: Line) -> Work:
     def function(batch: Batch, sources: list[Array]) -> Array:
-        return np.exp(np.subtract(sources[0], sources[1], dtype=np.float32).astype(np.float64)).astype(np.float32)
+        difference = np.subtract(sources[0], sources[1], dtype=np.float32)
+        return flushed(np.exp(difference.astype(np.float64)).astype(np.float32))
 
     return _converting(line, ["srcReg0", "srcReg1"], function, line.layout, merges(line, False))
 

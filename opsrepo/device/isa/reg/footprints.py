@@ -1,5 +1,6 @@
 """Works out the bytes of UB that each line reaches, and the buffers that those were meant for."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -11,7 +12,7 @@ from opsrepo.device.isa.reg.pieces import Cause, Complaint, Doubt, Pieces, commo
 from opsrepo.device.isa.reg.schedule import Schedule
 from opsrepo.device.isa.reg.sequences import Sequences
 from opsrepo.device.isa.reg.tape import Tape, Use
-from opsrepo.device.isa.reg.work import UNSIGNED, VL, Transfer
+from opsrepo.device.isa.reg.work import UNSIGNED, VL, Operand, Transfer
 from opsrepo.device.memory.footprints import POINTER
 from opsrepo.device.memory.spaces import Space
 from opsrepo.device.plan import Access, Index, Layout, Rows
@@ -53,7 +54,9 @@ class Footprints:
         self._tape, self._core, self._ub_bytes = tape, core, core.context.soc.ub_bytes
         buffers = (each for each in core.buffers.values() if each.space is Space.UB and each.end > each.start)
         # Pools may share memory. The buffer that is in use comes last, and so wins.
-        self._buffers = sorted(buffers, key=lambda each: (each.state != "free", each.id))
+        self._buffers = [*_static_buffers(tape), *sorted(buffers, key=lambda each: (each.state != "free", each.id))]
+        self.was_free: dict[int, bool] = {}
+        """By id, for the buffers of queues on whose states the footprints depend."""
         self.pieces: dict[Use, Pieces] = {}
         """Without what loads read outside their buffers."""
         self.accesses: list[tuple[Use, Access]] = []
@@ -67,6 +70,9 @@ class Footprints:
                 if len((inside := together(parts)).rows):
                     self.pieces[use] = inside
 
+    def hold_for(self, core: Core) -> bool:
+        return all((core.buffers[number].state == "free") == was for number, was in self.was_free.items())
+
     def _check_alignment(self, use: Use, transfer: Transfer, pieces: Pieces) -> None:
         is_of_blocks = transfer.units and pieces.lengths[0] == BLOCK
         excess = (pieces.starts if is_of_blocks else self._tape.addresses[pieces.rows]) % transfer.alignment
@@ -79,9 +85,14 @@ class Footprints:
         addresses = self._tape.addresses[pieces.rows]
         owners = np.full(len(addresses), _NO_BUFFER)
         low, high = int(addresses.min()), int(addresses.max())
+        met = []
         for number, buffer in enumerate(self._buffers):
             if buffer.start <= high and low < buffer.end:
-                owners[(addresses >= buffer.start) & (addresses < buffer.end)] = number
+                is_inside = (addresses >= buffer.start) & (addresses < buffer.end)
+                owners[is_inside] = number
+                met += [buffer] * bool(is_inside.any())
+        if any(each.state == "free" for each in met) or any(map(_overlap, itertools.combinations(met, 2))):
+            self.was_free.update({each.id: each.state == "free" for each in met if each.queued})
         if (owners == owners[0]).all():
             yield self._buffers[owners[0]] if owners[0] >= 0 else None, pieces
             return
@@ -96,10 +107,15 @@ class Footprints:
         assert use.work.transfer
         inside, strides = int((owners == owners[0]).sum()), np.unique(np.diff(np.unique(addresses)))
         if use.work.transfer.stores and len(strides) == 1 and owners[0] >= 0 and len(owners) / 2 < inside < len(owners):
-            own, other = (self._core.context.findings.where(self._buffers[owners[at]].site) for at in (0, -1))
+            own, other = (self._name(self._buffers[owners[at]]) for at in (0, -1))
             message = f"{use.line.name} goes on past the end of a buffer, into the next"
-            places = f"they are declared at {own} and {other}"
+            places = f"they are {own} and {other}"
             self.complaints.append(Complaint("ub-bounds", use.line.site, message, [places], "warning"))
+
+    def _name(self, buffer: Buffer) -> str:
+        if buffer.id:
+            return f"the buffer declared at {self._core.context.findings.where(buffer.site)}"
+        return f"the tensor at UB bytes {buffer.start:,} to {buffer.end:,}"
 
     def _place(self, use: Use, transfer: Transfer, buffer: Buffer | None, pieces: Pieces) -> Pieces:
         line, low, high = use.line, 0, self._ub_bytes
@@ -112,12 +128,8 @@ class Footprints:
         else:
             what = f"{line.name} reads outside UB"
             if buffer:
-                low, high = buffer.start, buffer.start if buffer.state == "free" else buffer.end
-                place, how = (
-                    self._core.context.findings.where(buffer.site),
-                    "past" if high > low else "a freed tensor of",
-                )
-                what = f"{line.name} reads {how} the buffer declared at {place}"
+                low, high = buffer.start, buffer.start if buffer.state == "free" else min(buffer.end, high)
+                what = f"{line.name} reads {'past' if high > low else 'a freed tensor of'} {self._name(buffer)}"
             if start < low or end > high:
                 outside = together([pieces.between(-_FAR, low), pieces.between(high, _FAR)])
                 size = common_size(outside.offsets, outside.lengths, np.array([transfer.span]))
@@ -143,7 +155,22 @@ class Footprints:
         return access
 
 
-def _element(operands: Iterable[Any]) -> np.dtype[Any]:
+def _static_buffers(tape: Tape) -> list[Buffer]:
+    """A pointer does not say which of several overlapping tensors it came from, so they count as one."""
+    buffers: list[Buffer] = []
+    for start, nbytes in sorted(tape.static_tensors):
+        if buffers and start < buffers[-1].end:
+            buffers[-1].end = max(buffers[-1].end, start + nbytes)
+        else:
+            buffers.append(Buffer(0, start, start + nbytes, "VECCALC", tape.line_of(0).site, queued=False))
+    return buffers
+
+
+def _overlap(pair: tuple[Buffer, Buffer]) -> bool:
+    return max(each.start for each in pair) < min(each.end for each in pair)
+
+
+def _element(operands: Iterable[Operand]) -> np.dtype[Any]:
     return next((each.dtype for each in operands if not each.is_mask), UNSIGNED[1])
 
 

@@ -29,6 +29,8 @@ _RESULT = re.compile(r"dst\w*|carry|ureg")
 MODE = "MaskMergeMode mode = MaskMergeMode::ZEROING"
 T = "typename T = DefaultType"
 U = "typename U = DefaultType"
+SINGLE = {"single": "1"}
+"""What is `given` to a form that takes no RegTraitNumTwo."""
 
 
 class Operand(NamedTuple):
@@ -177,5 +179,7 @@ enum("MaskMergeMode", "UNKNOWN MERGING ZEROING")
 enum("HighLowPart", "LOWEST HIGHEST")
 enum("RegLayout", "UNKNOWN=-1 ZERO ONE TWO THREE")
 enum("PostLiteral", "POST_MODE_NORMAL POST_MODE_UPDATE")
+enum("StoreMode", "NOSTORED STORED")
+enum("RoundControl", "NO_ROUND ROUND")
 enum("DataCopyMode", "DATA_BLOCK_COPY")
 enum("MaskDist", "DIST_NORM DIST_US DIST_DS DIST_PACK=1")

@@ -62,8 +62,7 @@ def lanewise(
     function: Function,
     *sources: str,
     can_merge: bool = False,
-    marks: Callable[[Batch], Array] | None = None,
-    cycles: int = 1,
+    can_saturate: bool = True,
 ) -> Work:
     """`function` takes the sources, among which `scalarValue` may be. By default they are the operands named src..."""
     sources = sources or tuple(name for name in line.operands if name.startswith("src"))
@@ -71,16 +70,15 @@ def lanewise(
     dtype, scalar_dtype = line["dstReg"].dtype, line[registers[0]].dtype
     if scalar_dtype == COMPLEX32:
         function = on_complex32(function, dtype)
-    saturates = dtype == np.float16 and halves_saturate(line.call)
+    saturates = can_saturate and dtype == np.float16 and halves_saturate(line.call)
 
     def values(batch: Batch) -> Array:
         result = function(*[batch.scalar(scalar_dtype) if name == "scalarValue" else batch[name] for name in sources])
         result = result if result.dtype == dtype else as_dtype(result, dtype)
         return saturated(result) if saturates else result
 
-    work = under_mask(line, values, marks or any_marks(registers), merges(line, can_merge))
+    work = under_mask(line, values, any_marks(registers), merges(line, can_merge))
     work.reads_results |= "dstReg" in sources
-    work.cycles = cycles
     return work
 
 

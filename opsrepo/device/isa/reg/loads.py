@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from opsrepo.device.isa.reg.addressing import ON, POST_UPDATE, addressed, element_places, in_blocks
-from opsrepo.device.isa.reg.forms import Form, T, enum, operation
+from opsrepo.device.isa.reg.addressing import ON, POST_UPDATE, addressed, element_places, in_blocks, lanes_in_blocks
+from opsrepo.device.isa.reg.forms import SINGLE, Form, T, enum, operation
 from opsrepo.device.isa.reg.work import UNSIGNED, VL, Batch, Line, Results, Transfer, Work, byte_marks, joined
 from opsrepo.device.values import BLOCK, Array
 
@@ -121,7 +121,7 @@ def _scattered(transfer: Transfer, unit: int, widened: int, doubts: Callable[[Ba
 )
 def load_blocks(line: Line) -> Work:
     """A block is loaded whole if any of its lanes is active."""
-    lanes = line["dstReg"].lanes
+    lanes = lanes_in_blocks(line, "dstReg")
     transfer = Transfer(
         False,
         VL,
@@ -166,6 +166,7 @@ def _index_marks(batch: Batch, lanes: int) -> Array:
         f"""template <{T}, typename U, typename S>
         void GatherB(U& dstReg, __ubuf__ T* baseAddr, S& index, MaskReg& mask)""",
         at="baseAddr",
+        given=SINGLE,
     ),
     dtypes="uint32",
     of="index",
@@ -209,6 +210,7 @@ def prepare(line: Line) -> Work:
         f"template <{T}, typename U> void LoadUnAlign(U& dstReg, {_UREG}, __ubuf__ T* srcAddr)",
         at="srcAddr",
         number=str(VL),
+        given=SINGLE,
     ),
     Form(
         f"""template <{T}, typename U>
@@ -216,11 +218,14 @@ def prepare(line: Line) -> Work:
         at=f"{ON}(srcAddr, areg.bytes)",
         number=str(VL),
         then="areg.bytes += inc * sizeof(T)",
+        given=SINGLE,
     ),
     older="DataCopyUnAlign",
 )
-@operation(Form(f"template <{T}, typename U> void Load(U& dstReg, __ubuf__ T* srcAddr)", at="srcAddr"))
+@operation(Form(f"template <{T}, typename U> void Load(U& dstReg, __ubuf__ T* srcAddr)", at="srcAddr", given=SINGLE))
 def load_unaligned(line: Line) -> Work:
+    if line.constants.get("postMode") == "POST_MODE_NORMAL":
+        line.unsupported(f"{line.name} with a stride has only POST_MODE_UPDATE")
     work = _loading(Transfer(False, VL * line["dstReg"].parts))
     work.role = "load" if "ureg" in line.operands else ""
     return work

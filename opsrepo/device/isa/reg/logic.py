@@ -53,9 +53,17 @@ def bitwise(line: Line) -> Work:
     dtypes=" ".join(f"{name}:{name.removeprefix('u')}" for name in INTEGERS.split()),
     of="dstReg:srcReg1",
 )
-@operation(*(Form(scalar_form(name), scalar="int16_t") for name in ("ShiftLefts", "ShiftRights")), dtypes=INTEGERS)
+@operation(
+    *(
+        Form(scalar_form(name), scalar="int16_t", given={"isInt16": "std::is_same<U, int16_t>::value"})
+        for name in ("ShiftLefts", "ShiftRights")
+    ),
+    dtypes=INTEGERS,
+)
 def shift(line: Line) -> Work:
     """NumPy gives 0 or -1 for a shift past the width, as the chip does."""
+    if not line.constants.get("isInt16", True):
+        line.unsupported(f"{line.name} takes its count only as an int16_t")
     function = np.left_shift if line.name.startswith("ShiftLeft") else np.right_shift
     names = [name for name in line.operands if name.startswith("src")]
     dtype = line["dstReg"].dtype

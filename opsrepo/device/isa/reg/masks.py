@@ -133,6 +133,8 @@ def _two_by_two(name: str, function: Callable[[Array, Array], Results]) -> None:
 
     @operation(Form(text, given={"size": "sizeof(T)"}), older=f"Mask{name}")
     def plan(line: Line) -> Work:
+        if line.size > 4:
+            line.unsupported(f"{line.name} of masks takes only types of up to 32 bits")
         group = UNSIGNED[line.size]
         return moving(lambda get, batch: function(get("src0").view(group), get("src1").view(group)))
 

@@ -25,10 +25,8 @@ class _Programs:
         self._rows = 0
 
     def find(self, call: Call, core: Core) -> Program:
-        key, defaults = (
-            (call.hash0, call.hash1, call.rowCount, call.firstRow, call.isLast),
-            call.context.register_defaults,
-        )
+        key = call.hash0, call.hash1, call.rowCount, call.firstRow, call.isLast, call.tensorCount
+        defaults = call.context.register_defaults
         for guard, program in self._known.get(key, ()):
             if all(call.register(name, defaults[name]) == value for name, value in guard.items()):
                 return program

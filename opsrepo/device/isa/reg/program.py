@@ -62,6 +62,7 @@ class Program:
         if self.is_steady:
             self._place(core)
             self._raise_fault()
+            self.is_steady = not self._footprints.was_free
         self.cycles = sum(len(use.rows) * use.work.cycles for use in tape.uses)
 
     @property
@@ -124,12 +125,14 @@ class Program:
             pieces = pieces_of(use, self._transfers[use], self._schedule, self._sequences, self._demand)
             if not (self._is_placed and pieces.equals(reached[use])):
                 reached[use] = pieces
-        if self._is_placed and all(reached[use] is self._reached[use] for use in reached):
+        is_unmoved = self._is_placed and all(reached[use] is self._reached[use] for use in reached)
+        if is_unmoved and self._footprints.hold_for(core):
             return False
         forwarded = self._overlaps.forwards if self._is_placed else (NO_PIECES, NO_PIECES)
         self._reached, self._is_placed = reached, True
         self._footprints = footprints = Footprints(tape, core, reached)
-        self._overlaps = overlaps = Overlaps(tape, self._schedule, footprints.pieces, core.context.findings.where)
+        where = core.context.findings.where
+        self._overlaps = overlaps = Overlaps(tape, self._schedule, self._sequences, footprints.pieces, where)
         has_changed = not all(map(Pieces.equals, forwarded, overlaps.forwards))
         if has_changed:
             edges = np.unique(overlaps.forwards[0].rows * tape.count + overlaps.forwards[1].rows)
@@ -161,6 +164,10 @@ class Program:
         for access, each in sorted(zip(reads, marks, strict=False), key=lambda pair: -pair[0].dtype.itemsize):
             if each.any():
                 scatter(access, ub_marks[access.start :], each.ravel().repeat(access.dtype.itemsize))
+        # Scalar code has stored already.
+        for _, access in self.accesses:
+            if access.is_scalar and access.writes:
+                scatter(access, ub_marks[access.start :], np.zeros(access.nbytes, np.uint8))
         for slot, source in enumerate(self.tape.inputs):
             if isinstance(source, Unwritten):
                 planes.marks[slot] = numbers[_unwritten(source)]

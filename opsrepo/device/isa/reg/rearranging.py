@@ -78,6 +78,8 @@ def select(line: Line) -> Work:
     )
 )
 def two_by_two(line: Line) -> Work:
+    if line["dstReg0"].dtype.itemsize == 8 and line["dstReg0"].parts == 1:
+        line.unsupported(f"{line.name} of 64-bit elements needs RegTraitNumTwo")
     function = interleaved if line.name == "Interleave" else deinterleaved
     return moving(lambda get, batch: function(get("srcReg0"), get("srcReg1")))
 

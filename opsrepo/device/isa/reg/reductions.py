@@ -78,6 +78,8 @@ def _reducing(line: Line, kind: str, groups: int, with_index: bool = False) -> W
 )
 def reduce(line: Line) -> Work:
     kind = _kind(line)
+    if kind == "SUM" and line["dstReg"].dtype.itemsize == 2 and line["dstReg"].dtype.kind in "iu":
+        line.unsupported(f"{line.name} sums 16-bit integers only into 32-bit ones")
     return _reducing(line, kind, 1, with_index=kind != "SUM")
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from opsrepo.device.isa.reg.calls import SqueezedBytes
-from opsrepo.device.isa.reg.pieces import Complaint
+from opsrepo.device.isa.reg.pieces import Complaint, Pieces
 from opsrepo.device.isa.reg.schedule import Schedule
 from opsrepo.device.isa.reg.tape import RESULTS, Tape
 from opsrepo.device.plan import Index
@@ -30,6 +30,9 @@ class Sequences:
         self.complaints: list[Complaint] = []
         self.squeezed = replace(squeezed)
         """As the tape leaves it."""
+        self._held_from, self._following = np.full((2, tape.count), _NONE)
+        """For a store that holds bytes back: the address of those, and the call that takes them over."""
+        self._check_counts()
         roles = {use.work.role for use in tape.uses}
         if not roles.isdisjoint(SQUEEZING):
             self._follow_squeezes(schedule)
@@ -37,6 +40,20 @@ class Sequences:
             self._check_loads()
         if not roles.isdisjoint(_STORING):
             self._check_stores()
+
+    def landings(self, stores: Pieces) -> Index:
+        """The row at which each piece reaches UB. None may span the start of a block and end within it."""
+        rows = stores.rows.copy()
+        while (is_held := (self._held_from[rows] >= 0) & (stores.starts >= self._held_from[rows])).any():
+            rows[is_held] = self._following[rows[is_held]]
+        return rows
+
+    def _check_counts(self) -> None:
+        for use in self._tape.uses:
+            transfer = use.work.transfer
+            if use.line.name == "Store" and transfer and (most := int(self.counts[use.rows].max())) > transfer.span:
+                message = f"Store is to move {most:,} bytes, but its register holds {transfer.span}"
+                self._complain(int(use.rows[0]), message, "store a register at a time")
 
     def _follow_squeezes(self, schedule: Schedule) -> None:
         tape, state = self._tape, self.squeezed
@@ -109,6 +126,8 @@ class Sequences:
             is_finish[following], addresses[following] // BLOCK == ends // BLOCK, addresses[following] == ends
         )
         is_lost = holds_back & np.where(following == _NONE, tape.is_last, ~is_continued)
+        self._held_from = np.where(holds_back & (following >= 0), ends // BLOCK * BLOCK, _NONE)
+        self._following = following
         for row in self._firsts(is_lost):
             message = (
                 f"{tape.line_of(row).name} holds its last {ends[row] % BLOCK} bytes back, and they are never stored"

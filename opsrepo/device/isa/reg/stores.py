@@ -4,8 +4,16 @@ from collections.abc import Callable
 
 import numpy as np
 
-from opsrepo.device.isa.reg.addressing import ON, POST_UPDATE, UPDATES, addressed, element_places, in_blocks
-from opsrepo.device.isa.reg.forms import Form, T, U, enum, operation
+from opsrepo.device.isa.reg.addressing import (
+    ON,
+    POST_UPDATE,
+    UPDATES,
+    addressed,
+    element_places,
+    in_blocks,
+    lanes_in_blocks,
+)
+from opsrepo.device.isa.reg.forms import SINGLE, Form, T, U, enum, operation
 from opsrepo.device.isa.reg.lanewise import Operands
 from opsrepo.device.isa.reg.loads import distribution
 from opsrepo.device.isa.reg.work import UNSIGNED, VL, Batch, Line, Transfer, Work, byte_marks, joined, woven
@@ -51,6 +59,8 @@ def _masked(transfer: Transfer, lanes: int, data: Callable[[Operands], Array] = 
 def store(line: Line) -> Work:
     source, (kind, size) = line["srcReg"], distribution(line)
     if source.parts == 2:
+        if kind != "NORM":
+            line.unsupported(f"{line.name} of RegTraitNumTwo has no StoreDist::{line.dist}")
         return _masked(Transfer(True, 2 * VL, BLOCK), source.lanes)
     size = size or source.dtype.itemsize
     if kind == "FIRST_ELEMENT":
@@ -118,7 +128,7 @@ def store_mask(line: Line) -> Work:
     older="DataCopy",
 )
 def store_blocks(line: Line) -> Work:
-    lanes = line["srcReg"].lanes
+    lanes = lanes_in_blocks(line, "srcReg")
     block, within = np.divmod(np.arange(0, VL, VL // lanes), BLOCK)
     return _masked(Transfer(True, VL, BLOCK, lambda batch: batch.numbers[:, None] * BLOCK * block + within), lanes)
 
@@ -163,6 +173,7 @@ _UNALIGNED = f"template <{T}, {POST_UPDATE}, typename U> void StoreUnAlign"
         at=f"{ON}(dstAddr, areg.bytes)",
         number=f"::min(areg.step, {VL}u)",
         then=f"areg.bytes += ::min(areg.step, {VL}u)",
+        given=SINGLE,
     ),
     older="DataCopyUnAlign",
 )
@@ -181,7 +192,7 @@ def store_unaligned(line: Line) -> Work:
 
 
 @operation(
-    Form(f"{_UNALIGNED}(__ubuf__ T* dstAddr, U& srcReg, {_UREG})", at="dstAddr", given={"squeezed": "1"}),
+    Form(f"{_UNALIGNED}(__ubuf__ T* dstAddr, U& srcReg, {_UREG})", at="dstAddr", given={"squeezed": "1", **SINGLE}),
     older="DataCopyUnAlign",
 )
 def store_squeezed(line: Line) -> Work:
@@ -238,14 +249,20 @@ operation(
 )(_marker("finish squeezed"))
 operation("template <SpecialPurposeReg spr> void ClearSpr()")(_marker("clear"))
 
+
 # Scalar code reaches UB at once, so it must not pass what is still on the tape.
-_IS_SCALAR = "{0} == MemType::SCALAR_STORE || {0} == MemType::SCALAR_LOAD || {0} == MemType::SCALAR_ALL"
-operation(
+@operation(
     Form(
         "template <MemType src, MemType dst> void LocalMemBar()",
-        then=f"if ({_IS_SCALAR.format('src')} || {_IS_SCALAR.format('dst')}) ::opsrepo::reg::Flush()",
+        then="if (dst == MemType::SCALAR_STORE || dst == MemType::SCALAR_LOAD || dst == MemType::SCALAR_ALL) "
+        "::opsrepo::reg::Flush()",
     )
-)(_marker("barrier"))
+)
+def barrier(line: Line) -> Work:
+    units, accesses = zip(line.src.split("_"), line.dst.split("_"), strict=True)
+    if "VEC" not in units or not (accesses == ("ALL", "ALL") or ("STORE" in accesses and "ALL" not in accesses)):
+        line.unsupported(f"there is no LocalMemBar from {line.src} to {line.dst}")
+    return _marker("barrier")(line)
 
 
 @operation("void ScalarLoad()", "void ScalarStore()", is_public=False)

@@ -8,7 +8,7 @@ import numpy as np
 
 from opsrepo.device.call import Call
 from opsrepo.device.findings import Fault
-from opsrepo.device.isa.reg.forms import Operation, register_interface
+from opsrepo.device.isa.reg.forms import SINGLE, Operation, register_interface
 from opsrepo.device.isa.reg.work import Line, Operand, Work
 from opsrepo.device.plan import Index
 from opsrepo.device.values import COMPLEX32, Array, KernelMemory, Site, dtype_name
@@ -23,6 +23,7 @@ _ROW = np.dtype(
     ]
 )  # fmt: skip
 _FORM = struct.Struct("=QII10q")
+_TENSOR = struct.Struct("=II")
 _COUNT_BITS = 3
 
 
@@ -65,6 +66,9 @@ class Tape:
         self.count, self.first, self.is_last = len(table), call.firstRow, call.isLast
         self.addresses, self.numbers = table["address"].astype(np.int64), table["number"].astype(np.int64)
         self.variables = table["variable"].copy()
+        tensors = memory.read(call.tensors, _TENSOR.size * call.tensorCount) if call.tensorCount else b""
+        self.static_tensors: list[tuple[int, int]] = list(_TENSOR.iter_unpack(tensors))
+        """The start and the length of each that the kernel has taken a pointer into."""
         self.sources: Index = table["handles"].astype(np.int64) - RESULTS * (self.first + 1)
         """The number of the result in each column. Those of `inputs` follow the rows' own."""
         self.inputs: dict[Unwritten | int, int] = {}
@@ -155,4 +159,6 @@ def _form(call: Call, address: int, site: Site) -> tuple[Operation, dict[str, Op
     for dtype in (each.dtype for each in operands.values() if each.parts == 2):
         if dtype.itemsize != 8 and dtype != COMPLEX32:
             raise Fault("unsupported", f"RegTraitNumTwo is not for {dtype_name(dtype)}", site=site)
+        if SINGLE.items() <= operation.form.given.items():
+            raise Fault("unsupported", f"this form of Reg::{name} does not take RegTraitNumTwo", site=site)
     return operation, operands, constants

@@ -65,7 +65,6 @@ def with_sign(codes: Array, values: Array, dtype: np.dtype[Any], keeps_nan: bool
 
 
 def exponents(values: Array) -> Array:
-    """As float8_e8m0fnu, which drops the sign and the fraction."""
-    field = (values.astype(np.float32).view(np.uint32) >> 23).astype(np.uint8)
-    result: Array = np.where(np.isinf(values), np.uint8(254), field).view(E8M0)
+    """As float8_e8m0fnu, which drops the sign and the fraction. So an infinity becomes NaN."""
+    result: Array = (values.astype(np.float32).view(np.uint32) >> 23).astype(np.uint8).view(E8M0)
     return result

@@ -6,6 +6,7 @@ namespace opsrepo::reg {
 namespace {
 
 constexpr uint32_t TAPE_ROWS = 1 << 15;
+constexpr uint32_t STATIC_TENSORS = 256;
 constexpr uint32_t RESULTS = 4;  // of a row, at most
 constexpr uint32_t OUTSIDE_UB = 1u << 31;
 
@@ -22,11 +23,14 @@ struct {
     uint64_t launch;
     uint32_t scopes, registers;  // how many there are now
     uint32_t first, rows, scalars;  // `first` counts the function's rows that have been executed
+    uint32_t tensors;  // one more than there is room for, once some were left out
     uint64_t hash[2];
     bool isListening;
 } tape;
 Row rows[TAPE_ROWS];
 uint64_t scalars[TAPE_ROWS];
+// Those of all cores. The list only grows during a launch, so its length stands for it in the record.
+struct { uint32_t start, bytes; } tensors[STATIC_TENSORS];
 // The high half of a handle. A register does not outlast its vector function.
 uint64_t function = 1ull << 32;
 
@@ -61,7 +65,8 @@ void Run(bool isLast)
     Listen(false);
     if (tape.rows) {
         isa::RunTape(KernelMemory(), reinterpret_cast<uint64_t>(rows), tape.rows, tape.first, isLast, tape.hash[0], tape.hash[1],
-                     reinterpret_cast<uint64_t>(scalars), tape.scalars, Site(rows[0].file, rows[0].line));
+                     reinterpret_cast<uint64_t>(scalars), tape.scalars, reinterpret_cast<uint64_t>(tensors),
+                     tape.tensors > STATIC_TENSORS ? 0 : tape.tensors, Site(rows[0].file, rows[0].line));
     }
     tape.first = isLast ? 0 : tape.first + tape.rows;
     tape.rows = tape.scalars = tape.hash[0] = tape.hash[1] = 0;
@@ -131,8 +136,9 @@ void LogPointer(uint32_t slot, uint64_t address, uint64_t size, uint64_t flags, 
 
 }  // namespace
 
-Register::Register() : handle(0) { NoticeLaunch(), ++tape.registers; }
-Register::Register(const Register& other) : handle(other.handle) { ++tape.registers; }
+Register::Register(Declared at) : handle(0), line(at.line) { NoticeLaunch(), ++tape.registers; }
+Register::Register(const Register& other) : handle(other.handle), line(other.line) { ++tape.registers; }
+Register& Register::operator=(const Register& other) { return handle = other.handle, *this; }
 
 // A __simd_vf__ function that is called directly has no scope. It ends with its last register.
 Register::~Register()
@@ -168,9 +174,21 @@ void Append(const Form& form, Site site, const void* const* operands, uint64_t p
         for (uint64_t part = 0; part < (form.words[index] & COUNT_BITS); ++part) operand[part].handle = result++;
     }
     // Stacks start on a page, so this is the same on every core.
-    if (pointer) row.variable = reinterpret_cast<uint64_t>(operands[0]) % 4096;
+    if (const auto* first = static_cast<const Register*>(operands[0])) row.variable = first->line << 12 | reinterpret_cast<uint64_t>(first) % 4096;
     Finish(row);
 }
 
 }  // namespace opsrepo::reg
+
+void opsrepo::NoteStaticTensor(uint32_t start, uint32_t bytes)
+{
+    using namespace reg;
+    NoticeLaunch();
+    if (!bytes || start >= OPSREPO_UB_BYTES || tape.tensors > STATIC_TENSORS) return;
+    for (uint32_t index = 0; index < tape.tensors; ++index) {
+        if (tensors[index].start == start && tensors[index].bytes == bytes) return;
+    }
+    if (tape.tensors < STATIC_TENSORS) tensors[tape.tensors] = {start, bytes};
+    ++tape.tensors;
+}
 #endif

@@ -68,6 +68,9 @@ struct ElementOf {
 template <class T, AscendC::TPosition Position, class LayoutType>
 struct ElementOf<AscendC::TensorTrait<T, Position, LayoutType>> : ElementOf<T> {};
 
+// The device knows only the buffers that it gave out. src/tape.cpp tells it of the others that pointers are taken into.
+void NoteStaticTensor(uint32_t start, uint32_t bytes);
+
 }  // namespace opsrepo
 
 namespace AscendC {
@@ -150,6 +153,9 @@ public:
     OPSREPO_OUTLINE PhysicalAddress GetPhyAddr(uint32_t index = 0) const
     {
         opsrepo::device->pointed_at |= 1ull << buffer.id % 64;
+#if __NPU_ARCH__ == 3510
+        if (!buffer.id) opsrepo::NoteStaticTensor(buffer.start, buffer.bytes);
+#endif
         return reinterpret_cast<PhysicalAddress>(opsrepo::device->ub + static_cast<uint32_t>(address_.bufferAddr + Bytes(index)));
     }
     uint32_t GetSize() const { return static_cast<uint64_t>(address_.dataLen) * 8 / opsrepo::bitsOf<T>; }

@@ -49,6 +49,22 @@ constexpr CastCode CastAs(int layout, int saturates, AscendC::RoundMode rounding
     return CastTrait{RegLayout(layout), SatMode(saturates), MaskMergeMode::ZEROING, rounding};
 }
 
+// Pairs of four-bit integers are reached through a pointer to one of them.
+template <class T>
+OPSREPO_INLINE T*& Holding(T*& pointer) { return pointer; }
+template <class T>
+OPSREPO_INLINE int4x2_t*& Holding(AscendC::int4b_t*& pointer) { return reinterpret_cast<int4x2_t*&>(pointer); }
+
+// The chip's compiler needs a constant for the part, but the signature does not make it one.
+template <int16_t Part = 0, class T>
+void MaskFromPart(vector_bool& dst, Vector<T>& src, int16_t part, Site site)
+{
+    if constexpr (Part < 8 * sizeof(T)) {
+        if (part != Part) return MaskFromPart<Part + 1>(dst, src, part, site);
+    }
+    AscendC::Reg::MaskGenWithRegTensor<T, Part>(dst, src, site);
+}
+
 }  // namespace opsrepo::reg
 
 constexpr int64_t asc_get_vf_len() { return AscendC::GetVecLen(); }

@@ -23,6 +23,7 @@ using Constant = std::integral_constant<decltype(Value), Value>;
 
 template <AscendC::Reg::MemType Earlier, AscendC::Reg::MemType Later>
 struct Barrier {};
+struct ScalarBarrier {};
 
 }  // namespace opsrepo::reg
 
@@ -46,9 +47,12 @@ OPSREPO_BARRIER_NAME(VLD_ST, VEC_LOAD, SCALAR_STORE) OPSREPO_BARRIER_NAME(VST_ST
 OPSREPO_BARRIER_NAME(SV_ALL, SCALAR_ALL, VEC_ALL) OPSREPO_BARRIER_NAME(ST_VLD, SCALAR_STORE, VEC_LOAD)
 OPSREPO_BARRIER_NAME(LD_VST, SCALAR_LOAD, VEC_STORE) OPSREPO_BARRIER_NAME(ST_VST, SCALAR_STORE, VEC_STORE)
 #undef OPSREPO_BARRIER_NAME
+inline constexpr opsrepo::reg::ScalarBarrier SS_ALL, ST_LD, LD_ST, ST_ST;
 
 template <AscendC::Reg::MemType Earlier, AscendC::Reg::MemType Later>
 void mem_bar(opsrepo::reg::Barrier<Earlier, Later>, OPSREPO_SITE) { AscendC::Reg::LocalMemBar<Earlier, Later>(site); }
+// Scalar accesses keep their order among themselves anyway.
+inline void mem_bar(opsrepo::reg::ScalarBarrier) {}
 
 #define OPSREPO_MASKS(bits)                                                                                               \
     template <class Pattern>                                                                                              \

@@ -6,14 +6,21 @@
 
 namespace opsrepo::reg {
 
+struct Declared {
+    uint32_t line;
+
+    OPSREPO_INLINE constexpr explicit Declared(uint32_t callerLine = __builtin_LINE()) : line(callerLine) {}
+};
+
 // It holds no data, only the number of the result that it was last given.
 struct Register {
-    Register();
+    Register(Declared at = Declared());
     Register(const Register&);
-    Register& operator=(const Register&) = default;
+    Register& operator=(const Register&);
     ~Register();
 
     uint64_t handle;
+    uint32_t line;  // tells it from the variables that have its address at other times
 };
 
 // An operand's word is its dtype's, with these and its number of registers in the low byte.

@@ -15,11 +15,15 @@ template <class T>
 struct Vector : Register {
     using ActualT = T;
     static constexpr int REG_NUM = 1;
+
+    OPSREPO_INLINE Vector(Declared at = Declared()) : Register(at) {}
 };
 
 struct Predicate : Register {
     using ActualT = void;
     static constexpr int REG_NUM = 1;
+
+    OPSREPO_INLINE Predicate(Declared at = Declared()) : Register(at) {}
 };
 
 struct Unaligned : Register {
@@ -53,7 +57,7 @@ using UnalignReg = vector_align;
 using UnalignRegForLoad = vector_align;
 using UnalignRegForStore = vector_align;
 using AddrReg = vector_address;
-using AscendC::ReduceType;
+using AscendC::GetSpr, AscendC::ReduceType;
 
 struct DefaultType {};
 
@@ -73,6 +77,7 @@ struct RegTensor {
 
     RegType reg[REG_NUM];
 
+    OPSREPO_INLINE RegTensor(opsrepo::reg::Declared at = opsrepo::reg::Declared()) : reg{at} {}
     operator RegType&() { return reg[0]; }
 };
 
@@ -92,7 +97,6 @@ struct CastTrait {
 };
 inline constexpr CastTrait castTrait = {};
 
-// Results are correctly rounded whichever algorithm is chosen.
 #define OPSREPO_MODE(Name, ...)                         \
     struct Name##SpecificMode {                         \
         MaskMergeMode mrgMode = MaskMergeMode::ZEROING; \
@@ -145,6 +149,30 @@ namespace opsrepo::reg {
 constexpr AscendC::Reg::MaskMergeMode MergeMode(AscendC::Reg::MaskMergeMode mode) { return mode; }
 template <class Specific>
 constexpr AscendC::Reg::MaskMergeMode MergeMode(const Specific* mode) { return mode->mrgMode; }
+
+template <class Mode>
+constexpr bool IsExact(Mode) { return false; }
+constexpr bool IsExact(const AscendC::Reg::SqrtSpecificMode* mode)
+{
+    return mode->precisionMode || mode->algo == AscendC::SqrtAlgo::PRECISION_0ULP_FTZ_FALSE;
+}
+constexpr bool IsExact(const AscendC::Reg::DivSpecificMode* mode)
+{
+    using AscendC::DivAlgo;
+    return mode->precisionMode || mode->algo == DivAlgo::PRECISION_0ULP_FTZ_TRUE || mode->algo == DivAlgo::PRECISION_0ULP_FTZ_FALSE;
+}
+
+constexpr bool KeepsSubnormals(AscendC::Reg::MaskMergeMode) { return false; }
+template <class Specific>
+constexpr bool KeepsSubnormals(const Specific* mode) { return mode->algo == decltype(mode->algo)::PRECISION_1ULP_FTZ_FALSE; }
+constexpr bool KeepsSubnormals(const AscendC::Reg::SqrtSpecificMode* mode)
+{
+    return IsExact(mode) || KeepsSubnormals<>(mode) || mode->algo == AscendC::SqrtAlgo::FAST_INVERSE;
+}
+constexpr bool KeepsSubnormals(const AscendC::Reg::DivSpecificMode* mode)
+{
+    return KeepsSubnormals<>(mode) || mode->algo == AscendC::DivAlgo::PRECISION_0ULP_FTZ_FALSE;
+}
 
 template <class Named, class Operand>
 constexpr bool namesTypeOf = std::is_same<Named, AscendC::Reg::DefaultType>::value ||
