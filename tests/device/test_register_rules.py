@@ -190,6 +190,9 @@ KERNEL(shared_pools) { Bench t; TBufPool<TPosition::VECCALC> pools[2]; TQue<TPos
     for (int n = 0; n < 2; ++n) pools[n].InitBuffer(queues[n], 1, 256);
     for (int n = 0; n < 8; ++n) { auto x = queues[n % 2].AllocTensor<float>(); Fill(x); t.Out(c + 256 * n, x, 64);
         queues[n % 2].FreeTensor(x); } }
+KERNEL(into_spare_ub) { LocalMemAllocator<> ub; auto z = ub.Alloc<float>(512), next = ub.Alloc<float>(8);
+    DataCopy(z, Global<float>(a), 512); if (Int(d)) DataCopy(next, Global<float>(a), 8);
+    PipeBarrier<PIPE_ALL>(); Fill(z[480]); PipeBarrier<PIPE_ALL>(); DataCopy(Global<float>(c), z, 512); }
 KERNEL(in_place) { FLOATS uint32_t n = 500;
     for (int row = 0; row < 12; ++row) { n = 40; m = UpdateMask<float>(n); LoadAlign(u, x + 40 * row);
         Adds(v, u, 1, m); StoreAlign(x + 40 * row, v, m); }
@@ -290,6 +293,12 @@ def test_its_twin_is_clean(kernels, name):
 def test_what_the_toolkit_lacks_is_refused(kernels, number):
     outcome = kernels.launch("refused", filled(X), filled(X), out(512), number)
     assert outcome.places == [("unsupported", kernels.line(f"refused {number}"))], str(outcome)
+
+
+@pytest.mark.parametrize(("is_used", "severity"), [(0, "warning"), (1, "error")])
+def test_a_store_past_a_static_tensor_is_a_warning_if_nothing_uses_that_memory(kernels, is_used, severity):
+    outcome = kernels.launch("into_spare_ub", X, None, out(512), is_used)
+    assert [(each.kind, each.severity) for each in outcome.findings] == [("ub-bounds", severity)]
 
 
 def test_a_scalar_store_replaces_undefined_data(kernels):

@@ -9,7 +9,7 @@ from opsrepo.device.checks import Checker, each
 from opsrepo.device.context import LaunchContext
 from opsrepo.device.core import Buffer, Core
 from opsrepo.device.memory.footprints import describe
-from opsrepo.device.memory.spaces import CUBE_SPACES
+from opsrepo.device.memory.spaces import CUBE_SPACES, Space
 from opsrepo.device.observer import Subject
 from opsrepo.device.plan import Access, Plan, Step
 from opsrepo.device.values import LocalTensor
@@ -24,13 +24,15 @@ class UbBounds(Checker):
 
     def __init__(self, context: LaunchContext) -> None:
         super().__init__(context)
+        self._spaces = {*CUBE_SPACES, *[Space.UB] * context.may_issue("RunTape")}
+        """Where a static tensor may be overrun without harm. In UB only a vector function's store is let off."""
         self._occupied: set[tuple[_Owner, int, int]] = set()
-        """What any core has used of the cube's memories. Only instructions reach those, so nothing is missing."""
+        """What any core has used of those."""
         self._overruns: dict[Hashable, set[tuple[_Owner, int]]] = {}
         """For each finding, whose accesses it stands for and where they end."""
 
     def buffer_added(self, core: Core, buffer: Buffer) -> None:
-        if buffer.space in CUBE_SPACES:
+        if buffer.space in self._spaces:
             self._occupied.add((None, buffer.start, buffer.end))
 
     def launch_finished(self) -> None:
@@ -52,7 +54,7 @@ class UbBounds(Checker):
         if not isinstance(tensor, LocalTensor):
             return None
         owner = _static_owner(access, tensor)
-        if access.space in CUBE_SPACES:
+        if access.space in self._spaces:
             low, high = owner or (access.start, access.end)
             self._occupied.add((owner, low, max(high, access.end)))
         if access.undefined and tensor.raw and tensor.offset == self.context.soc.scratch_offset:
@@ -60,7 +62,8 @@ class UbBounds(Checker):
         if tensor.raw or (tensor.buffer_start <= access.start and access.end <= tensor.buffer_end):
             return None
         key = self.context.findings.key(self.kind, access.site, "error", tensor.name)
-        self._overruns.setdefault(key, set()).add((owner, access.end))
+        can_be_harmless = access.space in CUBE_SPACES or plan.operation == "RunTape"
+        self._overruns.setdefault(key, set()).add((owner if can_be_harmless else None, access.end))
         return lambda core: self._report(core, plan, access, tensor)
 
     def _report(self, core: Core, plan: Plan, access: Access, tensor: LocalTensor) -> None:
@@ -96,6 +99,5 @@ class UbBounds(Checker):
 
 
 def _static_owner(access: Access, tensor: LocalTensor) -> _Owner:
-    """Not in UB, where pointers and the toolkit's own work space belong to no tensor."""
-    is_static = access.space in CUBE_SPACES and not tensor.buffer and not tensor.raw
+    is_static = not tensor.buffer and not tensor.raw
     return (tensor.buffer_start, tensor.buffer_end) if is_static and tensor.buffer_start <= access.start else None

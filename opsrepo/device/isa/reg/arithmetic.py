@@ -122,8 +122,8 @@ with_algorithms("Sqrt", np.sqrt, FLOATS, _UNARY)
 for _name, _function in (("Exp", np.exp), ("Ln", np.log), ("Log", np.log)):
     with_algorithms(_name, in_double(_function), FLOATS, _UNARY)
 # These widen halves to floats first.
-for _name, _function in (("Log2", np.log2), ("Log10", np.log10)):
-    with_algorithms(_name, in_double(_function), FLOATS, _UNARY, flushed="float32")
+with_algorithms("Log2", in_double(np.log2), FLOATS, _UNARY, flushed="float32")
+with_algorithms("Log10", in_double(np.log10), FLOATS, _UNARY, flushed="float32")
 
 
 @operation(
