@@ -17,6 +17,7 @@ _BOUND = "opsrepo_bound"
 """The attributes are those that sdk/kernel/include/opsrepo/qualifiers.h leaves."""
 _BEFORE_A_LOOP = r"(?m)^#pragma (?:\w+ )?(?:unroll|nounroll|loop)\b.*"
 _DEFAULT_BOUND, _LARGEST_BOUND = "1024", "2048"
+_NUMBER = re.compile(r"[( ]*\d\w*[ )]*")
 _PUNCTUATION = re.compile(r"[({;]")
 _ATTRIBUTE = re.compile(r"__attribute__\s*\($")
 _NAME = re.compile(r"(\w+)\s*(?:<[^(]*>\s*)?\($")
@@ -58,13 +59,14 @@ def rewrite_thread_functions(preprocessed: str, is_pure: bool = False) -> str:
 
 
 def _bounds(entries: list[_Function]) -> dict[int, str]:
-    # A bound on a declaration alone may name other template parameters than the definition has.
-    declared = {each.name for each in entries if each.bound and each.body is None}
-    return {
-        body: bound or (_LARGEST_BOUND if name in declared else _DEFAULT_BOUND)
-        for name, bound, body in entries
-        if body is not None
-    }
+    def declared(name: str) -> str:
+        bounds = {each.bound for each in entries if each.name == name and each.bound and each.body is None}
+        # One that is not a plain number may name template parameters that the definition lacks.
+        if len(bounds) > 1 or not all(map(_NUMBER.fullmatch, bounds)):
+            return _LARGEST_BOUND
+        return min(bounds, default=_DEFAULT_BOUND)
+
+    return {body: bound or declared(name) for name, bound, body in entries if body is not None}
 
 
 def _functions(code: str, mark: re.Pattern[str]) -> Iterator[_Function]:

@@ -34,6 +34,10 @@ FLOATS = {
     "__high2float(__haddx2(make_half2(1, x), h2floor(make_half2(1, 2.5))))": lambda x: x + 2,
     "__hcmadd(make_half2(x, 1), make_half2(0, 1), make_half2(1, 0)).y": lambda x: x,
     "__hgeux2_mask(make_bfloat162(ASCRT_NAN_BF16, -1), make_bfloat162(x, x))": lambda x: 0xFFFF,
+    "copysignf(x, -0.0f) + 2 * copysignf(1, ASCRT_NAN_F)": lambda x: abs(x) - 2,
+    "normf(0, &x)": abs,
+    "100 * sizeof(float3) + 10 * alignof(short3) + sizeof(uchar3)": lambda x: 1684,
+    "__isGlobal(nullptr) + 2 * __isGlobal(from) + 4 * __isLocal(&x) + 8 * __isLocal(from)": lambda x: 6,
     "__hne(ASCRT_NAN_FP16, half(x))": lambda x: 0,
 }
 WHOLE = {
@@ -60,7 +64,8 @@ KERNELS = r"""
         for (const To& each : results) *to++ = each;                               \
     }                                                                              \
     static void kernel_##name(GM_ADDR a, GM_ADDR b, GM_ADDR c, GM_ADDR d) {        \
-        if (Int(c, 1)) SetCtrlSpr<60, 60>(0);                                      \
+        if (Int(c, 1) == 60) SetCtrlSpr<60, 60>(0);                                \
+        if (Int(c, 1) == 48) SetCtrlSpr<48, 48>(0);                                \
         asc_vf_call<name##_threads>(dim3(Int(c)), (From*)a, (To*)b);               \
     }
 #define THREADS MAP
@@ -80,6 +85,8 @@ THREADS(to_half, float, half, __float2half_rn(x), __float2half_rd(x), __float2ha
 THREADS(to_int, float, int, __float2int_rn(x), __float2int_rd(x), Simt::Cast<int, float, RoundMode::CAST_CEIL>(x),
         __float2int_rz(x))
 THREADS(from_long, long long, float, __ll2float_rd(x), __ll2float_ru(x), __ll2bfloat16_rz(x))
+THREADS(overflows, float, float, __hadd(half(x), half(x)), hlog(half(-x)), __hfma(half(x), half(-x), half(1)),
+        __hmul(bfloat16_t(x), bfloat16_t(1e38f)))
 THREADS(fused, half2, half, __hfma(x.x, x.y, half(1)))
 THREADS(quarters, float2, uint16_t, __asc_cvt_float2_to_fp8x2(x, __ASC_NOSAT, __ASC_E4M3),
         __asc_cvt_float2_to_fp8x2(x, __ASC_NOSAT, __ASC_E5M2))
@@ -93,9 +100,9 @@ RNG = np.random.default_rng(7)
 def mapped(build_kernels):
     kernels = build_kernels(KERNELS, soc=soc_named("ascend950"))
 
-    def run(name, x, count, dtype, is_own_choice=False):
+    def run(name, x, count, dtype, cleared_bit=0):
         y = out((len(x), count), dtype)
-        kernels.run(name, x, y, [len(x), is_own_choice])
+        kernels.run(name, x, y, [len(x), cleared_bit])
         return np.asarray(y.T)
 
     return run
@@ -132,8 +139,14 @@ def test_saturation_is_chosen_by_the_control_register(mapped):
     x = np.float32([1e6, -np.inf, np.nan])
     np.testing.assert_equal(mapped("to_half", x, 5, np.float16)[[0, 4]], [[np.inf, -np.inf, np.nan]] * 2)
     np.testing.assert_equal(
-        mapped("to_half", x, 5, np.float16, True)[[0, 4]], [[np.inf, -np.inf, np.nan], [65504, -65504, 0]]
+        mapped("to_half", x, 5, np.float16, 60)[[0, 4]], [[np.inf, -np.inf, np.nan], [65504, -65504, 0]]
     )
+
+
+def test_functions_on_half_saturate_if_the_control_register_says_so(mapped):
+    x = np.float32([60_000])
+    np.testing.assert_equal(mapped("overflows", x, 4, np.float32).ravel(), [np.inf, np.nan, -np.inf, np.inf])
+    np.testing.assert_equal(mapped("overflows", x, 4, np.float32, 48).ravel(), [65504, 0, -65504, np.inf])
 
 
 def test_conversions_of_integers(mapped):

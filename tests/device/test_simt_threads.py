@@ -6,23 +6,12 @@ import pytest
 from opsrepo.device.device import DeviceOptions
 from opsrepo.model.soc import soc_named
 from tests.support.kernels import inout, out
+from tests.support.threads import THREADS, ints, places
 
 KERNELS = r"""
 #include "simt_api/asc_bf16.h"
 #include "simt_api/cooperative_groups.h"
 namespace cg = cooperative_groups;
-
-// Threads get the arguments as x, y and z, a buffer in UB as s, and the numbers in d as n and m.
-#define THREADS(name, threads)                                                                         \
-    __simt_vf__ inline void name##_threads(int* x, int* y, int* z, int* s, int n, int m);              \
-    static void kernel_##name(GM_ADDR a, GM_ADDR b, GM_ADDR c, GM_ADDR d) {                            \
-        Bench t;                                                                                       \
-        int* s = (int*)t.New<int>(2048).GetPhyAddr();                                                  \
-        asc_vf_call<name##_threads>(threads, (int*)a, (int*)b, (int*)c, s, d ? Int(d) : 0, d ? Int(d, 1) : 0); \
-    }                                                                                                  \
-    __simt_vf__ inline void name##_threads(int* x, int* y, int* z, int* s, int n, int m)
-#define ID int(threadIdx.x)
-#define GLOBAL_ID int(blockIdx.x * blockDim.x + threadIdx.x)
 
 THREADS(map, dim3(96)) {
     for (int i = GLOBAL_ID; i < n; i += gridDim.x * blockDim.x) y[i] = 2 * x[i + m];  // <- map
@@ -87,7 +76,8 @@ THREADS(groups, dim3(64)) {
     s[ID] = ID;
     if (n) tile.sync();
     own[0] = s[ID ^ 7];  // <- mirrored
-    own[1] = tile.shfl_down(ID, 2) + 100 * tile.meta_group_rank();
+    const cg::thread_block_tile<8, cg::thread_block> same(cg::this_thread_block());
+    own[1] = same.shfl_down(ID, 2) + 100 * tile.meta_group_rank();
     auto part = cg::binary_partition(tile, ID % 2);
     own[2] = part.shfl(ID, 1) + 100 * part.size() + 1000 * part.ballot(ID % 8 > 3);
     own[3] = -1;
@@ -146,6 +136,7 @@ THREADS(talk, dim3(3)) {
     printf("%d;", ID);
     assert(ID < n);  // <- asserted
 }
+THREADS(drop_ub, dim3(1)) { asc_dcci_single(s); }  // <- dropped
 KERNEL(no_threads) { asc_syncthreads(); }  // <- no threads
 
 __simt_vf__ inline void copy(int* to, int* from, int how) {
@@ -179,15 +170,7 @@ KERNEL(far_in_ub) {
 
 @pytest.fixture(scope="module")
 def kernels(build_kernels):
-    return build_kernels(KERNELS, soc=soc_named("ascend950"))
-
-
-def ints(*values):
-    return np.array(values, np.int32)
-
-
-def places(outcome):
-    return [(each.severity, each.kind, each.line) for each in outcome.findings]
+    return build_kernels(THREADS + KERNELS, soc=soc_named("ascend950"))
 
 
 @pytest.mark.parametrize("count", [1, 95, 288, 5000])
@@ -356,6 +339,10 @@ def test_a_cached_read_may_be_stale(kernels):
         kernels.run("read_again", inout(np.zeros(32, np.int32)), out(32, np.int32), [how])
     stale = kernels.launch("read_again", inout(np.zeros(32, np.int32)), out(32, np.int32), [0])
     assert places(stale) == [("warning", "pipe-race", kernels.line("copied"))]
+
+
+def test_only_global_memory_is_cached(kernels):
+    assert places(kernels.launch("drop_ub")) == [("warning", "unsupported", kernels.line("dropped"))]
 
 
 def test_writes_stay_in_the_declared_ub(kernels):

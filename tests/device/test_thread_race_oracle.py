@@ -11,8 +11,9 @@ from opsrepo.model.soc import soc_named
 from tests.support.kernels import inout
 
 KERNELS = r"""
+#include "simt_api/cooperative_groups.h"
 struct Step { int kind, from, to, start, pitch, stride, count; };
-enum { READ, READ_BYTE, WRITE, WRITE_PAIR, ADD, WARP, BARRIER };
+enum { READ, READ_BYTE, WRITE, WRITE_PAIR, ADD, WARP, FENCE, BARRIER };
 
 OPSREPO_OUTLINE Step StepAt(GM_ADDR steps, int index) { return ((Step*)steps)[index]; }
 
@@ -23,6 +24,7 @@ __simt_vf__ inline void interpret(int* memory, GM_ADDR steps, int count) {
         const bool takes_part = step.from <= id && id < step.to;
         if (step.kind == BARRIER) asc_syncthreads();
         if (step.kind == WARP) asc_any(1);
+        if (step.kind == FENCE) cooperative_groups::tiled_partition<32>(cooperative_groups::this_thread_block()).sync();
         for (int round = 0; takes_part && round < step.count; ++round) {
             int* at = memory + step.start + id * step.pitch + round * step.stride;
             if (step.kind == READ) sum += *at;  // <- 0
@@ -35,7 +37,7 @@ __simt_vf__ inline void interpret(int* memory, GM_ADDR steps, int count) {
 }
 KERNEL(interpreted) { asc_vf_call<interpret>(dim3(Int(c)), (int*)a, b, int(Int(c, 1))); }
 """
-READ, READ_BYTE, WRITE, WRITE_PAIR, ADD, WARP, BARRIER = range(7)
+READ, READ_BYTE, WRITE, WRITE_PAIR, ADD, WARP, FENCE, BARRIER = range(8)
 WORDS = 2048
 
 
@@ -54,11 +56,11 @@ def random_steps(rng, threads, kinds):
         yield kind, first, last, 200 + rng.choice([0, 0, 1, 32, 800]), pitch, stride, rng.integers(1, 4)
 
 
-def races(steps):
+def races(steps, ordering):
     """Each as the set of its two kinds of step."""
     uses, barriers, meetings = {}, 0, 0
     for kind, first, last, start, pitch, stride, count in steps:
-        barriers, meetings = barriers + (kind == BARRIER), meetings + (kind == WARP)
+        barriers, meetings = barriers + (kind == BARRIER), meetings + (kind in ordering)
         for thread, turn in itertools.product(range(first, last), range(count * (kind < WARP))):
             for word in range(1 + (kind == WRITE_PAIR)):
                 uses.setdefault((barriers, start + thread * pitch + turn * stride + word), set()).add(
@@ -82,10 +84,12 @@ def test_a_race_is_found_if_and_only_if_there_is_one(kernels, monkeypatch, most_
     kind_at, outcomes = {kernels.line(kind): kind for kind in range(WARP)}, []
     for _ in range(200):
         threads = rng.choice([2, 32, 40, 70])
-        steps = list(random_steps(rng, threads, [READ, READ_BYTE, WRITE, WRITE_PAIR, ADD, WARP, WARP, BARRIER]))
-        memory, expected = inout(np.zeros(WORDS, np.int32)), races(steps)
+        steps = list(random_steps(rng, threads, [READ, READ_BYTE, WRITE, WRITE_PAIR, ADD, WARP, FENCE, BARRIER]))
+        memory = inout(np.zeros(WORDS, np.int32))
         found = kernels.launch("interpreted", memory, np.int32(steps), [threads, len(steps)], options=options).findings
         named = {frozenset((kind_at[each.line], kind_at[int(each.details[0].rpartition(":")[2])])) for each in found}
+        expected, certain = races(steps, [FENCE]), races(steps, [WARP, FENCE])
         assert named <= expected and bool(named) == bool(expected), (threads, steps)
+        assert certain or all(each.severity == "warning" and "no fence" in each.details[1] for each in found)
         outcomes.append(bool(expected))
     assert 0.2 < np.mean(outcomes) < 0.8

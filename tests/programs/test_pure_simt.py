@@ -55,11 +55,13 @@ def test_a_bound_on_a_declaration_alone_is_not_taken_for_the_default():
     threads, bound = "__attribute__((opsrepo_threads))", "__attribute__((opsrepo_bound(N * 2)))"
     text = rewrite_thread_functions(
         f"struct A {{ static {threads} {bound} void Run(int); }};\n{threads} void A::Run(int) {{}}\n"
-        f"template <int N> {bound} {threads} void Own(int x = f()) {{}}\n{threads} void Plain() {{}}"
+        f"template <int N> {bound} {threads} void Own(int x = f()) {{}}\n{threads} void Plain() {{}}\n"
+        f"{threads} __attribute__((opsrepo_bound((64)))) void Few(); {threads} void Few() {{}}"
     )
     assert [line.partition("CheckBound")[2][:9] for line in text.splitlines()] == [
         "",
         "<(2048)>(",
         "<(N * 2)>",
         "<(1024)>(",
+        "<((64))>(",
     ]

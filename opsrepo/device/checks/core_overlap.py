@@ -8,7 +8,7 @@ from opsrepo.device.checks import Checker, each
 from opsrepo.device.context import LaunchContext
 from opsrepo.device.core import Core, Signal
 from opsrepo.device.memory.footprints import actor, any_bit, first_address, gather, read_bits, set_bits, verb
-from opsrepo.device.memory.thread_runs import POLLS, SAME_VALUE
+from opsrepo.device.memory.thread_runs import POLLS, SAME_VALUE, UNFENCED
 from opsrepo.device.observer import Subject
 from opsrepo.device.order.core_clocks import CoreClocks
 from opsrepo.device.order.core_history import LINE, READ, WRITE, AccessSet, CoreHistory, Use, use_of
@@ -59,10 +59,14 @@ class CoreOverlap(Checker):
     def before(self, plan: Plan) -> Step | None:
         if self.context.core_count == 1:
             return None
-        watched = (access for access in plan.accesses if not access.is_local and not access.thread_flags & POLLS)
+        watched = (each for each in plan.accesses if not each.is_local and not each.thread_flags & (POLLS | UNFENCED))
         return each(self._watch(plan, access) for access in watched)
 
     def after(self, plan: Plan) -> Step | None:
+        if plan.threads and self.context.core_count > 1:
+            # The threads' flags have been sent by now.
+            late = [self._watch(plan, access) for access in plan.accesses if access.thread_flags & UNFENCED]
+            return each([*late, self._compare_values])
         if any(access.writes and not access.is_local for access in plan.accesses):
             return self._compare_values
         return None

@@ -1,5 +1,6 @@
 """SIMT threads of one block that use the same bytes, one of them writing, with nothing to order them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -7,6 +8,7 @@ from numpy.typing import NDArray
 
 from opsrepo.device.checks import Checker
 from opsrepo.device.core import Core
+from opsrepo.device.isa.simt.refusals import INVALIDATES
 from opsrepo.device.memory import thread_runs as logged
 from opsrepo.device.memory.access import Index
 from opsrepo.device.observer import Subject
@@ -18,6 +20,12 @@ from opsrepo.model.finding import Severity
 
 _MOST_RANGES = 1 << 22
 """That are kept of the time between two barriers. What came before them is then compared only with itself."""
+_RACE, _HARMLESS, _IN_STEP = range(3)
+_REMEDIES = (
+    "threads run at the same time on the chip: use asc_syncthreads, or an atomic function",
+    "the value is the same here whichever comes first",
+    "a warp function is between them, but that is no fence: add asc_threadfence_block, or a group's sync",
+)
 
 
 @dataclass
@@ -48,30 +56,39 @@ class ThreadRace(Checker):
                 past.runs, past.events, past.ranges = [], [], 0
                 for touches in contested(runs):
                     if len(touches.addresses):
-                        self._judge(plan, touches, events, runs["caller"][runs["flags"] & logged.POLLS != 0])
+                        self._judge(plan, touches, runs, events)
 
         return gather
 
-    def _judge(self, plan: Plan, touches: Touches, events: Array, polling: Index) -> None:
+    def _judge(self, plan: Plan, touches: Touches, runs: Array, events: Array) -> None:
         first, second = conflicts(touches)
-        chosen = ~(_is_signal(touches, first, second, polling) | _is_signal(touches, second, first, polling))
-        first, second = first[chosen], second[chosen]
-        threads, turns = touches.threads, touches.turns
-        chosen = ~are_ordered(events, (threads[first], turns[first]), (threads[second], turns[second]))
-        first, second = first[chosen], second[chosen]
-        if len(first):
-            is_harmless = _is_harmless(touches, first, second)
-            kinds = np.stack([is_harmless, touches.callers[first], touches.callers[second]], axis=1)
-            for pair in np.unique(kinds, axis=0, return_index=True)[1].tolist():
-                self._report(plan, touches, first[pair], second[pair], is_harmless[pair])
+        is_signal = _signals(touches, runs, self.context.may_issue(INVALIDATES))
 
-    def _report(self, plan: Plan, touches: Touches, first: int, second: int, is_harmless: bool) -> None:
+        def unordered(events: Array) -> NDArray[np.bool_]:
+            threads, turns = touches.threads, touches.turns
+            return ~are_ordered(events, (threads[first], turns[first]), (threads[second], turns[second]))
+
+        chosen = ~(is_signal(first, second) | is_signal(second, first))
+        first, second = first[chosen], second[chosen]
+        is_no_fence = (events["flags"] == logged.MET << logged.EVENT_SHIFT) & (events["count"] == 0)
+        chosen = unordered(events[~is_no_fence])
+        first, second = first[chosen], second[chosen]
+        if not len(first):
+            return
+        verdicts = np.where(_is_harmless(touches, first, second), _HARMLESS, _RACE)
+        if is_no_fence.any():
+            verdicts[~unordered(events)] = _IN_STEP
+        kinds = np.stack([verdicts, touches.callers[first], touches.callers[second]], axis=1)
+        for pair in np.unique(kinds, axis=0, return_index=True)[1].tolist():
+            self._report(plan, touches, first[pair], second[pair], verdicts[pair])
+
+    def _report(self, plan: Plan, touches: Touches, first: int, second: int, verdict: int) -> None:
         # A read and a write are told from the reader's side, whichever ran first.
         other, own = (second, first) if touches.flags[first] & logged.READS else (first, second)
         findings, address = self.context.findings, int(touches.addresses[own])
         site, elsewhere = (plan.site_at(int(touches.callers[each])) for each in (own, other))
         about = findings.where(elsewhere)
-        severity: Severity = "warning" if is_harmless else "error"
+        severity: Severity = "error" if verdict == _RACE else "warning"
         if findings.repeats(self.kind, site, "error", about) or findings.repeats(self.kind, site, severity, about):
             return
         # UB starts at a multiple of 4 GiB.
@@ -83,9 +100,7 @@ class ThreadRace(Checker):
             f"thread {touches.threads[own]} {does} {place}, which thread {touches.threads[other]} {also}, "
             "with no barrier between",
             f"the other access is at {about}",
-            "the value is the same here whichever comes first"
-            if is_harmless
-            else "threads run at the same time on the chip: use asc_syncthreads, or an atomic function",
+            _REMEDIES[verdict],
             severity=severity,
             about=about,
         )
@@ -95,18 +110,40 @@ def _verb(flags: int) -> str:
     return "updates atomically" if flags & logged.ATOMIC else "writes" if flags & logged.WRITES else "reads"
 
 
-def _is_signal(touches: Touches, looking: Index, writing: Index, polling: Index) -> NDArray[np.bool_]:
-    """Whether the one looks for the other's write, and so is meant to come before it or after it."""
-    looks, writes = touches.flags[looking], touches.flags[writing]
-    reads = looks & logged.READS != 0
-    is_poll = reads & np.isin(touches.callers[looking], polling)
-    sees_flag = (looks & (logged.READS | logged.ATOMIC) != 0) & (writes & logged.SENDS != 0)
-    is_uncached = reads & (looks & logged.UNCACHED != 0) & (writes & (logged.ATOMIC | logged.PAST_CACHE) != 0)
+def _signals(touches: Touches, runs: Array, may_invalidate: bool) -> Callable[[Index, Index], NDArray[np.bool_]]:
+    """Tells whether one touch looks for another's write, and so is meant to come before it or after it."""
+    flags, callers = touches.flags, touches.callers
+    reads, is_uncached = flags & logged.READS != 0, flags & logged.UNCACHED != 0
+    polls = reads & np.isin(callers, runs["caller"][runs["flags"] & logged.POLLS != 0])
+    # A poll through the cache would never end unless that is invalidated.
+    sees_flags = (flags & (logged.READS | logged.ATOMIC) != 0) & (is_uncached | may_invalidate)
+    goes_on = (np.diff(touches.addresses) == 0) & (np.diff(touches.threads) == 0)
+    # A thread that has seen a flag may take it down.
+    sees_flags[1:] |= sees_flags[:-1] & goes_on & (flags[1:] & logged.SENDS == 0)
+    is_published = (flags & logged.ATOMIC != 0) | np.isin(callers, _single_stores(runs))
     # Threads look at a value to see whether an update is needed, or what to compare it with.
-    may_be_needless = writes & (logged.ATOMIC | logged.ACCUMULATES) == logged.ATOMIC
-    is_first_look = reads & may_be_needless & (touches.ticks[looking] < touches.ticks[writing])
-    found: NDArray[np.bool_] = is_poll | sees_flag | is_uncached | is_first_look
-    return found
+    may_be_needless = logged.may_be_needless(flags)
+    looks = np.flatnonzero(reads[:-1] & goes_on & may_be_needless[1:])
+    looks_first, follows_look = np.isin(callers, callers[looks]), np.isin(callers, callers[looks + 1])
+
+    def is_signal(looking: Index, writing: Index) -> NDArray[np.bool_]:
+        found: NDArray[np.bool_] = (
+            polls[looking]
+            | (sees_flags[looking] & (flags[writing] & logged.SENDS != 0))
+            | (reads[looking] & is_uncached[looking] & is_published[writing])
+            | (looks_first[looking] & may_be_needless[writing])
+            | (reads[looking] & follows_look[writing] & (touches.ticks[looking] < touches.ticks[writing]))
+        )
+        return found
+
+    return is_signal
+
+
+def _single_stores(runs: Array) -> list[int]:
+    """The lines that store one value past the cache, which may be a flag. Those that store more are storing data."""
+    stores = runs[runs["flags"] & (logged.WRITES | logged.PAST_CACHE) == logged.WRITES | logged.PAST_CACHE]
+    hulls = {line: logged.hulls(stores[stores["caller"] == line]) for line in np.unique(stores["caller"]).tolist()}
+    return [line for line, (starts, ends) in hulls.items() if ends.max() - starts.min() <= logged.FLAG_BYTES]
 
 
 def _is_harmless(touches: Touches, first: Index, second: Index) -> NDArray[np.bool_]:

@@ -71,8 +71,10 @@ class Plans:
         plan = core.plan = plan_threads(core, self._decoder, log)
         self._thread_signals.begin(plan)
         self._watch("before", plan)
+        self._thread_signals.release(plan)
         self._watch("after", plan)
         self._thread_signals.end(plan)
+        plan.add(lambda core: _drop_log(plan))
         self._keep(None, plan)
         return plan
 
@@ -85,7 +87,6 @@ class Plans:
         self._plan_bytes += _PLAN_BYTES + sum(
             a.layout.nbytes for a in plan.accesses if isinstance(a.layout, np.ndarray)
         )
-        self._plan_bytes += plan.threads.runs.nbytes if plan.threads else 0
         if self._plan_bytes > _MAX_PLAN_BYTES:
             self.forget()
             gc.collect(1)
@@ -161,6 +162,14 @@ class Plans:
             when: [(each, subject_of(cast(Any, each).__self__) is Subject.PROGRAM) for each in listeners[when]]
             for when in ("before", "after")
         }
+
+
+def _drop_log(plan: Plan) -> None:
+    """Observers keep plans that have run, for their accesses. The log is large, and the steps hold it too."""
+    assert plan.threads is not None
+    nothing = plan.threads.runs[:0].copy()
+    plan.threads = ThreadLog(nothing, nothing, plan.threads.stop)
+    plan.steps, plan.data_steps, plan.bookkeeping_steps = [], [], []
 
 
 def _is_for_the_vector_unit(instruction: Instruction, plan: Plan) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 
 from opsrepo.device.context import LaunchContext
 from opsrepo.device.core import Core, Signal, Suspended
+from opsrepo.device.isa.simt.refusals import INVALIDATES
 from opsrepo.device.memory import thread_runs as logged
 from opsrepo.device.memory.footprints import any_bit, set_bits, share_bytes
 from opsrepo.device.memory.spans import Spans
@@ -15,12 +16,11 @@ from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Plan
 from opsrepo.device.values import Site
 
-_FLAG_BYTES = 8
 _MOST_WATCHED = 64
 
 
 class ThreadSignals:
-    """A fence and then a flag release all that the core's threads have done. Reading that flag acquires it."""
+    """A fence and then a flag release what the core's threads did before. Reading that flag acquires it."""
 
     def __init__(self, context: LaunchContext) -> None:
         self._context = context
@@ -41,7 +41,8 @@ class ThreadSignals:
         for access in accesses:
             if access.thread_flags & logged.POLLS:
                 self._polling_lines.add(access.site)
-            if access.writes and (access.thread_flags & (logged.ATOMIC | logged.PAST_CACHE) or _releases(access)):
+            is_single_store = access.thread_flags & logged.PAST_CACHE and access.nbytes <= logged.FLAG_BYTES
+            if access.writes and (access.atomic or is_single_store or _releases(access)):
                 set_bits(self._flags, access)
         for position, access in enumerate(accesses):
             if access.reads and self._polls(access, accesses[position:]):
@@ -50,10 +51,13 @@ class ThreadSignals:
             looks = [access for access in accesses if access.thread_flags & (logged.POLLS | logged.ATOMIC)]
             plan.add(lambda core: self._acquire(core, looks))
 
-    def end(self, plan: Plan) -> None:
-        assert plan.threads is not None
+    def release(self, plan: Plan) -> None:
+        """Between what observers do before it and after it."""
         if self._context.core_count > 1 and (flags := list(filter(_releases, plan.accesses))):
             plan.add(lambda core: self._release(core, flags))
+
+    def end(self, plan: Plan) -> None:
+        assert plan.threads is not None
         changes = (
             each.writes and not each.thread_flags & (logged.SAME_VALUE | logged.ATOMIC) for each in plan.accesses
         )
@@ -67,12 +71,15 @@ class ThreadSignals:
             return True
         if read.thread_flags & logged.UNCACHED:
             # Whether the flag is set yet depends on which core ran first.
-            return read.nbytes <= _FLAG_BYTES or any_bit(self._flags, read)
-        if read.nbytes <= _FLAG_BYTES and any_bit(self._flags, read) and self._signals_at(read):
+            return read.nbytes <= logged.FLAG_BYTES or any_bit(self._flags, read)
+        is_flag = read.nbytes <= logged.FLAG_BYTES and any_bit(self._flags, read) and self._signals_at(read)
+        # A poll through the cache would never end unless that is invalidated.
+        if is_flag and self._context.may_issue(INVALIDATES):
             return True
         # Threads look at a value to see whether an update is needed, or what to compare it with.
-        updates = (each for each in later if each.thread_flags & (logged.ATOMIC | logged.ACCUMULATES) == logged.ATOMIC)
-        return any(share_bytes(read, update) for update in updates)
+        if any(logged.may_be_needless(each.thread_flags) and share_bytes(read, each) for each in later):
+            self._polling_lines.add(read.site)
+        return read.site in self._polling_lines
 
     def _signals_at(self, access: Access) -> list[Signal]:
         if not self._released:
@@ -86,7 +93,9 @@ class ThreadSignals:
 
     def _release(self, core: Core, flags: list[Access]) -> None:
         around = self._context.tensors.changeable_around
-        places = ((flag.start, flag.end) if flag.nbytes <= _FLAG_BYTES else around(flag.start)[:2] for flag in flags)
+        places = (
+            (flag.start, flag.end) if flag.nbytes <= logged.FLAG_BYTES else around(flag.start)[:2] for flag in flags
+        )
         for place in dict.fromkeys(places):
             core.signal_cores(self._released.setdefault(place, Signal()), Pipe.V)
 
@@ -95,7 +104,7 @@ class ThreadSignals:
         context, runs = self._context, plan.threads.runs
         polls = runs[runs["flags"] & (logged.POLLS | logged.UNCACHED) != 0]
         places = np.unique(polls["start"][polls["flags"] & logged.IN_GLOBAL != 0])[:_MOST_WATCHED]
-        views = [context.memory.view(place, _FLAG_BYTES) for place in places.tolist()]
+        views = [context.memory.view(place, logged.FLAG_BYTES) for place in places.tolist()]
         before, seconds = [view.tobytes() for view in views], context.options.loop_seconds
 
         def has_changed() -> bool:

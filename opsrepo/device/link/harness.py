@@ -55,6 +55,7 @@ class State(ctypes.Structure):
         ("is_cube_core", c_uint64),
         ("for_threads", c_uint64 * 4),
         ("launch_number", c_uint64),
+        ("stack_end", c_uint64),
         ("ub_bytes", c_uint64),
         ("expected", c_uint64),
         ("stop", c_uint64),

@@ -7,6 +7,7 @@ import numpy as np
 
 from opsrepo.device.core import Core
 from opsrepo.device.findings import Fault
+from opsrepo.device.isa.simt.launches import MOST_THREADS
 from opsrepo.device.link.pointers import by_buffer
 from opsrepo.device.link.records import Decoder
 from opsrepo.device.memory import thread_runs as logged
@@ -29,12 +30,15 @@ def plan_threads(core: Core, decoder: Decoder, log: logged.ThreadLog) -> Plan:
     _report_events(core, decoder, log)
     if not len(runs := log.runs):
         return plan
+    _mark_unfenced(log)
     starts, ends, owners = logged.ranges(runs)
     _, firsts, lines = np.unique(runs["caller"] << 16 | runs["flags"], return_index=True, return_inverse=True)
     lines = lines[owners]
     for line in np.argsort(runs["tick"][firsts], kind="stable").tolist():
         first, chosen = runs[firsts[line]], lines == line
         site, flags = decoder.caller(int(first["caller"])), int(first["flags"])
+        if flags & logged.MISALIGNED:
+            _report_misaligned(core, site, first)
         if flags & logged.IN_GLOBAL:
             accesses = _in_global_memory(core, site, flags, starts[chosen], ends[chosen])
         else:
@@ -45,6 +49,29 @@ def plan_threads(core: Core, decoder: Decoder, log: logged.ThreadLog) -> Plan:
             access.atomic = _ATOMIC if flags & logged.ATOMIC else ""
             plan.accesses.append(access)
     return plan
+
+
+def _mark_unfenced(log: logged.ThreadLog) -> None:
+    runs, flags = log.runs, log.runs["flags"]
+    is_write = flags & (logged.WRITES | logged.IN_GLOBAL) == logged.WRITES | logged.IN_GLOBAL
+    if not (is_write & (flags & logged.AFTER_FENCE != 0)).any():
+        return
+    sent, fenced = log.of_kind(logged.SENT), np.zeros(MOST_THREADS // logged.WARP, np.int64)
+    np.maximum.at(fenced, sent["thread"] // logged.WARP, sent["count"])
+    last_sent = np.zeros(MOST_THREADS, np.int64)
+    np.maximum.at(last_sent, sent["thread"], sent["turn"])
+    # The first write after a fence is taken for the flag, unless another follows.
+    is_flag = (flags & logged.SENDS != 0) & (runs["turn"] >= last_sent[runs["thread"]])
+    is_late = is_write & (flags & logged.ATOMIC == 0) & ~is_flag
+    for later in (0, runs["threads"] - 1):
+        is_late &= runs["turn"] + later >= fenced[(runs["thread"] + later) // logged.WARP]
+    flags[is_late] |= logged.UNFENCED
+
+
+def _report_misaligned(core: Core, site: Site, run: Array) -> None:
+    size = int(run["size"])
+    message = f"thread {run['thread']} uses {size} bytes that start {run['start'] % size} past a {size}-byte boundary"
+    core.context.findings.add("misaligned", site, message, "use a narrower type for that address")
 
 
 def _in_global_memory(core: Core, site: Site, flags: int, starts: Index, ends: Index) -> Iterator[Access]:

@@ -121,6 +121,8 @@ def any_bit(bitmap: Bitmap, access: Access) -> bool:
 def all_bits(bitmap: Bitmap, access: Access) -> bool:
     if access.dense:
         return bitmap.all(access.start, access.end)
+    if access.end <= bitmap.range_around(access.start)[1]:
+        return True
     if _is_compact(access) and bitmap.all(access.start, access.end):
         return True
     return bool(read_bits(bitmap, access).all())

@@ -31,7 +31,8 @@ class Spans(NamedTuple):
 
     def meet(self, starts: Index, ends: Index) -> NDArray[np.bool_]:
         """For each of these ranges, whether it has a byte of the set."""
-        return self.starts.searchsorted(ends) > self.ends.searchsorted(starts, "right")
+        following = self.ends.searchsorted(starts, "right")
+        return (following < len(self.ends)) & (np.append(self.starts, 0)[following] < ends)
 
     def only(self, chosen: NDArray[np.bool_]) -> "Spans":
         return Spans(self.starts[chosen], self.ends[chosen])

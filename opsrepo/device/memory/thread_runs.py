@@ -1,6 +1,6 @@
 """What SIMT threads have done since the last look at them. sdk/kernel/src/threads.h has the same layout and numbers."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,6 +24,7 @@ CAPACITY = 1 << 14
 WARP = 32
 
 READS, WRITES, IN_GLOBAL, _, VOLATILE, PAST_CACHE, ATOMIC, ACCUMULATES, REPLACES = (1 << bit for bit in range(9))
+MISALIGNED = 1 << 10
 RESTORES = 1 << 11
 """A write that brings back what its thread found there."""
 SAME_VALUE = 1 << 12
@@ -35,10 +36,16 @@ AFTER_FENCE = 1 << 14
 POLLS = 1 << 15
 """A read that looks for another's write, and so is no race with it."""
 UNCACHED = VOLATILE | PAST_CACHE | ATOMIC
+UNFENCED = 1 << 3
+"""A write that came after its warp's last fence before a flag. That flag does not speak for it."""
+FLAG_BYTES = 8
 
 EVENT_SHIFT = 16
 MET, SENT, RECEIVED, INVALIDATED, WAITS_AT, GOES_FIRST = range(1, 7)
-"""An event has lanes or an address as its `start`, or else a file as its `caller` and a line as its `size`."""
+"""An event has lanes or an address as its `start`, or else a file as its `caller` and a line as its `size`.
+
+The `count` of MET is whether it orders the lanes' accesses. That of SENT is the first turn that it does not speak for.
+"""
 MORE_TO_COME, AT_BARRIER, ALL_ENDED, ALL_POLL = range(4)
 
 
@@ -50,6 +57,11 @@ class ThreadLog(NamedTuple):
     def of_kind(self, event: int) -> Array:
         chosen: Array = self.events[self.events["flags"] == event << EVENT_SHIFT]
         return chosen
+
+
+def may_be_needless(flags: Any) -> Any:
+    """Whether it is an atomic update that threads may spare themselves, by a look at the value first."""
+    return flags & (ATOMIC | ACCUMULATES) == ATOMIC
 
 
 def hulls(runs: Array) -> tuple[Index, Index]:

@@ -28,8 +28,8 @@ def are_ordered(events: Array, earlier: tuple[Index, Index], later: tuple[Index,
     limits = stages[order].searchsorted(np.arange(len(events) + 2)).tolist()
     nothing = np.zeros(_MOST_THREADS, np.int64)
     clocks, sent = [nothing] * _MOST_THREADS, dict[int, Index]()
-    rows = zip(kinds.tolist(), events[["thread", "start", "turn"]].tolist(), strict=True)
-    for stage, (kind, (thread, value, turn)) in enumerate(rows, 1):
+    rows = zip(kinds.tolist(), events[["thread", "start", "turn", "count"]].tolist(), strict=True)
+    for stage, (kind, (thread, value, turn, fenced)) in enumerate(rows, 1):
         if kind == logged.MET:
             members = (thread + _LANES[value >> _LANES & 1 == 1]).tolist()
             clock = np.maximum.reduce(list({id(clocks[each]): clocks[each] for each in members}.values()))
@@ -37,8 +37,9 @@ def are_ordered(events: Array, earlier: tuple[Index, Index], later: tuple[Index,
             for each in members:
                 clocks[each] = clock
         elif kind == logged.SENT:
-            sent[value] = np.maximum(sent.get(value, nothing), clocks[thread])
-            sent[value][thread] = turn
+            clock = clocks[thread].copy()
+            clock[thread] = fenced
+            sent[value] = np.maximum(sent.get(value, nothing), clock)
         elif value in sent:
             clocks[thread] = np.maximum(clocks[thread], sent[value])
         pairs = order[limits[stage] : limits[stage + 1]]

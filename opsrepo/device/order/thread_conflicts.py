@@ -34,22 +34,32 @@ def contested(runs: Array) -> Iterator[Touches]:
     if not writes.any():
         return
     # What is only read cannot be in one. The rough test comes first, since gathers are many ranges.
-    starts, ends = logged.hulls(runs)
-    runs = runs[Spans.union(starts[writes], ends[writes]).meet(starts, ends)]
+    runs = runs[_beside(writes, *logged.hulls(runs))]
     if len(runs) == 1 and _keeps_threads_apart(*runs[["size", "count", "stride", "threads", "pitch"]][0].tolist()):
         return
-    starts, ends, owners = logged.ranges(runs)
-    flags = runs["flags"][owners]
-    written = Spans.union(starts[flags & logged.WRITES != 0], ends[flags & logged.WRITES != 0])
-    is_near = written.meet(starts, ends)
-    if not (is_plain := is_near & (flags & logged.ATOMIC == 0)).any():
+    is_atomic = runs["flags"] & logged.ATOMIC != 0
+    if is_atomic.all():
         return
-    is_near &= Spans.union(starts[is_plain], ends[is_plain]).meet(starts, ends)
+    starts, ends, owners = logged.ranges(runs)
+    writes = runs["flags"][owners] & logged.WRITES != 0
+    is_near = _beside(writes, starts, ends)
+    if not (is_plain := is_near & ~is_atomic[owners]).any():
+        return
     near = np.zeros(len(runs), np.bool_)
-    near[owners[is_near]] = True
-    runs, covered = runs[near], Spans.union(starts[near[owners]], ends[near[owners]])
-    if _bytes_used(runs) > covered.nbytes:
-        yield from _spelt_out(runs, written)
+    near[owners[is_near & _beside(is_plain, starts, ends)]] = True
+    runs, covered = runs[near], Spans.union(starts[near[owners]], ends[near[owners]]).nbytes
+    if _bytes_used(runs) > covered and _bytes_used(_distinct(runs)) > covered:
+        yield from _spelt_out(runs, Spans.union(starts[writes], ends[writes]))
+
+
+def _beside(chosen: NDArray[np.bool_], starts: Index, ends: Index) -> NDArray[np.bool_]:
+    """The chosen ranges, and the others that share a byte with one."""
+    found, others = chosen.copy(), np.flatnonzero(~chosen)
+    if len(others):
+        # A search is much quicker for keys that are in order.
+        others = others[np.argsort(starts[others])]
+        found[others] = Spans.union(starts[chosen], ends[chosen]).meet(starts[others], ends[others])
+    return found
 
 
 def _keeps_threads_apart(size: int, count: int, stride: int, threads: int, pitch: int) -> bool:
@@ -59,12 +69,18 @@ def _keeps_threads_apart(size: int, count: int, stride: int, threads: int, pitch
 
 
 def _bytes_used(runs: Array) -> int:
-    """A byte counts once for each thread that uses it, or more often. An update in place mostly counts once."""
-    if len(runs) > 1:
-        geometry = np.stack([runs[name] for name in _GEOMETRY], axis=1)
-        order = np.lexsort(geometry.T)
-        runs = runs[order[np.concatenate([[True], np.diff(geometry[order], axis=0).any(axis=1)])]]
+    """A byte counts once for each thread that uses it, or more often."""
     return int((logged.distinct_counts(runs) * runs["threads"] * runs["size"]).sum())
+
+
+def _distinct(runs: Array) -> Array:
+    """Without most of those that cover the same as another, as the two of an update in place do."""
+    order = np.argsort(runs["start"] + (runs["count"] * runs["threads"] << 40))
+    is_new = np.zeros(len(runs), np.bool_)
+    is_new[order[0]] = True
+    for name in _GEOMETRY:
+        is_new[order[1:]] |= np.diff(runs[name][order]) != 0
+    return runs[is_new]
 
 
 def _spelt_out(runs: Array, written: Spans) -> Iterator[Touches]:

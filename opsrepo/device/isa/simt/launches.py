@@ -48,6 +48,17 @@ def launched_extent(call: Call) -> Step:
     return lambda core: core.reply(extent)
 
 
+@instruction("void PassVariableToThreads()", pipe=Pipe.S, namespace=INTERNAL)
+def pass_variable_to_threads(call: Call) -> None:
+    # A pointer that was never set, and that the threads do not use, may point there too.
+    call.complain(
+        "unsupported",
+        "threads are given a pointer to a variable of the kernel, which they cannot reach on the chip",
+        "pass its value, or put it in UB or global memory",
+        severity="warning",
+    )
+
+
 @instruction("void PassLaunchBound(uint32_t threads, uint32_t bound)", pipe=Pipe.S, namespace=INTERNAL)
 def pass_launch_bound(call: Call) -> None:
     call.complain(

@@ -365,7 +365,7 @@ void opsrepo_select(void* chosen, OpsrepoEntry entry)
 {
     Fiber* fiber = static_cast<Fiber*>(chosen);
     if (fiber != current || entry) idle_ticks = 0;
-    current = fiber;
+    current = fiber, state.link.stack_end = reinterpret_cast<uint64_t>(fiber);
     if (entry) fiber->entry = entry, fiber->started = false;
     opsrepo::SelectThreads(fiber->threads, entry != nullptr);
 }

@@ -6,7 +6,7 @@ using opsrepo::device;
 
 namespace {
 
-template <uint32_t Flags>
+template <uint32_t Flags, uint64_t Alignment = 1>
 OPSREPO_INLINE void Note(const volatile void* pointer, uint64_t size, const void* caller)
 {
     const uint64_t address = reinterpret_cast<uint64_t>(pointer);
@@ -16,7 +16,12 @@ OPSREPO_INLINE void Note(const volatile void* pointer, uint64_t size, const void
     const bool global = address - link->global_start < link->global_bytes;
     // No 32-bit offset from the start of the core's window reaches anything else.
     if (!global && (address - reinterpret_cast<uint64_t>(link->ub)) >> 32) return;
-    if (link->log_thread) return link->log_thread(address, size, Flags | (global ? OPSREPO_IN_GLOBAL : 0), static_cast<const char*>(caller));
+    if (link->log_thread) {
+        uint64_t flags = Flags | (global ? OPSREPO_IN_GLOBAL : 0);
+        // A compiler tells of 16 bytes at once even if their type is aligned to only 8.
+        if (__builtin_expect(address % (Alignment < 8 ? Alignment : 8), 0)) flags |= OPSREPO_MISALIGNED;
+        return link->log_thread(address, size, flags, static_cast<const char*>(caller));
+    }
 
     const uint32_t slot = (reinterpret_cast<uint64_t>(caller) + (address >> 18) * 4) % OPSREPO_OPEN_RUNS;
     OpsrepoRun* run = link->open_runs[slot];
@@ -44,19 +49,14 @@ void opsrepo_note_read(const volatile void* address, size_t size, const void* ca
     Note<OPSREPO_READS>(address, size, caller);
 }
 
-#define SIZED(size)                                                                                     \
-    void __tsan_read##size(void* address) { Note<OPSREPO_READS>(address, size, CALLER); }               \
-    void __tsan_write##size(void* address) { Note<OPSREPO_WRITES>(address, size, CALLER); }             \
-    void __tsan_unaligned_read##size(void*) __attribute__((alias("__tsan_read" #size)));                \
-    void __tsan_unaligned_write##size(void*) __attribute__((alias("__tsan_write" #size)));
+#define CALLBACKS(name, flags, size)                                                           \
+    void __tsan_##name##size(void* address) { Note<flags, size>(address, size, CALLER); }      \
+    void __tsan_unaligned_##name##size(void* address) { Note<flags>(address, size, CALLER); }
+#define SIZED(size)                                                                            \
+    CALLBACKS(read, OPSREPO_READS, size) CALLBACKS(write, OPSREPO_WRITES, size)                \
+    CALLBACKS(volatile_read, OPSREPO_READS | +OPSREPO_VOLATILE, size)                          \
+    CALLBACKS(volatile_write, OPSREPO_WRITES | +OPSREPO_VOLATILE, size)
 SIZED(1) SIZED(2) SIZED(4) SIZED(8) SIZED(16)
-
-#define VOLATILE(size)                                                                                                \
-    void __tsan_volatile_read##size(void* address) { Note<OPSREPO_READS | +OPSREPO_VOLATILE>(address, size, CALLER); }   \
-    void __tsan_volatile_write##size(void* address) { Note<OPSREPO_WRITES | +OPSREPO_VOLATILE>(address, size, CALLER); } \
-    void __tsan_unaligned_volatile_read##size(void*) __attribute__((alias("__tsan_volatile_read" #size)));            \
-    void __tsan_unaligned_volatile_write##size(void*) __attribute__((alias("__tsan_volatile_write" #size)));
-VOLATILE(1) VOLATILE(2) VOLATILE(4) VOLATILE(8) VOLATILE(16)
 
 void __tsan_read_range(void* address, size_t size) { if (size) Note<OPSREPO_READS>(address, size, CALLER); }
 void __tsan_write_range(void* address, size_t size) { if (size) Note<OPSREPO_WRITES>(address, size, CALLER); }

@@ -21,6 +21,11 @@ const OpsrepoLanes& Synchronise(uint32_t how, uint64_t value, uint32_t members, 
     return *device->sync_thread(how, value, members, &site);
 }
 
+bool IsOnStack(const volatile void* pointer)
+{
+    return pointer >= __builtin_frame_address(0) && reinterpret_cast<uint64_t>(pointer) < device->stack_end;
+}
+
 void NoteAccess(const volatile void* pointer, uint32_t size, uint32_t flags, const void* caller)
 {
     const uint64_t address = reinterpret_cast<uint64_t>(pointer);
@@ -29,6 +34,7 @@ void NoteAccess(const volatile void* pointer, uint32_t size, uint32_t flags, con
     const Site site(static_cast<const char*>(caller), ~0u);
     if (!device->log_thread) isa::RefuseOutsideThreads(site);
     if (flags & OPSREPO_ATOMIC && !global && (!local || size > 4)) isa::RefuseAtomic(local, site);
+    if (flags & OPSREPO_ATOMIC && address % size) flags |= OPSREPO_MISALIGNED;
     if (global || local) device->log_thread(address, size, flags | (global ? OPSREPO_IN_GLOBAL : 0), site.file);
 }
 

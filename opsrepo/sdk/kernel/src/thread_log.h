@@ -13,6 +13,7 @@ public:
     ThreadLog* log;
     int64_t turn;
     uint32_t thread;
+    uint64_t* lock;  // where the thread keeps the address of its last compare and swap that did swap
 
     // For when a core has been dropped in the middle of a turn.
     void Forget()
@@ -62,6 +63,7 @@ public:
         const bool is_same = IsSame();
         const uint64_t key = write_.key | (write_.key & OPSREPO_ATOMIC ? 0 : is_same ? SAME_VALUE : Restores() ? RESTORES : 0);
         write_.size = 0;
+        if (key & OPSREPO_COMPARES && !is_same) *lock = write_.address;
         write_slot_ = &SlotOf(key, write_.caller);
         if (!write_slot_->Extends(write_.address, key, write_.caller)) Add(write_.address, key, write_.caller, write_.tick);
         return !is_same;
@@ -85,10 +87,10 @@ public:
 
     void EndTurn() { CloseRuns(), ++turn, tick_ = 0; }
 
-    void AddEvent(ThreadEvent event, uint32_t of_thread, uint64_t value, const char* file = nullptr, uint32_t line = 0)
+    ThreadRun& AddEvent(ThreadEvent event, uint32_t of_thread, uint64_t value, const char* file = nullptr, uint32_t line = 0)
     {
         const uint32_t flags = static_cast<uint32_t>(event) << EVENT_SHIFT;
-        log->runs[log->count++] = {static_cast<int64_t>(value), 0, 0, 0, file, turn, line, flags, 0, static_cast<uint16_t>(of_thread), 0};
+        return log->runs[log->count++] = {static_cast<int64_t>(value), 0, 0, 0, file, turn, line, flags, 0, static_cast<uint16_t>(of_thread), 0};
     }
 
     static uint64_t Key(uint64_t size, uint64_t flags) { return size << 32 | flags; }
@@ -96,8 +98,8 @@ public:
 private:
     static constexpr int SLOT_BITS = 9;
     static constexpr uint32_t SLOTS = 1 << SLOT_BITS;
-    // Python spells out the elements of a run whose neighbours are not its own.
-    static constexpr uint64_t MOST_SCATTERED = 1 << 21;
+    // Python spells out the elements of a run whose neighbours are not its own. These bound the memory for that.
+    static constexpr uint64_t MOST_SCATTERED = 1 << 18, LONGEST_RUN = 1 << 17;
 
     // One line's run in this turn, if it has a count. Its n-th run may go on from the n-th of the turn before.
     struct Slot {
@@ -109,7 +111,7 @@ private:
 
         __attribute__((always_inline)) bool Extends(uint64_t address, uint64_t given_key, const char* given_caller)
         {
-            if (next != address || caller != given_caller || key != given_key || count < 2) return false;
+            if (next != address || caller != given_caller || key != given_key || count - 2 >= LONGEST_RUN) return false;
             next += stride, ++count;
             // One thread's strides are too long for the processor to foresee.
             __builtin_prefetch(reinterpret_cast<const void*>(address + 16 * stride), 0, 2);

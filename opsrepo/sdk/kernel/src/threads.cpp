@@ -27,11 +27,12 @@ struct Thread {
     char *top, *saved;
     size_t capacity;
     uint64_t value, polled, lock;
+    int64_t fenced;  // the turn that began at its last fence, or 0
     OpsrepoThreadSite site;
     uint32_t members;
     uint32_t company;  // the lanes that are in the same statement
     uint32_t tries;
-    bool has_fenced, owes_flag, is_joining;
+    bool owes_flag, is_joining, orders;
 };
 
 }  // namespace
@@ -65,6 +66,7 @@ void Publish()
 {
     memcpy(block->given.index, block->index, sizeof(block->index));
     *block->given.rank = logger.thread = block->rank;
+    logger.lock = &block->threads[block->rank].lock;
 }
 
 void Show(ThreadStop stop)
@@ -115,7 +117,7 @@ SWITCHES void Wait(Status status)
     for (bool is_first_in_turn = block->rank % WARP == 0;;) {
         Thread& thread = block->threads[block->rank];
         const int64_t turn = logger.turn;
-        thread.company = ~0u, thread.lock = thread.tries = thread.has_fenced = thread.owes_flag = 0;
+        thread.company = ~0u, thread.lock = thread.fenced = thread.tries = thread.owes_flag = 0;
         block->given.body(block->given.closure);
         is_first_in_turn &= turn == logger.turn;
         logger.EndTurn();
@@ -211,7 +213,7 @@ void RunWarp(uint32_t first)
             block->status[first + lane] = READY;
             if (exchanging) block->lanes[first / WARP].values[lane] = thread.value;
         }
-        logger.AddEvent(MET, first, group);
+        logger.AddEvent(MET, first, group).count = !exchanging || block->threads[first + __builtin_ctz(group)].orders;
     }
 }
 
@@ -298,10 +300,10 @@ __attribute__((noinline)) void LogSpecial(uint64_t address, uint64_t size, uint6
     // The vendor's way to give a lock back is a plain store, with no fence.
     const bool unlocks = writes && !(flags & OPSREPO_ATOMIC) && address == thread.lock;
     if (unlocks) flags |= OPSREPO_ATOMIC | +OPSREPO_REPLACES | AFTER_FENCE, thread.lock = 0;
-    if (flags & OPSREPO_COMPARES) ExpectSignals(), thread.lock = address;
-    if (writes && (unlocks || thread.owes_flag || (thread.has_fenced && flags & (OPSREPO_PAST_CACHE | OPSREPO_ATOMIC)))) {
+    if (flags & OPSREPO_COMPARES) ExpectSignals();
+    if (writes && (unlocks || thread.owes_flag || (thread.fenced && flags & (OPSREPO_PAST_CACHE | OPSREPO_ATOMIC)))) {
         logger.EndTurn();
-        logger.AddEvent(SENT, block->rank, address);
+        logger.AddEvent(SENT, block->rank, address).count = unlocks ? logger.turn : thread.fenced;
         flags |= SENDS, was_sent = true, thread.owes_flag = false;
     }
     if (writes) logger.AddWrite(address, ThreadLogger::Key(size, flags | block->fence_flags), caller);
@@ -347,17 +349,17 @@ const OpsrepoLanes* Synchronise(uint32_t how, uint64_t value, uint32_t members, 
     if (how == OPSREPO_BARRIER) {
         thread.site = *site, thread.tries = 0;
         Wait(WAITING);
-    } else if (how == OPSREPO_EXCHANGE || how == OPSREPO_PART || how == OPSREPO_JOIN) {
+    } else if (how == OPSREPO_EXCHANGE || how == OPSREPO_GROUP_SYNC || how == OPSREPO_PART || how == OPSREPO_JOIN) {
         thread.site = *site, thread.value = value, thread.members = members & thread.company;
-        thread.is_joining = how == OPSREPO_JOIN;
+        thread.is_joining = how == OPSREPO_JOIN, thread.orders = how == OPSREPO_GROUP_SYNC;
         Wait(AT_EXCHANGE);
         lanes.outer = thread.company;
-        if (how != OPSREPO_EXCHANGE) thread.company = how == OPSREPO_PART ? lanes.mask : static_cast<uint32_t>(value);
+        if (how == OPSREPO_PART || how == OPSREPO_JOIN) thread.company = how == OPSREPO_PART ? lanes.mask : static_cast<uint32_t>(value);
     } else if (how == OPSREPO_BLOCK_FENCE || how == OPSREPO_FENCE) {
         ExpectSignals();
-        thread.has_fenced = thread.owes_flag = true;
         if (how == OPSREPO_FENCE) block->fence_flags = AFTER_FENCE;
         Wait(IN_STEP);
+        thread.fenced = logger.turn, thread.owes_flag = true;
     } else {
         const bool is_repeat = thread.tries && thread.polled == value;
         MakeRoom();

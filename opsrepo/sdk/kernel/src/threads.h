@@ -22,6 +22,7 @@ struct ThreadRun {
 };
 
 enum ThreadRunFlags { RESTORES = 1 << 11, SAME_VALUE = 1 << 12, SENDS = 1 << 13, AFTER_FENCE = 1 << 14, POLLS = 1 << 15, EVENT_SHIFT = 16 };
+// opsrepo/device/memory/thread_runs.py says what each holds.
 enum ThreadEvent { MET = 1, SENT, RECEIVED, INVALIDATED, WAITS_AT, GOES_FIRST };
 enum ThreadStop { MORE_TO_COME, AT_BARRIER, ALL_ENDED, ALL_POLL };
 

@@ -42,6 +42,7 @@ enum OpsrepoThreadFlags {
     OPSREPO_ACCUMULATES = 128,  // an atomic update that never leaves the value alone
     OPSREPO_REPLACES = 256,     // one that does not depend on the old value
     OPSREPO_COMPARES = 512,     // a compare and swap, by which a thread may take a lock
+    OPSREPO_MISALIGNED = 1024,
 };
 
 enum OpsrepoThreadSync {
@@ -53,6 +54,7 @@ enum OpsrepoThreadSync {
     OPSREPO_PAUSE = 5,
     OPSREPO_PART = 6,  // the lanes that come here together are now a warp to themselves
     OPSREPO_JOIN = 7,  // until they have all come here. The value is what PART gave as `outer`
+    OPSREPO_GROUP_SYNC = 8,  // an exchange that also orders the lanes' accesses
 };
 
 // A block of SIMT threads. The harness sets `index` and `rank` for the one that runs.
@@ -109,6 +111,8 @@ struct OpsrepoLink {
     uint64_t thread_block;
     // Differs for each launch.
     uint64_t launch_number;
+    // Just above the running core's variables.
+    uint64_t stack_end;
 };
 
 typedef void (*OpsrepoEntry)(unsigned char** arguments);

@@ -28,6 +28,15 @@ float RoundToFormat(long double value, Format format, RoundMode mode);
 template <class = void>
 bool Saturates(bool isAsked) { return AscendC::GetCtrlSpr<60, 60>() ? !AscendC::GetCtrlSpr<48, 48>() : isAsked; }
 
+// A result of that type, which may be out of its range. Floats never saturate.
+template <class T>
+OPSREPO_INLINE T Limited(float result, bool isAsked = false)
+{
+    constexpr float largest = formatOf<T>.largest;
+    if (std::is_same_v<T, float> || (result >= -largest && result <= largest) || !Saturates(isAsked)) return T(result);
+    return T(result != result ? 0 : result < 0 ? -largest : largest);
+}
+
 template <class To, RoundMode Mode, bool IsSaturating = false, class From>
 OPSREPO_INLINE To Convert(From value)
 {
@@ -42,14 +51,12 @@ OPSREPO_INLINE To Convert(From value)
         constexpr float largest = formatOf<To>.largest;
         const Wide wide = static_cast<Wide>(value);
         if (Mode == RoundMode::CAST_RINT && !std::is_integral_v<From> && wide >= -largest && wide <= largest) return To(wide);
-        const float rounded = RoundToFormat(wide, formatOf<To>, Mode);
-        if ((rounded >= -largest && rounded <= largest) || !Saturates(IsSaturating)) return To(rounded);
-        return To(rounded != rounded ? 0 : rounded < 0 ? -largest : largest);
+        return Limited<To>(RoundToFormat(wide, formatOf<To>, Mode), IsSaturating);
     }
 }
 
 template <RoundMode Mode, class T>
-OPSREPO_INLINE T Whole(T value) { return T(static_cast<float>(RoundToWhole(static_cast<float>(value), Mode))); }
+OPSREPO_INLINE T Whole(T value) { return Limited<T>(RoundToWhole(static_cast<float>(value), Mode)); }
 
 template <class To, class From>
 OPSREPO_INLINE To BitsAs(From value)

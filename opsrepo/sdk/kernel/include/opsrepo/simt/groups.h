@@ -47,7 +47,7 @@ public:
     group_type get_type() const { return type_; }
     void sync(OPSREPO_THREAD_SITE) const
     {
-        opsrepo::simt::Synchronise(opsrepoMembers.mask ? OPSREPO_EXCHANGE : OPSREPO_BARRIER, 0, opsrepoMembers.mask, site);
+        opsrepo::simt::Synchronise(opsrepoMembers.mask ? OPSREPO_GROUP_SYNC : OPSREPO_BARRIER, 0, opsrepoMembers.mask, site);
     }
 
     opsrepo::simt::Members opsrepoMembers;
@@ -106,6 +106,8 @@ struct thread_block_tile : coalesced_group {
     static_assert(Size >= 1 && Size <= 32 && !(Size & (Size - 1)), "a tile has 1, 2, 4, 8, 16 or 32 threads");
 
     explicit thread_block_tile(opsrepo::simt::Members members) : coalesced_group(group_type::tiled_group_type, members) {}
+    template <class Given, class = std::enable_if_t<std::is_same_v<Given, Parent>>>
+    thread_block_tile(const Given& parent, OPSREPO_THREAD_SITE) : thread_block_tile(parent.opsrepoMembers.Tile(Size, site)) {}
     template <class Other>
     thread_block_tile(const thread_block_tile<Size, Other>& other) : coalesced_group(other) {}
 

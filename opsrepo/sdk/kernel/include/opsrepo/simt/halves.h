@@ -8,30 +8,34 @@
 #define OPSREPO_ONE opsrepo::Float16<Bits>
 #define OPSREPO_TWO opsrepo::simt::Pair<opsrepo::Float16<Bits>>
 
+#define OPSREPO_LIMITED(result) opsrepo::simt::Limited<OPSREPO_ONE>(result)
+// The chip has this arithmetic for bfloat16_t too, but that never saturates.
+#define OPSREPO_LIMITED_IF_HALF(result) std::is_same_v<OPSREPO_ONE, half> ? OPSREPO_LIMITED(result) : result
+
 #define OPSREPO_UNARY(one, two, result)                                   \
     OPSREPO_HALF OPSREPO_ONE one(OPSREPO_ONE x) { return result; }        \
     OPSREPO_HALF OPSREPO_TWO two(OPSREPO_TWO x) { return {one(x.x), one(x.y)}; }
-#define OPSREPO_AS_FLOAT(name) OPSREPO_UNARY(h##name, h2##name, name##f<>(x))
+#define OPSREPO_AS_FLOAT(name) OPSREPO_UNARY(h##name, h2##name, OPSREPO_LIMITED(name##f<>(x)))
 OPSREPO_AS_FLOAT(cos) OPSREPO_AS_FLOAT(sin) OPSREPO_AS_FLOAT(tanh) OPSREPO_AS_FLOAT(exp) OPSREPO_AS_FLOAT(exp2)
 OPSREPO_AS_FLOAT(exp10) OPSREPO_AS_FLOAT(log) OPSREPO_AS_FLOAT(log2) OPSREPO_AS_FLOAT(log10) OPSREPO_AS_FLOAT(sqrt)
 OPSREPO_AS_FLOAT(rsqrt) OPSREPO_AS_FLOAT(floor) OPSREPO_AS_FLOAT(rint) OPSREPO_AS_FLOAT(ceil) OPSREPO_AS_FLOAT(trunc)
-OPSREPO_UNARY(hrcp, h2rcp, 1 / x.ToFloat())
+OPSREPO_UNARY(hrcp, h2rcp, OPSREPO_LIMITED(1 / x.ToFloat()))
 OPSREPO_UNARY(__habs, __habsx2, __builtin_fabsf(x))
-OPSREPO_UNARY(__hneg, __hnegx2, -x)
+OPSREPO_UNARY(__hneg, __hnegx2, OPSREPO_LIMITED_IF_HALF(-x))
 
 #define OPSREPO_BINARY(one, two, result)                                               \
     OPSREPO_HALF OPSREPO_ONE one(OPSREPO_ONE x, OPSREPO_ONE y) { return result; }      \
     OPSREPO_HALF OPSREPO_TWO two(OPSREPO_TWO x, OPSREPO_TWO y) { return {one(x.x, y.x), one(x.y, y.y)}; }
-OPSREPO_BINARY(__hadd, __haddx2, x + y)
-OPSREPO_BINARY(__hsub, __hsubx2, x - y)
-OPSREPO_BINARY(__hmul, __hmulx2, x * y)
-OPSREPO_BINARY(__hdiv, __hdivx2, x / y)
+OPSREPO_BINARY(__hadd, __haddx2, OPSREPO_LIMITED_IF_HALF(x + y))
+OPSREPO_BINARY(__hsub, __hsubx2, OPSREPO_LIMITED_IF_HALF(x - y))
+OPSREPO_BINARY(__hmul, __hmulx2, OPSREPO_LIMITED_IF_HALF(x * y))
+OPSREPO_BINARY(__hdiv, __hdivx2, OPSREPO_LIMITED(x / y))
 OPSREPO_BINARY(__hmax, __hmaxx2, opsrepo::simt::Larger(x, y))
 OPSREPO_BINARY(__hmin, __hminx2, opsrepo::simt::Smaller(x, y))
 OPSREPO_BINARY(__hmax_nan, __hmaxx2_nan, x != x ? x : y != y ? y : __hmax(x, y))
 OPSREPO_BINARY(__hmin_nan, __hminx2_nan, x != x ? x : y != y ? y : __hmin(x, y))
 
-OPSREPO_HALF OPSREPO_ONE __hfma(OPSREPO_ONE x, OPSREPO_ONE y, OPSREPO_ONE z) { return opsrepo::simt::FusedIn16Bits(x, y, z); }
+OPSREPO_HALF OPSREPO_ONE __hfma(OPSREPO_ONE x, OPSREPO_ONE y, OPSREPO_ONE z) { return OPSREPO_LIMITED_IF_HALF(opsrepo::simt::FusedIn16Bits(x, y, z)); }
 OPSREPO_HALF OPSREPO_ONE __hfma_relu(OPSREPO_ONE x, OPSREPO_ONE y, OPSREPO_ONE z) { return __hmax_nan(__hfma(x, y, z), OPSREPO_ONE(0)); }
 OPSREPO_HALF OPSREPO_TWO __hfmax2(OPSREPO_TWO x, OPSREPO_TWO y, OPSREPO_TWO z) { return {__hfma(x.x, y.x, z.x), __hfma(x.y, y.y, z.y)}; }
 OPSREPO_HALF OPSREPO_TWO __hfmax2_relu(OPSREPO_TWO x, OPSREPO_TWO y, OPSREPO_TWO z) { return {__hfma_relu(x.x, y.x, z.x), __hfma_relu(x.y, y.y, z.y)}; }

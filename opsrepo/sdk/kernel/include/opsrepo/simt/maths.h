@@ -36,7 +36,8 @@ long double Length(int count, const float* values)
 {
     long double sum = 0;
     bool isInfinite = false;
-    for (int index = 0; index < count; ++index) {
+    // The first counts even where none is asked for.
+    for (int index = 0; index < count || !index; ++index) {
         const long double value = values[index];
         sum += value * value, isInfinite |= __builtin_isinf(value);
     }
@@ -59,7 +60,7 @@ OPSREPO_UNARY(log) OPSREPO_UNARY(log2) OPSREPO_UNARY(log10) OPSREPO_UNARY(log1p)
 OPSREPO_UNARY(sin) OPSREPO_UNARY(cos) OPSREPO_UNARY(tan) OPSREPO_UNARY(asin) OPSREPO_UNARY(acos) OPSREPO_UNARY(atan)
 OPSREPO_UNARY(sinh) OPSREPO_UNARY(cosh) OPSREPO_UNARY(tanh) OPSREPO_UNARY(asinh) OPSREPO_UNARY(acosh) OPSREPO_UNARY(atanh)
 OPSREPO_UNARY(erf) OPSREPO_UNARY(erfc) OPSREPO_UNARY(tgamma) OPSREPO_UNARY(lgamma)
-OPSREPO_BINARY(fdim) OPSREPO_BINARY(fmod) OPSREPO_BINARY(remainder) OPSREPO_BINARY(copysign) OPSREPO_BINARY(nextafter)
+OPSREPO_BINARY(fdim) OPSREPO_BINARY(fmod) OPSREPO_BINARY(remainder) OPSREPO_BINARY(nextafter)
 OPSREPO_BINARY(atan2) OPSREPO_BINARY(hypot) OPSREPO_BINARY(pow)
 #undef OPSREPO_UNARY
 #undef OPSREPO_BINARY
@@ -72,6 +73,8 @@ float BesselY(int order, float x) __asm__("ynf");
 
 OPSREPO_SIMT float fmaxf(float x, float y) { return opsrepo::simt::Larger(x, y); }
 OPSREPO_SIMT float fminf(float x, float y) { return opsrepo::simt::Smaller(x, y); }
+// The chip's goes by the value, so -0 counts as positive and NaN as negative.
+OPSREPO_SIMT float copysignf(float x, float y) { return y >= 0 ? __builtin_fabsf(x) : -__builtin_fabsf(x); }
 OPSREPO_SIMT float fmaf(float x, float y, float z) { return __builtin_fmaf(x, y, z); }
 OPSREPO_SIMT float fdividef(float x, float y) { using opsrepo::simt::Flushed; return Flushed(Flushed(x) / Flushed(y)); }
 OPSREPO_SIMT float __fdividef(float x, float y) { return fdividef<>(x, y); }

@@ -40,6 +40,8 @@ OPSREPO_OUTLINE T UpdateAtomically(T* address, T value, T compared)
     if constexpr (How == Update::OR) value |= old;
     if constexpr (How == Update::MAX || How == Update::MIN) value = Extreme<How == Update::MAX>(old, value);
     if (How != Update::CAS || !__builtin_memcmp(&old, &compared, sizeof(T))) opsrepo_copy_unlogged(address, &value, sizeof(T));
+    // The chip's old value is not to be trusted for these types.
+    if constexpr (isOneOf<T, half, bfloat16_t>) return BitsAs<T>(uint16_t{0xFFFF});
     return old;
 }
 
@@ -57,6 +59,11 @@ OPSREPO_OUTLINE void StorePastCache(T* address, T value)
 {
     NoteAccess(address, sizeof(T), OPSREPO_WRITES | +OPSREPO_PAST_CACHE, __builtin_return_address(0));
     opsrepo_copy_unlogged(address, &value, sizeof(T));
+}
+
+OPSREPO_INLINE bool IsInUb(const volatile void* pointer)
+{
+    return reinterpret_cast<size_t>(pointer) - reinterpret_cast<size_t>(device->ub) < ASC_UB_SIZE;
 }
 
 template <class T>
@@ -93,11 +100,14 @@ OPSREPO_INLINE void asc_stcg(T* address, opsrepo::simt::Plain<T> value) { opsrep
 template <class T>
 OPSREPO_INLINE void asc_stwt(T* address, opsrepo::simt::Plain<T> value) { asc_stcg(address, value); }
 
-OPSREPO_SIMT void asc_dcci_single(const volatile void* address, OPSREPO_THREAD_SITE)
+template <bool IsEntire = false>
+OPSREPO_INLINE void asc_dcci_single(const volatile void* address, OPSREPO_THREAD_SITE)
 {
-    opsrepo::simt::Synchronise(OPSREPO_INVALIDATE, reinterpret_cast<uint64_t>(address), 0, site);
+    if (opsrepo::simt::IsInUb(address)) opsrepo::isa::InvalidateInUb<IsEntire>(opsrepo::Site(site.file, site.line));
+    opsrepo::simt::Synchronise(OPSREPO_INVALIDATE, IsEntire ? 0 : reinterpret_cast<uint64_t>(address), 0, site);
 }
-OPSREPO_SIMT void asc_dcci_entire(const volatile void*, OPSREPO_THREAD_SITE) { asc_dcci_single(nullptr, site); }
+template <bool IsEntire = true>
+OPSREPO_INLINE void asc_dcci_entire(const volatile void* address, OPSREPO_THREAD_SITE) { asc_dcci_single<IsEntire>(address, site); }
 
 OPSREPO_SIMT size_t __cvta_generic_to_global(const void* pointer) { return reinterpret_cast<size_t>(pointer); }
 OPSREPO_SIMT size_t __cvta_generic_to_local(const void* pointer) { return reinterpret_cast<size_t>(pointer); }
@@ -105,10 +115,6 @@ OPSREPO_SIMT size_t __cvta_generic_to_ubuf(const void* pointer) { return static_
 OPSREPO_SIMT void* __cvta_global_to_generic(size_t address) { return reinterpret_cast<void*>(address); }
 OPSREPO_SIMT void* __cvta_local_to_generic(size_t address) { return reinterpret_cast<void*>(address); }
 OPSREPO_SIMT void* __cvta_ubuf_to_generic(size_t offset) { return opsrepo::device->ub + offset; }
-OPSREPO_SIMT unsigned __isUbuf(const void* pointer) { return __cvta_generic_to_ubuf(pointer) < ASC_UB_SIZE; }
-OPSREPO_SIMT unsigned __isLocal(const void* pointer)
-{
-    constexpr size_t nearby = 1 << 20;
-    return reinterpret_cast<size_t>(pointer) - reinterpret_cast<size_t>(__builtin_frame_address(0)) + nearby < 2 * nearby;
-}
-OPSREPO_SIMT unsigned __isGlobal(const void* pointer) { return !__isUbuf(pointer) && !__isLocal(pointer); }
+OPSREPO_SIMT unsigned __isUbuf(const void* pointer) { return opsrepo::simt::IsInUb(pointer); }
+OPSREPO_SIMT unsigned __isLocal(const void* pointer) { return opsrepo::simt::IsOnStack(pointer); }
+OPSREPO_SIMT unsigned __isGlobal(const void* pointer) { return pointer && !__isUbuf(pointer) && !__isLocal(pointer); }

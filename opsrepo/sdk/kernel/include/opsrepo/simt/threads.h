@@ -38,7 +38,15 @@ struct ThreadSite : OpsrepoThreadSite {
 void RunThreads(dim3 threads, dim3 blocks, void (*body)(const void*), const void* closure);
 const OpsrepoLanes& Synchronise(uint32_t how, uint64_t value, uint32_t members, const OpsrepoThreadSite& site);
 void NoteAccess(const volatile void* address, uint32_t size, uint32_t flags, const void* caller);
+bool IsOnStack(const volatile void* pointer);
 #pragma GCC visibility pop
+
+template <class T>
+OPSREPO_INLINE bool PointsAtVariable(const T& argument)
+{
+    if constexpr (std::is_convertible_v<T, const volatile void*> && std::is_pointer_v<T>) return IsOnStack(argument);
+    return false;
+}
 
 template <auto Function, class... Arguments>
 __attribute__((noinline)) void CallThreads(dim3 threads, Arguments... arguments)
@@ -46,6 +54,7 @@ __attribute__((noinline)) void CallThreads(dim3 threads, Arguments... arguments)
     if constexpr (AscendC::g_coreType == AscendC::AIV) {
         const auto call = [&] { Function(arguments...); };
         isa::StartThreads<false>(threads.x, threads.y, threads.z, OPSREPO_RETURN_SITE);
+        if ((PointsAtVariable(arguments) || ...)) isa::PassVariableToThreads(OPSREPO_RETURN_SITE);
         const dim3 blocks(device->block_count * device->sub_block_count);
         RunThreads(threads, blocks, [](const void* closure) { (*static_cast<decltype(&call)>(closure))(); }, &call);
     }

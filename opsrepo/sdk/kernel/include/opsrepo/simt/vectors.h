@@ -1,11 +1,11 @@
-// The short vector types.
+// The short vector types. One of three elements takes the room of four.
 #pragma once
 
 #include "opsrepo/simt/threads.h"
 
 #define OPSREPO_VECTORS(name, T)                                                  \
     struct alignas(2 * sizeof(T)) name##2 { T x, y; };                            \
-    struct name##3 { T x, y, z; };                                                \
+    struct alignas(4 * sizeof(T)) name##3 { T x, y, z; };                         \
     struct alignas(4 * sizeof(T)) name##4 { T x, y, z, w; };                      \
     OPSREPO_SIMT name##2 make_##name##2(T x, T y) { return {x, y}; }              \
     OPSREPO_SIMT name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; }      \

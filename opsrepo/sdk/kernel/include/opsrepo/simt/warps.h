@@ -36,11 +36,9 @@ private:
     uint32_t outer = 0;
 };
 
-// A lane that is not there gives what fresh memory holds.
 template <class T>
-OPSREPO_INLINE T ValueOf(const OpsrepoLanes& lanes, uint32_t lane)
+OPSREPO_INLINE T FromBits(uint64_t bits)
 {
-    const uint64_t bits = lanes.mask >> lane & 1 ? lanes.values[lane] : ~0ull;
     T value;
     __builtin_memcpy(static_cast<void*>(&value), &bits, sizeof(T));
     return value;
@@ -59,7 +57,8 @@ OPSREPO_INLINE auto Shuffle(T value, uint32_t lane, uint32_t members, const Thre
 {
     static_assert(std::is_integral_v<T> || isOneOf<T, float, half, half2, bfloat16_t, bfloat16x2_t>, "a shuffle does not take this type");
     using Promoted = std::conditional_t<std::is_integral_v<T> && sizeof(T) < 4, int32_t, T>;
-    return ValueOf<Promoted>(Exchange<Promoted>(value, members, site), lane);
+    const OpsrepoLanes& lanes = Exchange<Promoted>(value, members, site);
+    return FromBits<Promoted>(lanes.mask >> lane & 1 ? lanes.values[lane] : isa::ReadAbsentLane(Site(site.file, site.line)));
 }
 
 // The first lane of this one's part of the warp.
@@ -78,7 +77,7 @@ OPSREPO_OUTLINE auto Reduce(T given, const ThreadSite& site)
     const OpsrepoLanes& lanes = Exchange<Promoted>(given, ALL_LANES, site);
     Promoted values[warpSize];
     uint32_t present = lanes.mask;
-    for (uint32_t lane = 0; lane < warpSize; ++lane) values[lane] = ValueOf<Promoted>(lanes, lane);
+    for (uint32_t lane = 0; lane < warpSize; ++lane) values[lane] = FromBits<Promoted>(lanes.values[lane]);
     for (uint32_t step = 1; step < warpSize; step *= 2) {
         for (uint32_t lane = 0; lane < warpSize; lane += 2 * step) {
             if (!(present >> (lane + step) & 1)) continue;
