@@ -130,3 +130,21 @@ def test_strided_footprints_overlap_when_they_share_a_byte(first, second):
 def test_the_documented_padding(soc, capacity):
     memory = GlobalMemory(soc_named(soc))
     assert memory.allocation_at(memory.allocate(33)).capacity == capacity
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_bitmaps_with_bits_far_apart_are_added(seed):
+    rng, base, size = np.random.default_rng(seed), 1 << 20, 1 << 23
+    first, second, third, expected = *(Bitmap(base, size) for _ in range(3)), np.zeros(size, np.bool_)
+    for start in rng.integers(0, size - 50_000, 10).tolist():
+        first.write(base + start, np.ones(50_000, np.bool_))
+        expected[start : start + 50_000] = True
+    singles = rng.integers(0, size, 20)
+    first.set_at(base + singles)
+    expected[singles] = True
+    for start in range(size // 2, size // 2 + 600_000, 1000):
+        first.set(base + start, base + start + 3)
+        expected[start : start + 3] = True
+    second.add(first, base, base + size)
+    third.add(second, base + 8, base + size)
+    assert np.array_equal(third.read(base + 8, base + size), expected[8:])

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 _MAP_NORESERVE = getattr(mmap, "MAP_NORESERVE", 0x4000)
+_PAGE = 4096
+_FEW_PAGES = 64
 
 
 class PackedBits:
@@ -14,8 +16,11 @@ class PackedBits:
 
     def __init__(self, base: int, size: int) -> None:
         self._base = base
-        self._map = mmap.mmap(-1, size // 8 + 1, flags=mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | _MAP_NORESERVE)
-        self._array = np.frombuffer(self._map, np.uint8)
+        pages = size // 8 // _PAGE + 1
+        self._map = mmap.mmap(-1, pages * (_PAGE + 1), flags=mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | _MAP_NORESERVE)
+        self._array = np.frombuffer(self._map, np.uint8, pages * _PAGE)
+        self._is_used = np.frombuffer(self._map, np.bool_, pages, pages * _PAGE)
+        """For each page, whether it may have a bit set. Even reading another one costs a page fault."""
 
     def _split(self, start: int, end: int) -> tuple[int, int, list[tuple[int, int]]]:
         """The whole bytes of the map that a range covers, and (byte, bits) for its ragged ends."""
@@ -28,9 +33,13 @@ class PackedBits:
             return 0, 0, [(last, (1 << (end & 7)) - (1 << (start & 7)))]
         return first, last, [(start >> 3, 256 - (1 << (start & 7)) if start & 7 else 0), (last, (1 << (end & 7)) - 1)]
 
+    def _pages(self, start: int, end: int) -> slice:
+        return slice((start - self._base) // (8 * _PAGE), (end - 1 - self._base) // (8 * _PAGE) + 1)
+
     def set(self, start: int, end: int) -> None:
         first, last, edges = self._split(start, end)
         self._array[first:last] = 0xFF
+        self._is_used[self._pages(start, end)] = True
         for at, bits in edges:
             self._map[at] |= bits
 
@@ -77,11 +86,19 @@ class PackedBits:
         bits[lead : lead + len(values)] = values
         packed = np.packbits(bits, bitorder="little")
         self._array[(start - self._base) >> 3 :][: len(packed)] = packed
+        self._is_used[self._pages(start, start + len(values))] = True
 
     def add(self, other: "PackedBits", start: int, end: int) -> None:
         """Sets the bits that `other` has in a range, and perhaps a few that it has beside it."""
         part = slice((start - self._base) >> 3, (end - self._base + 7) >> 3)
-        self._array[part] |= other._array[part]
+        pages = self._pages(start, end)
+        is_used = other._is_used[pages]
+        self._is_used[pages] |= is_used
+        # A few pages are quicker to take whole.
+        edges = [0, _FEW_PAGES] if len(is_used) <= _FEW_PAGES else np.flatnonzero(np.diff(is_used, 1, 0, False, False))
+        for first, last in zip(edges[::2], edges[1::2], strict=True):
+            piece = slice(max(part.start, (pages.start + first) * _PAGE), min(part.stop, (pages.start + last) * _PAGE))
+            self._array[piece] |= other._array[piece]
 
     def read_at(self, addresses: NDArray[np.int64]) -> NDArray[np.bool_]:
         offsets = addresses - self._base
@@ -102,6 +119,7 @@ class PackedBits:
         offsets = addresses - self._base
         step = math.gcd(8, length, int(np.bitwise_or.reduce(offsets)))
         offsets = (offsets[:, None] + np.arange(0, length, step)).ravel()
+        self._is_used[offsets // (8 * _PAGE)] = True
         np.bitwise_or.at(self._array, offsets >> 3, ((1 << step) - 1 << (offsets & 7)).astype(np.uint8))
 
     def clear_at(self, addresses: NDArray[np.int64]) -> None:
