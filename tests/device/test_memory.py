@@ -148,3 +148,7 @@ def test_bitmaps_with_bits_far_apart_are_added(seed):
     second.add(first, base, base + size)
     third.add(second, base + 8, base + size)
     assert np.array_equal(third.read(base + 8, base + size), expected[8:])
+    assert third.any(base, base + size) and not third.all(base, base + size)
+    for value in (False, True):
+        third.write(base, np.full(size, value))
+        assert third.any(base, base + size) == third.all(base, base + size) == value

@@ -14,7 +14,8 @@ class LateSteps:
         # The list would keep plans alive that are otherwise used once.
         if self._waiting is not None and len(self._waiting) >= _MOST_WAITING:
             self.start()
-        if self._waiting is None:
+        # Those of threads are large too.
+        if self._waiting is None or plan.threads:
             return step
         self._waiting.append((plan, step))
         return None

@@ -89,9 +89,7 @@ class Polls(Observer):
 
     def after(self, plan: Plan) -> Step | None:
         accesses = [access for access in plan.accesses if not access.is_local]
-        if plan.threads:
-            return self._progress
-        if any(access.writes or access.span > MAX_POLL_BYTES for access in accesses):
+        if plan.threads or any(access.writes or access.span > MAX_POLL_BYTES for access in accesses):
             return self._late_steps.offer(plan, self._progress)
         uses = self._count_use if plan.is_scalar or plan.returned else None
         step = each([uses, (lambda core: self._read(core, plan, accesses)) if accesses else None])

@@ -65,6 +65,9 @@ class PackedBits:
         for at, bits in edges:
             if self._map[at] & bits != bits:
                 return False
+        # Comparing bytes is quicker to start, but it copies them.
+        if last - first > _FEW_PAGES * _PAGE:
+            return bool(self._array[first:last].min() == 0xFF)
         return self._map[first:last] == b"\xff" * (last - first)
 
     def any(self, start: int, end: int) -> bool:
@@ -72,6 +75,8 @@ class PackedBits:
         for at, bits in edges:
             if self._map[at] & bits:
                 return True
+        if last - first > _FEW_PAGES * _PAGE:
+            return bool(self._is_used[self._pages(start, end)].any() and self._array[first:last].max())
         return self._map[first:last] != bytes(last - first)
 
     def read(self, start: int, end: int) -> NDArray[np.bool_]:
