@@ -65,3 +65,25 @@ def test_a_bound_on_a_declaration_alone_is_not_taken_for_the_default():
         "<(1024)>(",
         "<((64))>(",
     ]
+
+
+MIXED = """#include <cstdlib>
+#include "acl/acl.h"
+#include "kernel_operator.h"
+struct Work { static __simt_vf__ __launch_bounds__(64) inline void Threads(); };
+__simt_vf__ inline void Work::Threads() {}
+__global__ __vector__ void Start(int rows) { asc_vf_call<Work::Threads>(dim3(32, rows)); }
+int main(int, char** words)
+{
+    aclrtSetDevice(0);
+    Start<<<1, 0, nullptr>>>(atoi(words[1]));
+    aclrtSynchronizeDevice();
+}
+"""
+
+
+def test_a_thread_function_in_a_mixed_kernel_keeps_to_its_bound_too(typed, tmp_path):
+    (tmp_path / "mixed.asc").write_text(MIXED)
+    built = typed("bisheng mixed.asc --npu-arch=dav-3510 -o demo && OPSREPO_JOURNAL= ./demo 2", tmp_path)
+    assert succeeded(built).stderr == ""
+    assert "mixed.asc:5: error: [truncated-count]" in typed("OPSREPO_JOURNAL= ./demo 3", tmp_path).stderr
