@@ -21,7 +21,7 @@ _NOT_A_KIND = (
     "unit_flags.py",
     "watched_ub.py",
 )
-"""first_nan has an option of its own, and the others report another checker's kind."""
+"""first_nan has an option of its own, and the others report a kind that is not named after them."""
 _WITHOUT_CHECKER = (
     "truncated-count",
     "deadlock",

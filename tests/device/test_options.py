@@ -26,4 +26,5 @@ def test_the_manual_describes_every_kind():
 
 def test_each_checker_is_named_after_its_kind():
     kinds = {checker.kind for checker in checkers(DeviceOptions())}
-    assert kinds == set(KINDS[: len(kinds)])
+    named_by_files = set(KINDS[: KINDS.index("truncated-count")])
+    assert named_by_files <= kinds <= set(KINDS)

@@ -198,6 +198,14 @@ def test_what_is_stated_of_an_output_is_compared_and_stands_in_for_a_missing_dty
     assert engine.warnings[1].endswith("stated as float32[7], but inferred as float32[2].")
 
 
+def test_a_stated_shape_stands_in_for_missing_inference(engine):
+    graph = single("NoShape", shaped(2))
+    graph.nodes[-1].outputs = {"y": [shaped(2)]}
+    assert_array_equal(engine.run(graph, floats(1, 2))[0], [1, 2])
+    [warning] = engine.warnings
+    assert "op_host/probe_infershape.cpp" in warning and "the shape that the graph states" in warning
+
+
 def test_the_definitions_columns_may_leave_one_dtype_for_an_output():
     half, single, integer = (DTYPE_BY_NAME[name] for name in ("float16", "float32", "int32"))
     x = Parameter("x", "required", (half, single, single), ("ND",) * 3)

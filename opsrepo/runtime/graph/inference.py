@@ -194,14 +194,23 @@ class Inference:
             )  # fmt: skip
             shapes = step.outputs_by_port(found)
         else:
-            followed = [self._followed(inputs, port, "infer_shape") for port in range(len(outputs))]
-            if None in followed:
-                raise self._missing("shape", "IMPL_OP_INFERSHAPE({}).InferShape(...)", "op_host/{}_infershape.cpp")
-            shapes = [[spec.shape] * len(specs) for spec, specs in zip(followed, outputs, strict=True) if spec]
+            shapes = [self._shapes_without_function(inputs, port) for port in range(len(outputs))]
         return [
             [replace(spec, shape=shape) for spec, shape in zip(specs, members, strict=True)]
             for specs, members in zip(outputs, shapes, strict=True)
         ]
+
+    def _shapes_without_function(self, inputs: Specs, port: int) -> list[tuple[int, ...]]:
+        stated = self._step.stated[port]
+        if followed := self._followed(inputs, port, "infer_shape"):
+            return [followed.shape] * len(stated)
+        missing = self._missing("shape", "IMPL_OP_INFERSHAPE({}).InferShape(...)", "op_host/{}_infershape.cpp")
+        shapes = [spec.shape for spec in stated if spec and spec.shape and is_static(spec)]
+        if len(shapes) < len(stated):
+            raise missing
+        # Some shipped operators leave their inference to a closed library of the toolkit.
+        self._warn(f"{missing} Until then the shape that the graph states is used.")
+        return shapes
 
     def _followed(self, inputs: Specs, port: int, function: HostFunction) -> TensorSpec | None:
         """The input that the definition's Follow names for an output."""

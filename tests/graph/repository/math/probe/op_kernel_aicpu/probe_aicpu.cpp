@@ -93,5 +93,6 @@ REGISTER_CPU_KERNEL("Ones", Ones);
 REGISTER_CPU_KERNEL("KeepNegative", KeepNegative);
 REGISTER_CPU_KERNEL("Faulty", Faulty);
 REGISTER_CPU_KERNEL("NoDtype", Reversed);
+REGISTER_CPU_KERNEL("NoShape", Reversed);
 
 }  // namespace aicpu
