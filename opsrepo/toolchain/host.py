@@ -166,6 +166,10 @@ def compile_host_source(
             with contextlib.suppress(CompileError):
                 ours = toolkit_flags(compiler, HOST.folder(compiler))
                 return compile_relocatable(compiler, source, output, [*ours, *flags], root, names)
+        if "expected unqualified-id" in str(error):
+            # The toolkit's headers leave INT_MAX and its kin free, so an operator may declare them.
+            with contextlib.suppress(CompileError):
+                return compile_relocatable(compiler, source, output, [*flags, "-DOPSREPO_WITHOUT_CLIMITS"], root, names)
         if re.search(r"fatal error: '?nlohmann/", str(error)):
             raise CompileError(
                 f"{error}\nThis source needs nlohmann/json. Install it (Debian, Ubuntu: apt install "

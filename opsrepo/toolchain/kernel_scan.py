@@ -168,10 +168,15 @@ def _unwrap(place: Place, text: str, wrapper: str, expected: str) -> tuple[Place
     return Place(place.file, int(arguments[0])), arguments[1:]
 
 
-def _selections(marker: Marker) -> Iterator[Group]:
-    # CANN reads the groups as text, so shipped headers have a semicolon between some.
+def _selections(marker: Marker) -> list[Group]:
+    # CANN reads the groups as text. So shipped headers have a semicolon between some, or a field behind its group.
+    groups: list[Group] = []
     for text in filter(None, (each.strip() for argument in marker.arguments for each in argument.split(";"))):
-        yield _group(*_unwrap(marker.place, text, "opsrepo_group", "ASCENDC_TPL_ARGS_SEL groups"))
+        if groups and text.startswith("opsrepo_field"):
+            groups[-1].clauses.extend(_group(groups[-1].place, [text]).clauses)
+        else:
+            groups.append(_group(*_unwrap(marker.place, text, "opsrepo_group", "ASCENDC_TPL_ARGS_SEL groups")))
+    return groups
 
 
 def _group(place: Place, texts: list[str]) -> Group:

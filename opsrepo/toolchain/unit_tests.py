@@ -28,7 +28,7 @@ _INCLUDE = SDK / "testing" / "include"
 _HOST_HEADER = "opsrepo/testing/host_tests.h"
 _KERNEL_HEADER = "opsrepo/testing/kernel_tests.h"
 _ARCHIVE = "libopsrepo_testing.a"
-_INCLUDES = (f"-I{_INCLUDE}", f"-I{_INCLUDE / 'base' / 'context_builder'}")
+_INCLUDES = (f"-I{_INCLUDE}", f"-I{SDK / 'host' / 'include' / 'base' / 'context_builder'}")
 
 _TEST_FLAGS = ("-O0", "-w")
 """As in CANN's build. Optimising GoogleTest's macros would double the compile time."""

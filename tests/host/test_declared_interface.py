@@ -55,6 +55,39 @@ def test_each_header_compiles_alone_and_all_together(compiler, tmp_path):
         assert not compiler.compile(tmp_path / "one.cpp", tmp_path / "one.o", flags).warnings, name
 
 
+@pytest.mark.parametrize("text", ["constexpr long INT_MAX = 7; static_assert(INT_MAX == 7);", "int most = INT_MAX;"])
+def test_a_source_may_declare_the_limits_of_c_or_use_them(compiler, tmp_path, text):
+    (tmp_path / "limit.cpp").write_text(text)
+    compile_host_source(compiler, tmp_path / "limit.cpp", tmp_path / "limit.o", tmp_path, [])
+    assert (tmp_path / "limit.o").is_file()
+
+
+DELEGATING = """#include "base/context_builder/op_tiling_context_builder.h"
+static ge::graphStatus Inner(gert::TilingContext* context)
+{
+    const int64_t length = context->GetInputShape(0)->GetStorageShape().GetDim(0);
+    return context->SetTilingKey(length * *context->GetAttrs()->GetInt(0));
+}
+static ge::graphStatus Outer(gert::TilingContext* context)
+{
+    gert::Tensor x(*context->GetInputShape(0), {ge::FORMAT_ND, ge::FORMAT_ND, {}}, ge::DT_FLOAT);
+    gert::OpTilingContextBuilder builder;
+    auto holder = builder.OpType("Inner").IONum(1, 0).AppendAttr(int64_t{3}).InputTensors({&x}).Build();
+    Inner(holder.GetContext());
+    context->SetBlockDim(1);
+    return context->SetTilingKey(holder.GetContext()->GetTilingKey());
+}
+IMPL_OP_OPTILING(Outer).Tiling(Outer);
+"""
+
+
+def test_tiling_may_build_a_context_for_another_operators_tiling(compiler, tmp_path):
+    (tmp_path / "outer.cpp").write_text(DELEGATING)
+    compile_host_source(compiler, tmp_path / "outer.cpp", tmp_path / "outer.o", tmp_path, [])
+    link_host_library(compiler, [tmp_path / "outer.o"], tmp_path / "outer.so")
+    assert tile(HostLibrary(tmp_path / "outer.so", DEFAULT_SOC, tmp_path), "Outer", 7).key == 21
+
+
 def test_no_header_leads_to_its_own_twin():
     """To `#pragma once`, g++ takes files with the same text and time for one, so the twin would be passed over."""
     for path in HOST_INCLUDE_DIRS[0].rglob("*.h"):

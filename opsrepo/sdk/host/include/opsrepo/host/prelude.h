@@ -7,7 +7,6 @@
 #include <array>
 #include <atomic>
 #include <cinttypes>
-#include <climits>
 #include <cmath>
 #include <cstring>
 #include <functional>
@@ -24,6 +23,9 @@
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
+#ifndef OPSREPO_WITHOUT_CLIMITS
+#include <climits>
+#endif
 
 #include "graph/shape.h"
 #include "graph/utils/type_utils.h"

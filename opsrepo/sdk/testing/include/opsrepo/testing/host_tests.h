@@ -5,6 +5,6 @@
 #include <gtest/gtest.h>
 
 #include "opsrepo/host/prelude.h"
-#include "opsrepo/testing/context_builder.h"
+#include "opsrepo/host/context_builder.h"
 
 #endif

@@ -6,7 +6,7 @@
 
 #include "register/op_impl_registry.h"
 
-namespace opsrepo::testing {
+namespace opsrepo::host {
 
 struct NodeDraft;
 
@@ -31,7 +31,7 @@ private:
     std::shared_ptr<NodeDraft> draft_;
 };
 
-}  // namespace opsrepo::testing
+}  // namespace opsrepo::host
 
 namespace gert {
 
@@ -86,7 +86,7 @@ protected:
         return node_.Describe(output, index, type, format), Self();
     }
 
-    opsrepo::testing::NodeBuilder node_;
+    opsrepo::host::NodeBuilder node_;
 
 private:
     template <typename Value>

@@ -1,18 +1,16 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/registry/op_impl_space_registry_v2.h"
-#include "exe_graph/runtime/kernel_run_context.h"
-#include "opsrepo/testing/context_builder.h"
+#include "opsrepo/host/context_builder.h"
 
-namespace opsrepo::testing {
+namespace opsrepo::host {
 
 struct Side {
     std::vector<uint32_t> instances;
     std::vector<gert::Tensor> tensors;
     std::vector<size_t> nulls;
 
-    void AddTo(host::Operands& operands)
+    void AddTo(Operands& operands)
     {
         size_t next = 0;
         for (uint32_t count : instances) {
@@ -80,7 +78,7 @@ std::shared_ptr<gert::ComputeNodeInfo> NodeBuilder::Finish()
     return done->node;
 }
 
-}  // namespace opsrepo::testing
+}  // namespace opsrepo::host
 
 namespace gert {
 
@@ -104,17 +102,17 @@ ContextHolder<TilingParseContext> OpTilingParseContextBuilder::Build()
 
 ContextHolder<InferShapeContext> OpInferShapeContextBuilder::Build()
 {
+    // It starts like the KernelRunContext that tests cast it to.
     struct Castable {
         InferShapeContext context;
         size_t inputCount;
-        AsyncAnyValue** values;
-        std::vector<AsyncAnyValue*> slots;
+        void** values;
+        std::vector<void*> slots;
     };
-    static_assert(sizeof(InferShapeContext) == offsetof(KernelRunContext, input_size));
     const auto node = node_.Finish();
     const std::shared_ptr<Castable> built(new Castable{InferShapeContext(*node), node->inputs.Count(), nullptr, {}});
     for (size_t i = 0; i < built->inputCount; ++i) {
-        built->slots.push_back(reinterpret_cast<AsyncAnyValue*>(node->inputs.Slot(i)));
+        built->slots.push_back(node->inputs.Slot(i));
     }
     built->values = built->slots.data();
     return {node, {built, &built->context}};
@@ -148,25 +146,6 @@ ContextHolder<InferShapeRangeContext> OpInferShapeRangeContextBuilder::Build()
         built->context.outputShapes.push_back({&built->limits[2 * i], &built->limits[2 * i + 1]});
     }
     return {node, {built, &built->context}};
-}
-
-const OpImplFunctions* OpImplSpaceRegistryV2::GetOpImpl(const char* type) const
-{
-    const OpImplFunctions& found = opsrepo::host::FunctionsOf(type);
-    const bool any = found.tiling || found.tiling_parse || found.infer_shape || found.infer_shape_range || found.infer_datatype;
-    return any ? &found : nullptr;
-}
-
-DefaultOpImplSpaceRegistryV2& DefaultOpImplSpaceRegistryV2::GetInstance()
-{
-    static DefaultOpImplSpaceRegistryV2 instance;
-    return instance;
-}
-
-ge::graphStatus DefaultOpImplSpaceRegistryV2::SetSpaceRegistry(const std::shared_ptr<OpImplSpaceRegistryV2>& registry)
-{
-    registry_ = registry;
-    return ge::GRAPH_SUCCESS;
 }
 
 }  // namespace gert

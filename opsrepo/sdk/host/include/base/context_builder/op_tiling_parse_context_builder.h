@@ -1,0 +1,3 @@
+#pragma once
+
+#include "opsrepo/host/context_builder.h"

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "opsrepo/testing/context_builder.h"
