@@ -165,7 +165,9 @@ static ge::graphStatus TileClassic(Context* context)
     data.set_sign(-1);
     data.set_total(1ULL << 40);
     data.set_scale(data.get_sign() * 0.5f);
-    data.inner.set_steps(steps);
+    Outer helper;
+    helper.inner = data.inner;
+    helper.inner.set_steps(steps);  // through the copy
     if (!inPlace) {
         Outer(data).SaveToBuffer(raw->GetData(), raw->GetCapacity());
     }

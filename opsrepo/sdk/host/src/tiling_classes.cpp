@@ -4,13 +4,13 @@
 
 namespace optiling {
 
-TilingDef::TilingDef(const char* className) : className_(className) {}
+TilingDef::TilingDef(const char* className) : className_(className), bytes_(std::make_shared<std::vector<uint8_t>>()) {}
 TilingDef::TilingDef(const TilingDef&) = default;
 TilingDef& TilingDef::operator=(const TilingDef&) = default;
 TilingDef::~TilingDef() = default;
 // The toolkit pads every class to whole words, a nested one too.
-size_t TilingDef::GetDataSize() const { return (bytes_.size() + 7) / 8 * 8; }
-uint8_t* TilingDef::Bytes() const { return elsewhere_ != nullptr ? elsewhere_ : bytes_.data(); }
+size_t TilingDef::GetDataSize() const { return (bytes_->size() + 7) / 8 * 8; }
+uint8_t* TilingDef::Bytes() const { return elsewhere_ != nullptr ? elsewhere_ : bytes_->data(); }
 
 const char* TilingDef::NumberName(size_t size, bool isSigned, bool isFloat)
 {
@@ -20,8 +20,8 @@ const char* TilingDef::NumberName(size_t size, bool isSigned, bool isFloat)
 
 size_t TilingDef::Reserve(size_t size, size_t alignment)
 {
-    const size_t offset = (bytes_.size() + alignment - 1) / alignment * alignment;
-    bytes_.resize(offset + size);
+    const size_t offset = (bytes_->size() + alignment - 1) / alignment * alignment;
+    bytes_->resize(offset + size);
     return offset;
 }
 
@@ -46,13 +46,13 @@ const TilingDef* TilingDef::Nested(const Field& field) const
 
 void TilingDef::SaveToBuffer(void* buffer, size_t capacity) const
 {
-    OP_CHECK_IF(capacity < bytes_.size(),
+    OP_CHECK_IF(capacity < bytes_->size(),
                 OP_LOGE(className_, "SaveToBuffer needs %zu bytes and was given %zu", GetDataSize(), capacity), return);
-    memmove(buffer, Bytes(), bytes_.size());
-    if (capacity >= GetDataSize()) memset(static_cast<uint8_t*>(buffer) + bytes_.size(), 0, GetDataSize() - bytes_.size());
+    memmove(buffer, Bytes(), bytes_->size());
+    if (capacity >= GetDataSize()) memset(static_cast<uint8_t*>(buffer) + bytes_->size(), 0, GetDataSize() - bytes_->size());
     for (const Field& field : fields_) {
         if (const TilingDef* nested = Nested(field)) {
-            nested->SaveToBuffer(static_cast<uint8_t*>(buffer) + field.offset, nested->bytes_.size());
+            nested->SaveToBuffer(static_cast<uint8_t*>(buffer) + field.offset, nested->bytes_->size());
         }
     }
 }

@@ -21,6 +21,7 @@ public:
         ptrdiff_t nestedPlace;  // of a nested object, from this one; else 0
     };
 
+    // As in the toolkit, a copy shares the original's fields. Shipped tilings fill a caller's struct that way.
     TilingDef(const TilingDef&);
     TilingDef& operator=(const TilingDef&);
     virtual ~TilingDef();
@@ -57,7 +58,7 @@ private:
 
     const char* className_;
     std::vector<Field> fields_;
-    mutable std::vector<uint8_t> bytes_;
+    std::shared_ptr<std::vector<uint8_t>> bytes_;
     uint8_t* elsewhere_ = nullptr;
 };
 
