@@ -38,6 +38,8 @@ FLOAT = {
         if (N(0)) AscendDequant(y0, x, x1, N(0)); else AscendDequant(y0, x, x1)""",
     "xor reuses": """ReduceXorSum<int16_t, true>(As<int16_t>(y0), As<int16_t>(x0), As<int16_t>(x1), 32);
         Abs(y1, x0[N(0)], 8)""",
+    "sum reuses": """Abs(x0[8], As<T>(tmp), 8); uint32_t shape[] = {2, 16};
+        ReduceSum<T, Pattern::Reduce::RA, true>(x3, x0, shape, true); Abs(y0, x3, N(0))""",
     "Power in place": "Adds(y0, x0, T(0), 8); Power(y0, y0, x1, 8)",
     "integer Power in place": """auto y = As<int32_t>(y0); Duplicate(y, 3, 8); Power(y, y, int32_t(N(0)), 8)""",
     "Digamma": "Digamma(y0, x0, 3)",
@@ -130,6 +132,11 @@ def test_which_of_the_first_three_sources_are_overwritten(calls, name, spoilt):
 def test_softmax_reuses_its_source_unless_that_is_the_result(calls):
     assert calls.findings("SoftMax reuses") == SPOILT
     assert_holds(calls.run("SoftMax in place")[0], [1 / 8] * 8)
+
+
+def test_a_result_derives_from_its_source_as_it_was_before_it_was_spoilt(calls):
+    assert_holds(calls.run("sum reuses", range(32), n=[8])[0], range(16, 32, 2))
+    assert calls.findings("sum reuses", n=[9]) == [("error", "uninitialised")]
 
 
 def test_the_gradients_of_gamma_and_beta_have_no_padding(calls):

@@ -170,6 +170,9 @@ class Uninitialised(Checker):
 
     def _follow(self, plan: Plan, reads: list[Access], writes: list[Access]) -> None:
         marks = {access: self._load(plan, access) for access in reads}
+        if len(writes) > 1:
+            # They may be views of the marks that the first write changes.
+            marks = {access: None if each is None else each.copy() for access, each in marks.items()}
         for access in plan.returned:
             if (returned := marks.get(access)) is not None:
                 # An instruction that also fills a tensor gives its count whether or not the kernel wants it.
