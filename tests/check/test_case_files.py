@@ -10,8 +10,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from opsrepo.model.definition import OperatorDefinition, Parameter
+from opsrepo.model.dtype import DTYPE_BY_NAME
 from opsrepo.model.errors import UsageError
 from opsrepo.model.soc import SOCS
+from opsrepo.verify.case_files.binding import bind
 from opsrepo.verify.case_files.listed import ListedTolerance
 from opsrepo.verify.case_files.msopst import read_msopst
 from opsrepo.verify.case_files.ttk import read_ttk
@@ -51,6 +54,14 @@ def test_a_clean_table(tmp_path):
     assert (x2.values.low, x2.values.high, x2.values.planted) == (2, 3, (math.inf,))
     assert small.tolerances == [ListedTolerance(0.001, 0.0001, 0.01)]
     assert (whole.outputs[0][0].shape, whole.skipped, off.skipped) == (None, "", "it is not enabled")
+
+
+def test_an_input_among_the_attributes_gets_a_dtype_that_the_operator_takes(tmp_path):
+    half, index = (DTYPE_BY_NAME[name] for name in ("float16", "int32"))
+    x, axis = Parameter("x", "required", (half,), ("ND",)), Parameter("axis", "required", (index,), ("ND",))
+    [listed] = read(tmp_path, table([with_cell("attributes", "{'axis': 1}")]))
+    call = bind(listed, OperatorDefinition("Scan", (x, axis), (replace(x, name="y"),)), 0, 1 << 20).case.call
+    assert [members[0].dtype for members in call.inputs] == [half, index]
 
 
 def test_a_remark_may_hold_bare_commas(tmp_path):

@@ -96,6 +96,9 @@ def _by_parameter(
 
 def _with_value(parameter: Parameter, members: Sequence[ListedTensor], value: Any) -> ListedTensor:
     tensor = members[0] if members else ListedTensor(parameter.dtypes[0], None)
+    if tensor.dtype not in parameter.dtypes:
+        # Older files listed no dtype for such an input, and their converted forms repeat a neighbour's.
+        tensor = replace(tensor, dtype=parameter.dtypes[0])
     elements = _numbers(value, parameter.name)
     fits = tensor.shape is not None and elements.size in (1, math.prod(tensor.shape))
     return replace(tensor, shape=tensor.shape if fits else elements.shape or (1,), values=Values(exact=value))
