@@ -24,6 +24,7 @@ _DECLARATION = re.compile(
 _ANY_ARRAY = re.compile(_QUALIFIER + r"\s[\w\s:<>,#]*(?:\[|\{\s*\}\s*;|\w\s+\w+\s*;)")
 _ATTRIBUTE = r"\b(?:alignas|__attribute__)\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
 _ARRAY = re.compile(r"(\w+)\s*(\[.*\]|$)", re.DOTALL)
+_UNSIZED = re.compile(r"\w+\s*\[\s*\]\s*")
 _OUTSIDE_A_FUNCTION = re.compile(r"(?:\b(?:namespace|extern|struct|class|union)\b[^()]*)$")
 
 
@@ -38,6 +39,7 @@ def rewrite_ub_arrays(preprocessed: str) -> str:
         return preprocessed
     code, numbers = code_only(preprocessed), itertools.count()
     pieces, done = [], 0
+    outside: list[tuple[int, str]] = []
     for mention in re.finditer(rf"\b{_QUALIFIER}\b", code):
         if mention.start() < done:
             continue
@@ -54,16 +56,29 @@ def rewrite_ub_arrays(preprocessed: str) -> str:
         ):
             start = statement + found.start()
             lines = re.sub(r"(?m)^(?!#).*", "", preprocessed[start:end])
-            pieces += [
-                preprocessed[done:start],
-                _references(found, mention[0], numbers, _is_in_function(code, start)),
-                lines,
-            ]
+            is_in_function = _is_in_function(code, start)
+            is_extern = "extern" in found["before"] and _UNSIZED.fullmatch(found["arrays"]) is not None
+            references = _references(found, mention[0], numbers, is_in_function or is_extern)
+            if is_extern and not is_in_function:
+                outside.append((len(pieces) + 1, references))
+                references = ""
+            pieces += [preprocessed[done:start], references, lines]
             done = end
         else:
             pieces.append(preprocessed[done : mention.start()])
             done = mention.end()
-    return "".join([*pieces, preprocessed[done:]])
+    pieces.append(preprocessed[done:])
+    for index, reference in reversed(outside):
+        pieces[index:] = [_placed_at_each_use("".join(pieces[index:]), reference)]
+    return "".join(pieces)
+
+
+def _placed_at_each_use(text: str, reference: str) -> str:
+    """Only a running core can place an array, so one outside a function is looked up wherever it is named."""
+    name, _, array = reference.removeprefix("auto& ").removesuffix(";").partition(" = ")
+    for use in reversed(list(re.finditer(rf"(?<![\w.])(?<!->)(?:\w*::)*{name}\b", code_only(text)))):
+        text = f"{text[: use.start()]}{array}{text[use.end() :]}"
+    return text
 
 
 def _is_a_type_or_member(found: re.Match[str], text: str, code: str, statement: int) -> bool:

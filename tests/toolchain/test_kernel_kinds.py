@@ -175,6 +175,13 @@ def test_a_template_is_found_by_its_arguments_namespace(shop):
     assert shop.answers() == {0: 6}
 
 
+def test_an_extern_array_may_be_declared_outside_a_function(shop):
+    top = "namespace own { extern __ubuf__ int32_t rest[]; inline __aicore__ void Put() { rest[1] = 5; } }"
+    body = "__ubuf__ int32_t kept[8]; own::Put();"
+    shop.build(f"{top}\nENTRY {{ {body} Answer(y, own::rest[1] + (own::rest - kept)); }}")
+    assert shop.answers() == {0: 5 + 8}
+
+
 def test_an_array_outside_a_function_fails_by_name(shop):
     with pytest.raises(MissingApi, match=r"probe.cpp:2: error: \[unsupported\] .* __ubuf__ array outside a function"):
         shop.build("namespace own { __ubuf__ float shared[8]; }\nENTRY { Answer(y, 0); }")
