@@ -30,6 +30,13 @@ def tile(library, op_type, *shape):
     return library.tile(operator(op_type, "x"), [[tensor("float", *shape)]], [])
 
 
+def library_of(compiler, folder, text):
+    (folder / "own.cpp").write_text(text)
+    compile_host_source(compiler, folder / "own.cpp", folder / "own.o", folder, [])
+    link_host_library(compiler, [folder / "own.o"], folder / "own.so")
+    return HostLibrary(folder / "own.so", DEFAULT_SOC, folder)
+
+
 def leads_to(name, path):
     match = FORWARD.fullmatch(path.read_text())
     if match and (path.parent / match[1]).is_file():
@@ -82,10 +89,33 @@ IMPL_OP_OPTILING(Outer).Tiling(Outer);
 
 
 def test_tiling_may_build_a_context_for_another_operators_tiling(compiler, tmp_path):
-    (tmp_path / "outer.cpp").write_text(DELEGATING)
-    compile_host_source(compiler, tmp_path / "outer.cpp", tmp_path / "outer.o", tmp_path, [])
-    link_host_library(compiler, [tmp_path / "outer.o"], tmp_path / "outer.so")
-    assert tile(HostLibrary(tmp_path / "outer.so", DEFAULT_SOC, tmp_path), "Outer", 7).key == 21
+    assert tile(library_of(compiler, tmp_path, DELEGATING), "Outer", 7).key == 21
+
+
+CHOOSING = """#include "platform/platform_info.h"
+#include "register/tilingdata_base.h"
+BEGIN_TILING_DATA_DEF(Sizes)
+TILING_DATA_FIELD_DEF(uint64_t, ub);
+END_TILING_DATA_DEF;
+static ge::graphStatus Choose(gert::TilingContext* context)
+{
+    fe::OptionalInfos wanted;
+    wanted.SetSocVersion("Ascend950");
+    fe::PlatformInfoManager::GeInstance().SetOptionalCompilationInfo(wanted);
+    fe::PlatformInfo info;
+    fe::OptionalInfo optional;
+    fe::PlatformInfoManager::Instance().GetPlatformInfoWithOutSocVersion(info, optional);
+    uint64_t stored = 0;
+    Sizes(&stored).set_ub(info.ai_core_spec.ub_size);
+    context->SetBlockDim(1);
+    return context->SetTilingKey(stored);
+}
+IMPL_OP_OPTILING(Choose).Tiling(Choose);
+"""
+
+
+def test_host_code_may_choose_the_platform_and_lay_a_tiling_object_over_its_own_bytes(compiler, tmp_path):
+    assert tile(library_of(compiler, tmp_path, CHOOSING), "Choose", 7).key == 248 * 1024
 
 
 def test_no_header_leads_to_its_own_twin():

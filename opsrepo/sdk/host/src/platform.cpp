@@ -191,6 +191,13 @@ uint32_t PlatformInfoManager::GetPlatformInfoWithOutSocVersion(PlatFormInfos& in
     return 0;
 }
 
+void PlatformInfoManager::SetOptionalCompilationInfo(OptionalInfos& optional)
+{
+    if (const Json* family = FamilyOf(optional.GetSocVersion())) {
+        opsrepo::host::ChoosePlatform(*family);
+    }
+}
+
 uint32_t PlatformInfoManager::InitializePlatformInfo() { return Chosen().GetCoreNum() == 0; }
 
 }  // namespace fe

@@ -20,6 +20,7 @@ public:
     static PlatformInfoManager& Instance();
     static PlatformInfoManager& GeInstance() { return Instance(); }
     uint32_t InitializePlatformInfo();
+    void SetOptionalCompilationInfo(OptionalInfos& optional);  // a chip that opsrepo knows becomes the current one
     uint32_t GetPlatformInfoWithOutSocVersion(PlatformInfo& info, OptionalInfo& optional);
     uint32_t GetPlatformInfoWithOutSocVersion(PlatFormInfos& infos, OptionalInfos& optional);
 };

@@ -71,7 +71,8 @@ bool AddTilingClass(const char* registeredAs, optiling::TilingDef* (*construct)(
 #define BEGIN_TILING_DATA_DEF(Class)             \
     class Class : public ::optiling::TilingDef { \
     public:                                      \
-        Class() : ::optiling::TilingDef(#Class) {}
+        Class() : ::optiling::TilingDef(#Class) {} \
+        explicit Class(void* buffer) : Class() { if (buffer != nullptr) SetDataPtr(buffer); }
 
 #define TILING_DATA_FIELD_DEF(Type, name)                                   \
     void set_##name(Type value) { *FieldAt<Type>(name##_offset_) = value; } \
