@@ -181,7 +181,8 @@ def _selections(marker: Marker) -> list[Group]:
 
 def _group(place: Place, texts: list[str]) -> Group:
     clauses = []
-    for text in texts:
+    # Here too CANN reads text, and a shipped header has no comma between two fields.
+    for text in (field for each in texts for field in re.split(r"(?<=\))\s*(?=opsrepo_field\b)", each)):
         at, (kind, name, *arguments) = _unwrap(place, text, "opsrepo_field", "the ASCENDC_TPL_* macros for one field")
         clauses.append(Clause(at, kind, name.strip('"'), join_template_arguments(arguments)))
     return Group(place, clauses)

@@ -234,8 +234,8 @@ def test_group_settings(shop):
     assert plan.needs_constant_key
 
 
-def test_a_field_behind_a_group_belongs_to_it(shop):
-    text = "ARGS_DECL(P, UINT_DECL(n, 2, LIST, 1, 2), BOOL_DECL(b, 0, 1));"
+def test_fields_need_no_comma_between_them_and_may_stand_behind_their_group(shop):
+    text = "ARGS_DECL(P, UINT_DECL(n, 2, LIST, 1, 2) BOOL_DECL(b, 0, 1));"
     text += "SEL(ARGS_SEL(UINT_SEL(n, LIST, 2)), BOOL_SEL(b, 0, 1));"
     plan = shop.plan(f"{text} template <int n, bool b> ENTRY {{}}")
     assert [instance.key for instance in plan.instances] == [1, 1 + 4]

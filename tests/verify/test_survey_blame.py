@@ -18,6 +18,7 @@ THEIRS = "operator's fault"
         ("fatal error: ../mine.h: No such file or directory", "undecided", "no header ../mine.h"),
         ("fatal error: mine.h: No such file or directory", "undecided", "no header mine.h"),
         ("error: ‘class gert::Shape’ has no member named ‘New’", "our gap", "nothing declares New"),
+        ("error: ‘class ge::op::Own’ has no member named ‘set_attr_n’", "undecided", "nothing declares set_attr_n"),
         ("error: ‘Frobnicate’ was not declared in this scope", "undecided", "nothing declares Frobnicate"),
         ("error: use of undeclared identifier 'vfrob'", "undecided", "nothing declares vfrob"),
         ("error: ‘aclTensor’ has not been declared", "undecided", "aclTensor is not declared where it is used"),

@@ -83,7 +83,8 @@ def _of_diagnostic(text: str) -> tuple[Outcome, str]:
         summary = f"nothing {'defines' if text.startswith('undefined') else 'declares'} {name}"
         if _acl_declares(name):
             return "undecided", f"{name} is not declared where it is used"
-        if "did you mean" not in text and _TOOLKIT_SCOPE.search(text):
+        # The members of a graph operator's class come from its own prototype.
+        if "did you mean" not in text and "class ge::op::" not in text and _TOOLKIT_SCOPE.search(text):
             return "our gap", summary
         return "undecided", summary
     if call := _NO_OVERLOAD.search(text):
