@@ -7,6 +7,7 @@ It prints the table of docs/performance.md, which gives the method.
 
 import argparse
 import contextlib
+import importlib.util
 import json
 import os
 import re
@@ -19,7 +20,7 @@ import tempfile
 import time
 import zipfile
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import atvoss_speed
@@ -190,6 +191,17 @@ def many_operators(bench: Bench) -> Iterator[Row]:
         yield Row(f"Peak MiB of {name}, 500 operators", many.mebibytes, few.mebibytes, GROWTH, ABOUT_TENFOLD)
 
 
+def npu_calls(bench: Bench) -> Iterator[Row]:
+    if not importlib.util.find_spec("torch"):
+        return
+    shutil.copytree(HERE.parent / OPERATORS / "add_custom", bench.scratch / "torch" / OPERATORS / "add_custom")
+    script = 'eval "$("$0" -m opsrepo env)" && "$0" "$@"'
+    bench.run(["bash", "-c", script, sys.executable, str(HERE / "npu_calls.py"), "torch", "npu.json"])
+    on_npu, plain, later, earlier = json.loads((bench.scratch / "npu.json").read_bytes())
+    yield Row("A call on 128-element npu tensors of PyTorch", on_npu, plain, "× `repo.op`", 1)
+    yield Row("MiB of Python and its device after 10,000 such calls", later, earlier, "× that after 1,000", 1.02)
+
+
 def full_package(bench: Bench) -> Iterator[Row]:
     copy, peaks = bench.cold_checkout("packed"), []
     command = [sys.executable, "-m", "opsrepo", "-C", str(copy), "pkg", "--skip-unsupported"]
@@ -244,12 +256,17 @@ def main_tree(bench: Bench) -> Iterator[Row]:
         if re.search(rb"\b(socket|subprocess)\b", script.read_bytes()):
             script.unlink()
     command = [sys.executable, "-m", "opsrepo", "-C", str(copy), "survey", "--soc", "ascend950"]
-    name = "`survey` of the main tree for ascend950: cold, toolkit build included"
-    yield bench.row(name, 2500, lambda: peaks.append(_peak(command, max, (0, 1))), repeats=1)
+    command += ["--json", str(report := bench.scratch / "main-tree.json")]
+    row = bench.row("", 2500, lambda: peaks.append(_peak(command, max, (0, 1))), repeats=1)
+    # A survey that fails early would be quick too.
+    ran = json.loads(report.read_bytes())["stages"]["ran"]
+    yield replace(
+        row, work=f"`survey` of the main tree for ascend950: cold, toolkit build included; {ran} operators run"
+    )
     yield Row("Peak MiB of its largest process", peaks[0], 1024, "GiB", 2)
 
 
-GROUPS = (first_run, one_kernel, matmul_kernel, atvoss, edit_loop, program_loop, package, many_operators)
+GROUPS = (first_run, one_kernel, matmul_kernel, atvoss, edit_loop, program_loop, package, many_operators, npu_calls)
 CHECKOUT_GROUPS = (full_package, survey, main_tree)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from opsrepo.api.arrays import Array, Nz, Spec, as_array, is_tensor, numpy_type
+from opsrepo.api.arrays import Array, Nz, Spec, as_array, is_tensor, is_torch_tensor, numpy_type
 from opsrepo.model.attributes import attribute_value
 from opsrepo.model.definition import OperatorDefinition, Parameter
 from opsrepo.model.dtype import DTYPE_BY_NAME, DType
@@ -28,6 +28,8 @@ class Given:
     """None for plain Python numbers, and for a Spec that has none."""
     array: Array | None = None
     wants_nz: bool = False
+    tensor: Any = None
+    """The PyTorch tensor that an output's array is a view of."""
 
     def __str__(self) -> str:
         if self.dtype is None and self.array is not None:
@@ -159,7 +161,13 @@ def _given_output(entry: Any, name: str) -> Given:
     given = _given(entry, name)
     if given.array is not None and not given.array.flags.writeable:
         raise UsageError(f"the array given for the output '{name}' is read-only.")
-    return given
+    if not is_torch_tensor(entry):
+        return given
+    if entry.requires_grad or entry.is_conj() or entry.is_neg():
+        raise UsageError(
+            f"the tensor given for the output '{name}' needs a gradient, or is a lazy conjugate. Pass a plain one."
+        )
+    return replace(given, tensor=entry)
 
 
 def fitting_columns(definition: OperatorDefinition, given: Sequence[Sequence[Given]]) -> list[int]:

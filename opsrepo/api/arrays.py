@@ -3,6 +3,7 @@
 import ctypes
 import functools
 import operator
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -84,8 +85,16 @@ def is_tensor(value: object) -> bool:
     return isinstance(value, np.ndarray | np.generic) or hasattr(value, "__dlpack__")
 
 
+def is_torch_tensor(value: object) -> bool:
+    return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
+
+
 def as_array(value: Any, name: str) -> Array:
     """Shares the caller's memory."""
+    if is_torch_tensor(value):
+        from opsrepo.api.pytorch.tensors import as_numpy
+
+        return as_numpy(value, name)
     array = np.asarray(value) if isinstance(value, np.ndarray | np.generic) else _from_dlpack(value, name)
     if array.dtype.name not in DTYPE_BY_NAME:
         raise UsageError(f"'{name}' is an array of {array.dtype}, which no operator takes.")

@@ -48,12 +48,12 @@ class BuiltOperator:
         self.source = tree.source
         self.soc = tree.soc
         self._kernels: dict[int, KernelInfo] = {}
-        self._handle = [str(tree.folder), op_type, self.inference_failure is None]
+        self.handle = [str(tree.folder), op_type, self.inference_failure is None]
 
     @unlocked_cached_property
     def _host(self) -> dict[str, Any]:
         self.device.revive()
-        return dict(self.device.call("direct.describe", operator=self._handle))
+        return dict(self.device.call("direct.describe", operator=self.handle))
 
     @property
     def infers_shapes(self) -> bool:
@@ -63,6 +63,11 @@ class BuiltOperator:
     def tiling_value_inputs(self) -> frozenset[int]:
         """The inputs whose elements the tiling function reads."""
         return frozenset(self._host["tiling_values"])
+
+    @property
+    def shape_value_inputs(self) -> frozenset[int]:
+        """The inputs whose elements shape inference reads."""
+        return frozenset(self._host["inference_values"])
 
     @unlocked_cached_property
     def value_inputs(self) -> frozenset[int]:
@@ -105,7 +110,7 @@ class BuiltOperator:
     def infer_dtypes(self, call: OperatorCall) -> list[list[DType]] | None:
         if not self._host["infers_dtypes"]:
             return None
-        reply = self.device.call("direct.infer_dtypes", operator=self._handle, call=call.to_json())
+        reply = self.device.call("direct.infer_dtypes", operator=self.handle, call=call.to_json())
         if "crash" in reply:
             raise FindingsError([Finding.from_json(reply["crash"])])
         return [[DTYPE_BY_NAME[name] for name in members] for members in reply["dtypes"]]
@@ -116,7 +121,7 @@ class BuiltOperator:
             return []
         with self.device.lock, contextlib.suppress(DeviceDied):
             self.device.revive()
-            return self.device.call("direct.stated_shapes", operator=self._handle, call=call.to_json()) or []
+            return self.device.call("direct.stated_shapes", operator=self.handle, call=call.to_json()) or []
         return []
 
     def last_core(self, call: OperatorCall) -> Reach | None:
@@ -124,7 +129,7 @@ class BuiltOperator:
         with self.device.lock, contextlib.suppress(DeviceDied, CallError):
             self.build_columns([call.column])
             self.device.revive()
-            return Reach.from_json(self.device.call("direct.last_core", operator=self._handle, call=call.to_json()))
+            return Reach.from_json(self.device.call("direct.last_core", operator=self.handle, call=call.to_json()))
         return None
 
     def probe(
@@ -136,7 +141,7 @@ class BuiltOperator:
         self.device.revive()
         try:
             encoded = [call.to_json() for call in calls]
-            replies = self.device.call("direct.probe", operator=self._handle, calls=encoded, **options)
+            replies = self.device.call("direct.probe", operator=self.handle, calls=encoded, **options)
         except DeviceDied as death:
             if len(calls) > 1:
                 halves = calls[: len(calls) // 2], calls[len(calls) // 2 :]
@@ -175,7 +180,7 @@ class BuiltOperator:
             for members, arrays in zip(call.inputs, inputs, strict=True):
                 for spec, array in zip(members, arrays, strict=True):
                     device.tensor(next(places), spec)[...] = array
-            reply = device.call(method, operator=self._handle, call=call.to_json(), addresses=addresses, **options)
+            reply = device.call(method, operator=self.handle, call=call.to_json(), addresses=addresses, **options)
             answer = Answer.from_json(call, reply)
             outputs = [[device.tensor(next(places), spec).copy() for spec in each] for each in answer.call.outputs]
             if call.plain_arrays:

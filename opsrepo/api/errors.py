@@ -1,6 +1,7 @@
 """What a call from Python can raise, besides `UsageError` for wrong arguments."""
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from opsrepo.model.errors import OpsrepoError
@@ -26,3 +27,11 @@ class Refused(OpsrepoError):
 
 class FindingWarning(UserWarning):
     """A finding that is no error."""
+
+
+def raise_findings(findings: Sequence[Finding], outputs: Any = None, stacklevel: int = 2) -> None:
+    """With no error among them, they are warnings."""
+    if any(finding.severity == "error" for finding in findings):
+        raise FindingsError(findings, outputs)
+    for finding in findings:
+        warnings.warn(str(finding), FindingWarning, stacklevel=stacklevel)

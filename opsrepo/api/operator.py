@@ -1,7 +1,6 @@
 """An operator as a Python function."""
 
 import sys
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,7 +9,7 @@ from opsrepo.api import arguments
 from opsrepo.api.arguments import Given
 from opsrepo.api.arrays import Array, array_type
 from opsrepo.api.built import Arrays, BuiltOperator
-from opsrepo.api.errors import FindingsError, FindingWarning, Refused
+from opsrepo.api.errors import Refused, raise_findings
 from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.errors import UsageError
 from opsrepo.model.tensor import shape_fits
@@ -52,24 +51,24 @@ class Operator:
         `out` gives, for each output, an array to fill, a `Spec` or a shape.
         """
         built = self.built
-        call, given, outputs = _prepare(built, inputs, named, out)
+        call, given, outputs = prepare(built, inputs, named, out)
         if lacking := [
             p.name for p, each in zip(built.definition.inputs, given, strict=True) if not _has_elements(each)
         ]:
             raise UsageError(f"'{lacking[0]}' is a Spec, which has no elements. Pass an array, or call .tiling().")
-        run = built.run(call, _arrays(call, given))
+        run = built.run(call, input_arrays(call, given))
         sys.stdout.write(run.printed)
         raise_for(run, _returned(built.definition, run.outputs) if run.launched else None)
         results = [list(members) for members in run.outputs]
         for members, targets in zip(results, outputs, strict=False):
             for index, target in enumerate(targets):
-                members[index] = _delivered(members[index], target.array)
+                members[index] = _delivered(members[index], target)
         return _returned(built.definition, results)
 
     def tiling(self, /, *inputs: Any, out: Any = None, **named: Any) -> TilingResult:
         """Runs only the tiling function. Pass a `Spec` for a tensor, and nothing is allocated for it."""
         built = self.built
-        call, _, _ = _prepare(built, inputs, named, out)
+        call, _, _ = prepare(built, inputs, named, out)
         for index in built.tiling_value_inputs:
             if any(spec.value is None for spec in call.inputs[index]):
                 name = built.definition.inputs[index].name
@@ -90,15 +89,12 @@ def _has_elements(members: Sequence[Given]) -> bool:
 
 
 def raise_for(answer: Answer, outputs: Any = None) -> None:
-    if answer.errors:
-        raise FindingsError(answer.findings, outputs)
-    if answer.refusal:
+    if answer.refusal and not answer.errors:
         raise Refused(answer.refusal)
-    for finding in answer.findings:
-        warnings.warn(str(finding), FindingWarning, stacklevel=3)
+    raise_findings(answer.findings, outputs, stacklevel=4)
 
 
-def _prepare(
+def prepare(
     built: BuiltOperator, positional: Sequence[Any], named: Mapping[str, Any], out: Any
 ) -> tuple[OperatorCall, list[list[Given]], list[list[Given]]]:
     definition = built.definition
@@ -124,7 +120,7 @@ def _prepare(
         if not any(each.is_laid_out(parameter, column) for parameter, members in pairs for each in members):
             call = call.with_plain_arrays()
         known = [index in built.value_inputs and _has_elements(each) for index, each in enumerate(inputs)]
-        arrays = _arrays(call, [members if wanted else [] for members, wanted in zip(inputs, known, strict=True)])
+        arrays = input_arrays(call, [members if wanted else [] for members, wanted in zip(inputs, known, strict=True)])
         valued = [
             [replace(spec, value=array.tobytes()) for spec, array in zip(members, given, strict=True)]
             if given
@@ -182,7 +178,7 @@ def _with_output_shapes(built: BuiltOperator, call: OperatorCall) -> OperatorCal
     return answer.call
 
 
-def _arrays(call: OperatorCall, given: Sequence[Sequence[Given]]) -> Arrays:
+def input_arrays(call: OperatorCall, given: Sequence[Sequence[Given]]) -> Arrays:
     return [
         [
             each.array.astype(array_type(spec.dtype), copy=False)
@@ -193,15 +189,15 @@ def _arrays(call: OperatorCall, given: Sequence[Sequence[Given]]) -> Arrays:
     ]
 
 
-def _delivered(result: Array, target: Array | None) -> Array:
-    if target is None:
+def _delivered(result: Array, given: Given) -> Any:
+    if (target := given.array) is None:
         return result
     if target.shape != result.shape:
         # The kernel decided the shape, and filled only the start of the array.
         target.flat[: result.size] = result.ravel()
         return result
     target[...] = result
-    return target
+    return target if given.tensor is None else given.tensor
 
 
 def _returned(definition: OperatorDefinition, outputs: Arrays) -> Any:

@@ -1,9 +1,10 @@
 """An operator repository, open for calls from Python."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from types import TracebackType
+from typing import Any
 
 from opsrepo.api.built import BuiltOperator
 from opsrepo.api.forks import delaying_forks
@@ -60,12 +61,14 @@ class Workbench:
         self._context = context
         self._experimental = experimental
         self._progress = progress
+        self._environment = environment or {}
         self._trees: dict[tuple[str, bool], SourceTree] = {}
         self._built: dict[tuple[str, bool], BuiltOperator] = {}
+        self._registered: dict[object, Any] = {}
         inherited = {name: value for name, value in os.environ.items() if name != JOURNAL_VARIABLE}
         own = {SOC_VARIABLE: context.soc.name, WORKING_TREE_VARIABLE: "[]"}
         self.device = DeviceProcess(
-            lambda: write_device_launcher(context.build_dir), {**inherited, **own, **(environment or {})}
+            lambda: write_device_launcher(context.build_dir), {**inherited, **own, **self._environment}
         )
 
     def op(self, name: str, *, experimental: bool | None = None) -> Operator:
@@ -73,6 +76,30 @@ class Workbench:
         key = name, self._experimental if experimental is None else experimental
         self._current(*key)
         return Operator(lambda: self._current(*key))
+
+    def torch_op(
+        self, name: str, *, aclnn: bool | str = False, out: Callable[..., Any] | None = None, namespace: str = "opsrepo"
+    ) -> Any:
+        """Builds an operator and registers it with PyTorch.
+
+        `aclnn` calls its hand-written aclnn function, or the one so named. `out` makes `out=` from a call's arguments.
+        """
+        from opsrepo.api.aclnn_function import AclnnFunction
+        from opsrepo.api.pytorch import require_torch
+
+        require_torch()
+        from opsrepo.api.pytorch.aclnn import ByAclnn
+        from opsrepo.api.pytorch.operator import ByDefinition
+        from opsrepo.api.pytorch.registration import register
+
+        if (key := (name, aclnn, out, namespace)) not in self._registered:
+            if aclnn:
+                chosen = aclnn if isinstance(aclnn, str) else None
+                function = AclnnFunction(self._fresh_context, (name, self._experimental), chosen, self._environment)
+            self._registered[key] = register(
+                ByAclnn(function, out) if aclnn else ByDefinition(self.op(name), out), namespace
+            )
+        return self._registered[key]
 
     def installed(self, name: str, built_in: bool, vendor: str | None) -> tuple[BuiltOperator, list[str]]:
         """An operator of an installed package, with warnings about it. The repository need not hold its sources."""
@@ -136,10 +163,13 @@ class Workbench:
             # The process holds the old libraries.
             self.device.stop()
             self._trees = {each: tree for each, tree in self._trees.items() if each not in stale}
-        # What was read from CMake files may be out of date too.
-        context = BuildContext(Repository.open(self.root), self.soc, self._context.compiler)
+        context = self._fresh_context()
         self._trees[key] = SourceTree(operator_build(context, context.repository.find(*key)), self._progress)
         return self._trees[key]
+
+    def _fresh_context(self) -> BuildContext:
+        """What was read from CMake files may be out of date too."""
+        return BuildContext(Repository.open(self.root), self.soc, self._context.compiler)
 
 
 def _chosen_type(name: str, tree: Supplier, types: list[str]) -> str:

@@ -119,9 +119,17 @@ class DirectService:
         return follow_last_core(self._session, self._find(operator), OperatorCall.from_json(call))
 
     def launch(
-        self, operator: Sequence[Any], call: Any, addresses: Sequence[int], observers: Iterable[ObserverFactory]
+        self,
+        operator: Sequence[Any],
+        call: Any,
+        addresses: Sequence[int],
+        observers: Iterable[ObserverFactory],
+        are_copies: bool = True,
     ) -> dict[str, Any]:
-        """`addresses` has one entry for each input tensor, then for each output. For services that watch a launch."""
+        """`addresses` has one entry for each input tensor, then for each output. For services that watch a launch.
+
+        `are_copies` says that the caller has just filled the inputs, unseen.
+        """
         loaded, asked, session = self._find(operator), OperatorCall.from_json(call), self._session
         answer, launched = Answer(asked), False
         if executor.has_no_work(loaded.definition, asked.outputs):
@@ -130,7 +138,7 @@ class DirectService:
         inputs, outputs = (
             [[Operand(s, next(places)) for s in m] for m in side] for side in (asked.inputs, asked.outputs)
         )
-        for operand in (operand for members in inputs for operand in members):
+        for operand in (operand for members in inputs for operand in members if are_copies):
             session.memory.mark_written(operand.start, operand.spec.nbytes)
         with session.collecting() as findings:
             try:

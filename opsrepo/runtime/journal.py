@@ -5,6 +5,7 @@ A program may ignore a failure and exit with 0, so its own status is not enough 
 
 import json
 import os
+from collections import Counter
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -76,23 +77,46 @@ class Journal:
         return journal
 
 
+@dataclass
+class News:
+    """For a Python program, which asks while it runs and reads no file."""
+
+    findings: list[Finding] = field(default_factory=list)
+    refusals: list[str] = field(default_factory=list)
+    """Of work that the program asked for."""
+    warnings: list[str] = field(default_factory=list)
+    """About its own calls, whose lines Python knows."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {**vars(self), "findings": [vars(finding) for finding in self.findings]}
+
+
 class JournalWriter:
     """Unbuffered, since the device is killed the moment its program ends. With no path it writes nothing."""
 
     def __init__(self, path: str | None = None) -> None:
         self._descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600) if path else None
+        self.news: News | None = None
+        self.counts: Counter[tuple[str, str]] = Counter()
+        """Of launches, by "kernel" or "built-in" and the operator."""
 
     def finding(self, finding: Finding) -> None:
         self._write("finding", asdict(finding))
+        if self.news:
+            self.news.findings.append(finding)
 
     def refusal(self, refusal: Refusal) -> None:
         self._write("refusal", vars(refusal))
+        if self.news and refusal.fatal:
+            self.news.refusals.append(f"{refusal.function} failed with status {refusal.status:d}: {refusal.message}")
 
     def launch(self, launch: LaunchRecord, is_fallback: bool = False) -> None:
         self._write("fallback" if is_fallback else "launch", vars(launch))
+        self.counts["kernel", launch.op_type] += 1
 
     def built_in(self, record: BuiltInRecord) -> None:
         self._write("built-in", vars(record))
+        self.counts["built-in", record.op_type] += 1
 
     def effect_of_launch(self, has_worked: bool) -> None:
         self._write("effect", {"has_worked": has_worked})

@@ -33,6 +33,7 @@ SERVICES = {
     "capture": "opsrepo.runtime.capture:CaptureService",
     "direct": "opsrepo.runtime.direct:DirectService",
     "direct_graph": "opsrepo.runtime.direct_graph:DirectGraphService",
+    "tensors": "opsrepo.runtime.tensor_service:TensorService",
 }
 """A call is "service.method". A service is made, from the session and the streams, when it is first called."""
 
@@ -52,8 +53,10 @@ class Server:
         self._services: dict[str, object] = {}
 
     def answer(self, request: Mapping[str, Any]) -> dict[str, Any]:
-        """The fields `errors` and `lost` are for the program's exit status."""
-        reply = self._answer(request)
+        """The fields `errors` and `lost` are for the program's exit status. What it has fetched no longer counts."""
+        news, reply = self._session.journal.news, self._answer(request)
+        if news and news is not self._session.journal.news and (news.findings or news.refusals):
+            return {**reply, "errors": 0, "lost": ""}
         return {**reply, "errors": self._session.errors} if self._session.errors else reply
 
     def _answer(self, request: Mapping[str, Any]) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from opsrepo.model.finding import Finding
 from opsrepo.model.soc import Soc
 from opsrepo.runtime.callers import calling_line
 from opsrepo.runtime.environment import PROFILE_VARIABLE
-from opsrepo.runtime.journal import JOURNAL_VARIABLE, JournalWriter
+from opsrepo.runtime.journal import JOURNAL_VARIABLE, JournalWriter, News
 from opsrepo.runtime.memory_audit import MemoryAudit
 from opsrepo.runtime.recording import Recorder
 from opsrepo.runtime.registry import OperatorRegistry
@@ -28,6 +28,10 @@ def _open_device(soc: Soc, memory: GlobalMemory) -> Device:
 
         return ProfilingDevice(soc, memory, harness, Path(folder))
     return Device(soc, memory, harness)
+
+
+def _subject(finding: Finding) -> object:
+    return finding.file, finding.line, finding.kind, finding.severity
 
 
 class Session:
@@ -70,9 +74,19 @@ class Session:
             self._collected += findings
             return
         for finding in findings:
-            if self._say_once((finding.file, finding.line, finding.kind, finding.severity), str(finding)):
+            if self._say_once(_subject(finding), str(finding)):
                 self.journal.finding(finding)
                 self.errors += finding.severity == "error"
+
+    def keep_news(self) -> None:
+        self.journal.news = self.journal.news or News()
+
+    def take_news(self) -> News:
+        """The caller now answers for these errors."""
+        news, self.journal.news, self.errors = self.journal.news or News(), News(), 0
+        # A later test that makes the same error must hear of it too.
+        self._said -= {_subject(finding) for finding in news.findings if finding.severity == "error"}
+        return news
 
     def warn(self, message: str) -> None:
         """About the calling program, which has no line to point at."""
@@ -83,6 +97,8 @@ class Session:
             return
         if place := self._line_of(*self.caller):
             self.report([Finding(*place, "warning", kind, message, (why,))])
+        elif news := self.journal.news:
+            news.warnings = list(dict.fromkeys([*news.warnings, f"[{kind}] {message}: {why}"]))
         else:
             self.warn(f"[{kind}] {message}: {why}. Build the program with -g to see the line.")
 

@@ -1,7 +1,7 @@
 """Device memory that is used while queued work may still be using it. Here that work is done; on the chip it is not."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from opsrepo.device.memory.global_memory import Allocation
@@ -50,6 +50,11 @@ class StreamOrder:
             work.pending = {key: use for key, use in work.pending.items() if use[0] > clock[work]}
             if not work.pending:
                 del self._busy[work]
+
+    def forget(self, addresses: Collection[int]) -> None:
+        """For allocations that end in their stream's order, with no wait."""
+        for work in self._busy if addresses else ():
+            work.pending = {key: use for key, use in work.pending.items() if use[2].address not in addresses}
 
     def _rival(self, start: int, end: int, is_write: bool, clock: Counter[Work]) -> str | None:
         for work in (work for work in self._busy if clock[work] < work.clock[work]):

@@ -25,6 +25,8 @@ Result = TypeVar("Result")
 
 VERBOSE_VARIABLE = "OPSREPO_VERBOSE"
 
+AS_C = "-xc"
+"""Among the flags of a compilation: the source is C."""
 COMMON_FLAGS = (
     *("-std=c++17", "-fPIC", "-pipe"),
     *("-ffp-contract=off", "-fsigned-char"),  # or results would depend on the host's processor
@@ -152,7 +154,12 @@ class Compiler:
         with replacing(output) as temporary:
             depfile, compiled = (temporary.with_name(f"{temporary.name}.{suffix}") for suffix in "do")
             arguments: list[Argument] = [*COMMON_FLAGS, _level_macro(flags), "-MD", "-MT", "out", "-MF", depfile]
-            arguments += [*["-xc++"] * (source.suffix not in _KNOWN_SUFFIXES), source, *flags, *self.own_flags]
+            if AS_C in flags:
+                arguments = [AS_C, *(each for each in arguments if not str(each).startswith("-std="))]
+                flags = [each for each in flags if each != AS_C]
+            elif source.suffix not in _KNOWN_SUFFIXES:
+                arguments.append("-xc++")
+            arguments += [source, *flags, *self.own_flags]
             failure = f"cannot compile {source}"
             try:
                 if link_flags:

@@ -62,6 +62,10 @@ _PUBLISHED = ("include", "lib64", "opp", "python")
 _PYTHON = "python/site-packages"
 
 
+def python_folder(toolkit: Path) -> Path:
+    return toolkit / _PYTHON
+
+
 def register_runtime(toolkit: Path) -> None:
     """Creates the bare toolkit, and records the runtime that installers check packages against. Compiles nothing."""
     with refusals_as_errors():
@@ -90,7 +94,7 @@ def ensure_toolkit(compiler: Compiler, toolkit: Path) -> None:
                     (toolkit / name).unlink(missing_ok=True)
             toolkit_spellings.link_other_folders(toolkit, files)
             _update_marker(toolkit, parts=keys, files=sorted(files))
-        write_python_modules(toolkit / _PYTHON)
+        write_python_modules(python_folder(toolkit))
         write_device_launcher(toolkit)
         write_commands(toolkit)
         write_ddk(toolkit)
@@ -127,7 +131,7 @@ def _search_paths(toolkit: Path) -> dict[str, list[str]]:
     """For each variable, the folder that goes ahead of the user's, then any that go behind them."""
     return {
         "PATH": [str(toolkit / "bin")],
-        "PYTHONPATH": [str(toolkit / _PYTHON)],
+        "PYTHONPATH": [str(python_folder(toolkit))],
         # Installed vendors come last, so that a set_env.bash wins whether it was sourced before or after.
         "LD_LIBRARY_PATH": [str(toolkit / "lib64"), str(toolkit / "opp" / vendor.LIBRARY_LINKS)],
     }

@@ -38,7 +38,7 @@ def rewrite_ub_arrays(preprocessed: str) -> str:
     if not re.search(_QUALIFIER, preprocessed):
         return preprocessed
     code, numbers = code_only(preprocessed), itertools.count()
-    pieces, done = [], 0
+    pieces, done = list[str](), 0
     outside: list[tuple[int, str]] = []
     for mention in re.finditer(rf"\b{_QUALIFIER}\b", code):
         if mention.start() < done:

@@ -1,22 +1,17 @@
 """Runs a built example on the emulated device, and judges the run."""
 
-import json
-import os
 import signal
 import subprocess
 import tempfile
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
-from opsrepo.build.context import BuildContext
+from opsrepo.build.program_environment import device_environment as device_environment
 from opsrepo.files import decode_text
-from opsrepo.package.installer.compatibility import SOC_VARIABLE
-from opsrepo.runtime.environment import DEVICE_VARIABLE, KERNEL_SERVER_VARIABLE, WORKING_TREE_VARIABLE
 from opsrepo.runtime.journal import JOURNAL_VARIABLE, Journal
-from opsrepo.toolchain.acl import write_device_launcher
 from opsrepo.toolchain.processes import tied
 
 
@@ -59,18 +54,6 @@ class ExampleRun:
             f"  {title}: " + (", ".join(name + f" x{count}" * (count > 1) for name, count in counts.items()) or "none")
             for title, counts in (("kernels", kernels), ("built-in, in NumPy", built_ins))
         )
-
-
-def device_environment(context: BuildContext, working_tree: Sequence[Path] | None) -> dict[str, str]:
-    """With no working-tree folders, the device searches the installed packages."""
-    environment = {
-        name: value for name, value in os.environ.items() if name not in (WORKING_TREE_VARIABLE, KERNEL_SERVER_VARIABLE)
-    }
-    environment[SOC_VARIABLE] = context.soc.name
-    environment[DEVICE_VARIABLE] = str(write_device_launcher(context.build_dir))
-    if working_tree is not None:
-        environment[WORKING_TREE_VARIABLE] = json.dumps([str(folder) for folder in working_tree])
-    return environment
 
 
 def run_example(

@@ -73,3 +73,11 @@ def test_the_course_layout_runs_through_its_own_script(typed, tmp_path, mode, so
     done = succeeded(typed(f"bash run.sh -r {mode} -v {soc}", folder))
     assert done.stdout.endswith(f"result: 40 42, {ending}\n") and done.stderr == ""
     assert (folder / "out/include/kernels/aclrtlaunch_shift.h").exists() == (mode != "cpu")
+
+
+def test_bisheng_may_be_the_compiler_of_c_too(typed, tmp_path):
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.16)\nproject(c C)\nadd_executable(c c.c)"
+    )
+    (tmp_path / "c.c").write_text("int main(void) { int class = sizeof('a'); return class != sizeof(int); }")
+    succeeded(typed("CC=bisheng cmake -B build && make -C build && build/c", tmp_path))

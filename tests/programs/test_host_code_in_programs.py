@@ -16,7 +16,7 @@ from tests.toolchain import test_host_code as operators
 
 HEADERS = "".join(f"#include <{name}>\n" for name in ("cmath", "iostream", "vector", "kernel_operator.h"))
 REFUSED = [
-    *operators.REFUSED,
+    *(case for case in operators.REFUSED if "std::sqrt" not in case[1]),
     ("", 'std::cout << "n"; return n;', "host's library"),
     ("using namespace std;", "cerr << n; return n;", "host's library"),
     ("using namespace std;", "vector<int> none; return n;", "std::vector"),
@@ -28,6 +28,7 @@ REFUSED = [
 ]
 ALLOWED = [
     *operators.ALLOWED,
+    ("", "return std::sqrt(float(n));"),
     ("__aicore__ int Elsewhere(int n); extern __gm__ int theirs[2];", "return Elsewhere(n) + theirs[n];"),
     ("__host__ __aicore__ inline int Two(int n) { return n; } int Up() { return Two(Both(1)); }", "return Two(n);"),
     ("__aicore__ constexpr int Known(int n) { return n; } int Asks(int n) { return Known(n); }", "return Known(n);"),

@@ -22,7 +22,7 @@ _PRODUCTS: dict[str, Product] = {
     "-E": "text",
     "-fsyntax-only": "nothing",
 }
-_HOST_SUFFIXES, _ASCEND_SUFFIXES = (".cpp", ".cc", ".cxx", ".c++"), (".asc", ".cce")
+_HOST_SUFFIXES, _ASCEND_SUFFIXES = (".c", ".cpp", ".cc", ".cxx", ".c++"), (".asc", ".cce")
 _LANGUAGES = {"asc": True, "cce": True, "c++": False, "none": None}
 _FOLDER_FLAGS = ("-I", "-isystem", "-iquote", "-idirafter")
 _JOINED_OR_APART = (*_FOLDER_FLAGS, "-D", "-U", "-L", "-l", "-o", "-x", "-MF", "-MT", "-MQ")
@@ -135,7 +135,9 @@ def _input(name: str, is_ascend_c: bool | None) -> Source | str:
     if suffix == ".aicpu":
         raise UsageError(f"{name}: [unsupported] {_NO_AI_CPU}.")
     if is_ascend_c is None and suffix not in (*_HOST_SUFFIXES, *_ASCEND_SUFFIXES):
-        raise UsageError(f"{name}: not a source of Ascend C or C++, an object or a library. For Ascend C, add -x asc.")
+        raise UsageError(
+            f"{name}: not a source of Ascend C, C or C++, an object or a library. For Ascend C, add -x asc."
+        )
     return Source(Path(os.path.abspath(name)), suffix in _ASCEND_SUFFIXES if is_ascend_c is None else is_ascend_c)
 
 

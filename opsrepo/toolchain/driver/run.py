@@ -9,7 +9,7 @@ from pathlib import Path
 from opsrepo.files import write_file
 from opsrepo.model.errors import UsageError
 from opsrepo.model.soc import Soc
-from opsrepo.toolchain.compiler import Argument, Compiled, Compiler
+from opsrepo.toolchain.compiler import AS_C, Argument, Compiled, Compiler
 from opsrepo.toolchain.driver.arguments import Command, Source, for_make
 
 _LINES = ("-gdwarf-4", "-g1")
@@ -73,7 +73,9 @@ class Driver:
         self._refresh_toolkit()
         stage = "-E" if self._command.product == "text" else "-c"
         folders = [f"-idirafter{self._toolkit / 'include' / name}" for name in ("", "aclnn")]
-        return self._compiler.compile(source, output, [stage, *_LINES, *flags, *folders])
+        return self._compiler.compile(
+            source, output, [stage, *[AS_C] * (source.suffix == ".c"), *_LINES, *flags, *folders]
+        )
 
     def _compile_ascend_c(self, source: Path, output: Path, flags: list[str]) -> Compiled:
         from opsrepo.toolchain.programs.launch_headers import write_launch_headers

@@ -74,7 +74,7 @@ class ProgramCheck:
         assembly, outline = Assembly(output.read_text("utf-8", "surrogateescape")), self._outline(text)
         names = functools.partial(demangle, self._compiler)
         sides = Sides(assembly, outline, self._cwd, names)
-        judge = Judge(assembly, sides.device_only, outline, self._soc, self._cwd, names)
+        judge = Judge(assembly, sides.device_only, outline, self._soc, self._cwd, names, is_program=True)
         return [*judge.findings(), *judge.calls_from_host(sides.host_only, sides.device_only)]
 
     def _outline(self, marked: str) -> Outline:

@@ -54,7 +54,9 @@ class Judge:
         soc: Soc,
         root: Path,
         demangle: Callable[[Sequence[str]], list[str]],
+        is_program: bool = False,
     ) -> None:
+        self._is_program = is_program
         self._outline, self._soc, self._root = outline, soc, root
         self._lines = outline.lines()
         self._marked = outline.names_with("no_instrument_function")
@@ -134,6 +136,9 @@ class Judge:
                 and _FOR_THREADS.fullmatch(name)
                 and not self._spells(place, f"std::{last_name(name)}")
             ):
+                continue
+            # Kernels in shipped programs of the ASC language call it so.
+            if self._is_program and name in ("std::sqrt", "sqrt", "sqrtf"):
                 continue
             if not _BUILT_IN.fullmatch(name) or self._spells(place, "std::sqrt" if name.endswith("sqrt") else name):
                 message = f"{name} is in the host's library, which the device does not have"

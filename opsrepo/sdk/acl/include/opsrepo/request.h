@@ -13,6 +13,8 @@ ACL_FUNC_VISIBILITY aclError OpsrepoStartDevice(const char* function);
 ACL_FUNC_VISIBILITY const char* OpsrepoExchange(const char* request);
 // Prints the message, keeps it for aclGetRecentErrMsg, and returns `status`.
 ACL_FUNC_VISIBILITY int OpsrepoFail(const char* function, int status, const char* message);
+// From now on the exit status is not 0 if the device has found an error.
+ACL_FUNC_VISIBILITY void OpsrepoJudgeAtExit();
 // Where this process sees the given device memory. Other pointers come back unchanged.
 ACL_FUNC_VISIBILITY void* OpsrepoHostView(const void* pointer);
 }

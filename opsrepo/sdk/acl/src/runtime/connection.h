@@ -23,8 +23,6 @@ bool RunKernels(int socket, int memory_file);
 // verdict.cpp
 
 void NoteReply(const Json& reply);
-// From now on the exit status is not 0 if the device has found an error.
-void JudgeAtExit();
 
 // capture.cpp
 

@@ -150,7 +150,7 @@ void OpsrepoAddModule(const OpsrepoModule* module)
     firstSoc = firstSoc != nullptr ? firstSoc : (new std::string(module->soc))->c_str();
     isCpuStyle |= module->is_cpu_style != 0;
     opsrepo::OpenDeviceMemory(isCpuStyle);
-    opsrepo::JudgeAtExit();
+    OpsrepoJudgeAtExit();
 }
 
 void OpsrepoRemoveModule(const OpsrepoModule* module)

@@ -41,9 +41,12 @@ void opsrepo::NoteReply(const Json& reply)
 {
     witness = getpid();
     if (!reply["errors"].IsNull()) errors = reply["errors"].AsUnsigned();
-    if (!reply["lost"].IsNull() && lost == nullptr) lost = strdup(reply["lost"].AsString().c_str());
+    if (!reply["lost"].IsNull()) {
+        const std::string& what = reply["lost"].AsString();
+        lost = what.empty() ? nullptr : lost != nullptr ? lost : strdup(what.c_str());
+    }
     // A destructor that runs after the verdict may still launch a kernel.
     if (hasPassed) hasPassed = false, on_exit(Judge, nullptr);
 }
 
-void opsrepo::JudgeAtExit() { [[maybe_unused]] static const int once = on_exit(Judge, nullptr); }
+void OpsrepoJudgeAtExit() { [[maybe_unused]] static const int once = on_exit(Judge, nullptr); }

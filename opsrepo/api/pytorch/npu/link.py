@@ -1,0 +1,115 @@
+"""This process's connection to the device. It is libascendcl's, so extensions reach the same memory and streams."""
+
+import ctypes
+import functools
+import os
+import sys
+import threading
+import traceback
+import warnings
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from opsrepo.api.errors import FindingWarning, raise_findings
+from opsrepo.files import decode_text
+from opsrepo.model import wire
+from opsrepo.model.errors import OpsrepoError
+from opsrepo.model.finding import Finding
+from opsrepo.runtime.status import CallError, Status
+
+Span = tuple[int, int]
+
+_functions: dict[str, Any] = {}
+_SIGNATURES: dict[str, tuple[Any, ...]] = {
+    "OpsrepoExchange": (ctypes.c_char_p, ctypes.c_char_p),
+    "OpsrepoHostView": (ctypes.c_void_p, ctypes.c_void_p),
+    "OpsrepoCurrentStream": (ctypes.c_void_p,),
+    "OpsrepoTakeDropped": (ctypes.c_char_p,),
+    "OpsrepoSetFormat": (None, ctypes.c_void_p, ctypes.c_int, ctypes.POINTER(ctypes.c_int64), ctypes.c_size_t),
+    "aclGetRecentErrMsg": (ctypes.c_char_p,),
+}
+_SEARCH_VARIABLES = ("ASCEND_CUSTOM_OPP_PATH", "ASCEND_OPP_PATH", "ASCEND_HOME_PATH")
+
+
+def load(toolkit: Path, backend: Path) -> None:
+    """The toolkit's libraries come first: the device is started from beside them."""
+    for name in ("libascendcl.so", "libnnopbase.so"):
+        ctypes.CDLL(str(toolkit / "lib64" / name), ctypes.RTLD_GLOBAL)
+    library = ctypes.CDLL(str(backend))
+    for name, (result, *arguments) in _SIGNATURES.items():
+        _functions[name] = ctypes.CFUNCTYPE(result, *arguments)((name, library))
+
+
+def is_loaded() -> bool:
+    return bool(_functions)
+
+
+def has_started() -> bool:
+    """Whether anything has used the device, from Python or from an extension."""
+    return is_loaded() and _exchange("acl.device_count", {})["status"] != Status.UNINITIALIZE
+
+
+def current_stream() -> int:
+    """It starts the device."""
+    if stream := _functions["OpsrepoCurrentStream"]():
+        return int(stream)
+    raise OpsrepoError(decode_text(_functions["aclGetRecentErrMsg"]()))
+
+
+def call(method: str, **arguments: Any) -> Any:
+    current_stream()
+    reply = _exchange(f"tensors.{method}", arguments)
+    if reply["status"] != Status.SUCCESS:
+        raise CallError(Status(reply["status"]), reply["message"])
+    return reply["value"]
+
+
+def _exchange(method: str, arguments: Mapping[str, Any]) -> Any:
+    request = {"call": method, "function": method, "thread": threading.get_native_id(), "arguments": arguments}
+    request["search_path"] = list(map(os.environ.get, _SEARCH_VARIABLES))
+    return wire.decode(_functions["OpsrepoExchange"](wire.encode(request)))
+
+
+@functools.cache
+def soc_name() -> str:
+    return str(call("soc"))
+
+
+def host_address(address: int) -> int:
+    """Where this process may read and write device memory."""
+    return int(_functions["OpsrepoHostView"](address))
+
+
+def memory(*, empties: bool = False, resets_peaks: bool = False) -> dict[str, int]:
+    dropped = wire.decode(_functions["OpsrepoTakeDropped"]())
+    return dict(call("memory", dropped=dropped, empties=empties, resets_peaks=resets_peaks))
+
+
+def set_format(storage: int, code: int, shape: Sequence[int]) -> None:
+    _functions["OpsrepoSetFormat"](storage, code, (ctypes.c_int64 * len(shape))(*shape), len(shape))
+
+
+def use(name: str, reads: Sequence[Span], writes: Sequence[Span], waits: bool) -> None:
+    raise_for_news(call("use", name=name, stream=current_stream(), reads=reads, writes=writes, waits=waits))
+
+
+def check() -> None:
+    """Raises for whatever has gone wrong on the device since that was last done."""
+    if has_started():
+        raise_for_news(call("news"))
+
+
+def raise_for_news(news: Mapping[str, Any]) -> None:
+    raise_findings(list(map(Finding.from_json, news["findings"])))
+    if news["refusals"]:
+        raise OpsrepoError("\n".join(news["refusals"]))
+    for message in news["warnings"]:
+        warnings.warn(message, FindingWarning, stacklevel=_depth_of_caller())
+
+
+def _depth_of_caller() -> int:
+    """Of the first frame that is neither opsrepo's nor PyTorch's, as `warnings` counts."""
+    frames = enumerate(traceback.walk_stack(sys._getframe(1)), 1)
+    packages = ((depth, frame.f_globals.get("__name__", "").partition(".")[0]) for depth, (frame, _) in frames)
+    return next((depth for depth, package in packages if package not in ("opsrepo", "torch")), 1)

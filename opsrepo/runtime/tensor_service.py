@@ -1,0 +1,114 @@
+"""Serves the npu device of PyTorch: the memory of its tensors, their uses, and what happened in between."""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+from typing import Any
+
+from opsrepo.device.memory.global_memory import OutOfDeviceMemory
+from opsrepo.runtime.session import Session
+from opsrepo.runtime.status import CallError, Status
+from opsrepo.runtime.stream_order import Span
+from opsrepo.runtime.streams import Streams
+
+_RESTING_BLOCKS, _RESTING_BYTES = 8, 256 << 20
+
+
+class TensorService:
+    """`dropped` are the addresses of tensors that have ended since the last such list."""
+
+    def __init__(self, session: Session, streams: Streams) -> None:
+        self._session, self._memory, self._streams = session, session.memory, streams
+        self._sizes: dict[int, int] = {}
+        self._resting: OrderedDict[int, int] = OrderedDict()
+        """Extensions drop a workspace before its launch, since torch_npu's allocator would only hand it out again."""
+        self._allocated = self._most_allocated = self._most_reserved = 0
+        self._direct: Any = None
+        session.keep_news()
+
+    def allocate(self, size: int, dropped: Sequence[int]) -> int:
+        self._drop(dropped)
+        is_short = self._memory.used + size > self._session.soc.memory_bytes
+        self._release(0 if is_short else _RESTING_BLOCKS)
+        try:
+            address = self._memory.allocate(size)
+        except OutOfDeviceMemory as error:
+            raise CallError(Status.RT_MEMORY_ALLOCATION, str(error)) from None
+        self._sizes[address] = size
+        self._allocated += size
+        self._most_allocated = max(self._most_allocated, self._allocated)
+        self._most_reserved = max(self._most_reserved, self._reserved)
+        return address
+
+    def memory(self, dropped: Sequence[int], empties: bool, resets_peaks: bool) -> dict[str, int]:
+        self._drop(dropped)
+        if empties:
+            self._release(0)
+        if resets_peaks:
+            self._most_allocated, self._most_reserved = self._allocated, self._reserved
+        total = self._session.soc.memory_bytes
+        return {
+            "allocated": self._allocated,
+            "most_allocated": self._most_allocated,
+            "reserved": self._reserved,
+            "most_reserved": self._most_reserved,
+            "free": total - self._memory.used,
+            "total": total,
+        }
+
+    def soc(self) -> str:
+        return self._session.soc.name
+
+    def launches(self) -> list[tuple[str, str, int]]:
+        return [(*subject, count) for subject, count in self._session.journal.counts.items()]
+
+    def use(self, name: str, stream: int, reads: Sequence[Span], writes: Sequence[Span], waits: bool) -> dict[str, Any]:
+        """Work that the CPU has done in the device's place."""
+        for start, end in writes:
+            self._memory.mark_written(start, end - start)
+        queue = self._streams.stream(stream)
+        queue.queue(name, reads, writes)
+        if waits:
+            queue.drain()
+        return self.news()
+
+    def launch(
+        self, operator: Sequence[Any], call: Any, reads: Sequence[Span], writes: Sequence[Span], stream: int
+    ) -> dict[str, Any]:
+        """`reads` has one entry for each input tensor, and `writes` one for each output."""
+        from opsrepo.runtime.direct import DirectService
+
+        self._direct = self._direct or DirectService(self._session, self._streams)
+        queue = self._streams.stream(stream)
+        reply = self._direct.launch(operator, call, [start for start, _ in (*reads, *writes)], (), are_copies=False)
+        queue.queue(operator[1], reads, writes)
+        return {**reply, "news": self.news()}
+
+    def synchronise(self) -> dict[str, Any]:
+        for stream in self._streams.all_streams():
+            stream.drain()
+        return self.news()
+
+    def news(self) -> dict[str, Any]:
+        """Python raises the errors, so they no longer fail a stream or the process."""
+        news = self._session.take_news()
+        if news.findings or news.refusals:
+            for stream in self._streams.all_streams():
+                stream.failure = None
+        return news.to_json()
+
+    @property
+    def _reserved(self) -> int:
+        return self._allocated + sum(self._resting.values())
+
+    def _drop(self, dropped: Sequence[int]) -> None:
+        for address in filter(None, dropped):
+            self._resting[address] = self._sizes.pop(address)
+            self._allocated -= self._resting[address]
+
+    def _release(self, kept: int) -> None:
+        surplus = [self._resting.popitem(last=False)[0] for _ in range(len(self._resting) - kept)]
+        while sum(self._resting.values()) > _RESTING_BYTES:
+            surplus.append(self._resting.popitem(last=False)[0])
+        self._streams.order.forget(set(surplus))
+        for address in surplus:
+            self._memory.free(address)
