@@ -1,4 +1,4 @@
-"""Calls add_custom on small npu tensors. speed.py runs this after `opsrepo env`, with a repository and a file to fill."""
+"""Calls add_custom on small npu tensors. speed.py runs this after `opsrepo env`."""
 
 import json
 import os

@@ -54,7 +54,7 @@ def test_an_extensions_faults_fail_their_own_tests_with_their_lines(typed, exten
     printed = typed(
         "python3 -m pytest -q --tb=line --show-capture=no extension.py", extension, OPSREPO_LOOP_SECONDS=0.3
     ).stdout
-    assert re.search(r"\b4 failed, 5 passed", printed) and len(re.findall(r"(?m)^FAILED .*faulty", printed)) == 4, (
+    assert re.search(r"\b4 failed, 6 passed", printed) and len(re.findall(r"(?m)^FAILED .*faulty", printed)) == 4, (
         printed
     )
     for marker, kind in (("overruns", "gm-bounds"), ("crashes", "kernel-fault"), ("hangs", "deadlock")):
@@ -72,6 +72,7 @@ y = torch.ops.own.triple(torch.ones(8, device="npu"), 1)
 def test_an_error_that_python_never_hears_of_fails_the_process(typed, extension):
     caught = "with contextlib.suppress(opsrepo.FindingsError): torch.npu.synchronize()"
     write_tree(extension, {"ignores.py": SCRIPT, "catches.py": SCRIPT + caught})
+    succeeded(typed("python3 -m pytest -q extension.py -k 'needed or takes'", extension))
     done = typed("python3 ignores.py", extension)
     assert done.returncode == 1 and "error: [gm-bounds]" in done.stderr and "FAILED: 1 error" in done.stderr
     listed = succeeded(typed("python3 catches.py", extension, OPSREPO_LIST_CALLS=1)).stderr

@@ -11,6 +11,10 @@ own = torch.ops.own
 OVERRUN, CRASH, HANG = 1, 2, 3
 
 
+def test_the_device_starts_only_when_it_is_needed():
+    assert not torch.npu.is_initialized()
+
+
 def test_a_launch_takes_what_standard_operators_made():
     x = torch.arange(8.0).npu()
     assert (own.triple(own.triple(x + 1)) - 1).tolist() == [9 * n + 8 for n in range(8)]

@@ -24,6 +24,7 @@ _functions: dict[str, Any] = {}
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "OpsrepoExchange": (ctypes.c_char_p, ctypes.c_char_p),
     "OpsrepoHostView": (ctypes.c_void_p, ctypes.c_void_p),
+    "OpsrepoHasStarted": (ctypes.c_bool,),
     "OpsrepoCurrentStream": (ctypes.c_void_p,),
     "OpsrepoTakeDropped": (ctypes.c_char_p,),
     "OpsrepoSetFormat": (None, ctypes.c_void_p, ctypes.c_int, ctypes.POINTER(ctypes.c_int64), ctypes.c_size_t),
@@ -41,13 +42,9 @@ def load(toolkit: Path, backend: Path) -> None:
         _functions[name] = ctypes.CFUNCTYPE(result, *arguments)((name, library))
 
 
-def is_loaded() -> bool:
-    return bool(_functions)
-
-
 def has_started() -> bool:
     """Whether anything has used the device, from Python or from an extension."""
-    return is_loaded() and _exchange("acl.device_count", {})["status"] != Status.UNINITIALIZE
+    return bool(_functions) and _functions["OpsrepoHasStarted"]()
 
 
 def current_stream() -> int:
@@ -59,16 +56,12 @@ def current_stream() -> int:
 
 def call(method: str, **arguments: Any) -> Any:
     current_stream()
-    reply = _exchange(f"tensors.{method}", arguments)
+    name, search_path = f"tensors.{method}", list(map(os.environ.get, _SEARCH_VARIABLES))
+    request = {"call": name, "function": name, "thread": threading.get_native_id(), "search_path": search_path}
+    reply = wire.decode(_functions["OpsrepoExchange"](wire.encode({**request, "arguments": arguments})))
     if reply["status"] != Status.SUCCESS:
         raise CallError(Status(reply["status"]), reply["message"])
     return reply["value"]
-
-
-def _exchange(method: str, arguments: Mapping[str, Any]) -> Any:
-    request = {"call": method, "function": method, "thread": threading.get_native_id(), "arguments": arguments}
-    request["search_path"] = list(map(os.environ.get, _SEARCH_VARIABLES))
-    return wire.decode(_functions["OpsrepoExchange"](wire.encode(request)))
 
 
 @functools.cache

@@ -1,6 +1,7 @@
 // PyTorch's devices, streams and events, as calls of ACL.
 #include <c10/core/impl/DeviceGuardImplInterface.h>
 
+#include <atomic>
 #include <utility>
 
 #include "backend.h"
@@ -12,6 +13,7 @@ namespace {
 
 // A stream's id is its handle, or 0 for the default one.
 thread_local c10::StreamId current = 0;
+std::atomic<bool> hasStarted;
 
 aclrtStream NewStream()
 {
@@ -94,6 +96,7 @@ void Enter()
     if (hasContext) return;
     OPSREPO_CHECK_ACL(aclrtSetDevice(0));
     OpsrepoJudgeAtExit();
+    hasStarted = true;
     hasContext = true;
 }
 
@@ -103,6 +106,8 @@ void RequireOurs(c10::Device device)
 {
     TORCH_CHECK(device.is_privateuseone() && device.index() <= 0, "there is no ", device, ": one device is emulated, npu:0");
 }
+
+OPSREPO_FOR_PYTHON bool OpsrepoHasStarted() { return hasStarted; }
 
 // Null if the device cannot start.
 OPSREPO_FOR_PYTHON aclrtStream OpsrepoCurrentStream()
