@@ -2,7 +2,6 @@
 
 import os
 import sys
-from collections.abc import Generator
 
 import pytest
 
@@ -33,11 +32,14 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     sys.path.append(str(python_folder(toolkit_dir())))
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_call() -> Generator[None, None, None]:
-    """An error on the device fails the test that caused it, and no later one. It outranks what followed from it."""
-    try:
-        return (yield)
-    finally:
-        if link := sys.modules.get("opsrepo.api.pytorch.npu.link"):
-            link.check()
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_call() -> None:
+    """An error on the device fails the test that caused it."""
+    if link := sys.modules.get("opsrepo.api.pytorch.npu.link"):
+        link.check()
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_teardown() -> None:
+    """If the test failed first, that error may be the cause, and must not reach the next one."""
+    pytest_runtest_call()

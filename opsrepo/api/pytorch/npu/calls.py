@@ -20,6 +20,7 @@ from opsrepo.api.pytorch.operator import Arguments, Outputs
 from opsrepo.api.pytorch.registration import members_of
 from opsrepo.api.pytorch.tensors import Tensor, dtype_of_tensor, from_numpy, torch_type
 from opsrepo.files import stamp
+from opsrepo.package.manifest import MANIFEST_NAME
 from opsrepo.runtime import fractals
 from opsrepo.runtime.direct_call import Answer, OperatorCall
 
@@ -86,7 +87,8 @@ def _plan(built: BuiltOperator, known: _Known, arguments: Arguments) -> _Plan:
 
 
 def _is_as_loaded(folder: Path) -> bool:
-    now = {path: stamp(path) for path in folder.rglob("*.so")}
+    """A kernel's library is named .o, as in CANN."""
+    now = {path: stamp(path) for pattern in ("*.so", "*.o", MANIFEST_NAME) for path in folder.rglob(pattern)}
     loaded = _loaded.setdefault(folder, {})
     return all(loaded.setdefault(path, each) == each for path, each in now.items())
 
