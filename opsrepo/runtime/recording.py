@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from opsrepo.device.memory.global_memory import GlobalMemory
 from opsrepo.files import write_file
 from opsrepo.runtime.direct_call import OperatorCall
@@ -49,14 +51,15 @@ def read_recordings(folder: Path) -> Iterator[Recording]:
 
 
 class Recorder:
-    """Inputs are copied before the launch, since an output may share their memory."""
+    """Inputs are written before the launch, since an output may share their memory. No tensor is held twice."""
 
     def __init__(self, folder: Path, memory: GlobalMemory, max_bytes: int = MAX_BYTES) -> None:
         self._max_bytes = max_bytes
         self._folder = folder
         self._memory = memory
         self._count = self._bytes = 0
-        self._inputs: list[bytes] | None = None
+        self._unfinished = folder / f"{os.getpid()}.part"
+        self._is_recording = False
 
     @classmethod
     def from_environment(cls, memory: GlobalMemory, environ: Mapping[str, str] = os.environ) -> "Recorder | None":
@@ -66,10 +69,11 @@ class Recorder:
     def before(self, inputs: Operands, outputs: Operands) -> None:
         size = sum(operand.spec.nbytes for members in (*inputs, *outputs) for operand in members)
         self._count += 1
-        self._inputs = None
-        if self._count <= MAX_LAUNCHES and self._bytes + size <= self._max_bytes:
+        self._is_recording = self._count <= MAX_LAUNCHES and self._bytes + size <= self._max_bytes
+        if self._is_recording:
             self._bytes += size
-            self._inputs = self._copies(inputs)
+            self._folder.mkdir(parents=True, exist_ok=True)
+            self._write(inputs, "wb")
 
     def after(
         self,
@@ -81,21 +85,23 @@ class Recorder:
         shapes: Mapping[int, tuple[int, ...]] | None,
     ) -> None:
         """`shapes` are those that the kernel decided; None if it did not reach its end."""
-        if self._inputs is None and shapes is not None:
+        if not self._is_recording and shapes is not None:
             return
         outputs = list(outputs)
         for index, shape in (shapes or {}).items():
             outputs[index] = [replace(o, spec=replace(o.spec, shape=shape), strides=None) for o in outputs[index]]
         # Named by time, because a program may start its device more than once.
         path = self._folder / f"{time.monotonic_ns():020}.json"
-        if self._inputs is not None and shapes is not None:
-            write_file(path.with_suffix(".bin"), b"".join(self._inputs + self._copies(outputs)))
+        if shapes is not None:
+            self._write(outputs, "ab")
+            self._unfinished.rename(path.with_suffix(".bin"))
         call = OperatorCall(column, specs_of(inputs), specs_of(outputs), attributes)
         write_file(path, json.dumps([op_type, call.to_json(), shapes is not None]))
 
-    def _copies(self, operands: Operands) -> list[bytes]:
-        return [
-            operand.elements(self._memory).tobytes() if operand.address else operand.spec.value or b""
-            for members in operands
-            for operand in members
-        ]
+    def _write(self, operands: Operands, mode: str) -> None:
+        with self._unfinished.open(mode) as file:
+            for operand in (each for members in operands for each in members):
+                if operand.address:
+                    file.write(np.ascontiguousarray(operand.elements(self._memory)).reshape(-1).view(np.uint8).data)
+                else:
+                    file.write(operand.spec.value or b"")
