@@ -143,10 +143,12 @@ class GraphBuild:
         objects = []
         for header in self.build.operator.proto_headers:
             source = self.folder / f"{header.stem}.cpp"
-            write_file(source, '#include "graph/operator_reg.h"\n')
+            write_file(source, "")
             try:
                 output = source.with_suffix(".o")
-                compiled.append(compiler.compile(source, output, [*flags, "-include", header], root))
+                # Some shipped headers leave it to their includer.
+                included = ["-include", "graph/operator_reg.h", "-include", str(header)]
+                compiled.append(compiler.compile(source, output, [*flags, *included], root))
                 objects.append(output)
             except CompileError as error:
                 printed = str(error).partition("\n")[2]

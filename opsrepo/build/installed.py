@@ -91,7 +91,9 @@ def build_installed_examples(
     if graph:
         # A graph may hold the operators of any installed package.
         folders += [each.folder for each in vendors.search_path(os.environ) if each.folder not in folders]
-        linkage = graph_linkage(context, f"graph-{name}", [*map(installed_prototypes, folders)])
+        # Examples in an architecture's folder reach "../op_graph/" from there.
+        beside = [operator.folder / "examples"]
+        linkage = graph_linkage(context, f"graph-{name}", [*map(installed_prototypes, folders), *beside])
     else:
         apis = [*map(installed_api, folders)]
         for folder, api in zip(folders, apis, strict=True):

@@ -29,6 +29,7 @@ def warnings(tmp_path_factory):
     replace_once(prototype, "x1, TensorType({DT_FLOAT, DT_FLOAT16, ", "x1, TensorType({DT_FLOAT, DT_INT8, ")
     replace_once(prototype, ".INPUT(x2", ".OPTIONAL_INPUT(other")
     replace_once(prototype, ".OP_END", ATTRIBUTES)
+    replace_once(prototype, '#include "graph/operator_reg.h"', "// It is read though it includes nothing.")
     replace_once(definition, 'this->Output("y")', f'{DEFINED} this->Output("y")')
     replace_once(definition, "OP_ADD(AddCustom);", f"OP_ADD(AddCustom);{SECOND}")
     replace_once(folder / "op_host/add_custom_infershape.cpp", "INFERSHAPE(AddCustom)", "INFERSHAPE(AddCustm)")
