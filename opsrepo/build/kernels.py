@@ -79,7 +79,7 @@ class Kernels:
         neighbours = kernel_folders(context, build.operator)
         configs = binary_configs(build.operator.folder, context.soc)
 
-        def compile_column(column: Column, twins: Twins) -> Compiled:
+        def compile_column(column: Column, twins: Twins | None) -> Compiled:
             definition, work_dir = column.definition, build.folder / ("single" if columns else "generated")
             what = (self._source(definition), definition, column.index, context.soc)
             where = (column.library, work_dir, context.root, self.include_dirs(definition))
@@ -88,7 +88,7 @@ class Kernels:
         def compile_all() -> StepResult:
             wanted = columns or self.columns()
             outputs = [each.library.with_suffix(suffix) for each in wanted for suffix in (".o", ".json")]
-            kernels = context.compiler.each(partial(compile_column, twins=Twins()), wanted)
+            kernels = context.compiler.each(partial(compile_column, twins=Twins() if len(wanted) > 1 else None), wanted)
             gaps = (unlisted_columns(config, each.definition) for config in configs for each in build.definitions())
             noticed = [Compiled(frozenset(), str(gap)) for gap in gaps if gap]
             return StepResult.of([*kernels, *structs.compiled, *noticed], outputs)

@@ -1,11 +1,13 @@
 """Builds one column of an operator's kernel into a library that the device loads."""
 
+import hashlib
 import json
 import os
 import re
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from opsrepo.codegen.kernel_entry import KernelUnit, key_table
 from opsrepo.codegen.kernel_structs import struct_definitions
@@ -24,12 +26,12 @@ from opsrepo.toolchain.host_code.check import HostCodeCheck
 from opsrepo.toolchain.kernel_leniency import compile_leniently
 from opsrepo.toolchain.kernel_neighbours import lay_out_neighbours
 from opsrepo.toolchain.kernel_plan import default_struct, host_structs, plan_kernel
-from opsrepo.toolchain.kernel_scan import Scan, plain_value, source_error, uses_key_as_constant
+from opsrepo.toolchain.kernel_scan import LINE_MARKER, Scan, plain_value, source_error, uses_key_as_constant
 from opsrepo.toolchain.kernel_sdk import cube_core_flags, kernel_flags, kernel_link_flags, kernel_part
 from opsrepo.toolchain.kernel_twins import Library, Twins
 from opsrepo.toolchain.missing_apis import advised, explain, full_text
 from opsrepo.toolchain.parts import SDK, own_files
-from opsrepo.toolchain.rewritten import compile_rewritten, needs_rewriting
+from opsrepo.toolchain.rewritten import compile_rewritten, header_kept, needs_rewriting
 from opsrepo.toolchain.simt_functions import has_thread_functions
 from opsrepo.toolchain.symbols import make_private, symbols_of
 from opsrepo.toolchain.ub_arrays import declares_ub_arrays
@@ -39,6 +41,17 @@ TilingStructs = Callable[[], Mapping[str, TilingStruct]]
 _UNDECLARED = re.compile(
     r"error: (?:use of undeclared identifier )?['‘](\w+)['’](?:$|;| was not declared)", re.MULTILINE
 )
+
+
+class _Job(NamedTuple):
+    """Keys that are compiled together, for one kind of core."""
+
+    instances: list[Instance]
+    is_cube: bool
+
+    @property
+    def name(self) -> str:
+        return f"{'cube_' * self.is_cube}key_{self.instances[0].key}"
 
 
 def build_kernel(
@@ -73,7 +86,7 @@ def build_kernel(
         linked.unlink()
         return content, Compiled(frozenset(build.inputs), printed), build.host_code(plan)
 
-    content, compiled, host_code = (twins or Twins()).library(build.essence(plan), link)
+    content, compiled, host_code = twins.library(build.essence(plan), link) if twins else link()
     warnings = "\n".join([*build.warnings, compiled.warnings]).rstrip()
     write_file(output, content, executable=True)
     info = replace(build.info(plan), host_code=host_code)
@@ -157,7 +170,7 @@ class KernelBuild:
             return plan
 
         def assembly(is_cube: bool) -> str:
-            flags = ["-S", "-O0", "-g0", "-w", *(cube_core_flags(self._soc) if is_cube else ())]
+            flags = ["-S", "-O0", "-g0", "-w", *self._core_flags(is_cube)]
             texts = (self._unit.for_keys(plan, group, is_cube) for group in self._groups(plan, untyped))
             return "".join(self._translate("type", text, flags) for text in texts)
 
@@ -168,9 +181,16 @@ class KernelBuild:
         return replace(plan, instances=instances)
 
     def essence(self, plan: KernelPlan) -> Hashable:
-        """After `plan`: equal for columns whose libraries are. An #if on the key hides code from the scan."""
-        unit = self._unit
-        return unit.definition.type, self._scanned, plan.instances, unit.column if self._key_is_constant else None
+        """After `plan`: equal for columns whose libraries are."""
+
+        def digest(job: _Job) -> bytes:
+            flags = ["-E", "-w", *header_kept(self._compiler), *self._core_flags(job.is_cube)]
+            text = self._translate(f"twin_{job.name}", self._unit.for_keys(plan, *job), flags)
+            return hashlib.sha256(os.fsencode(LINE_MARKER.sub("", text))).digest()
+
+        # The scan does not see what an #if keeps for one key, or for cube cores.
+        unseen = [job for job in self._jobs(plan) if job.is_cube or self._key_is_constant]
+        return self._unit.definition.type, self._scanned, plan.instances, *self._compiler.each(digest, unseen)
 
     def link(self, plan: KernelPlan, output: Path) -> str:
         """Returns the compiler's warnings."""
@@ -191,15 +211,14 @@ class KernelBuild:
         ).rstrip()
 
     def _link(self, plan: KernelPlan, output: Path) -> str:
-        on_cubes = [each for each in plan.instances if cores_per_block(self._soc, each.kernel_type)[0]]
         link_flags = kernel_link_flags(self._compiler, self._soc)
         printed = []
         if not plan.instances:
             printed += [self._compile("table", key_table(plan), output, [], link_flags)]
-        elif not (plan.needs_constant_key or on_cubes or self._is_rewritten):
+        elif not (plan.needs_constant_key or self._on_cubes(plan) or self._is_rewritten):
             printed += [self._compile("entry", self._unit.for_library(plan), output, [], link_flags)]
         else:
-            objects, warnings = self._compile_apart(plan, on_cubes)
+            objects, warnings = self._compile_apart(plan)
             self._compiler.link([*objects, *link_flags, *self._compiler.flags], output)
             printed += warnings
         return "\n".join(dict.fromkeys(filter(None, printed)))
@@ -212,23 +231,30 @@ class KernelBuild:
             groups.setdefault(instance.key if each_apart else instance.tiling_struct, []).append(instance)
         return list(groups.values())
 
-    def _compile_apart(self, plan: KernelPlan, on_cubes: Sequence[Instance]) -> tuple[list[Path], list[str]]:
-        """An object for each group of keys and each kind of core, after that of their table. With the warnings."""
+    def _on_cubes(self, plan: KernelPlan) -> list[Instance]:
+        return [each for each in plan.instances if cores_per_block(self._soc, each.kernel_type)[0]]
+
+    def _jobs(self, plan: KernelPlan) -> list[_Job]:
+        sides = ((plan.instances, False), (self._on_cubes(plan), True))
+        return [_Job(group, is_cube) for instances, is_cube in sides for group in self._groups(plan, instances)]
+
+    def _core_flags(self, is_cube: bool) -> list[str]:
+        return cube_core_flags(self._soc) if is_cube else []
+
+    def _compile_apart(self, plan: KernelPlan) -> tuple[list[Path], list[str]]:
+        """An object for each job, after that of the table of keys. With the warnings."""
         table = self._folder / "table.o"
-        self._compile("table", key_table(plan, on_cubes), table, ["-c"])
+        self._compile("table", key_table(plan, self._on_cubes(plan)), table, ["-c"])
         shared = symbols_of(self._compiler, table, "--extern-only")
 
-        def compile_keys(job: tuple[list[Instance], bool]) -> tuple[Path, str]:
-            instances, is_cube = job
-            compiled = self._folder / f"{'cube_' * is_cube}key_{instances[0].key}.o"
-            flags = ["-c", *(cube_core_flags(self._soc) if is_cube else ())]
-            warnings = self._compile(compiled.stem, self._unit.for_keys(plan, instances, is_cube), compiled, flags)
-            make_private(self._compiler, compiled, compiled.stem, shared)
+        def compile_keys(job: _Job) -> tuple[Path, str]:
+            compiled = self._folder / f"{job.name}.o"
+            flags = ["-c", *self._core_flags(job.is_cube)]
+            warnings = self._compile(job.name, self._unit.for_keys(plan, *job), compiled, flags)
+            make_private(self._compiler, compiled, job.name, shared)
             return compiled, warnings
 
-        sides = ((plan.instances, False), (on_cubes, True))
-        jobs = [(group, is_cube) for instances, is_cube in sides for group in self._groups(plan, instances)]
-        objects, warnings = zip(*self._compiler.each(compile_keys, jobs), strict=True)
+        objects, warnings = zip(*self._compiler.each(compile_keys, self._jobs(plan)), strict=True)
         return [table, *objects], list(warnings)
 
     def host_code(self, plan: KernelPlan) -> tuple[Finding, ...]:

@@ -33,13 +33,16 @@ def compile_rewritten(
     return Compiled(read.inputs, "\n".join(filter(None, [read.warnings, warnings])))
 
 
+def header_kept(compiler: Compiler) -> list[str]:
+    """Flags for -E. A precompiled header stays one, unless the text may be compiled on another computer."""
+    return ["-fpch-preprocess"] * (not compiler.is_clang and not compiler.launcher)
+
+
 def preprocess(
     compiler: Compiler, unit: Path, flags: Sequence[Argument], cwd: Path, scratch: Path
 ) -> tuple[str, Compiled]:
-    """A precompiled header stays one, unless the text may be compiled on another computer."""
-    keeps_header = ["-fpch-preprocess"] * (not compiler.is_clang and not compiler.launcher)
     try:
-        read = compiler.compile(unit, scratch, ["-E", *keeps_header, *flags], cwd)
+        read = compiler.compile(unit, scratch, ["-E", *header_kept(compiler), *flags], cwd)
         return os.fsdecode(scratch.read_bytes()), read
     finally:
         scratch.unlink(missing_ok=True)

@@ -140,13 +140,22 @@ def test_a_kernel_may_include_acl_and_use_the_number_words_that_cann_leaks(shop)
 
 
 @pytest.mark.parametrize(("value", "answers", "links"), [("5", [5, 5], 1), ("sizeof(DTYPE_X)", [4, 2], 2)])
-def test_columns_with_the_same_code_are_compiled_once(shop, monkeypatch, value, answers, links):
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Answer(y, VALUE);",
+        "TILING_KEY_IS(3);\n#if TILING_KEY_VAR == 3\nAnswer(y, VALUE);\n#endif\n",
+        "KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIC_ONLY);\n#ifdef __DAV_C220_CUBE__\nAnswer(y, VALUE);\n#endif\n",
+    ],
+    ids=["plain", "for one key", "for cube cores"],
+)
+def test_columns_with_the_same_code_are_compiled_once(shop, monkeypatch, body, value, answers, links):
     twins, linked, link = Twins(), [], KernelBuild.link
     monkeypatch.setattr(KernelBuild, "link", lambda *arguments: linked.append(1) or link(*arguments))
     for column, answer in enumerate(answers):
         shop.library = shop.library.with_name(f"probe_{column}.o")
-        shop.build(f"ENTRY {{ Answer(y, {value}); }}", column, twins=twins)
-        assert (shop.answers(), shop.info.column) == ({0: answer}, PROBE.describe_column(column))
+        shop.build(f"ENTRY {{ {body.replace('VALUE', value)} }}", column, twins=twins)
+        assert (list(shop.answers().values()), shop.info.column) == ([answer], PROBE.describe_column(column))
     assert len(linked) == links
 
 
