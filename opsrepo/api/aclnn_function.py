@@ -13,7 +13,7 @@ from numpy.lib.stride_tricks import as_strided
 
 from opsrepo.api import aclnn_program
 from opsrepo.api.aclnn_signature import AclnnParameter, find_signature
-from opsrepo.api.arrays import Array, dtype_of
+from opsrepo.api.arrays import Array, dtype_of, members_of, reach_of
 from opsrepo.api.errors import Refused, raise_findings
 from opsrepo.build.aclnn import AclnnBuild
 from opsrepo.build.context import BuildContext
@@ -52,7 +52,7 @@ class AclnnFunction:
         built = build_eager_examples(context, context.related(operator), [], all_columns=False)
         libraries = [*acl_libraries(context.compiler), AclnnBuild(OperatorBuild(context, operator)).library]
         pairs = list(zip(signature.parameters, arguments, strict=True))
-        arrays = [(p, each) for p, value in pairs if p.holds_tensors for each in _listed(value)]
+        arrays = [(p, each) for p, value in pairs if p.holds_tensors for each in members_of(value)]
         written = [index for index, (parameter, _) in enumerate(arrays) if parameter.role != "input"]
         request = list(map(str, libraries)), signature.name, [_encoded(*pair) for pair in pairs], written
         with (
@@ -78,17 +78,13 @@ class AclnnFunction:
         return journal
 
 
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
-
-
 def _encoded(parameter: AclnnParameter, value: Any) -> tuple[str, Any]:
     kind = parameter.kind
     if kind == "aclDataType":
         return "c_int", dtype_of(value).code
     if value is None or not kind.startswith(("aclTensor", "aclScalar")):
         return kind, value.encode() if isinstance(value, str) else value
-    members = [_tensor(each, parameter) if parameter.holds_tensors else _scalar(each) for each in _listed(value)]
+    members = [_tensor(each, parameter) if parameter.holds_tensors else _scalar(each) for each in members_of(value)]
     return kind, members if kind.endswith("List") else members[0]
 
 
@@ -98,7 +94,7 @@ def _scalar(value: Any) -> tuple[bytes, int]:
 
 def _tensor(array: Array, parameter: AclnnParameter) -> dict[str, Any]:
     strides = [stride // array.itemsize for stride in array.strides]
-    count = array.size and 1 + sum((extent - 1) * step for extent, step in zip(array.shape, strides, strict=True))
+    count = reach_of(array.shape, strides)
     return {
         "shape": array.shape,
         "strides": strides,

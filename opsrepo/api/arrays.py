@@ -4,7 +4,7 @@ import ctypes
 import functools
 import operator
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -133,3 +133,13 @@ class _Bfloat16Bits:
 
     def __dlpack_device__(self) -> Any:
         return self._tensor.__dlpack_device__()
+
+
+def members_of(entry: Any) -> list[Any]:
+    """Of an argument that is a list, a single value or None."""
+    return list(entry) if isinstance(entry, list | tuple) else [] if entry is None else [entry]
+
+
+def reach_of(shape: Sequence[int], strides: Sequence[int]) -> int:
+    """How many elements lie from a view's first to its last."""
+    return 1 + sum((extent - 1) * step for extent, step in zip(shape, strides, strict=True)) if all(shape) else 0

@@ -73,7 +73,7 @@ class BuiltOperator:
     def value_inputs(self) -> frozenset[int]:
         """The inputs whose elements host code may read. Their specs carry a value."""
         scalars = {index for index, each in enumerate(self.definition.inputs) if each.passed_as != "tensor"}
-        return frozenset({*scalars, *self._host["tiling_values"], *self._host["inference_values"]})
+        return frozenset({*scalars, *self.tiling_value_inputs, *self.shape_value_inputs})
 
     def build_columns(self, columns: Iterable[int]) -> None:
         """A launch compiles its own column. This compiles several at once, and before anything is timed."""

@@ -96,9 +96,9 @@ class Workbench:
             if aclnn:
                 chosen = aclnn if isinstance(aclnn, str) else None
                 function = AclnnFunction(self._fresh_context, (name, self._experimental), chosen, self._environment)
-            self._registered[key] = register(
-                ByAclnn(function, out) if aclnn else ByDefinition(self.op(name), out), namespace
-            )
+                self._registered[key] = register(ByAclnn(function, out), namespace)
+            else:
+                self._registered[key] = register(ByDefinition(self.op(name), out), namespace)
         return self._registered[key]
 
     def installed(self, name: str, built_in: bool, vendor: str | None) -> tuple[BuiltOperator, list[str]]:

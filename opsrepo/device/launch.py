@@ -54,6 +54,8 @@ class Launch:
     grid: Sequence[int] | None = None
     threads: Sequence[int] | None = None
     """The three extents of the blocks and of each one's threads, for a kernel that is all SIMT."""
+    untouched_outputs: dict[tuple[int, int], Finding] | None = None
+    """From a caller that sees later reads. An output that is left alone goes here, by its span, as no error yet."""
 
     @property
     def tiling(self) -> KernelArgument | None:

@@ -1,4 +1,4 @@
-"""A repository's settings: `[tool.opsrepo]` in pyproject.toml, else version.cmake, else defaults."""
+"""A repository's settings: `[tool.opsrepo]` in pyproject.toml, else its CMake files, else defaults."""
 
 import os
 import re
@@ -35,8 +35,12 @@ def checked_name(value: str, what: str) -> str:
 
 
 def read_settings(root: Path) -> Settings:
-    project = root / "pyproject.toml"
-    layers = {root / "version.cmake": _from_version_cmake(root / "version.cmake"), project: _from_pyproject(project)}
+    readers = {
+        "CMakeLists.txt": _from_cmake_lists,
+        "version.cmake": _from_version_cmake,
+        "pyproject.toml": _from_pyproject,
+    }
+    layers = {root / name: read(root / name) for name, read in readers.items()}
     consult(*layers)
     chosen: dict[str, Any] = {}
     for path, values in layers.items():
@@ -75,6 +79,13 @@ def checked_setting(key: str, value: object) -> str | Soc:
     if not _VERSION.fullmatch(value):
         raise UsageError(f"the version {value[:80]!r} should look like 1.2.0.")
     return value
+
+
+def _from_cmake_lists(path: Path) -> dict[str, object]:
+    named = path.is_file() and re.search(
+        r"(?im)^set\s*\(\s*(?-i:PKG_NAME)\s+\"?(\w{1,64})\"?\s*\)", read_text(path), re.ASCII
+    )
+    return {"name": named[1]} if named else {}
 
 
 def _from_version_cmake(path: Path) -> dict[str, object]:

@@ -129,6 +129,10 @@ class AclService:
         self.synchronise(stream)
         return _STREAM_COMPLETE
 
+    def begin_host_function(self, stream: int) -> None:
+        self._streams.stream(stream)
+        self._streams.of_host_function = stream
+
     def create_event(self) -> int:
         self._streams.current_context()
         return self._streams.events.add(Event())

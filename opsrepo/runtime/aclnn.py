@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from opsrepo.runtime import executor
 from opsrepo.runtime.aclnn_arguments import AclnnCall, Encoded, decode_call, decode_dtype, encode_shapes, flat_index
+from opsrepo.runtime.captured_model import Task
 from opsrepo.runtime.operand import device_spans, specs_of
 from opsrepo.runtime.session import Session
 from opsrepo.runtime.status import CallError, Status
@@ -22,6 +23,10 @@ class Prepared:
     output_handles: list[int]
     """The program's aclTensor for each output, which is told a shape that the kernel decides."""
     repeatable: bool = False
+
+    def as_it_is(self) -> "Prepared":
+        inputs, outputs = ([list(members) for members in side] for side in (self.call.inputs, self.call.outputs))
+        return replace(self, call=replace(self.call, inputs=inputs, outputs=outputs))
 
 
 class AclnnService:
@@ -87,6 +92,16 @@ class AclnnService:
         prepared = self._executors[executor]
         if not prepared.repeatable:
             del self._executors[executor]
+        if captured := self._streams.capture_of(stream):
+            # A repeatable executor may be given other addresses afterwards.
+            kept = prepared.as_it_is() if isinstance(prepared, Prepared) else prepared
+            captured.add(Task(stream, "an aclnn call", run=lambda on: self._run(kept, on, workspace, workspace_size)))
+            return []
+        return self._run(prepared, stream, workspace, workspace_size)
+
+    def _run(
+        self, prepared: "Prepared | Program", stream: int, workspace: int, workspace_size: int
+    ) -> list[dict[str, Any]]:
         queue = self._streams.stream(stream)
         if not isinstance(prepared, Prepared):
             return self._run_program(prepared, workspace, workspace_size, queue)

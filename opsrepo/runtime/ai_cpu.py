@@ -87,19 +87,28 @@ class _Launch:
             for ports, side in ((prototype.inputs, inputs), (prototype.outputs, outputs))
         )
 
-    def run(self, attributes: Mapping[str, Any]) -> list[TensorSpec]:
+    def run(self, attributes: Mapping[str, Any], may_change_inputs: bool) -> list[TensorSpec]:
         memory = self._session.memory
         specs = self._compute(attributes, MARKS)
+        watched = self._inputs if may_change_inputs else []
+        changed = [(each, each.elements.copy()) for each in watched if (each.elements != self._bytes(each)).any()]
         for output, spec in zip(self._outputs, specs, strict=True):
             memory.view(output.operand.start, spec.nbytes)[:] = output.elements[: spec.nbytes]
             memory.mark_written(output.operand.start, spec.nbytes)
         if self._session.device.options.wants("unwritten-output"):
             self._check_written(attributes, specs)
+        # On the chip the kernel has the tensors themselves, and some give their results in their inputs.
+        for each, elements in changed:
+            self._bytes(each)[:] = elements
+            memory.mark_written(each.operand.start, len(elements))
         return specs
+
+    def _bytes(self, tensor: FencedTensor) -> NDArray[np.uint8]:
+        return self._session.memory.view(tensor.operand.start, tensor.operand.spec.nbytes)
 
     def _compute(self, attributes: Mapping[str, Any], marks: NDArray[np.uint8]) -> list[TensorSpec]:
         for each in self._inputs:
-            each.elements[:] = self._session.memory.view(each.operand.start, each.operand.spec.nbytes)
+            each.elements[:] = self._bytes(each)
         for each in self._outputs:
             each.fill(marks)
         request = {
@@ -150,13 +159,14 @@ def launch(
     outputs: Operands,
     attributes: Mapping[str, Any],
     is_fallback: bool = False,
+    may_change_inputs: bool = False,
 ) -> list[list[tuple[int, ...]]]:
     """The tensors are contiguous, and listed by the prototype's ports. Returns the outputs' shapes."""
     ports = zip((*prototype.inputs, *prototype.outputs), (*inputs, *outputs), strict=True)
     dtypes = ", ".join(f"{port.name}={members[0].spec.dtype}" for port, members in ports if members)
     session.journal.launch(LaunchRecord(prototype.type, operator.package.name, 0, 1, dtypes), is_fallback)
     try:
-        specs = iter(_Launch(session, operator, prototype, inputs, outputs).run(attributes))
+        specs = iter(_Launch(session, operator, prototype, inputs, outputs).run(attributes, may_change_inputs))
     except HostError as error:
         if (finding := error.finding) is None:
             raise

@@ -62,6 +62,7 @@ class CaptureService:
             each.capture = None if each.capture is captured else each.capture
         if unjoined := captured.unjoined():
             del self._models[handle]
+            captured.is_destroyed = True
             message = f"this stream does not wait for {unjoined[0].name}, which was captured from another."
             raise CallError(Status.RT_STREAM_UNJOINED, f"{message} Record an event after it, and wait for that.")
         return handle
@@ -73,8 +74,10 @@ class CaptureService:
         for index, each in enumerate(running.captured.steps[step:], step):
             handle = stream if each.stream == running.captured.origin else self._own_stream(running, each.stream)
             if isinstance(each, Task):
-                return {"task": each.number, "stream": handle, "next": index + 1}
-            if isinstance(each, Mark):
+                if each.run is None:
+                    return {"task": each.number, "stream": handle, "next": index + 1}
+                each.run(handle)
+            elif isinstance(each, Mark):
                 running.events[each] = Event().record(self._streams.stream(handle))
             else:
                 self._streams.stream(handle).wait_for(running.events[each.mark])
@@ -104,6 +107,7 @@ class CaptureService:
     def destroy(self, model: int) -> list[int]:
         destroyed = self._finished(model)
         del self._models[model]
+        destroyed.captured.is_destroyed = True
         for own in destroyed.own_streams.values():
             self._streams.streams.remove(own)
         return [step.number for step in destroyed.captured.steps if isinstance(step, Task)]

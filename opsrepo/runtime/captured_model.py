@@ -1,6 +1,7 @@
 """What a capture has taken from its streams: tasks, and the events that order them."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 GLOBAL, THREAD_LOCAL, RELAXED = range(3)
@@ -11,8 +12,10 @@ GLOBAL, THREAD_LOCAL, RELAXED = range(3)
 class Task:
     stream: int
     name: str
-    number: int
-    """By which the program knows it."""
+    number: int = 0
+    """By which the program knows it, if the program runs it."""
+    run: Callable[[int], object] | None = None
+    """If the device does. It is given a stream."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +40,7 @@ class CapturedModel:
     mode: int
     thread: int
     is_open: bool = True
+    is_destroyed: bool = False
     steps: list[Task | Mark | Wait] = field(default_factory=list)
     _seen: dict[int, Counter[int]] = field(default_factory=dict)
     """For each stream, how many steps of each stream come before its next one."""

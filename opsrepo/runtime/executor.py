@@ -203,6 +203,7 @@ def launch(
                 line=plan.kernel.line,
                 addresses_only=addresses_only,
                 ub_bytes=tiling.local_memory_size or None,
+                untouched_outputs=session.untouched_outputs,
             ),
             observers,
         )

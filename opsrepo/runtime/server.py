@@ -27,6 +27,7 @@ from opsrepo.runtime.streams import Streams
 SERVICES = {
     "acl": "opsrepo.runtime.acl:AclService",
     "memory": "opsrepo.runtime.acl_memory:MemoryService",
+    "virtual": "opsrepo.runtime.virtual_memory:VirtualMemoryService",
     "aclnn": "opsrepo.runtime.aclnn:AclnnService",
     "graph": "opsrepo.runtime.graph.service:GraphService",
     "program": "opsrepo.runtime.program_service:ProgramService",

@@ -51,6 +51,8 @@ class Session:
         self._line_of = functools.cache(calling_line)
         self.audit = MemoryAudit(self.memory, lambda: self._line_of(*self.caller))
         self.has_direct_launches = False
+        self.untouched_outputs: dict[tuple[int, int], Finding] | None = None
+        """See `Launch`. PyTorch's npu device keeps these."""
         self.errors = 0
         """How many were reported."""
         self._said: set[object] = set()

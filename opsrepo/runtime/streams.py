@@ -73,9 +73,7 @@ class Stream:
 
     def refuse_capture(self) -> None:
         if self.capture:
-            message = (
-                "the stream is being captured. Only launches, events, aclrtMemcpyAsync and aclrtMemsetAsync can be."
-            )
+            message = "the stream is being captured, so it takes only work that is queued, and nobody can wait for it."
             raise CallError(Status.RT_STREAM_CAPTURED, message)
 
     def raise_failure(self) -> None:
@@ -112,6 +110,8 @@ class Streams:
         self.capture_modes: dict[int, int] = {}
         self.thread = 0
         """The host thread whose call is being served."""
+        self.of_host_function = 0
+        """The stream on which one was last begun."""
 
     def current_context(self) -> int:
         handle = self.context_of_thread.get(self.thread, 0)

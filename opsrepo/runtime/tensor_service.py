@@ -2,9 +2,12 @@
 
 from collections import OrderedDict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from opsrepo.device.memory.global_memory import OutOfDeviceMemory
+from opsrepo.model.finding import Finding
+from opsrepo.runtime.captured_model import CapturedModel
 from opsrepo.runtime.session import Session
 from opsrepo.runtime.status import CallError, Status
 from opsrepo.runtime.stream_order import Span
@@ -21,8 +24,15 @@ class TensorService:
         self._sizes: dict[int, int] = {}
         self._resting: OrderedDict[int, int] = OrderedDict()
         """Extensions drop a workspace before its launch, since torch_npu's allocator would only hand it out again."""
+        self._captured: dict[int, CapturedModel] = {}
+        """A tensor that was made during a capture keeps its memory while that model can run."""
+        self._held: dict[int, int] = {}
+        """The sizes of those that have ended."""
         self._allocated = self._most_allocated = self._most_reserved = 0
         self._direct: Any = None
+        self._untouched: dict[Span, Finding] = {}
+        """Extensions pass outputs that only some modes fill. That is an error once something reads them."""
+        session.untouched_outputs = self._untouched
         session.keep_news()
 
     def allocate(self, size: int, dropped: Sequence[int]) -> int:
@@ -34,6 +44,8 @@ class TensorService:
         except OutOfDeviceMemory as error:
             raise CallError(Status.RT_MEMORY_ALLOCATION, str(error)) from None
         self._sizes[address] = size
+        if capture := next((each.capture for each in self._streams.streams.values() if each.capture), None):
+            self._captured[address] = capture
         self._allocated += size
         self._most_allocated = max(self._most_allocated, self._allocated)
         self._most_reserved = max(self._most_reserved, self._reserved)
@@ -58,11 +70,21 @@ class TensorService:
     def soc(self) -> str:
         return self._session.soc.name
 
+    def stream_of_host_function(self) -> int:
+        return self._streams.of_host_function
+
+    def is_capturing(self, stream: int) -> bool:
+        return self._streams.capture_of(stream) is not None
+
     def launches(self) -> list[tuple[str, str, int]]:
         return [(*subject, count) for subject, count in self._session.journal.counts.items()]
 
     def use(self, name: str, stream: int, reads: Sequence[Span], writes: Sequence[Span], waits: bool) -> dict[str, Any]:
         """Work that the CPU has done in the device's place."""
+        for span in self._untouched_among(reads):
+            finding = self._untouched.pop(span)
+            if not self._memory.written.any(*span):
+                self._session.report([replace(finding, details=(f"and {name} now reads it",))])
         for start, end in writes:
             self._memory.mark_written(start, end - start)
         queue = self._streams.stream(stream)
@@ -70,6 +92,9 @@ class TensorService:
         if waits:
             queue.drain()
         return self.news()
+
+    def _untouched_among(self, spans: Sequence[Span]) -> list[Span]:
+        return [each for each in self._untouched if any(start < each[1] and each[0] < end for start, end in spans)]
 
     def launch(
         self, operator: Sequence[Any], call: Any, reads: Sequence[Span], writes: Sequence[Span], stream: int
@@ -79,7 +104,12 @@ class TensorService:
 
         self._direct = self._direct or DirectService(self._session, self._streams)
         queue = self._streams.stream(stream)
-        reply = self._direct.launch(operator, call, [start for start, _ in (*reads, *writes)], (), are_copies=False)
+        # repo.torch_op gives the verdicts of repo.op.
+        self._session.untouched_outputs = None
+        try:
+            reply = self._direct.launch(operator, call, [start for start, _ in (*reads, *writes)], (), are_copies=False)
+        finally:
+            self._session.untouched_outputs = self._untouched
         queue.queue(operator[1], reads, writes)
         return {**reply, "news": self.news()}
 
@@ -98,12 +128,18 @@ class TensorService:
 
     @property
     def _reserved(self) -> int:
-        return self._allocated + sum(self._resting.values())
+        return self._allocated + sum(self._resting.values()) + sum(self._held.values())
 
     def _drop(self, dropped: Sequence[int]) -> None:
         for address in filter(None, dropped):
-            self._resting[address] = self._sizes.pop(address)
-            self._allocated -= self._resting[address]
+            size = self._sizes.pop(address)
+            for span in self._untouched_among([(address, address + size)]):
+                del self._untouched[span]
+            (self._held if address in self._captured else self._resting)[address] = size
+            self._allocated -= size
+        for address in [each for each in self._held if self._captured[each].is_destroyed]:
+            self._resting[address] = self._held.pop(address)
+            del self._captured[address]
 
     def _release(self, kept: int) -> None:
         surplus = [self._resting.popitem(last=False)[0] for _ in range(len(self._resting) - kept)]

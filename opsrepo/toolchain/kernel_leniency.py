@@ -4,8 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeVar
 
 from opsrepo.toolchain.compiler import Compiled, CompileError
+
+Made = TypeVar("Made", bound=Compiled)
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ _LENIENCIES = (
         "_binary.json matches dtypes by their size.",
     ),
     # See OPSREPO_SETTINGS in sdk/kernel/include/opsrepo/record.h.
-    _Leniency(r"internal compiler error: Segmentation fault", "-std=c++20"),
+    _Leniency(r"internal compiler error: (Segmentation fault|in tsubst)", "-std=c++20"),
     # The chip's compiler, like C++20, finds a template by its arguments' namespace even in `Muls<float>(x, ...)`.
     _Leniency(
         r"(\w+)['’] was not declared in this scope; did you mean ['‘]AscendC::\1['’]\?\n[^\n]*\b\1\s*<",
@@ -62,9 +65,7 @@ _LENIENCIES = (
 )
 
 
-def compile_leniently(
-    compile_with: Callable[[Sequence[str]], Compiled], source: Path, added: Sequence[str] = ()
-) -> Compiled:
+def compile_leniently(compile_with: Callable[[Sequence[str]], Made], source: Path, added: Sequence[str] = ()) -> Made:
     """`compile_with` takes the flags to add."""
     try:
         return compile_with(added)

@@ -48,6 +48,14 @@ def preprocess(
         scratch.unlink(missing_ok=True)
 
 
+def preprocess_program(
+    compiler: Compiler, source: Path, flags: Sequence[Argument], cwd: Path, scratch: Path
+) -> tuple[str, Compiled]:
+    """A program's text keeps the word __aicore__, however the source defines it."""
+    text, read = preprocess(compiler, source, flags, cwd, scratch)
+    return _BARE_QUALIFIER.sub("__aicore__", text), read
+
+
 def compile_preprocessed(
     compiler: Compiler, text: str, unit: Path, output: Path, flags: Sequence[Argument], cwd: Path, scratch: Path
 ) -> str:

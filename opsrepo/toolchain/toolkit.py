@@ -25,6 +25,9 @@ from opsrepo.toolchain.parts import BASE_INCLUDE, Part
 from opsrepo.toolchain.toolkit_commands import write_commands
 from opsrepo.toolchain.toolkit_python import write_python_modules
 
+_OPAPI_MEMBERS = (*(f"libopapi_{name}.so" for name in ("math", "nn", "cv", "transformer")), "libnnopbase.so")
+"""PyTorch extensions look in libopapi.so for the built-in operators, and for aclCreateTensor and its kin."""
+
 
 def link_index_library(compiler: Compiler, members: Iterable[str], output: Path) -> None:
     """A library with no code of its own. The loader searches its members in its place, and skips a missing one."""
@@ -34,6 +37,7 @@ def link_index_library(compiler: Compiler, members: Iterable[str], output: Path)
 
 def _build_umbrella(compiler: Compiler, folder: Path) -> None:
     link_index_library(compiler, vendor.LIBRARY_SLOTS, folder / "opp" / vendor.LIBRARY_LINKS / vendor.UMBRELLA_LIBRARY)
+    link_index_library(compiler, _OPAPI_MEMBERS, folder / "lib64" / "libopapi.so")
 
 
 def _build_spellings(compiler: Compiler, folder: Path) -> None:

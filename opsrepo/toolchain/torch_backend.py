@@ -2,6 +2,7 @@
 
 import functools
 import shutil
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +21,8 @@ class Torch:
     folder: Path
     version: str
     has_cxx11_abi: bool
+    include_dirs: Callable[[], Sequence[str]]
+    """Asked only for a build, as that is slow. conda keeps the headers outside `folder`."""
 
 
 def _build(torch: Torch, compiler: Compiler, folder: Path) -> None:
@@ -35,7 +38,10 @@ def _build(torch: Torch, compiler: Compiler, folder: Path) -> None:
         SDK / "base/src/json.cpp",
     ]
     flags = ["-std=c++20", "-O0", "-g0", "-fvisibility=hidden", f"-I{_SDK / 'include'}", f"-I{ACL_INCLUDE}"]
-    flags += [f"-isystem{torch.folder / 'include'}", f"-D_GLIBCXX_USE_CXX11_ABI={torch.has_cxx11_abi:d}"]
+    flags += [
+        *(f"-isystem{each}" for each in torch.include_dirs()),
+        f"-D_GLIBCXX_USE_CXX11_ABI={torch.has_cxx11_abi:d}",
+    ]
     objects = compile_sdk_sources(compiler, sources, folder, flags)
     libraries = [
         f"-L{torch.folder / 'lib'}",

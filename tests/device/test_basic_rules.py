@@ -103,7 +103,7 @@ KERNEL(chained) {
 KERNEL(broadcast_in_place) {
     Bench t;
     auto x = t.In<float>(a, 128);
-    Brcb(x, x, Int(b), {1, 8});
+    Brcb(x, x[Int(b, 1)], Int(b), {1, 8});
 }
 KERNEL(listed_twice) {
     Bench t;
@@ -253,9 +253,12 @@ def test_no_repeat_may_read_an_earlier_result(kernels, form, safe, unsafe):
     assert kernels.launch("chained", RAMP, [form, unsafe]).places == [("ub-bounds", kernels.line(f"chained {form}"))]
 
 
-def test_one_repeat_of_brcb_may_work_in_place(kernels):
-    assert verdicts(kernels.launch("broadcast_in_place", RAMP, [1])) == [("ub-bounds", "warning")]
-    assert verdicts(kernels.launch("broadcast_in_place", RAMP, [2])) == [("ub-bounds", "error")]
+@pytest.mark.parametrize(
+    ("repeats", "source", "is_error"), [(1, 0, False), (2, 0, True), (2, 112, False), (2, 48, True)]
+)
+def test_brcb_may_overwrite_only_what_it_has_read(kernels, repeats, source, is_error):
+    found = verdicts(kernels.launch("broadcast_in_place", RAMP, [repeats, source]))
+    assert set(found) == {("ub-bounds", "warning"), *[("ub-bounds", "error")] * is_error}
 
 
 def test_address_lists_in_ub_serve_one_call(kernels):

@@ -68,6 +68,10 @@ KERNEL(padded_out) {
     Steps<half> s(d);
     s.Product(a, b), DataCopyPad(Global<half>(c), s.a1, DataCopyParams(1, 6, 0, 0)), s.Out(c);  // <- padded out
 }
+KERNEL(unassigned) {
+    Steps<half> s(d);
+    s.c = LocalTensor<float>()[256], s.Product(a, b), s.Out(c);
+}
 KERNEL(among_cubes) {
     CrossCoreSetFlag<0, PIPE_FIX>(1), CrossCoreWaitFlag(1);  // <- among cubes
 }
@@ -87,7 +91,7 @@ KERNEL(overrun) {
     for (int n = 32; n <= (WRONG(4) ? 48 : 32); n += 16) {
         Mmad(s.c, s.a2, s.b2, MmadParams(16, n, 16, 0, false, true)), Settle();  // <- overrun
     }
-    s.Out(c), Settle();
+    s.c = LocalTensor<float>(TPosition::CO1, 0, 512), s.Out(c), Settle();
     if (WRONG(5)) Mmad(inside, s.a2, s.b2, one);
     if (WRONG(6)) mad((__cc__ float*)1024, (__ca__ half*)0, (__cb__ half*)0, 16, 16, 16, 0, false, false, true);
     if (WRONG(7)) Mmad(beyond[1 << 20], s.a2, s.b2, one);
@@ -283,6 +287,13 @@ def test_a_padded_copy_out_of_l1_is_an_error_that_does_nothing(kernels):
 
 def severities(kernels, outcome, mark):
     return {each.severity for each in outcome.findings if each.line == kernels.line(mark)}
+
+
+def test_an_unassigned_result_tensor_starts_at_the_beginning_of_l0c(kernels):
+    result = out((16, 16))
+    outcome = kernels.launch("unassigned", A, B, result, [16, 16, 16, 0], **CUBE)
+    assert {(each.kind, each.severity) for each in outcome.findings} == {("queue", "warning")}
+    assert np.array_equal(result, times(A, B.T))
 
 
 def test_a_static_tensor_that_runs_into_unused_memory_is_a_warning(kernels):

@@ -101,6 +101,8 @@ template <class In, class Out> void Narrowed(GM_ADDR a, GM_ADDR b, GM_ADDR c, GM
         Total<In>, CFG_NZ>(Global<Out>(c), s.c, rows);
     if (Int(d, 3) == 0) Fixpipe(Global<Out>(c), s.c, rows);
     if (Int(d, 3) == 1) Fixpipe(Global<Out>(c), s.c, words, rows);
+    if (Int(d, 3) == 3) DataCopy(table, words, 48), Settle(), SetFixPipeConfig(table);
+    if (Int(d, 3) == 3) Fixpipe(Global<Out>(c), s.c, rows);
     if (Int(d, 3) == 2) {
         DataCopy(table, words, 48), Settle(), SetFixPipeConfig(table), SetFixpipeNz2ndFlag(1, 0, 0);
         DataCopy(Global<Out>(c), s.c, DataCopyCO12DstParams(s.n, s.m, s.n, rows.srcStride, vector, rows.reluEn,
@@ -221,7 +223,7 @@ def test_narrower_floats_after_relu(kernels, name, dtype):
     assert np.array_equal(result, np.maximum(times(9 * a, b.T), 0).astype(dtype))
 
 
-@pytest.mark.parametrize("form", range(3), ids=["one word", "Fixpipe", "DataCopy"])
+@pytest.mark.parametrize("form", range(4), ids=["one word", "Fixpipe", "DataCopy", "Fixpipe by its register"])
 @pytest.mark.parametrize(
     ("name", "source", "dtype"),
     [("dequantised", np.int8, np.float16), ("requantised", np.int8, np.int8), ("quantised", np.float16, np.uint8)],

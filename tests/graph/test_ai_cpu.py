@@ -1,4 +1,5 @@
 import codecs
+import functools
 import json
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from opsrepo.model.errors import UsageError
+from opsrepo.runtime import ai_cpu
 from opsrepo.runtime.graph.nodes import Graph, GraphError
 from opsrepo.toolchain.ai_cpu_info import ai_cpu_json, read_ai_cpu_json
 from tests.support.graphs import floats, line_with, shaped, single, tensor
@@ -64,6 +66,13 @@ def test_a_kernel_cannot_change_what_other_nodes_read(engine):
     graph = single("Faulty", fault=9)
     graph.outputs = [graph.nodes[-1][0], graph.nodes[0][0]]
     assert [each.tolist() for each in engine.run(graph, np.uint8([7]))] == [[7], [7]]
+
+
+def test_the_caller_of_an_aclnn_function_sees_what_a_kernel_writes_into_an_input(engine, monkeypatch):
+    monkeypatch.setattr(ai_cpu, "launch", functools.partial(ai_cpu.launch, may_change_inputs=True))
+    graph = single("Faulty", fault=9)
+    graph.outputs = [graph.nodes[0][0], graph.nodes[-1][0]]
+    assert engine.run(graph, np.uint8([7, 8]))[0].tolist() == [0, 8]
 
 
 @pytest.mark.parametrize(

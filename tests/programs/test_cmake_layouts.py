@@ -81,3 +81,45 @@ def test_bisheng_may_be_the_compiler_of_c_too(typed, tmp_path):
     )
     (tmp_path / "c.c").write_text("int main(void) { int class = sizeof('a'); return class != sizeof(int); }")
     succeeded(typed("CC=bisheng cmake -B build && make -C build && build/c", tmp_path))
+
+
+LIKE_AN_EXTENSION = """#define __aicore__ [aicore]
+#include "kernel_operator.h"
+#include "acl/acl.h"
+
+template <class T>
+struct Filler {
+    __aicore__ Filler(GM_ADDR y)
+    {
+        const AscendC::LocalTensor<T> local(AscendC::TPosition::VECCALC, 0, 8);
+        Duplicate<T>(local, 6, 8);  // found by its argument's namespace
+        AscendC::PipeBarrier<PIPE_ALL>();
+        *(__gm__ T*)y = local.GetValue(7);
+    }
+};
+extern "C" __global__ __aicore__ void fill(GM_ADDR y) { Filler<int32_t> filler(y); }
+
+int Fill()
+{
+    void* y;
+    int value;
+    aclrtSetDevice(0), aclrtMalloc(&y, 4, ACL_MEM_MALLOC_HUGE_FIRST);
+    fill<<<1, nullptr, nullptr>>>(y);
+    aclrtSynchronizeDevice(), aclrtMemcpy(&value, 4, y, 4, ACL_MEMCPY_DEVICE_TO_HOST);
+    return value;
+}
+"""
+
+
+def test_a_library_launches_with_void_pointers_and_is_read_as_the_chips_compiler_reads_it(typed, tmp_path):
+    cmake = """cmake_minimum_required(VERSION 3.16)
+        project(extension CXX)
+        include($ENV{ASCEND_HOME_PATH}/tools/tikcpp/ascendc_kernel_cmake/ascendc.cmake)
+        ascendc_library(kernels SHARED fill.cpp)
+        add_executable(main main.cpp)
+        target_link_libraries(main kernels)"""
+    main = '#include <cstdio>\nint Fill(); int main() { printf("%d", Fill()); }'
+    for name, text in {"CMakeLists.txt": cmake, "fill.cpp": LIKE_AN_EXTENSION, "main.cpp": main}.items():
+        (tmp_path / name).write_text(text)
+    script = "cmake -B build -DSOC_VERSION=ascend910b1 >log; make -C build >log; build/main"
+    assert succeeded(typed(script, tmp_path)).stdout == "6"

@@ -191,6 +191,8 @@ def test_a_broken_operator_hides_no_other(tmp_path, text, message):
 
 def test_settings_come_from_pyproject_then_version_cmake_then_defaults(tmp_path):
     assert read_settings(tmp_path) == Settings("math", "1.0.0", "custom", A2)
+    write_tree(tmp_path, {"CMakeLists.txt": "project(any)\r\nSET(PKG_NAME transformer)\r\n"})
+    assert read_settings(tmp_path).name == "transformer"
     write_tree(tmp_path, {"version.cmake": 'set_cann_package(ops_nn VERSION "9.1.0")'})
     assert read_settings(tmp_path) == Settings("nn", "9.1.0", "custom", A2)
     write_tree(tmp_path, {"pyproject.toml": '\ufeff[tool.opsrepo]\r\nname = "cv"\r\nsoc = "Ascend950"\r\n'})

@@ -38,7 +38,7 @@ def extension(typed, tmp_path_factory):
         torch=$(python3 -c 'import importlib.util as u; print(*u.find_spec("torch").submodule_search_locations)')
         npu=$(python3 -c 'import os, torch_npu; print(os.path.dirname(torch_npu.__file__))')
         bisheng -shared extension.asc -o libown.so --npu-arch=dav-2201 -std=c++20 -I"$torch/include" -I"$npu/include" \\
-            -L"$torch/lib" -L"$npu/lib" -ltorch_cpu -lc10 -ltorch_npu -lnnopbase
+            -L"$torch/lib" -L"$npu/lib" -ltorch_cpu -lc10 -ltorch_npu -lopapi
     """
     succeeded(typed(script, folder))
     return folder
@@ -47,14 +47,15 @@ def extension(typed, tmp_path_factory):
 def test_tensors_through_the_plugin(tmp_path_factory):
     repository = shared_repository(tmp_path_factory)
     assert "No module named 'torch_npu'" in run([*PYTEST, INNER / "tensors.py"], ROOT).stdout
-    succeeded(run([*PYTEST, "--opsrepo-npu", INNER / "tensors.py"], ROOT, REPOSITORY=repository))
+    files = [INNER / name for name in ("tensors.py", "graphs.py", "own_operators.py")]
+    succeeded(run([*PYTEST, "--opsrepo-npu", *files], ROOT, REPOSITORY=repository))
 
 
 def test_an_extensions_faults_fail_their_own_tests_with_their_lines(typed, extension):
     printed = typed(
         "python3 -m pytest -q --tb=line --show-capture=no extension.py", extension, OPSREPO_LOOP_SECONDS=0.3
     ).stdout
-    assert re.search(r"\b4 failed, 6 passed", printed) and len(re.findall(r"(?m)^FAILED .*faulty", printed)) == 4, (
+    assert re.search(r"\b4 failed, 7 passed", printed) and len(re.findall(r"(?m)^FAILED .*faulty", printed)) == 4, (
         printed
     )
     for marker, kind in (("overruns", "gm-bounds"), ("crashes", "kernel-fault"), ("hangs", "deadlock")):
@@ -72,7 +73,7 @@ y = torch.ops.own.triple(torch.ones(8, device="npu"), 1)
 def test_an_error_that_python_never_hears_of_fails_the_process(typed, extension):
     caught = "with contextlib.suppress(opsrepo.FindingsError): torch.npu.synchronize()"
     write_tree(extension, {"ignores.py": SCRIPT, "catches.py": SCRIPT + caught})
-    succeeded(typed("python3 -m pytest -q extension.py -k 'needed or takes'", extension))
+    succeeded(typed("python3 -m pytest -q extension.py -k 'needed or launch_takes'", extension))
     done = typed("python3 ignores.py", extension)
     assert done.returncode == 1 and "error: [gm-bounds]" in done.stderr and "FAILED: 1 error" in done.stderr
     listed = succeeded(typed("python3 catches.py", extension, OPSREPO_LIST_CALLS=1)).stderr

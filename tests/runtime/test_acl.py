@@ -29,7 +29,10 @@ def program(compiler, toolkit, tmp_path_factory):
     return executable
 
 
-@pytest.mark.parametrize("scenario", ["aclnn_alone", "copies", "options_and_figures"])
+@pytest.mark.parametrize(
+    "scenario",
+    ["aclnn_alone", "copies", "options_and_figures", "a_block_takes_its_bytes_to_another_address", "host_functions"],
+)
 def test_correct_programs_hear_nothing(program, scenario):
     done = succeeded(run([program, scenario]))
     assert (done.stdout, done.stderr) == ("done\n", "")
@@ -41,6 +44,7 @@ def test_correct_programs_hear_nothing(program, scenario):
         ("contexts_streams_and_events", "aclrtCreateStream failed with status 107002: this thread has no context"),
         ("memory_misuse", "the destination ends at byte 256 of an allocation of 100"),
         ("memory_misuse", "the source ends at byte 17 of a host allocation of 16"),
+        ("virtual_memory_misuse", "memory is still mapped there"),
         ("descriptors", "aclDestroyTensor failed with status 161002: the object was destroyed already"),
     ],
 )

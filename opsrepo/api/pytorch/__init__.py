@@ -4,7 +4,7 @@ import importlib.util
 
 from opsrepo.model.errors import UsageError
 
-OLDEST, NEWEST = (2, 13), (2, 14)
+OLDEST, NEWEST = (2, 10), (2, 14)
 """The versions for which internals.py and sdk/torch were written."""
 
 

@@ -9,10 +9,10 @@ import torch
 
 from opsrepo.api.aclnn_function import AclnnFunction
 from opsrepo.api.aclnn_signature import AclnnParameter
-from opsrepo.api.arrays import Spec
+from opsrepo.api.arrays import Spec, members_of
 from opsrepo.api.pytorch import internals, schema
 from opsrepo.api.pytorch.npu import host_views, launch_counts
-from opsrepo.api.pytorch.registration import device_of, members_of, packed, tensors_in
+from opsrepo.api.pytorch.registration import device_of, packed, tensors_in
 from opsrepo.api.pytorch.tensors import Tensor, as_numpy, torch_type
 from opsrepo.model.errors import UsageError
 from opsrepo.model.names import snake_case

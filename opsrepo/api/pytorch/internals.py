@@ -17,6 +17,7 @@ class Argument(NamedTuple):
     name: str
     is_written: bool
     is_out: bool
+    is_tensor: bool
 
 
 class Schema(NamedTuple):
@@ -30,13 +31,20 @@ def schema_of(op: Any) -> Schema:
         return set(each.alias_info.before_set) if each.alias_info else set()
 
     given = op._schema.arguments
-    arguments = tuple(Argument(a.name, bool(a.alias_info and a.alias_info.is_write), a.is_out) for a in given)
+    arguments = tuple(
+        Argument(a.name, bool(a.alias_info and a.alias_info.is_write), a.is_out, str(a.type) == "Tensor") for a in given
+    )
     returned = (next((a.name for a in given if aliases(a) & aliases(each)), None) for each in op._schema.returns)
     return Schema(arguments, tuple(returned))
 
 
 def installation() -> Torch:
-    return Torch(Path(torch.__file__).parent, str(torch.__version__), torch._C._GLIBCXX_USE_CXX11_ABI)
+    def include_dirs() -> list[str]:
+        from torch.utils.cpp_extension import include_paths
+
+        return list(include_paths())
+
+    return Torch(Path(torch.__file__).parent, str(torch.__version__), torch._C._GLIBCXX_USE_CXX11_ABI, include_dirs)
 
 
 def backend_name() -> str:

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import torch
 
-from opsrepo.api.arrays import Spec, array_type
+from opsrepo.api.arrays import Spec, array_type, members_of
 from opsrepo.api.built import BuiltOperator
 from opsrepo.api.operator import Operator, prepare
 from opsrepo.api.pytorch import internals, schema
-from opsrepo.api.pytorch.registration import device_of, members_of, packed, tensors_in
+from opsrepo.api.pytorch.registration import device_of, packed, tensors_in
 from opsrepo.api.pytorch.tensors import Tensor, dtype_of_tensor, from_numpy, torch_type
 from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.errors import UsageError

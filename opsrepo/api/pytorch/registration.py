@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 import torch
 
+from opsrepo.api.arrays import members_of
 from opsrepo.api.pytorch.tensors import Tensor
 from opsrepo.model.errors import UsageError
 
@@ -30,10 +31,6 @@ def register(served: Served, namespace: str) -> Any:
     op = torch.library.custom_op(f"{namespace}::{name}", served.run, mutates_args=served.changed, schema=served.schema)
     op.register_fake(served.fake)
     return op
-
-
-def members_of(entry: Any) -> list[Any]:
-    return list(entry) if isinstance(entry, list | tuple) else [] if entry is None else [entry]
 
 
 def tensors_in(arguments: Iterable[Any]) -> list[Tensor]:

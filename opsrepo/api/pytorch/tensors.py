@@ -29,16 +29,12 @@ def torch_type(dtype: DType) -> Any:
     return found
 
 
-def plain(tensor: Tensor) -> Tensor:
-    """With the values that it seems to have."""
-    return tensor.detach().resolve_conj().resolve_neg()
-
-
 def as_numpy(tensor: Tensor, name: str) -> Array:
     if tensor.device.type != "cpu":
         raise UsageError(f"'{name}' is not in the CPU's memory. Copy it there first, or use repo.torch_op.")
     wanted = array_type(dtype_of_tensor(tensor, name))
-    array: Array = plain(tensor).view(getattr(torch, _CARRIERS[wanted.itemsize])).numpy().view(wanted)
+    plain = tensor.detach().resolve_conj().resolve_neg()
+    array: Array = plain.view(getattr(torch, _CARRIERS[wanted.itemsize])).numpy().view(wanted)
     return array
 
 

@@ -83,8 +83,8 @@ def _from_working_tree(
     context: "BuildContext", operators: list["Operator"], sources: list[Path], options: argparse.Namespace
 ) -> tuple["BuiltExamples", dict[str, str]]:
     from opsrepo.build.graph_examples import build_graph_examples
+    from opsrepo.build.program_environment import device_environment
     from opsrepo.build.working_tree import build_eager_examples
-    from opsrepo.verify.example import device_environment
 
     build = build_graph_examples if options.mode == "graph" else build_eager_examples
     built = build(context, operators, sources, build_progress(), all_columns=options.noexec or options.gdb)
@@ -95,7 +95,7 @@ def _from_package(
     context: "BuildContext", operator: "Operator", sources: list[Path], options: argparse.Namespace
 ) -> tuple["BuiltExamples", dict[str, str]]:
     from opsrepo.build.installed import build_installed_examples, find_installed
-    from opsrepo.verify.example import device_environment
+    from opsrepo.build.program_environment import device_environment
 
     installed = find_installed(context, operator, options.package == "builtin", options.vendor_name)
     print(f"Using {operator.name} from {installed.package.folder}", file=sys.stderr)

@@ -11,6 +11,7 @@ from opsrepo.device.memory.global_memory import POISON
 from opsrepo.device.observer import Subject
 from opsrepo.device.plan import Access, Plan, Step
 from opsrepo.device.values import Array, Site
+from opsrepo.model.finding import Finding
 from opsrepo.model.soc import MIB
 
 _LARGEST_SNAPSHOT = 32 * MIB
@@ -81,9 +82,14 @@ class UnwrittenOutput(Checker):
         if not missing:
             return
         site = self._sites.get(self.context.tensors.changeable_around(region.start)[0], self.context.source)
+        message = f"no core writes {-(-missing // unit):,} of the {size // unit:,} {noun}s of {region}"
+        if missing == size and (untouched := self.context.launch.untouched_outputs) is not None:
+            place = self.context.findings.file_of(site), site.line
+            untouched[region.start, region.end] = Finding(*place, "error", self.kind, message)
+            return
         self.report(
             site,
-            f"no core writes {-(-missing // unit):,} of the {size // unit:,} {noun}s of {region}",
+            message,
             f"the first is {noun} {(first or 0) // unit:,}",
             *["its InitValue fills it only if tiling calls SetNeedAtomic(true)"] * region.argument.has_init_value,
             about=region,

@@ -83,6 +83,8 @@ class GlobalMemory:
         self._allocations: dict[int, Allocation] = {}
         self._reserved: dict[int, int] = {}
         """The capacity that each allocation began with, and may return to."""
+        self.ranges: dict[int, int] = {}
+        """The size of each that `reserve_range` gave."""
         self._next = self.base
 
     def new_bitmap(self) -> Bitmap:
@@ -91,6 +93,13 @@ class GlobalMemory:
     def allocate(self, nbytes: int, padded: bool = True) -> int:
         """Rounds the size up to 32 bytes, and adds the SoC's padding if `padded`, as aclrtMalloc does."""
         capacity = round_up(nbytes, 32) + (self.soc.malloc_padding_bytes if padded else 0)
+        self._require_room(nbytes, capacity)
+        address = self._reserve(nbytes, capacity)
+        self.used += capacity
+        self.poison(address, capacity)
+        return address
+
+    def _require_room(self, nbytes: int, capacity: int) -> None:
         # Poisoning touches every page, so the host must really have them.
         limit = min(self.soc.memory_bytes, os.sysconf("SC_PHYS_PAGES") * mmap.PAGESIZE)
         if nbytes < 0 or self.used + capacity > limit:
@@ -99,10 +108,33 @@ class GlobalMemory:
                 f"cannot allocate {nbytes:,} bytes of device memory: {owner} has {limit:,}, "
                 f"of which {self.used:,} are in use."
             )
-        address = self._reserve(nbytes, capacity)
-        self.used += capacity
-        self.view(address, round_up(capacity, mmap.PAGESIZE))[:] = POISON
+
+    def charge(self, nbytes: int) -> None:
+        """Counts memory that has no address yet."""
+        self._require_room(nbytes, nbytes)
+        self.used += nbytes
+
+    def reserve_range(self, nbytes: int) -> int:
+        """Addresses with no memory behind them: an allocation of no bytes, which `open_range` may widen."""
+        address = self._reserve(0, nbytes)
+        self.ranges[address] = nbytes
+        self.open_range(address, 0)
         return address
+
+    def open_range(self, address: int, nbytes: int) -> None:
+        self._allocations[address] = Allocation(address, nbytes, nbytes)
+
+    def release_range(self, address: int) -> None:
+        self.used += self.ranges.pop(address)
+        self.free(address)
+
+    def poison(self, address: int, nbytes: int) -> None:
+        self.view(address, round_up(nbytes, mmap.PAGESIZE))[:] = POISON
+
+    def discard(self, address: int, nbytes: int) -> None:
+        """Gives whole pages back to the host."""
+        _LIBC.madvise(ctypes.c_void_p(address), ctypes.c_size_t(nbytes), mmap.MADV_REMOVE)
+        self.written.clear(address, address + nbytes)
 
     @contextlib.contextmanager
     def untouched(self) -> Iterator[Callable[[int], int]]:
@@ -134,7 +166,7 @@ class GlobalMemory:
             raise BadDeviceAddress(f"cannot reuse {address:#x}: no allocation of {nbytes:,} bytes starts there.")
         self.written.clear(*self._allocations[address].with_guards)
         self._allocations[address] = Allocation(address, nbytes, capacity)
-        self.view(address, round_up(capacity, mmap.PAGESIZE))[:] = POISON
+        self.poison(address, capacity)
 
     def _find_room(self, extent: int) -> int:
         """Goes round a window well above what is in use."""
@@ -150,15 +182,15 @@ class GlobalMemory:
         raise OutOfDeviceMemory(f"cannot allocate device memory: {len(self._starts):,} allocations are not freed.")
 
     def free(self, address: int) -> None:
+        if address in self.ranges:
+            raise BadDeviceAddress(f"cannot free {address:#x}: it is a reserved range. Call aclrtReleaseMemAddress.")
         allocation = self._allocations.pop(address, None)
         if allocation is None:
             raise BadDeviceAddress(f"cannot free {address:#x}: no allocation starts there, or it was freed already.")
         del self._starts[bisect.bisect_left(self._starts, address)]
         reserved = self._reserved.pop(address)
         self.used -= reserved
-        start, extent = address - GUARD, _extent(reserved)
-        _LIBC.madvise(ctypes.c_void_p(start), ctypes.c_size_t(extent), mmap.MADV_REMOVE)
-        self.written.clear(start, start + extent)
+        self.discard(address - GUARD, _extent(reserved))
 
     def allocations(self) -> list[Allocation]:
         return [self._allocations[start] for start in self._starts]

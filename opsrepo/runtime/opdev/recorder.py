@@ -145,6 +145,7 @@ class Recorder:
             prototype,
             attributes=attributes,
             is_fallback=operator.definition.column_count > 0,
+            may_change_inputs=True,
         )
         self.program.steps.append(AiCpuStep(inputs, outputs, launch.op_type, run))
 

@@ -14,8 +14,7 @@ from opsrepo.toolchain.host_code.outline import Outline
 from opsrepo.toolchain.host_code.suspicion import program_may_hold_host_code
 from opsrepo.toolchain.programs.definitions import without_kept_words
 from opsrepo.toolchain.programs.launches import with_launch_calls
-from opsrepo.toolchain.rewritten import compile_preprocessed, preprocess
-from opsrepo.toolchain.simt_functions import PURE_SIMT
+from opsrepo.toolchain.rewritten import compile_preprocessed, preprocess_program
 from opsrepo.toolchain.ub_arrays import rewrite_ub_arrays
 
 _DEVICE, _HOST = "__attribute__((no_instrument_function))", "__attribute__((opsrepo_host))"
@@ -66,10 +65,10 @@ class ProgramCheck:
 
         # Places are compared with the preprocessor's, so they must keep their real names.
         flags = [*_FIRST, *(each for each in flags if not re.match(r"-f\w+-prefix-map=", each)), *_LAST]
-        text, _ = preprocess(self._compiler, self._source, flags, self._cwd, scratch)
+        text, _ = preprocess_program(self._compiler, self._source, flags, self._cwd, scratch)
         text, output = _marked(rewrite_ub_arrays(text)), scratch.with_suffix(".s")
         compile_preprocessed(
-            self._compiler, with_launch_calls(text, PURE_SIMT in flags), self._source, output, flags, self._cwd, scratch
+            self._compiler, with_launch_calls(text, flags), self._source, output, flags, self._cwd, scratch
         )
         assembly, outline = Assembly(output.read_text("utf-8", "surrogateescape")), self._outline(text)
         names = functools.partial(demangle, self._compiler)

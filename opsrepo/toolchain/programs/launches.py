@@ -2,26 +2,33 @@
 
 import functools
 import re
+from collections.abc import Sequence
 
 from opsrepo.codegen.render import c_string
 from opsrepo.toolchain.cpp_text import KernelLaunch, join_template_arguments, rewrite_launches, split_arguments
+from opsrepo.toolchain.simt_functions import PURE_SIMT
 
+NAMED_LAUNCHERS = "opsrepo/named_launchers.h"
+"""Precedes the sources of an ascendc_library."""
 _FILE_CHANGE = re.compile(r'^(?=# \d+ ".*" [12]\b)', re.MULTILINE)
 _LINE_MARKER = re.compile(r'^# \d+ ".*$', re.MULTILINE)
 
 
-def with_launch_calls(preprocessed: str, is_pure_simt: bool = False) -> str:
-    call = functools.partial(_launch_call, "OnGrid" if is_pure_simt else "OnStream")
+def with_launch_calls(preprocessed: str, flags: Sequence[str] = ()) -> str:
+    """`flags` are those of the compilation."""
+    call = functools.partial(_launch_call, "OnGrid" if PURE_SIMT in flags else "OnStream", NAMED_LAUNCHERS in flags)
     return "".join(rewrite_launches(piece, call, "\n") for piece in _FILE_CHANGE.split(preprocessed))
 
 
-def _launch_call(function: str, launch: KernelLaunch) -> str:
+def _launch_call(function: str, takes_void_pointers: bool, launch: KernelLaunch) -> str:
     def spelled(code: str) -> str:
         return c_string(" ".join(_LINE_MARKER.sub("", code).split()))
 
     # NULL would become a long on its way through a template.
     arguments = re.sub(r"\b__null\b", "nullptr", launch.arguments)
     taken, passed = _forwarding(_LINE_MARKER.sub("", arguments))
+    if takes_void_pointers:
+        passed = re.sub(r"opsrepoArgument\w+", r"::opsrepo::program::AnyPointerIfVoid(\g<0>)", passed)
     return (
         f"::opsrepo::program::{function}(::opsrepo::program::Caller(), "
         f"{spelled(launch.kernel)}, {spelled(arguments)}, "

@@ -15,15 +15,16 @@ from opsrepo.toolchain.cpp_text import read_source
 from opsrepo.toolchain.cube_branches import first_cube_branch, mentions_cube_cores, untyped_warning
 from opsrepo.toolchain.derived_type import derived_type, may_use_cube_unit
 from opsrepo.toolchain.host_code.program import ProgramCheck
+from opsrepo.toolchain.kernel_leniency import compile_leniently
 from opsrepo.toolchain.kernel_sdk import cube_core_flags
 from opsrepo.toolchain.missing_apis import MissingApi, explain
 from opsrepo.toolchain.parts import own_files
 from opsrepo.toolchain.programs import prologues
 from opsrepo.toolchain.programs.definitions import Kernel, find_kernels, without_kept_words
-from opsrepo.toolchain.programs.launches import with_launch_calls
+from opsrepo.toolchain.programs.launches import NAMED_LAUNCHERS, with_launch_calls
 from opsrepo.toolchain.programs.parts import CPU_STYLE_MACROS, merge_objects, program_flags, type_code_flags
 from opsrepo.toolchain.programs.prelude import prelude_flags
-from opsrepo.toolchain.rewritten import compile_preprocessed, preprocess
+from opsrepo.toolchain.rewritten import compile_preprocessed, preprocess_program
 from opsrepo.toolchain.simt_functions import PURE_SIMT, rewrite_thread_functions
 from opsrepo.toolchain.symbols import make_private
 from opsrepo.toolchain.ub_arrays import declares_ub_arrays, rewrite_ub_arrays
@@ -60,12 +61,16 @@ class SourceCompiler:
     def compile(self, source: Path, output: Path, flags: Sequence[str]) -> ProgramObject:
         """`flags` are whole, as from `flags_for`. The object needs `support_for_kernels`."""
         read_source(source)
-        headers = ["opsrepo/named_launchers.h"] * self.settings.has_launchers + ["opsrepo/kept_words.h"]
+        headers = [NAMED_LAUNCHERS] * self.settings.has_launchers + ["opsrepo/kept_words.h"]
         flags = [*flags, *(word for header in headers for word in ("-include", header))]
-        try:
+
+        def compile_with(added: Sequence[str]) -> ProgramObject:
             with tempfile.TemporaryDirectory(prefix="opsrepo-compile-") as folder:
                 unit = replace(self, settings=self.settings.for_unit(source, flags))
-                return unit._compile(source, output, flags, Path(folder))
+                return unit._compile(source, output, [*flags, *added], Path(folder))
+
+        try:
+            return compile_leniently(compile_with, source)
         except CompileError as error:
             raise explain(str(error), self.cwd) from None
 
@@ -156,10 +161,10 @@ class SourceCompiler:
         return f"its branch at {os.path.relpath(branch.file, self.cwd)}:{branch.line} does not compile{why}"
 
     def _preprocess(self, source: Path, flags: Sequence[str], folder: Path) -> tuple[str, Compiled]:
-        text, read = preprocess(self.compiler, source, flags, self.cwd, folder / "unit.ii")
+        text, read = preprocess_program(self.compiler, source, flags, self.cwd, folder / "unit.ii")
         text = rewrite_thread_functions(text, PURE_SIMT in flags) if self.soc.has_simt else text
         return rewrite_ub_arrays(text) if declares_ub_arrays(own_files(read.inputs)) else text, read
 
     def _translate(self, text: str, source: Path, output: Path, flags: Sequence[str], folder: Path) -> str:
-        text = with_launch_calls(without_kept_words(text), PURE_SIMT in flags)
+        text = with_launch_calls(without_kept_words(text), flags)
         return compile_preprocessed(self.compiler, text, source, output, flags, self.cwd, folder / "unit.ii")

@@ -12,6 +12,7 @@ from pathlib import Path
 from opsrepo.build.context import BuildContext
 from opsrepo.build.graph_examples import build_graph_examples
 from opsrepo.build.on_demand import OnDemand
+from opsrepo.build.program_environment import device_environment
 from opsrepo.build.runner import BuildFailed
 from opsrepo.build.working_tree import BuiltExamples, build_eager_examples, define
 from opsrepo.files import decode_text, stamp, write_file
@@ -20,7 +21,7 @@ from opsrepo.model.errors import OpsrepoError
 from opsrepo.project.examples import Mode
 from opsrepo.project.operator import Operator
 from opsrepo.toolchain.parts import PACKAGE, fingerprint
-from opsrepo.verify.example import device_environment, run_example
+from opsrepo.verify.example import run_example
 from opsrepo.verify.survey import causes
 from opsrepo.verify.survey.evidence import fallback_for, other_evidence
 from opsrepo.verify.survey.job import LOG_FILE, VERDICT_FILE, Job

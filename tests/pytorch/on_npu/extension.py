@@ -25,6 +25,17 @@ def test_an_aclnn_function_may_use_a_workspace_that_has_ended():
     assert own.sum_all(torch.ones(50_000).npu()).item() == 50_000
 
 
+def test_a_graph_takes_launches_and_aclnn_calls_with_their_workspaces():
+    x, graph = torch.zeros(8).npu(), torch.npu.NPUGraph()
+    with torch.npu.graph(graph):
+        total = own.sum_all(own.triple(x + 1).repeat(5000))
+    torch.npu.empty_cache()
+    for value in (1, 2):
+        x.fill_(value)
+        graph.replay()
+        assert total.item() == 3 * (value + 1) * 40_000
+
+
 def test_cpp_sees_the_format():
     x = torch.ones(16, 16).npu()
     assert (own.format_of(x), own.format_of(torch_npu.npu_format_cast(x, 29))) == (2, 29)

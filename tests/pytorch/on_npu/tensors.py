@@ -3,6 +3,7 @@
 import copy
 import gc
 import io
+import operator
 import os
 import threading
 from pathlib import Path
@@ -34,10 +35,28 @@ def same(on_npu, expected):
 def test_it_says_that_it_is_emulated():
     assert "emulated" in torch_npu.__version__ and torch.npu is torch_npu.npu
     assert torch.npu.is_available() and torch.npu.get_device_name(0) == "Ascend910B1"
-    with pytest.raises(AttributeError, match=r"opsrepo does not emulate torch_npu\.npu_swiglu"):
-        _ = torch_npu.npu_swiglu
+    with pytest.raises(AttributeError, match=r"opsrepo does not emulate torch_npu\.npu_fusion_attention"):
+        _ = torch_npu.npu_fusion_attention
     with pytest.raises(RuntimeError, match="there is no npu:1"):
         torch.ones(1, device="npu:1")
+
+
+@pytest.mark.parametrize("dtype", [torch.int32, torch.float16])
+@pytest.mark.parametrize("number", [3, 2.5])
+def test_operators_take_plain_numbers(dtype, number):
+    x = torch.arange(-4, 5).to(dtype)
+    for function in (
+        operator.mod,
+        operator.floordiv,
+        operator.sub,
+        operator.lt,
+        torch.fmod,
+        torch.copysign,
+        torch.xlogy,
+    ):
+        same(function(x.npu(), number), function(x, number))
+    same(number % (x.npu() + 5), number % (x + 5))
+    same(x.npu().remainder_(3).int() & 2, (x % 3).int() & 2)
 
 
 STEPS = {

@@ -170,6 +170,76 @@ SCENARIO(descriptors)
     EXPECT(aclDestroyTensor(tensor), ACLNN_ERR_PARAM_INVALID);
 }
 
+constexpr size_t PAGE = 2 << 20;
+
+static aclrtDrvMemHandle Physical()
+{
+    aclrtPhysicalMemProp properties = {};
+    properties.location.type = ACL_MEM_LOCATION_TYPE_DEVICE;
+    size_t granularity = 0;
+    WORKS(aclrtMemGetAllocationGranularity(&properties, ACL_RT_MEM_ALLOC_GRANULARITY_MINIMUM, &granularity));
+    EXPECT(granularity, PAGE);
+    aclrtDrvMemHandle handle = nullptr;
+    WORKS(aclrtMallocPhysical(&handle, PAGE, &properties, 0));
+    return handle;
+}
+
+SCENARIO(a_block_takes_its_bytes_to_another_address)
+{
+    Start();
+    size_t before, now, total;
+    WORKS(aclrtGetMemInfo(ACL_HBM_MEM, &before, &total));
+    char *range, seen[2];
+    WORKS(aclrtReserveMemAddress((void**)&range, 4 * PAGE, 0, nullptr, 0));
+    const aclrtDrvMemHandle first = Physical(), second = Physical();
+    WORKS(aclrtGetMemInfo(ACL_HBM_MEM, &now, &total));
+    EXPECT(before - now, 2 * PAGE);
+    WORKS(aclrtMapMem(range, PAGE, 0, first, 0));
+    WORKS(aclrtMemset(range, PAGE, 7, PAGE));
+    WORKS(aclrtUnmapMem(range));
+    WORKS(aclrtMapMem(range + PAGE, PAGE, 0, first, 0));
+    WORKS(aclrtMapMem(range, PAGE, 0, second, 0));
+    WORKS(aclrtMemset(range, PAGE, 3, PAGE));
+    WORKS(aclrtMemcpy(seen, 2, range + PAGE - 1, 2, ACL_MEMCPY_DEVICE_TO_HOST));
+    EXPECT(10 * seen[0] + seen[1], 37);
+    WORKS(aclrtFreePhysical(second));
+    WORKS(aclrtUnmapMem(range));
+    WORKS(aclrtUnmapMem(range + PAGE));
+    WORKS(aclrtFreePhysical(first));
+    WORKS(aclrtReleaseMemAddress(range));
+    WORKS(aclrtGetMemInfo(ACL_HBM_MEM, &now, &total));
+    EXPECT(now, before);
+}
+
+SCENARIO(virtual_memory_misuse)
+{
+    Start();
+    char* range;
+    WORKS(aclrtReserveMemAddress((void**)&range, 2 * PAGE, 0, nullptr, 0));
+    EXPECT(aclrtMemset(range, 8, 0, 8), ACL_ERROR_RT_PARAM_INVALID);
+    EXPECT(aclrtMapMem(range + 2 * PAGE, PAGE, 0, Physical(), 0), ACL_ERROR_RT_PARAM_INVALID);
+    WORKS(aclrtMapMem(range, PAGE, 0, Physical(), 0));
+    EXPECT(aclrtMapMem(range, PAGE, 0, Physical(), 0), ACL_ERROR_RT_PARAM_INVALID);
+    EXPECT(aclrtMemset(range + PAGE, 8, 0, 8), ACL_ERROR_RT_PARAM_INVALID);
+    EXPECT(aclrtFree(range), ACL_ERROR_RT_PARAM_INVALID);
+    EXPECT(aclrtReleaseMemAddress(range), ACL_ERROR_RT_PARAM_INVALID);
+}
+
+SCENARIO(host_functions)
+{
+    const aclrtStream stream = Start();
+    const aclrtHostFunc count = [](void* calls) { ++*static_cast<int*>(calls); };
+    int calls = 0;
+    aclmdlRI model;
+    WORKS(aclrtLaunchHostFunc(stream, count, &calls));
+    WORKS(aclmdlRICaptureBegin(stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL));
+    WORKS(aclrtLaunchHostFunc(stream, count, &calls));
+    WORKS(aclmdlRICaptureEnd(stream, &model));
+    EXPECT(calls, 1);
+    for (int round = 0; round < 2; ++round) WORKS(aclmdlRIExecute(model, -1));
+    EXPECT(calls, 3);
+}
+
 SCENARIO(dereference_device_pointer)
 {
     Start();

@@ -10,16 +10,17 @@ from typing import Any
 import numpy as np
 import torch
 
-from opsrepo.api.arrays import Spec
+from opsrepo.api.arrays import Spec, members_of
 from opsrepo.api.built import BuiltOperator
 from opsrepo.api.operator import input_arrays, prepare, raise_for
 from opsrepo.api.pytorch import internals
 from opsrepo.api.pytorch.npu import launch_counts, link
+from opsrepo.api.pytorch.npu.capture import recording
 from opsrepo.api.pytorch.npu.host_views import DEVICE, HostViews, layout_of, span_of
 from opsrepo.api.pytorch.operator import Arguments, Outputs
-from opsrepo.api.pytorch.registration import members_of
 from opsrepo.api.pytorch.tensors import Tensor, dtype_of_tensor, from_numpy, torch_type
 from opsrepo.files import stamp
+from opsrepo.model.errors import UsageError
 from opsrepo.package.manifest import MANIFEST_NAME
 from opsrepo.runtime import fractals
 from opsrepo.runtime.direct_call import Answer, OperatorCall
@@ -106,11 +107,20 @@ def _launch(built: BuiltOperator, plan: _Plan, arguments: Arguments) -> Outputs:
         for output, specs in zip(definition.outputs, call.outputs, strict=True)
     ]
     reads, writes = ([span_of(each) for members in side for each in members] for side in (inputs.values(), outputs))
-    reply = link.call(
-        "launch", operator=built.handle, call=call.to_json(), reads=reads, writes=writes, stream=link.current_stream()
-    )
-    link.raise_for_news(reply["news"])
-    raise_for(answer := Answer.from_json(call, reply))
+
+    def launch(_kept_alive: object = (inputs, outputs)) -> OperatorCall:
+        where = {"reads": reads, "writes": writes, "stream": link.current_stream()}
+        reply = link.call("launch", operator=built.handle, call=call.to_json(), **where)
+        link.raise_for_news(reply["news"])
+        raise_for(answer := Answer.from_json(call, reply))
+        return answer.call
+
+    if kept := recording():
+        if any(output.shape_depends_on_compute for output in definition.outputs):
+            raise UsageError(f"{definition.type} cannot be captured in a graph: its kernel decides a result's shape.")
+        kept.add(launch)
+    else:
+        call = launch()
     for parameter, value in zip(definition.inputs, arguments.inputs, strict=True):
         for given, dense in zip(members_of(value), inputs[parameter.name], strict=False):
             if parameter.name in definition.in_place_names and dense is not given:
@@ -120,13 +130,15 @@ def _launch(built: BuiltOperator, plan: _Plan, arguments: Arguments) -> Outputs:
             each if each.shape == spec.shape else each.resize_(spec.shape)
             for each, spec in zip(members, specs, strict=True)
         ]
-        for members, specs in zip(outputs, answer.call.outputs, strict=True)
+        for members, specs in zip(outputs, call.outputs, strict=True)
     ]
 
 
 def _on_copies(built: BuiltOperator, arguments: Arguments, on_cpu: Callable[[Arguments], Outputs]) -> Outputs:
     """The repository's own device runs the kernel, as it does for CPU tensors."""
     definition, views = built.definition, HostViews(built.definition.type)
+    if recording():
+        raise UsageError(f"{definition.type} runs on copies of its tensors here, so it cannot be captured in a graph.")
     inputs = [
         internals.map_tensors(
             functools.partial(views.view, is_written=parameter.name in definition.in_place_names), value

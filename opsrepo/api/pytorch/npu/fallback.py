@@ -7,10 +7,12 @@ from typing import Any
 
 import torch
 
+from opsrepo.api.arrays import members_of, reach_of
 from opsrepo.api.pytorch import internals
 from opsrepo.api.pytorch.npu import launch_counts
+from opsrepo.api.pytorch.npu.capture import Recording, recording
 from opsrepo.api.pytorch.npu.host_views import DEVICE, HostViews, is_npu, layout_of
-from opsrepo.api.pytorch.registration import members_of, packed
+from opsrepo.api.pytorch.registration import packed
 from opsrepo.api.pytorch.tensors import Tensor
 
 _KEY = "PrivateUse1"
@@ -53,13 +55,15 @@ def _fall_back(op: Any, *arguments: Any, **keywords: Any) -> Any:
         return internals.as_on_cpu(op, *arguments, **keywords)
     schema, views = _schema_of(op), HostViews(name)
     given = {**{each.name: value for each, value in zip(schema.arguments, arguments, strict=False)}, **keywords}
+    if kept := recording():
+        return _record(kept, op, arguments, keywords, given)
     on_cpu = {
         each.name: _on_cpu(given[each.name], each, name, views) for each in schema.arguments if each.name in given
     }
     launch_counts["fallback", name] += 1
     shows_values = True
     try:
-        results = op(*list(on_cpu.values())[: len(arguments)], **{each: on_cpu[each] for each in keywords})
+        results = _call(op, on_cpu, len(arguments))
         for out in (each.name for each in schema.arguments if each.is_out):
             for target, result in zip(members_of(given[out]), members_of(on_cpu[out]), strict=True):
                 views.view(target if target.shape == result.shape else target.resize_(result.shape), True).copy_(result)
@@ -73,6 +77,51 @@ def _fall_back(op: Any, *arguments: Any, **keywords: Any) -> Any:
         # If the CPU's kernel fails on what a faulty one left, that fault is the error to see.
         views.finish(shows_values)
     return packed(moved)
+
+
+def _call(op: Any, values: dict[str, Any], positional: int) -> Any:
+    # A number that PyTorch wrapped as a tensor reaches Python as a number again, which only another overload takes.
+    tensors = (values.get(each.name) for each in _schema_of(op).arguments if each.is_tensor)
+    chosen = op.overloadpacket if any(isinstance(each, int | float | complex) for each in tensors) else op
+    return chosen(*list(values.values())[:positional], **dict(list(values.items())[positional:]))
+
+
+def _record(kept: Recording, op: Any, arguments: Any, keywords: Any, given: dict[str, Any]) -> Any:
+    """Nothing is computed yet, so PyTorch's meta kernel tells the results' shapes."""
+
+    def without_data(value: Any) -> Any:
+        if isinstance(value, list | tuple):
+            return list(map(without_data, value))
+        if isinstance(value, torch.device):
+            return torch.device("meta")
+        return torch.empty_like(value, device="meta") if is_npu(value) else value
+
+    schema, shapes = _schema_of(op), {name: without_data(value) for name, value in given.items()}
+    try:
+        results = _call(op, shapes, len(arguments))
+    except (RuntimeError, NotImplementedError) as error:
+        raise RuntimeError(f"{op.name()} cannot be captured in a graph, which knows no values yet: {error}") from None
+    for out in (each.name for each in schema.arguments if each.is_out):
+        for target, shaped in zip(members_of(given[out]), members_of(shapes[out]), strict=True):
+            target.resize_(shaped.shape)
+    entries = results if len(schema.returned) > 1 else [results] * len(schema.returned)
+    allocate = functools.partial(torch.empty_like, device=DEVICE)
+    placed = [
+        given[source] if source else internals.map_tensors(allocate, entry)
+        for source, entry in zip(schema.returned, entries, strict=True)
+    ]
+    # Aliases of their own, as the caller may go on to reshape these tensors in place.
+    arguments, keywords, targets = internals.map_tensors(torch.Tensor.detach, (arguments, keywords, placed))
+
+    def replay() -> None:
+        results = _fall_back(op, *arguments, **keywords)
+        entries = results if len(targets) > 1 else [results] * len(targets)
+        for source, target, entry in zip(schema.returned, targets, entries, strict=True):
+            for member, value in zip(*map(members_of, (target, entry)), strict=True) if source is None else ():
+                _copy(value, member)
+
+    kept.add(replay)
+    return packed(placed)
 
 
 def _on_cpu(value: Any, argument: internals.Argument, op_name: str, views: HostViews) -> Any:
@@ -93,6 +142,11 @@ def _on_cpu(value: Any, argument: internals.Argument, op_name: str, views: HostV
 
 
 def _copy(source: Tensor, target: Tensor, non_blocking: bool = False) -> Tensor:
+    if kept := recording():
+        if not (non_blocking or is_npu(source) == is_npu(target)):
+            raise RuntimeError("a copy that the host waits for cannot be captured in a graph. Pass non_blocking=True.")
+        kept.add(functools.partial(_copy, source.detach(), target.detach(), non_blocking))
+        return target
     views = HostViews("a copy of a tensor")
     try:
         written = views.view(target, is_written=True) if is_npu(target) else target
@@ -116,6 +170,6 @@ def _resize(tensor: Tensor, size: Sequence[int], memory_format: Any = None) -> T
 
 
 def _set_storage(tensor: Tensor, storage: Any, offset: int, size: Sequence[int], stride: Sequence[int] = ()) -> Tensor:
-    reach = 1 + sum((n - 1) * step for n, step in zip(size, stride, strict=True)) if stride else math.prod(size)
+    reach = reach_of(size, stride) if stride else math.prod(size)
     _make_room(storage, math.prod(size) and offset + reach, tensor)
     return internals.as_on_cpu(torch.ops.aten.set_.source_Storage_storage_offset, tensor, storage, offset, size, stride)

@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from opsrepo.api.arrays import array_type
+from opsrepo.api.arrays import array_type, reach_of
 from opsrepo.api.pytorch import internals
 from opsrepo.api.pytorch.npu import link
 from opsrepo.api.pytorch.tensors import Tensor, as_numpy, from_numpy
@@ -33,10 +33,7 @@ def set_layout(tensor: Tensor, layout: TensorSpec, code: int) -> None:
 
 def span_of(tensor: Tensor) -> link.Span:
     """From its first byte to its last."""
-    if not tensor.numel():
-        return tensor.data_ptr(), tensor.data_ptr()
-    last = sum((extent - 1) * stride for extent, stride in zip(tensor.shape, tensor.stride(), strict=True))
-    return tensor.data_ptr(), tensor.data_ptr() + (last + 1) * tensor.element_size()
+    return tensor.data_ptr(), tensor.data_ptr() + reach_of(tensor.shape, tensor.stride()) * tensor.element_size()
 
 
 class HostViews:

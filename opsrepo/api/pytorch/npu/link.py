@@ -19,6 +19,7 @@ from opsrepo.model.finding import Finding
 from opsrepo.runtime.status import CallError, Status
 
 Span = tuple[int, int]
+HOST_FUNCTION = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
 
 _functions: dict[str, Any] = {}
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
@@ -29,7 +30,13 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "OpsrepoTakeDropped": (ctypes.c_char_p,),
     "OpsrepoSetFormat": (None, ctypes.c_void_p, ctypes.c_int, ctypes.POINTER(ctypes.c_int64), ctypes.c_size_t),
     "aclGetRecentErrMsg": (ctypes.c_char_p,),
+    "aclrtLaunchHostFunc": (ctypes.c_int, ctypes.c_void_p, HOST_FUNCTION, ctypes.c_void_p),
+    "aclmdlRICaptureBegin": (ctypes.c_int, ctypes.c_void_p, ctypes.c_int),
+    "aclmdlRICaptureEnd": (ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p),
+    "aclmdlRIExecuteAsync": (ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p),
+    "aclmdlRIDestroy": (ctypes.c_int, ctypes.c_void_p),
 }
+_ended_models: list[int] = []
 _SEARCH_VARIABLES = ("ASCEND_CUSTOM_OPP_PATH", "ASCEND_OPP_PATH", "ASCEND_HOME_PATH")
 
 
@@ -54,6 +61,24 @@ def current_stream() -> int:
     raise OpsrepoError(decode_text(_functions["aclGetRecentErrMsg"]()))
 
 
+def acl(function: str, *arguments: Any) -> None:
+    _destroy_ended_models()
+    if _functions[function](*arguments):
+        message = decode_text(_functions["aclGetRecentErrMsg"]())
+        check()
+        raise OpsrepoError(message)
+
+
+def destroy_later(model: int) -> None:
+    """The collector may call this in the middle of an exchange."""
+    _ended_models.append(model)
+
+
+def _destroy_ended_models() -> None:
+    while _ended_models:
+        _functions["aclmdlRIDestroy"](_ended_models.pop())
+
+
 def call(method: str, **arguments: Any) -> Any:
     current_stream()
     name, search_path = f"tensors.{method}", list(map(os.environ.get, _SEARCH_VARIABLES))
@@ -75,6 +100,7 @@ def host_address(address: int) -> int:
 
 
 def memory(*, empties: bool = False, resets_peaks: bool = False) -> dict[str, int]:
+    _destroy_ended_models()
     dropped = wire.decode(_functions["OpsrepoTakeDropped"]())
     return dict(call("memory", dropped=dropped, empties=empties, resets_peaks=resets_peaks))
 

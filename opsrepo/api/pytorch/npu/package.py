@@ -32,7 +32,7 @@ def _install(toolkit: Path) -> None:
     import torch
 
     from opsrepo.api.pytorch import internals
-    from opsrepo.api.pytorch.npu import fallback, formats, testing, torch_module
+    from opsrepo.api.pytorch.npu import fallback, formats, graphs, own_operators, testing, torch_module
     from opsrepo.api.pytorch.npu.host_views import DEVICE
 
     if (taken := internals.backend_name()) != "privateuseone":
@@ -43,15 +43,15 @@ def _install(toolkit: Path) -> None:
     built = part.ensure(compiler)
     folder = built / PACKAGE_NAME
     link.load(toolkit, built / LIBRARY)
-    device_names = {name: value for name, value in vars(torch_module).items() if _is_own(name, value, torch_module)}
     modules: dict[str, Mapping[str, Any]] = {
         "": {
             "__file__": str(folder / "__init__.py"),
             "__version__": f"{torch.__version__.partition('+')[0]}+emulated.opsrepo.{VERSION}",
             "npu_format_cast": formats.npu_format_cast,
             "get_npu_format": formats.get_npu_format,
+            **_own_names(own_operators),
         },
-        ".npu": device_names,
+        ".npu": {**_own_names(torch_module), **_own_names(graphs), "config": torch_module.config},
         ".emulation": {"calls": calls},
         ".testing": {},
         ".testing.testcase": {"TestCase": testing.TestCase, "run_tests": testing.run_tests},
@@ -68,8 +68,8 @@ def _install(toolkit: Path) -> None:
         atexit.register(lambda: print(calls_text(), file=sys.stderr))
 
 
-def _is_own(name: str, value: Any, module: ModuleType) -> bool:
-    return getattr(value, "__module__", None) == module.__name__ or name == "config"
+def _own_names(module: ModuleType) -> dict[str, Any]:
+    return {name: value for name, value in vars(module).items() if getattr(value, "__module__", "") == module.__name__}
 
 
 def _add_module(name: str, names: Mapping[str, Any]) -> None:

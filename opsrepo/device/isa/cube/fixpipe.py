@@ -212,14 +212,14 @@ def _with_own_settings(call: Call, how: Drain) -> Step | None:
             message = f"Fixpipe with a cbufWorkspace writes nothing when its quantPre is {how.mode}"
             call.unsupported(message, "use a mode that takes a word for each column, such as VDEQF16")
         how.words = placed(call, call.cbufWorkspace, Space.L1).view(np.uint64)
-    elif how.takes == "columns" and is_950(call):
+    elif how.takes == "columns":
         how.words = _words_in_buffer(call)
     if how.layout != "NZ":
         call.set_registers(fixpipe_matrices=how.matrices)
     if how.takes == "one":
         call.set_registers(fixpipe_word=how.word)
     # The Atlas A2 has none on the way to L1, unless it copies quantisation words first.
-    if is_950(call) or space_of(call.dst) is Space.GM or how.words is not None:
+    if is_950(call) or space_of(call.dst) is Space.GM or call.has("cbufWorkspace"):
         call.order_before.append(lambda core: core.drain(Pipe.FIX))
     return drain(call, how)
 
@@ -367,7 +367,7 @@ def _words(call: Call, how: Drain) -> tuple[Callable[[Core], Array | None], list
             call.complain("nan", message, "the low 32 bits of a quantisation word are a float's bits, not a number")
         return lambda core: word, []
     if how.words is None:
-        call.unsupported(f"{call.name} needs a cbufWorkspace for {how.mode}")
+        call.unsupported(f"{call.name} needs quantisation words for {how.mode}")
     access = read(call, how.words, how.n)
 
     def load(core: Core) -> Array:

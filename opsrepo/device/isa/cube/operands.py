@@ -26,6 +26,8 @@ ALIGNMENT = {
     Space.FIXPIPE: 128,
 }
 _NOT_ON_950 = {(Space.GM, Space.L0A), (Space.GM, Space.L0B), (Space.L1, Space.GM)}
+_NO_ADDRESS = 2**31
+"""That of a LocalTensor that was never assigned."""
 _ONLY_ON_950 = {(Space.UB, Space.L1), (Space.L0C, Space.UB)}
 
 
@@ -47,6 +49,8 @@ def is_four_bits(dtype: np.dtype[Any]) -> bool:
 def placed(call: Call, tensor: Any, *spaces: Space) -> Any:
     """The tensor, which must be in one of the spaces. A raw pointer may be a bare offset in the first of them."""
     if isinstance(tensor, LocalTensor):
+        if tensor.position == "MAX" and spaces == (Space.L0C,):
+            tensor = _start_of_l0c(call, tensor)
         if tensor.position == "MAX":
             raise no_memory(f"{call.name}'s {tensor.name}")
         if tensor.raw and tensor.offset < spaces[0].size(call.soc):
@@ -59,6 +63,13 @@ def placed(call: Call, tensor: Any, *spaces: Space) -> Any:
         )
         call.unsupported(message, *[f"give it TPosition::{positions[0]}"] * bool(positions))
     return tensor
+
+
+def _start_of_l0c(call: Call, tensor: LocalTensor) -> LocalTensor:
+    """Shipped kernels leave their one L0C tensor unassigned, and rely on its address being 0."""
+    message = f"{call.name}'s {tensor.name} was never given memory, and is taken to start at the beginning of L0C"
+    call.complain("queue", message, "C++ leaves its address undefined: assign it", severity="warning")
+    return pointer_into(Space.L0C, tensor.name, tensor.dtype, tensor.offset % _NO_ADDRESS)
 
 
 def pointer_into(space: Space, name: str, dtype: np.dtype[Any], address: int) -> LocalTensor:

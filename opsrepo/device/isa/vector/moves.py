@@ -4,7 +4,7 @@ import numpy as np
 
 from opsrepo.device.call import Call
 from opsrepo.device.declarations import DTypes, instruction, struct
-from opsrepo.device.isa.operands import COPYABLE, forbid_overlap, is_atlas_a2
+from opsrepo.device.isa.operands import COPYABLE, forbid_chaining, forbid_overlap, is_atlas_a2
 from opsrepo.device.isa.vector.elementwise import DST, SRC
 from opsrepo.device.isa.vector.lanes import Lanes, strided, vector_forms
 from opsrepo.device.isa.vector.masks import FULL_MASK, in_counter_mode
@@ -77,6 +77,7 @@ def broadcast_to_blocks(call: Call) -> Step:
     src = call.read(call.src, 8 * call.repeatTime)
     layout = strided(call.dst, call.repeatTime, 8 * per_block, (options.dstBlkStride, options.dstRepStride))
     dst = call.write(call.dst, layout, flow=lambda marks: np.repeat(marks, per_block))
-    # The documentation forbids it outright, but a lone repeat has read its eight elements before it writes.
-    forbid_overlap(call, dst, src, severity="warning" if call.repeatTime == 1 else "error")
+    # The documentation forbids it outright, but a repeat has read its eight elements before it writes.
+    forbid_overlap(call, dst, src, severity="warning")
+    forbid_chaining(call, dst, src, call.repeatTime)
     return lambda core: dst.store(np.repeat(src.load(), per_block))

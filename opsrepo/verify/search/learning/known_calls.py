@@ -11,6 +11,7 @@ from opsrepo.api.arrays import Array, array_type, numpy_type
 from opsrepo.api.built import BuiltOperator
 from opsrepo.api.source_tree import SourceTree
 from opsrepo.build.graph_examples import build_graph_examples
+from opsrepo.build.program_environment import device_environment
 from opsrepo.build.working_tree import build_eager_examples
 from opsrepo.device.options import CHECKS_VARIABLE
 from opsrepo.model.errors import OpsrepoError, first_cause
@@ -20,7 +21,7 @@ from opsrepo.runtime.direct_call import OperatorCall
 from opsrepo.runtime.recording import RECORD_BYTES_VARIABLE, RECORD_VARIABLE, Recording, read_recordings
 from opsrepo.verify.case_files.binding import BoundCase
 from opsrepo.verify.case_files.run import CaseRunner, FileOptions, case_files, read_cases
-from opsrepo.verify.example import device_environment, run_example
+from opsrepo.verify.example import run_example
 from opsrepo.verify.search.request import Range
 
 MAX_ELEMENTS = 32

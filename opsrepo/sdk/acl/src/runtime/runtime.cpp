@@ -130,6 +130,18 @@ aclError aclrtDestroyStreamForce(aclrtStream stream) { return aclrtDestroyStream
 aclError aclrtSynchronizeStream(aclrtStream stream) { return ACL("synchronise").WithPointer("stream", stream).Send(); }
 aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t) { return aclrtSynchronizeStream(stream); }
 
+aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc function, void* argument)
+{
+    if (function == nullptr) {
+        return OpsrepoFail(__func__, ACL_ERROR_INVALID_PARAM, "the function is null.");
+    }
+    return opsrepo::Queue(__func__, stream, [=, request = ACL("begin_host_function")](aclrtStream on) {
+        const aclError status = Request(request).WithPointer("stream", on).Send();
+        if (status == ACL_SUCCESS) function(argument);
+        return status;
+    });
+}
+
 aclError aclrtCreateEvent(aclrtEvent* event) { return ACL("create_event").SendFor(event); }
 aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t) { return aclrtCreateEvent(event); }
 aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t) { return aclrtCreateEvent(event); }

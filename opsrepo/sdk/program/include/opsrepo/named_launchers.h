@@ -48,6 +48,16 @@ uint32_t LaunchTyped(void (*kernel)(Parameters...), const char* name, const char
     return LaunchTyped(kernel, name, parameters, launch, std::index_sequence_for<Parameters...>());
 }
 
+// In an ascendc_library, <<<>>> calls a generated function that takes each pointer as void*.
+struct AnyPointer {
+    void* pointer;
+    template <class T>
+    operator T*() const { return static_cast<T*>(pointer); }
+};
+inline AnyPointer AnyPointerIfVoid(void* pointer) { return {pointer}; }
+template <class T>
+T AnyPointerIfVoid(T other) { return other; }
+
 template <class T>
 using ForHost = std::conditional_t<std::is_class_v<T> || std::is_pointer_v<T>, void*, T>;
 template <class... Parameters>
