@@ -12,6 +12,7 @@ from opsrepo.api.built import Arrays, BuiltOperator
 from opsrepo.api.errors import Refused, raise_findings
 from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.errors import UsageError
+from opsrepo.model.profile import Profile
 from opsrepo.model.tensor import shape_fits
 from opsrepo.runtime.direct_call import Answer, OperatorCall
 
@@ -64,6 +65,23 @@ class Operator:
             for index, target in enumerate(targets):
                 members[index] = _delivered(members[index], target)
         return _returned(built.definition, results)
+
+    def profile(self, /, *inputs: Any, out: Any = None, **named: Any) -> Profile:
+        """Makes the call, and returns its estimated times, its counts and advice."""
+        built = self.built
+        with built.device.lock:
+            built.device.revive()
+            built.device.call("direct.begin_profile")
+            try:
+                Operator(lambda: built)(*inputs, out=out, **named)
+            finally:
+                built.device.revive()
+                made = built.device.call("direct.end_profile")
+        if made is None:
+            raise UsageError(
+                f"{built.definition.type} launched no Ascend C kernel for this call, so it has no profile."
+            )
+        return Profile.from_json(made)
 
     def tiling(self, /, *inputs: Any, out: Any = None, **named: Any) -> TilingResult:
         """Runs only the tiling function. Pass a `Spec` for a tensor, and nothing is allocated for it."""

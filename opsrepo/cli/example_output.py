@@ -9,10 +9,10 @@ from opsrepo.build.context import BuildContext
 from opsrepo.cli.device_options import chosen_checks, reservations
 from opsrepo.cli.report_files import ReportFiles
 from opsrepo.model.errors import UsageError
-from opsrepo.model.profile import Profile
+from opsrepo.profiles.folder import present_profile as present_profile
 from opsrepo.verify.example import ExampleRun
 from opsrepo.verify.finding_reports import findings_of, run_report, sarif
-from opsrepo.verify.profile.report import recording, require_replaceable, summary, write_profile
+from opsrepo.verify.profile.report import recording, require_replaceable
 
 
 class ExampleOutput:
@@ -63,10 +63,3 @@ class ExampleOutput:
             self._files.write_json("sarif", sarif(findings_of(self._runs.values()), self._context.root, error is None))
         if self._recording and self._recording.longest:
             print(present_profile(self._recording.longest, self._options.profile), file=self.stream)
-
-
-def present_profile(profile: Profile, folder: Path) -> str:
-    """Writes the files, and returns what to say."""
-    write_profile(profile, folder)
-    lines = [f"  {name}: {value}" for name, value in summary(profile).items()]
-    return "\n".join([profile.title, *lines, f"Wrote {folder / 'report.html'} and {folder / 'trace.json'}."])

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from itertools import dropwhile
 from pathlib import Path
 
-from opsrepo.cli.example_output import present_profile
 from opsrepo.cli.exits import guarded
 from opsrepo.model.errors import OpsrepoError, UsageError
+from opsrepo.profiles.folder import present_profile
 from opsrepo.verify.profile.report import recording, require_replaceable
 
 

@@ -25,6 +25,7 @@ class KernelArgument:
     has_init_value: bool = False
     padding: Callable[[int, int], Any] | None = None
     """Takes a first byte and a count, and tells for each whether it only pads a blocked format."""
+    shape: tuple[int, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ class Launch:
     grid: Sequence[int] | None = None
     threads: Sequence[int] | None = None
     """The three extents of the blocks and of each one's threads, for a kernel that is all SIMT."""
+    name: str = ""
+    """Of the kernel, if its file's name does not tell."""
     untouched_outputs: dict[tuple[int, int], Finding] | None = None
     """From a caller that sees later reads. An output that is left alone goes here, by its span, as no error yet."""
 

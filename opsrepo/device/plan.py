@@ -7,6 +7,7 @@ from opsrepo.device.memory.access import Access, Index, Layout, Rows, Strided
 from opsrepo.device.memory.thread_runs import ThreadLog
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.values import Site
+from opsrepo.device.workload import Workload
 
 if TYPE_CHECKING:
     from opsrepo.device.core import Core
@@ -32,6 +33,7 @@ class Plan:
         "data_steps",
         "guard",
         "is_bookkeeping",
+        "is_high_level",
         "is_scalar",
         "name",
         "operation",
@@ -57,8 +59,10 @@ class Plan:
         self.accesses: list[Access] = []
         self.register_accesses: list[Access] = []
         """Reads and writes that only never-written data is followed through."""
-        self.work: dict[Pipe, int] | None = None
-        """For the profiler, if the footprints do not tell: the bytes that pipes copy, or the cube's cycles."""
+        self.work: dict[Pipe, Workload] | None = None
+        """For the profiler, if the footprints do not tell."""
+        self.is_high_level = False
+        """Whether the chip's toolkit makes it of many vector instructions."""
         self.returned: list[Access] = []
         """The reads that the value given to scalar code depends on."""
         self.is_scalar = False

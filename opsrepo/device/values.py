@@ -82,6 +82,8 @@ class GlobalTensor(NamedTuple):
     dtype: np.dtype[Any]
     slot: int
     offset: int = 0
+    bypasses_l2: int = 0
+    """A CacheRwMode: 1 for reads, 2 for writes."""
 
     def view(self, dtype: Any) -> "GlobalTensor":
         return self._replace(dtype=np.dtype(dtype))

@@ -30,6 +30,15 @@ class UbBuffer(NamedTuple):
     line: int
 
 
+class Advice(NamedTuple):
+    kind: str
+    file: str
+    line: int
+    message: str
+    cycles_saved: int
+    """An estimate, if this alone is changed."""
+
+
 @dataclass
 class LineCost:
     """One instruction on one source line, summed over all cores."""
@@ -52,7 +61,7 @@ class BlockProfile:
     block: int
     core: int = 0
     start: int = 0
-    """When its core became free, for a block that had to wait for one."""
+    """From the start of the launch."""
     cycles: int = 0
     instructions: int = 0
     bytes_in: int = 0
@@ -96,6 +105,16 @@ class Profile:
     cube_memory_bytes: dict[str, int] = field(default_factory=dict)
     first_cube_core: int | None = None
     """Cube cores are numbered after the others."""
+    bounds: dict[str, int] = field(default_factory=dict)
+    """The cycles that each of the chip's resources needs for this work, if it is used in full."""
+    advice: list[Advice] = field(default_factory=list)
+    median_error: float | None = None
+    """Of the model, against published measurements of this SoC."""
+    kernel: str = ""
+
+    @property
+    def bound(self) -> tuple[str, int]:
+        return max(self.bounds.items(), key=lambda each: each[1], default=("", 0))
 
     def core_name(self, core: int) -> str:
         first = self.first_cube_core
@@ -118,7 +137,12 @@ class Profile:
     def balance(self) -> float:
         """The mean of the used cores' times over the longest; 1 is even."""
         ends = {block.core: block.start + block.cycles for block in sorted(self.blocks, key=lambda block: block.start)}
-        return sum(ends.values()) / len(ends) / self.cycles if self.cycles else 1.0
+        first = min((block.start for block in self.blocks), default=0)
+        return (sum(ends.values()) / len(ends) - first) / (self.cycles - first) if self.cycles > first else 1.0
+
+    @property
+    def estimated_microseconds(self) -> float:
+        return self.microseconds(self.cycles)
 
     def microseconds(self, cycles: float) -> float:
         return cycles / self.mhz
@@ -132,6 +156,9 @@ class Profile:
             spans, buffers = [Span(*s) for s in fields["spans"]], [UbBuffer(*b) for b in fields["buffers"]]
             return BlockProfile(**{**fields, "spans": spans, "buffers": buffers})
 
-        return cls(
-            **{**data, "blocks": list(map(block, data["blocks"])), "costs": [LineCost(**c) for c in data["costs"]]}
-        )
+        lists = {
+            "blocks": list(map(block, data["blocks"])),
+            "costs": [LineCost(**each) for each in data["costs"]],
+            "advice": [Advice(*each) for each in data.get("advice", ())],
+        }
+        return cls(**{**data, **lists})

@@ -5,7 +5,9 @@ Figures come from public documentation; none was measured on hardware.
 
 from dataclasses import dataclass, replace
 
+from opsrepo.model import timing as timings
 from opsrepo.model.errors import UsageError, did_you_mean
+from opsrepo.model.timing import Timing
 
 KIB = 1024
 MIB = 1024 * KIB
@@ -60,6 +62,7 @@ class Soc:
     """The C++ types that scalar code can neither compute with nor convert."""
     opdev_version: int = 99999
     """The value of `op::SocVersion` that hand-written aclnn code sees. The default is the reserved one."""
+    timing: Timing = timings.ATLAS_A2
 
     def __str__(self) -> str:
         return self.name
@@ -115,6 +118,7 @@ KIRIN_9020 = Soc(
     l2_bytes=0,
     memory_bytes=8 * GIB,
     system_workspace_bytes=2 * MIB,
+    timing=timings.like_atlas_a2(memory_gb_per_second=51),
     single_block=True,
     lacking_dtypes=("bfloat16", "int64", "uint64", "float64"),
     lacking_scalars=("double", "bfloat16_t"),
@@ -147,6 +151,7 @@ SOCS = (
         bias_table_bytes=4 * KIB,
         fixpipe_buffer_bytes=4 * KIB,
         aliases=("ascend910_95",),
+        timing=timings.ASCEND_950,
     ),
     Soc(
         name="ascend310p",
@@ -168,6 +173,7 @@ SOCS = (
         memory_bytes=24 * 10**9,
         system_workspace_bytes=2 * MIB,
         scratch_offset=248 * KIB,
+        timing=timings.like_atlas_a2(memory_gb_per_second=204),
     ),
     Soc(
         name="ascend310b",
@@ -186,6 +192,7 @@ SOCS = (
         l0c_bytes=128 * KIB,
         l2_bytes=4 * MIB,
         memory_bytes=32 * GIB,
+        timing=timings.like_atlas_a2(memory_gb_per_second=51),
         system_workspace_bytes=2 * MIB,
     ),
     Soc(

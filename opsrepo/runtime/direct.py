@@ -6,8 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from opsrepo.device.device import Device
 from opsrepo.device.observer import ObserverFactory
 from opsrepo.model.finding import Finding
+from opsrepo.model.profile import Profile
 from opsrepo.model.tensor import UNKNOWN_RANK
 from opsrepo.runtime import executor
 from opsrepo.runtime.direct_call import Answer, OperatorCall
@@ -20,6 +22,7 @@ from opsrepo.runtime.session import Session
 from opsrepo.runtime.status import CallError, Status
 from opsrepo.runtime.streams import Streams
 from opsrepo.runtime.tile_loops import TileLoops
+from opsrepo.toolchain.harness import find_harness
 from opsrepo.toolchain.host_faults import HostError
 
 if TYPE_CHECKING:
@@ -33,6 +36,8 @@ class DirectService:
         self._session = session
         self._registries: dict[str, OperatorRegistry] = {}
         self._libraries: dict[str, HostLibrary] = {}
+        self._profiled: tuple[Device, list[Profile]] | None = None
+        """While launches are profiled: the usual device, and their profiles."""
 
     def describe(self, operator: Sequence[Any]) -> dict[str, Any]:
         loaded, inference = self._find(operator), self._inference(operator)
@@ -157,6 +162,18 @@ class DirectService:
                 if not any(finding.severity == "error" for finding in findings):
                     findings.append(_finding_for(loaded, asked.column, error))
         return {**replace(answer, findings=tuple(findings)).to_json(), "launched": launched}
+
+    def begin_profile(self) -> None:
+        from opsrepo.runtime.profiling import ProfilingDevice
+
+        session = self._session
+        self._profiled = session.device, []
+        session.device = ProfilingDevice(session.soc, session.memory, find_harness(), self._profiled[1].append)
+
+    def end_profile(self) -> dict[str, Any] | None:
+        """That of the last launch since `begin_profile`."""
+        (self._session.device, profiles), self._profiled = self._profiled or (self._session.device, []), None
+        return profiles[-1].to_json() if profiles else None
 
     @contextmanager
     def _workspace(self, nbytes: int) -> Iterator[int]:

@@ -115,9 +115,8 @@ class KernelArguments(ExitStack):
             self._memory.mark_written(address, spec.nbytes)
             role = "inout"
         padding = partial(fractals.is_padding, spec) if fractals.is_nz(spec.format) else None
-        return KernelArgument(
-            name, role, address, nbytes, spec.dtype, has_init_value=bool(parameter.initial_patterns), padding=padding
-        )
+        has_init_value = bool(parameter.initial_patterns)
+        return KernelArgument(name, role, address, nbytes, spec.dtype, (), has_init_value, padding, spec.shape)
 
     def _make_contiguous(self, name: str, operand: Operand, role: Role) -> int:
         if not any(parameter.contiguity == "auto" for parameter in self._definition.inputs):

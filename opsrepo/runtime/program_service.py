@@ -97,7 +97,7 @@ class ProgramService:
                 Path(file), key, blocks, arguments, kernel_type, True, self._root, file, line=line, has_cube_code=False
             )
             grid, threads = (extents[:3], extents[3:]) if extents else (None, None)
-            launch = replace(launch, ub_bytes=ub_bytes, grid=grid, threads=threads)
+            launch = replace(launch, ub_bytes=ub_bytes, grid=grid, threads=threads, name=kernel)
             session.journal.launch(LaunchRecord(kernel, "the program", key, blocks, ""))
             needs_mark = stream is not None and not is_cpu_style
             findings += self._run(launch, code, written, needs_mark).findings

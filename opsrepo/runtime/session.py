@@ -13,7 +13,7 @@ from opsrepo.device.memory.global_memory import GlobalMemory
 from opsrepo.model.finding import Finding
 from opsrepo.model.soc import Soc
 from opsrepo.runtime.callers import calling_line
-from opsrepo.runtime.environment import PROFILE_VARIABLE
+from opsrepo.runtime.environment import PROFILE_REPORT_VARIABLE, PROFILE_VARIABLE
 from opsrepo.runtime.journal import JOURNAL_VARIABLE, JournalWriter, News
 from opsrepo.runtime.memory_audit import MemoryAudit
 from opsrepo.runtime.recording import Recorder
@@ -23,11 +23,12 @@ from opsrepo.toolchain.harness import find_harness
 
 def _open_device(soc: Soc, memory: GlobalMemory) -> Device:
     harness = find_harness()
-    if folder := os.environ.get(PROFILE_VARIABLE):
-        from opsrepo.runtime.profiling import ProfilingDevice
+    folder, report = map(os.environ.get, (PROFILE_VARIABLE, PROFILE_REPORT_VARIABLE))
+    if not (folder or report):
+        return Device(soc, memory, harness)
+    from opsrepo.runtime.profiling import LongestReport, ProfilingDevice
 
-        return ProfilingDevice(soc, memory, harness, Path(folder))
-    return Device(soc, memory, harness)
+    return ProfilingDevice(soc, memory, harness, Path(folder) if folder else LongestReport(Path(report or "")))
 
 
 def _subject(finding: Finding) -> object:

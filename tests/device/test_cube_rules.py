@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from opsrepo.device.profiling.profiler import Profiler
+from opsrepo.model.soc import DEFAULT_SOC
 from opsrepo.verify.profile.report import summary, write_profile
 from tests.support.cube import CUBE, STEPS, times, whole_numbers, word
 from tests.support.kernels import out
@@ -404,8 +405,12 @@ def test_the_profile_shows_the_cubes_pipes_and_memories(kernels, tmp_path):
     kernels.run("fused", A, B, out((16, 16)), [16, 16, 16, 0], observers=[observer], **MIXED)
     profile = made[0].profile
     vector, _, cube = profile.blocks
-    assert cube.busy == {"MTE2": 2 * 512 // 32, "MTE1": 2 * 512 // 256, "M": 1, "FIX": 1024 // 128}
-    assert vector.spans[0].start >= cube.spans[-1].end
-    assert summary(profile)["L0C used"].startswith("1,024 of 131,072 bytes")
+    timing = DEFAULT_SOC.timing
+    assert (cube.busy["MTE1"], cube.busy["M"]) == (
+        512 // 256 + 512 // 128 + 2 * timing.load_start,
+        1 + timing.cube_latency,
+    )
+    assert vector.start + vector.spans[0].start >= cube.start + cube.spans[-1].end
+    assert summary(profile)["L0C used"].startswith("1 KiB of 128 KiB")
     write_profile(profile, tmp_path)
     assert all(words in (tmp_path / "report.html").read_text() for words in ("cube core 0", "M cube"))

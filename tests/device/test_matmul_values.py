@@ -5,7 +5,7 @@ import pytest
 
 from opsrepo.device.profiling.profiler import Profiler
 from opsrepo.device.values import BFLOAT16
-from opsrepo.model.soc import soc_named
+from opsrepo.model.soc import DEFAULT_SOC, soc_named
 from tests.support.cube import CUBE, word
 from tests.support.kernels import inout, out
 from tests.support.matmul import HEADER, HELPERS, MIXED, ONE_TO_ONE, fractals, numbers, setting, times
@@ -302,7 +302,8 @@ def test_vector_cores_share_a_product_and_the_profile_shows_the_cubes_work(kerne
     kernels.run("shares", a, B, c, setting(70, N, K, singleCoreM=16, usedCoreNum=5), cores=3, observers=watch, **MIXED)
     np.testing.assert_array_equal(c, times(a, B))
     cubes = [block.busy for block in profilers[-1].profile.blocks if block.is_cube]
-    assert [busy["M"] for busy in cubes] == [48, 48, 24]
+    latency = DEFAULT_SOC.timing.cube_latency
+    assert [busy["M"] for busy in cubes] == [48 + 2 * latency, 48 + 2 * latency, 24 + latency]
     assert all({"MTE2", "MTE1", "FIX"} <= busy.keys() for busy in cubes)
 
 

@@ -1,16 +1,24 @@
+import csv
 import itertools
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from opsrepo.device.profiling.profiler import Profiler
+from opsrepo.device.profiling.shared_memory import PAGE, Cache, Channel, Footprint
 from opsrepo.model.errors import UsageError
 from opsrepo.model.profile import Profile
+from opsrepo.model.soc import DEFAULT_SOC
+from opsrepo.profiles.comparison import comparison, read_figures
 from opsrepo.verify.profile.report import write_profile
 from tests.support.kernels import out
+from tests.support.profiles import profile_of
 
+TIMING = DEFAULT_SOC.timing
 TILE, TILES = 2048, 6
 
 KERNELS = """
@@ -43,18 +51,37 @@ KERNEL(uneven) {
     if (Int(a)) SyncAll();
     Duplicate(x, 2.0f, 64);
 }
+
+// Each block reads its own 64 KiB, or all read the same, as often as c says.
+KERNEL(stream) {
+    LocalTensor<float> x(TPosition::VECIN, 0, 16384);
+    auto from = Global<float>(a);
+    if (Int(c, 2)) from.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);
+    for (int round = 0; round < Int(c); ++round) {
+        DataCopy(x, from[Int(c, 1) * GetBlockIdx() * 16384], 16384), PipeBarrier<PIPE_MTE2>();
+    }
+}
+
+KERNEL(banks) {
+    Bench t;
+    auto x = t.New<float>(24000);
+    Duplicate(x, 1.0f, 24000);
+    Add(x[16384], x, x[8192 + Int(a)], 6400);  // <- sum
+    Duplicate(x, 2.0f, 64, 100, Int(b), 1);  // <- strided
+}
+
+KERNEL(formula) {
+    Bench t;
+    auto x = t.New<float>(4096), y = t.New<float>(4096);
+    Duplicate(x, 1.0f, 4096);
+    Sigmoid(y, x, 4096);  // <- sigmoid
+}
 """
 
 
 @pytest.fixture(scope="module")
 def kernels(build_kernels):
     return build_kernels(KERNELS)
-
-
-def profile_of(kernels, *arguments, **options):
-    profilers = []
-    kernels.run(*arguments, observers=[lambda machine: profilers.append(Profiler(machine)) or profilers[0]], **options)
-    return profilers[0].profile
 
 
 def pipeline(kernels, buffers, blocks=1):
@@ -83,7 +110,9 @@ def test_counts_are_exact_and_cycles_follow_the_published_rates(kernels):
     moved = 3 * TILES * TILE * 4
     assert [(cost.pipe, cost.calls) for cost in (load, exp, store)] == [("MTE2", 18), ("V", 18), ("MTE3", 18)]
     assert (load.bytes_in, load.bytes_out, store.bytes_in, store.bytes_out) == (moved, 0, 0, moved)
-    assert (load.cycles, exp.cycles, store.cycles) == (moved // 32, moved // 4 // 32, moved // 64)
+    assert exp.cycles == moved // 4 // 32 + 18 * TIMING.vector_start
+    assert moved / 110 < load.cycles <= moved / 110 + 18 * TIMING.miss_latency + 1
+    assert moved / 64 < store.cycles <= moved / 64 + 18 * TIMING.write_latency + 1
     assert [(b.start, b.end, b.line) for b in profile.slowest.buffers[:2]] == [
         (0, 8192, kernels.line("buffers")),
         (8192, 16384, kernels.line("buffers")),
@@ -92,14 +121,65 @@ def test_counts_are_exact_and_cycles_follow_the_published_rates(kernels):
 
 def test_blocks_beyond_the_cores_wait_their_turn(kernels):
     profile = pipeline(kernels, 2, blocks=49)
-    assert (profile.blocks[48].core, profile.blocks[48].start) == (0, profile.blocks[0].cycles)
-    assert profile.balance == pytest.approx(49 / 96)
+    first = min(profile.blocks, key=lambda block: block.start + block.cycles)
+    assert (profile.blocks[48].core, profile.blocks[48].start) == (first.core, first.start + first.cycles)
+    assert 0.5 < profile.balance < 0.75
 
 
 def test_uneven_work_shows_and_a_barrier_makes_cores_wait(kernels):
     free, joined = (profile_of(kernels, "uneven", barrier, cores=2) for barrier in (0, 1))
-    assert free.balance < 0.6
-    assert joined.blocks[1].spans[-1].start >= joined.blocks[0].spans[0].end
+    assert free.blocks[0].cycles - free.blocks[1].cycles == 6400 // 64 - 1
+    slow, quick = joined.blocks
+    assert quick.start + quick.spans[-1].start >= slow.start + slow.spans[0].end
+
+
+def stream(kernels, rounds, is_own, bypasses=0, **options):
+    return profile_of(
+        kernels, "stream", np.zeros(48 * 16384, np.float32), None, [rounds, is_own, bypasses], cores=48, **options
+    )
+
+
+def test_cores_share_the_memorys_bandwidth_and_the_cache_spares_it(kernels):
+    nbytes = 40 * 48 * 65536
+    cached, bypassed = (stream(kernels, 40, 1, bypasses) for bypasses in (0, 1))
+    assert bypassed.estimated_microseconds == pytest.approx(nbytes / TIMING.memory_gb_per_second / 1000, rel=0.1)
+    assert bypassed.bound[0] == "the memory's bandwidth" and cached.bound[0] == "the L2 cache's bandwidth"
+    assert 1 < cached.estimated_microseconds / (nbytes / TIMING.l2_gb_per_second / 1000) < 1.3
+
+
+def test_data_that_does_not_fit_the_cache_comes_from_the_memory_again(kernels):
+    small = replace(DEFAULT_SOC, l2_bytes=1 << 20)
+    shared, own = (stream(kernels, 4, is_own, soc=small).bounds["the memory's bandwidth"] for is_own in (0, 1))
+    assert own / shared == pytest.approx(4 * 48, rel=0.05)
+
+
+@pytest.mark.parametrize(("gap", "stride", "ways"), [(64, 1, (1, 1)), (0, 16, (2, 8)), (128, 4, (2, 2))])
+def test_blocks_in_one_group_of_banks_take_turns(kernels, gap, stride, ways):
+    costs = {cost.line: cost.cycles for cost in profile_of(kernels, "banks", gap, stride).costs}
+    assert [costs[kernels.line(name)] for name in ("sum", "strided")] == [100 * n + TIMING.vector_start for n in ways]
+
+
+def test_a_high_level_api_costs_the_instructions_of_its_formula(kernels):
+    """1 / (1 + exp(-x)) is two simple instructions and two slow ones."""
+    costs = {cost.line: cost.cycles for cost in profile_of(kernels, "formula").costs}
+    assert costs[kernels.line("sigmoid")] == 2 * 4096 // 64 + 2 * 4096 // 32 + 4 * TIMING.vector_start
+
+
+@given(st.lists(st.tuples(st.integers(0, 5000), st.integers(1, 20_000)), min_size=1, max_size=30))
+def test_a_channel_is_never_quicker_than_its_rate_nor_slower_than_a_queue(requests):
+    channel = Channel(10)
+    ends = [channel.take(start, nbytes) for start, nbytes in requests]
+    total, starts = sum(nbytes for _, nbytes in requests) / 10, [start for start, _ in requests]
+    assert all(end >= start + nbytes / 10 - 1e-6 for end, (start, nbytes) in zip(ends, requests, strict=True))
+    assert total - 1e-6 <= max(ends) <= max(starts) + total + 1e-6
+
+
+@given(st.lists(st.integers(1, 3 * PAGE), min_size=1, max_size=20), st.booleans())
+def test_the_cache_moves_each_byte_once_and_writes_back_only_what_overflows(lengths, writes):
+    total, size = sum(lengths), 8 * PAGE
+    cache, starts = Cache(size, 0, total), itertools.accumulate([0, *lengths])
+    moved = [cache.use(at, Footprint(n, n, None, writes, True))[1] for at, n in zip(starts, lengths, strict=False)]
+    assert sum(moved) == (max(total - size, 0) if writes else total)
 
 
 def test_a_long_launch_keeps_its_sums_when_its_timeline_stops(kernels, monkeypatch):
@@ -123,6 +203,42 @@ def test_the_trace_and_the_report(kernels, tmp_path, monkeypatch):
     assert "Times are estimates" in page
     assert "&lt;script&gt;alert(1)" in page
     assert not re.search(r"<script|src=|href=|url\(", page)
+
+
+def test_the_tables_have_msprofs_names(kernels, tmp_path):
+    profile = pipeline(kernels, 2, blocks=2)
+    write_profile(profile, tmp_path)
+    [basic], pipes = (
+        [*csv.DictReader((tmp_path / f"{name}.csv").read_text().splitlines())]
+        for name in ("OpBasicInfo", "PipeUtilization")
+    )
+    assert float(basic["Task Duration(us)"]) == pytest.approx(profile.cycles / 1850, abs=0.001)
+    assert (basic["Block Dim"], basic["Source"]) == ("2", "estimated by opsrepo")
+    assert [(row["block_id"], row["aic_time(us)"]) for row in pipes] == [("0", "NA"), ("1", "NA")]
+    assert float(pipes[0]["aiv_vec_time(us)"]) == pytest.approx(
+        TILES * (TILE / 32 + TIMING.vector_start) / 1850, abs=0.001
+    )
+
+
+def test_two_profiles_are_compared_even_if_one_is_of_the_first_release(kernels, tmp_path):
+    for buffers in (1, 2):
+        write_profile(pipeline(kernels, buffers), tmp_path / str(buffers))
+    single, double = (read_figures(tmp_path / name) for name in "12")
+    assert re.search(r"Estimated time +[\d.]+ +[\d.]+ +-\d\d%\n.*V vector.* \+0%", comparison(single, double), re.S)
+    trace = json.loads((tmp_path / "1/trace.json").read_text())
+    del trace["otherData"]["microseconds"]
+    (tmp_path / "1/trace.json").write_text(json.dumps(trace))
+    old = read_figures(tmp_path / "1")
+    assert old.times["Exp"] == pytest.approx(single.times["Exp"], abs=0.01) and "first release" in comparison(
+        old, double
+    )
+
+
+@pytest.mark.parametrize("text", ["", "[]", '{"otherData": {"microseconds": {"x": 1}}}', '{"otherData": 3}'])
+def test_a_damaged_profile_is_named(tmp_path, text):
+    (tmp_path / "trace.json").write_text(text)
+    with pytest.raises(UsageError, match=r"trace\.json is damaged"):
+        read_figures(tmp_path)
 
 
 def test_a_report_that_is_not_ours_is_kept(kernels, tmp_path):

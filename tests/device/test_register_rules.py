@@ -5,6 +5,7 @@ import pytest
 
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.profiling.profiler import Profiler
+from opsrepo.model.timing import ASCEND_950
 from tests.support.kernels import out
 from tests.support.registers import PRELUDE, SOC, filled, launch, run
 
@@ -357,4 +358,5 @@ def test_the_profiler_counts_it_as_the_vector_pipes_work(kernels):
 
     kernels.run("ways_to_call", filled(X), None, out(512), observers=[make])
     [cost] = [each for each in profilers[0].profile.costs if each.instruction == "vector function"]
-    assert (cost.pipe, cost.calls, cost.cycles) == (Pipe.V.name, 4, 4 * (1 + 8 * 3))
+    cycles = 4 * (ASCEND_950.vector_start + (1 + 8 * 3) * ASCEND_950.register_operation)
+    assert (cost.pipe, cost.calls, cost.cycles) == (Pipe.V.name, 4, round(cycles))

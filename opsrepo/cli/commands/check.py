@@ -13,6 +13,7 @@ from opsrepo.cli.gdb_option import debug_failure
 from opsrepo.cli.options import name_list, open_repository, positive_number, wants_coverage
 from opsrepo.cli.report_files import ReportFiles
 from opsrepo.cli.sharing_options import add_changed_option, add_shard_option, only_changed
+from opsrepo.cli.watching import add_watch_option, watch
 from opsrepo.model.errors import UsageError, did_you_mean
 
 EXAMPLE = "check add_custom --reference numpy:add"
@@ -24,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--gdb", action="store_true", help="then run the failing case under gdb, and stop in its kernel"
     )
+    add_watch_option(parser)
     case_options.add_case_options(parser)
     group = parser.add_argument_group("cases")
     repeated = {"action": "append", "default": []}
@@ -54,6 +56,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    modules = ["opsrepo.api.workbench", "opsrepo.verify.search.check", "opsrepo.verify.reports.text"]
+    return watch(options, _run_once, modules) if options.watch else _run_once(options)
+
+
+def _run_once(options: argparse.Namespace) -> int:
     from opsrepo.verify.cases.reference import find_reference
     from opsrepo.verify.cases.trial import MEMORY_LIMIT
     from opsrepo.verify.coverage.of_operator import operator_coverage

@@ -33,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="on",
         help="whether the chip's compiler would insert scalar and vector barriers (default: on)",
     )
+    parser.add_argument("--profile", type=Path, metavar="DIR", help="write the profile of the longest launch there")
     add_device_options(parser)
     add_selection_options(parser)
     add_compiler_options(parser)
@@ -41,7 +42,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     import tempfile
 
+    from opsrepo.profiles.folder import present_profile, require_replaceable
     from opsrepo.verify.direct_launch import DirectProgram
+    from opsrepo.verify.profile.report import recording
 
     try:
         arguments = shlex.split(options.args)
@@ -55,10 +58,14 @@ def run(options: argparse.Namespace) -> int:
     checks = DeviceOptions.from_environment({**os.environ, **variables})
     auto_sync = options.auto_sync == "on"
     program = DirectProgram(options.sources, options.mode, device_soc(options), flags, auto_sync, checks)
-    with tempfile.TemporaryDirectory(prefix="opsrepo-launch-") as temporary:
+    if options.profile:
+        require_replaceable(options.profile)
+    with tempfile.TemporaryDirectory(prefix="opsrepo-launch-") as temporary, recording() as recorded:
         library = Path(temporary, "program")
         program.build(build_compiler(options), library)
-        result = program.run(library, arguments, variables)
+        result = program.run(library, arguments, variables | (recorded.variables if options.profile else {}))
+    if recorded.longest:
+        print(present_profile(recorded.longest, options.profile), file=sys.stderr)
     name = options.sources[0].name
     if result.problem:
         print(f"FAILED {name}: {result.problem}.", file=sys.stderr)

@@ -14,6 +14,7 @@ from opsrepo.cli.device_options import add_device_options, device_variables
 from opsrepo.cli.options import add_compiler_options, add_selection_options, build_context
 from opsrepo.cli.package_options import add_package_options, settle_package
 from opsrepo.cli.progress import build_progress
+from opsrepo.cli.watching import add_watch_option, watch
 from opsrepo.model.errors import UsageError, did_you_mean
 from opsrepo.model.names import snake_case
 
@@ -38,12 +39,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--profile", type=Path, metavar="DIR", help="write a profile of the longest launch there")
     for name, what in (("--json", "the verdict and findings as JSON"), ("--sarif", "the findings as SARIF")):
         parser.add_argument(name, nargs="?", const="-", metavar="FILE", help=f"write {what} (default: standard output)")
+    add_watch_option(parser)
     add_device_options(parser)
     add_selection_options(parser)
     add_compiler_options(parser)
 
 
 def run(options: argparse.Namespace) -> int:
+    modules = ["opsrepo.build.working_tree", "opsrepo.build.graph_examples", "opsrepo.cli.example_output"]
+    return watch(options, _run_once, modules) if options.watch else _run_once(options)
+
+
+def _run_once(options: argparse.Namespace) -> int:
     from opsrepo.cli.example_output import ExampleOutput
     from opsrepo.verify.debugger import find_gdb, under_gdb
     from opsrepo.verify.example import run_example

@@ -84,14 +84,20 @@ class Plans:
 
     def _keep(self, key: Hashable, plan: Plan) -> None:
         """With no key the plan is used once, but it still counts, because it is garbage until the next collection."""
-        self._plan_bytes += _PLAN_BYTES + sum(
-            a.layout.nbytes for a in plan.accesses if isinstance(a.layout, np.ndarray)
-        )
+        self._plan_bytes += _size_of(plan)
         if self._plan_bytes > _MAX_PLAN_BYTES:
-            self.forget()
-            gc.collect(1)
+            self._evict()
         if key is not None:
             self._plans[key] = plan
+
+    def _evict(self) -> None:
+        """Cores go round the same calls, so the oldest plan is the next one wanted. Those that go are spread evenly."""
+        while (kept := sum(map(_size_of, self._plans.values()))) > _MAX_PLAN_BYTES * 3 // 4:
+            for key in list(self._plans)[::3]:
+                del self._plans[key]
+        self._plan_bytes = kept
+        self.empty_slots()
+        gc.collect(1)
 
     def forget(self) -> None:
         self._plan_bytes = 0
@@ -162,6 +168,10 @@ class Plans:
             when: [(each, subject_of(cast(Any, each).__self__) is Subject.PROGRAM) for each in listeners[when]]
             for when in ("before", "after")
         }
+
+
+def _size_of(plan: Plan) -> int:
+    return _PLAN_BYTES + sum(each.layout.nbytes for each in plan.accesses if isinstance(each.layout, np.ndarray))
 
 
 def _drop_log(plan: Plan) -> None:

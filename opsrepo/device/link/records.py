@@ -111,7 +111,7 @@ class Decoder:
         if kind == _LIVE_NUMBER:
             return np.frombuffer(self._addresses, dtype, 1, 8 * first).reshape(())
         if kind == _GLOBAL:
-            return GlobalTensor(name, dtype, first)
+            return GlobalTensor(name, dtype, first, 0, head >> 16 & 3)
         return Variable(dtype, first, self._addresses, self._harness.write) if kind == _VARIABLE else dtype
 
 

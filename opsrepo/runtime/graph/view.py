@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from opsrepo.model.errors import OpsrepoError
+from opsrepo.model.sizes import binary_size
 from opsrepo.model.tensor import TensorSpec
 from opsrepo.runtime.graph import order
 from opsrepo.runtime.graph.binding import BoundNode, Value
@@ -116,8 +117,7 @@ def _count(number: int, noun: str) -> str:
 
 
 def spell_bytes(size: int) -> str:
-    unit, name = next(each for each in ((2**30, "GiB"), (2**20, "MiB"), (2**10, "KiB"), (0, "B")) if size >= each[0])
-    return f"{size / unit:.4g} {name}" if unit else f"{size} B"
+    return binary_size(size).replace("bytes", "B")
 
 
 def listing(view: View) -> str:

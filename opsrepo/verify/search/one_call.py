@@ -79,9 +79,15 @@ def typical(maker: CaseMaker, column: int, learned: Learned) -> Choice:
     return replace(next(accepted, usual), reason="asked for")
 
 
-def case_for(operator: BuiltOperator, shapes: Sequence[str] = (), dtype: str | None = None, seed: int = 0) -> Case:
-    """One case from the texts of --shape and --dtype. Without them: the first column, and a shape that it accepts."""
-    request = read_request(operator, None, shapes)
+def case_for(
+    operator: BuiltOperator,
+    shapes: Sequence[str] = (),
+    dtype: str | None = None,
+    seed: int = 0,
+    attributes: Sequence[str] = (),
+) -> Case:
+    """One case from the texts of --shape, --dtype and --attr. By default: the first column, and a shape it takes."""
+    request = read_request(operator, None, shapes, attributes)
     maker = CaseMaker(operator, None, seed, request)
     column = spelling.select_columns(operator.definition, dtype)[0]
     choose = asked_for if request.is_one_call(operator.definition) else typical

@@ -97,7 +97,9 @@ def _is_as_loaded(folder: Path) -> bool:
 def _launch(built: BuiltOperator, plan: _Plan, arguments: Arguments) -> Outputs:
     definition, call = built.definition, plan.call
     inputs = {
-        parameter.name: [each.to(DEVICE).contiguous() for each in plan.numbers.get(index, members_of(value))]
+        parameter.name: [
+            each.to(DEVICE, non_blocking=True).contiguous() for each in plan.numbers.get(index, members_of(value))
+        ]
         for index, (parameter, value) in enumerate(zip(definition.inputs, arguments.inputs, strict=True))
     }
     outputs = [

@@ -11,6 +11,9 @@ _IN, _OUT = "__ubuf__ {0}* dst, __gm__ {0}* src", "__gm__ {0}* dst, __ubuf__ {0}
 _ROWS = "uint16_t n_burst, uint32_t len_burst"
 _PADDING = "uint8_t left_padding_num, uint8_t right_padding_num, bool enable_constant_pad"
 
+_NOT_ALLOCATED = 4
+"""The first of the L2 cache modes that take no room there."""
+
 
 def copy_rows(call: Call) -> Step:
     if call.has("bytes"):
@@ -18,6 +21,10 @@ def copy_rows(call: Call) -> Step:
     call.check_range("len_burst", call.lenBurst, 0, copies.MAX_PADDED_BLOCK_BYTES)
     rows, nbytes = call.nBurst, call.lenBurst & copies.MAX_PADDED_BLOCK_BYTES
     is_out = isinstance(call.dst, GlobalTensor)
+    mode = call.get("l2_cache_mode", 0)
+    if mode.startswith("NOTALLOC") if isinstance(mode, str) else mode >= _NOT_ALLOCATED:
+        side = "dst" if is_out else "src"
+        call.give(**{side: call.get(side)._replace(bypasses_l2=3)})
     local_stride = call.src_stride if is_out else call.dst_stride
     is_packed = rows > 1 and local_stride == nbytes
     if rows > 1 and local_stride % BLOCK and not is_packed:

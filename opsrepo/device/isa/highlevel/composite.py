@@ -53,6 +53,7 @@ class Composite:
 
     def __init__(self, call: Call) -> None:
         self.call = call
+        call.plan.is_high_level = True
         self._reads: list[Operand] = []
         self._writes: list[Operand] = []
         self._spoilt: list[Access] = []

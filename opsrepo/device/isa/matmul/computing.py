@@ -63,7 +63,7 @@ class _Pass:
     ) -> None:
         self.core, self.mm, self.sums, self.tile, self.into = core, mm, sums, tile, into
         self.loaded: dict[str, Array] = {}
-        self.work = estimated_work(mm.settings, mm.tiling, mm.share, tile)
+        self.work = estimated_work(mm.settings, mm.tiling, mm.share, tile, inputs.a, inputs.b)
         rows, columns, terms = tile
         kept = terms if inputs.sparse_index is None else range(terms.start // 2, terms.stop // 2)
         self.wanted = {"B": (inputs.b, kept, columns)}

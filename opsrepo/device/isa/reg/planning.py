@@ -13,6 +13,7 @@ from opsrepo.device.memory.spaces import Space
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Step
 from opsrepo.device.values import Array, KernelMemory, LocalTensor
+from opsrepo.device.workload import Workload
 
 _MOST_ROWS = 1 << 19
 
@@ -57,7 +58,7 @@ def plan_tape(call: Call) -> Step:
         call.setup.append(compute)
     else:
         compute(core)
-    plan.work = {Pipe.V: program.cycles}
+    plan.work = {Pipe.V: Workload(vector_starts=1, register_operations=program.cycles)}
     plan.accesses = [access for _, access in program.accesses]
     _describe_flow(call, program)
     if complaints := program.complaints:

@@ -139,7 +139,7 @@ public:
     }
 
     template <class T> OPSREPO_INLINE void PutType() { Words(OPSREPO_TYPE | dtypeOf<T>); }
-    template <class T> OPSREPO_INLINE void PutGlobal(T* pointer) { Address(OPSREPO_GLOBAL | dtypeOf<T>, pointer); }
+    template <class T> OPSREPO_INLINE void PutGlobal(T* pointer, uint64_t bypassesL2 = 0) { Address(OPSREPO_GLOBAL | dtypeOf<T> | bypassesL2 << 16, pointer); }
     template <class T> OPSREPO_INLINE void PutVariable(T& variable) { Address(OPSREPO_VARIABLE | dtypeOf<T>, &variable); }
     template <class T>
     OPSREPO_INLINE void PutLocal(T* pointer)

@@ -241,6 +241,7 @@ public:
     {
         GlobalTensor rest;
         rest.SetGlobalBuffer(At(index), bufferSize_ > index ? bufferSize_ - index : 0);
+        rest.bypassesL2_ = opsrepo::Load(bypassesL2_);
         return rest;
     }
 
@@ -250,6 +251,7 @@ public:
         GlobalTensor<Other> other;
         other.SetGlobalBuffer(reinterpret_cast<PrimT<Other>*>(address_),
                               bufferSize_ * opsrepo::bitsOf<T> / opsrepo::bitsOf<Other>);
+        other.bypassesL2_ = bypassesL2_;
         return other;
     }
 
@@ -261,13 +263,14 @@ public:
     ShapeInfo GetShapeInfo() const { return shape ? *shape : ShapeInfo(); }
 
     // A hint about speed, which changes no result.
-    template <CacheRwMode = CacheRwMode::RW>
-    void SetL2CacheHint(CacheMode) {}
+    template <CacheRwMode ways = CacheRwMode::RW>
+    void SetL2CacheHint(CacheMode mode) { bypassesL2_ = mode == CacheMode::CACHE_MODE_DISABLE ? uint8_t(ways) : 0; }
 
-    OPSREPO_INLINE void OpsrepoSend(opsrepo::Record& record) const { record.PutGlobal(address_); }
+    OPSREPO_INLINE void OpsrepoSend(opsrepo::Record& record) const { record.PutGlobal(address_, bypassesL2_); }
 
     T* address_ = nullptr;
     uint64_t bufferSize_ = 0;
+    uint8_t bypassesL2_ = 0;
 
 private:
     OPSREPO_INLINE T* At(uint64_t index) const

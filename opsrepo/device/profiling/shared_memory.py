@@ -1,0 +1,82 @@
+"""What the cores share: the L2 cache, and the bandwidth of that and of the memory behind it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from opsrepo.device.memory.access import Access, Index
+
+PAGE = 4096
+_SLOT = 512
+"""Cycles. Bandwidth is handed out by slots of time, so that requests need not come in order."""
+
+
+class Footprint(NamedTuple):
+    nbytes: int
+    span: int
+    pages: Index | None
+    """Those that it touches, from the first. None if it has no gaps."""
+    writes: bool
+    is_cached: bool
+
+    @classmethod
+    def of(cls, access: Access) -> "Footprint":
+        pages = None
+        if not access.dense:
+            starts, length = access.runs()
+            pages = np.unique((starts[:, None] + np.arange(0, length, PAGE)) // PAGE)
+        bypassed = getattr(access.tensor, "bypasses_l2", 0) & (2 if access.writes else 1)
+        return cls(access.nbytes, access.span, pages, access.writes, not bypassed)
+
+
+class Channel:
+    def __init__(self, bytes_per_cycle: float) -> None:
+        self._rate = bytes_per_cycle
+        self._taken: dict[int, float] = {}
+        """By slot, in cycles."""
+
+    def take(self, start: float, nbytes: float) -> float:
+        """Returns when the bytes have passed."""
+        needed, slot, taken = nbytes / self._rate, int(start // _SLOT), self._taken
+        end, since = start, start - slot * _SLOT
+        while needed > 0:
+            used = taken.get(slot, 0.0)
+            if (room := _SLOT - max(used, since)) > 0:
+                share = min(room, needed)
+                taken[slot], needed = used + share, needed - share
+                end = slot * _SLOT + max(used, since) + share
+            slot, since = slot + 1, 0.0
+        return end
+
+
+class Cache:
+    """It starts empty. A page misses until it has been given its own size, and leaves when it is the oldest."""
+
+    def __init__(self, nbytes: int, low: int, high: int) -> None:
+        self._size, self._first = nbytes, low // PAGE
+        count = high // PAGE - self._first + 2
+        self._held, self._used_at = np.zeros(count), np.zeros(count)
+        self._filled = self._dirty = 0.0
+
+    def use(self, start: int, footprint: Footprint) -> tuple[float, float]:
+        """Returns the bytes that a reader must wait for, and all that go to or from the memory."""
+        if not footprint.is_cached:
+            return footprint.nbytes * (not footprint.writes), footprint.nbytes
+        first = start // PAGE - self._first
+        pages: slice | Index
+        if footprint.pages is None:
+            end = start + footprint.span
+            borders = np.arange(start - start % PAGE, end + PAGE, PAGE).clip(start, end)
+            pages, amounts = slice(first, first + len(borders) - 1), np.diff(borders)
+        else:
+            pages, amounts = first + footprint.pages, np.array(footprint.nbytes / len(footprint.pages))
+        held = self._held[pages] * (self._used_at[pages] > self._filled - self._size)
+        new = np.minimum(amounts, PAGE - held)
+        fetched = float(new.sum())
+        self._filled += fetched
+        self._held[pages], self._used_at[pages] = held + new, self._filled
+        self._dirty += fetched * footprint.writes
+        evicted = min(self._dirty, fetched, max(self._filled - self._size, 0))
+        self._dirty -= evicted
+        missed = fetched * (not footprint.writes)
+        return missed, missed + evicted
