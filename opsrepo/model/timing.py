@@ -16,7 +16,7 @@ class Timing:
     queue_call: int = 10
     scalar_access: int = 11
 
-    memory_gb_per_second: int = 1620
+    memory_gb_per_second: int = 1700
     l2_gb_per_second: int = 5000
     transfer_overhead_bytes: int = 1200
     """What starting a transfer costs the memory, beside its own bytes."""
@@ -25,8 +25,8 @@ class Timing:
     write_latency: int = 170
     read_rate: int = 110
     write_rate: int = 64
-    burst: float = 3.0
-    """The least time for one row of a copy."""
+    burst: float = 1.8
+    """For each row of a copy, beside its bytes."""
 
     vector_start: int = 22
     bank_groups: int = 16
@@ -35,7 +35,7 @@ class Timing:
     reduced_repeat: int = 7
     gathered_elements: int = 5
     sorted_elements: int = 2
-    register_operation: float = 0.6
+    register_operation: float = 0.5
 
     l0a_rate: int = 256
     l0b_rate: int = 128
@@ -57,14 +57,14 @@ class Timing:
 ATLAS_A2 = Timing()
 ASCEND_950 = replace(
     ATLAS_A2,
-    memory_gb_per_second=1720,
+    memory_gb_per_second=1780,
     transfer_overhead_bytes=1800,
     scalar_access=10,
     miss_latency=650,
     hit_latency=500,
     read_rate=128,
     write_rate=128,
-    burst=1.5,
+    burst=0.5,
     vector_start=35,
     bank_groups=8,
     l0b_rate=256,

@@ -12,6 +12,7 @@ from opsrepo.runtime.session import Session
 from opsrepo.runtime.status import CallError, Status
 from opsrepo.runtime.stream_order import Span
 from opsrepo.runtime.streams import Streams
+from opsrepo.runtime.tensor_bytes import TensorBytes
 
 _RESTING_BLOCKS, _RESTING_BYTES = 8, 256 << 20
 
@@ -79,16 +80,27 @@ class TensorService:
     def launches(self) -> list[tuple[str, str, int]]:
         return [(*subject, count) for subject, count in self._session.journal.counts.items()]
 
-    def use(self, name: str, stream: int, reads: Sequence[Span], writes: Sequence[Span], waits: bool) -> dict[str, Any]:
-        """Work that the CPU has done in the device's place."""
-        for span in self._untouched_among(reads):
-            finding = self._untouched.pop(span)
-            if not self._memory.written.any(*span):
-                self._session.report([replace(finding, details=(f"and {name} now reads it",))])
-        for start, end in writes:
-            self._memory.mark_written(start, end - start)
-        queue = self._streams.stream(stream)
-        queue.queue(name, reads, writes)
+    def use(
+        self, name: str, stream: int, reads: Sequence[Any], writes: Sequence[Any], waits: bool, is_copy: bool = False
+    ) -> dict[str, Any]:
+        """Work that the CPU has done in the device's place. A read or write has the fields of a TensorBytes."""
+        sources, targets = ([TensorBytes(*each) for each in side] for side in (reads, writes))
+        written, queue = self._memory.written, self._streams.stream(stream)
+        lacking = [each for each in sources if (is_copy or self._untouched) and not each.is_in(written)]
+        for span in self._untouched_among([(each.start, each.end) for each in lacking]):
+            self._session.report([replace(self._untouched.pop(span), details=(f"and {name} now reads it",))])
+        for target in targets:
+            if is_copy and lacking and target.shape and target.shape == lacking[0].shape:
+                target.mark_as(lacking[0], written)
+            else:
+                target.mark(written)
+        # With one stream nothing can race, so the gaps of a view do not matter.
+        is_exact = len(self._streams.streams) > 1
+        spans = (
+            [span for each in side for span in (each.spans() if is_exact else [(each.start, each.end)])]
+            for side in (sources, targets)
+        )
+        queue.queue(name, *spans)
         if waits:
             queue.drain()
         return self.news()

@@ -1,6 +1,7 @@
 """run_example's switches, on an operator whose fault its own example cannot see."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -102,5 +103,10 @@ def test_gdb_stops_in_the_operators_source(racy):
 def test_profile_runs_one_shape_and_still_reports_findings(racy, tmp_path):
     done = opsrepo(racy, "profile", "add_custom", "--shape", "8,2048", "--dtype=float16", "--out", tmp_path)
     assert (done.returncode, "[pipe-race]" in done.stderr) == (1, True)
-    assert "Bytes in, out: 65,536, 32,768" in done.stdout
+    assert "Bytes in, out: 64 KiB, 32 KiB" in done.stdout and "x1 float16[8, 2048]" in done.stdout
     assert json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
+    again = ["profile", "add_custom", "--shape", "64,2048", "--dtype=float16", "--out", tmp_path, "--compare", tmp_path]
+    assert re.search(
+        r"(?s)Before: [^\n]*\[8, 2048\].*Estimated time +[\d.]+ +[\d.]+ +\+\d+%", opsrepo(racy, *again).stdout
+    )
+    assert "holds no profile" in opsrepo(racy, "profile", "--compare", racy, "--out", tmp_path).stderr

@@ -111,8 +111,8 @@ def test_counts_are_exact_and_cycles_follow_the_published_rates(kernels):
     assert [(cost.pipe, cost.calls) for cost in (load, exp, store)] == [("MTE2", 18), ("V", 18), ("MTE3", 18)]
     assert (load.bytes_in, load.bytes_out, store.bytes_in, store.bytes_out) == (moved, 0, 0, moved)
     assert exp.cycles == moved // 4 // 32 + 18 * TIMING.vector_start
-    assert moved / 110 < load.cycles <= moved / 110 + 18 * TIMING.miss_latency + 1
-    assert moved / 64 < store.cycles <= moved / 64 + 18 * TIMING.write_latency + 1
+    assert moved / 110 < load.cycles <= moved / 110 + 18 * (TIMING.miss_latency + 2)
+    assert moved / 64 < store.cycles <= moved / 64 + 18 * (TIMING.write_latency + 2)
     assert [(b.start, b.end, b.line) for b in profile.slowest.buffers[:2]] == [
         (0, 8192, kernels.line("buffers")),
         (8192, 16384, kernels.line("buffers")),
@@ -167,8 +167,8 @@ def test_a_high_level_api_costs_the_instructions_of_its_formula(kernels):
 
 @given(st.lists(st.tuples(st.integers(0, 5000), st.integers(1, 20_000)), min_size=1, max_size=30))
 def test_a_channel_is_never_quicker_than_its_rate_nor_slower_than_a_queue(requests):
-    channel = Channel(10)
-    ends = [channel.take(start, nbytes) for start, nbytes in requests]
+    channel = Channel()
+    ends = [channel.take(start, nbytes / 10) for start, nbytes in requests]
     total, starts = sum(nbytes for _, nbytes in requests) / 10, [start for start, _ in requests]
     assert all(end >= start + nbytes / 10 - 1e-6 for end, (start, nbytes) in zip(ends, requests, strict=True))
     assert total - 1e-6 <= max(ends) <= max(starts) + total + 1e-6

@@ -100,7 +100,9 @@ def test_the_sanitizer_finds_leaks_and_unused_memory_when_asked(run):
 
 def test_the_profiler_runs_a_program(run):
     done = succeeded(run("msprof op simulator --application='./demo table'; ls OPPROF_opsrepo"))
-    assert "MTE2" in done.stdout and ".html" in done.stdout
+    assert "Estimated time" in done.stdout and ".html" in done.stdout
+    done = succeeded(run("OPSREPO_PROFILE_REPORT=own ./demo add; cat own/OpBasicInfo.csv"))
+    assert "Estimated time" in done.stderr and "\nadd,vector," in done.stdout
 
 
 @pytest.mark.skipif(not shutil.which("gdb"), reason="needs gdb")

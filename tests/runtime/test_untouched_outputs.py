@@ -44,6 +44,9 @@ def device(kernels):
 def test_it_is_reported_to_its_first_reader(device):
     tensors, span, launch = device
     assert launch("nothing") == [] and not tensors.synchronise()["findings"]
+    first = span[0], span[0] + 4
+    tensors.use("aten::fill_", 0, [], [first], False)
+    assert not tensors.use("aten::sum", 0, [first], [], False)["findings"]
     [finding] = tensors.use("aten::sum", 0, [span], [], False)["findings"]
     assert (finding["kind"], finding["severity"]) == ("unwritten-output", "error") and "aten::sum" in str(finding)
 

@@ -46,7 +46,9 @@ def test_the_project_serves_python_and_the_profiler(sinh, tmp_path):
     project = sinh[0] / "SinhCustom"
     x = np.linspace(-3, 3, 777).astype(np.float16)
     np.testing.assert_allclose(api.open(project / "op_kernel").op("SinhCustom")(x), np.sinh(x), rtol=2e-3, atol=1e-6)
-    assert "× 16,384" in succeeded(opsrepo(project, "profile", "sinh_custom", "--out", tmp_path)).stdout
+    profile = api.open(project).op("SinhCustom").profile(x)
+    assert "float16[777]" in profile.title and sum(block.bytes_out for block in profile.blocks) >= x.nbytes
+    assert "float16[8, 2048]" in succeeded(opsrepo(project, "profile", "sinh_custom", "--out", tmp_path)).stdout
     assert json.loads((tmp_path / "trace.json").read_text())
 
 

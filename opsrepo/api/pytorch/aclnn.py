@@ -12,6 +12,7 @@ from opsrepo.api.aclnn_signature import AclnnParameter
 from opsrepo.api.arrays import Spec, members_of
 from opsrepo.api.pytorch import internals, schema
 from opsrepo.api.pytorch.npu import host_views, launch_counts
+from opsrepo.api.pytorch.npu.capture import recording
 from opsrepo.api.pytorch.registration import device_of, packed, tensors_in
 from opsrepo.api.pytorch.tensors import Tensor, as_numpy, torch_type
 from opsrepo.model.errors import UsageError
@@ -59,6 +60,8 @@ class ByAclnn:
                 else internals.map_tensors(array, value)
             )
 
+        if on_npu and recording():
+            raise UsageError("a call with aclnn= runs on copies of its tensors, so it cannot be captured in a graph.")
         journal = self._function(list(map(passed, self._function.signature.parameters)))
         if on_npu:
             launch_counts.update(("kernel", each.op_type) for each in (*journal.launches, *journal.fallbacks))

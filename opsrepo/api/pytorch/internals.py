@@ -1,6 +1,7 @@
 """Every private interface of PyTorch that opsrepo uses. Look here first when a version is added."""
 
-from collections.abc import Callable
+import functools
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -26,6 +27,7 @@ class Schema(NamedTuple):
     """For each result, the argument that it is, if any."""
 
 
+@functools.cache
 def schema_of(op: Any) -> Schema:
     def aliases(each: Any) -> set[str]:
         return set(each.alias_info.before_set) if each.alias_info else set()
@@ -36,6 +38,20 @@ def schema_of(op: Any) -> Schema:
     )
     returned = (next((a.name for a in given if aliases(a) & aliases(each)), None) for each in op._schema.returns)
     return Schema(arguments, tuple(returned))
+
+
+def tensor_overloads(name: str) -> list[Any]:
+    """Of an operator of aten. Those on plain numbers exist only for TorchScript."""
+    packet = getattr(torch.ops.aten, name)
+    every = (getattr(packet, each) for each in packet.overloads())
+    return [op for op in every if torch._C._dispatch_has_kernel(op.name())]
+
+
+def call_with_numbers(op: Any, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
+    """A number that PyTorch wrapped as a tensor reaches Python as a number again, which only another overload takes."""
+    pairs = zip(schema_of(op).arguments, arguments, strict=False)
+    has_number = any(each.is_tensor and isinstance(value, int | float | complex) for each, value in pairs)
+    return (op.overloadpacket if has_number else op)(*arguments, **keywords)
 
 
 def installation() -> Torch:

@@ -16,7 +16,7 @@ def issue_cycles(work: Workload, timing: Timing) -> float:
 def pipe_cycles(work: Workload, pipe: Pipe, timing: Timing) -> float:
     """Until the pipe can take the next instruction, if the memory keeps up."""
     rate = timing.read_rate if pipe is Pipe.MTE2 else timing.write_rate
-    copying = sum(count * max(round_up(nbytes) / rate, timing.burst) for count, nbytes in work.bursts)
+    copying = sum(count * (timing.burst + round_up(nbytes) / rate) for count, nbytes in work.bursts)
     if pipe is Pipe.FIX:
         return max(work.fixpipe_bytes / timing.fixpipe_rate, copying)
     return (

@@ -30,14 +30,15 @@ class Footprint(NamedTuple):
 
 
 class Channel:
-    def __init__(self, bytes_per_cycle: float) -> None:
-        self._rate = bytes_per_cycle
+    """The way from the cores to the cache and the memory. It serves one transfer at a time."""
+
+    def __init__(self) -> None:
         self._taken: dict[int, float] = {}
         """By slot, in cycles."""
 
-    def take(self, start: float, nbytes: float) -> float:
-        """Returns when the bytes have passed."""
-        needed, slot, taken = nbytes / self._rate, int(start // _SLOT), self._taken
+    def take(self, start: float, needed: float) -> float:
+        """Returns when a transfer that needs so many cycles has passed."""
+        slot, taken = int(start // _SLOT), self._taken
         end, since = start, start - slot * _SLOT
         while needed > 0:
             used = taken.get(slot, 0.0)

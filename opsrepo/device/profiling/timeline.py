@@ -61,7 +61,7 @@ class Timeline:
         self.memory_rate, self.l2_rate = (
             1000 * each / soc.mhz for each in (self._timing.memory_gb_per_second, self._timing.l2_gb_per_second)
         )
-        self._memory, self._l2 = Channel(self.memory_rate), Channel(self.l2_rate)
+        self._channel = Channel()
         self._cache: Cache | None = None
         self._prices: dict[Job, tuple[float, float, float]] = {}
         self._sent: dict[int, list[float]] = defaultdict(list)
@@ -174,15 +174,13 @@ class Timeline:
         self.memory_bytes += moved
         self.l2_bytes += nbytes
         share = min(own_bytes / FULL_SPEED_BYTES, 1) if job.cost in self._change.merged else 1
-        if job.work.bursts:
-            moved += timing.transfer_overhead_bytes * share * min(moved / own_bytes, 2)
+        overhead = timing.transfer_overhead_bytes * share * min(moved / own_bytes, 2) * bool(job.work.bursts)
+        shared_cycles = (moved + overhead) / self.memory_rate + max(nbytes - moved, 0) / self.l2_rate
         end, pieces = start, math.ceil(nbytes / _PIECE_BYTES)
         for piece in range(pieces):
             if piece:
                 yield end
-            end = max(
-                end + cycles / pieces, self._memory.take(end, moved / pieces), self._l2.take(end, nbytes / pieces)
-            )
+            end = max(end + cycles / pieces, self._channel.take(end, shared_cycles / pieces))
         if not job.work.bursts:
             return end, 0
         reading = timing.miss_latency if missed else timing.hit_latency

@@ -34,7 +34,7 @@ def test_a_graph_keeps_its_memory_until_it_is_reset():
     torch.npu.empty_cache()
     before = torch.npu.memory_reserved()
     with torch.npu.graph(graph):
-        torch.empty_like(x)
+        torch.neg(x)
     torch.npu.empty_cache()
     assert torch.npu.memory_reserved() == before + x.nbytes
     graph.reset()

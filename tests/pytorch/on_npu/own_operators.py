@@ -32,7 +32,10 @@ def test_tokens_go_into_their_slots_and_come_back_by_block():
     tokens = npu([1.0, 2, 3, 4]).view(4, 1, 1)
     with pytest.raises(UsageError, match="PA_NZ"):
         torch_npu.npu_scatter_pa_kv_cache(tokens, -tokens, keys, values, npu([4, 5, -1, 0]))
-    torch_npu.npu_scatter_pa_kv_cache(tokens, -tokens, keys, values, npu([4, 5, -1, 0]), cache_mode="Norm")
+    slots, graph = npu([4, 5, -1, 0]), torch.npu.NPUGraph()
+    with torch.npu.graph(graph):
+        torch_npu.npu_scatter_pa_kv_cache(tokens, -tokens, keys, values, slots, cache_mode="Norm")
+    graph.replay()
     assert keys.flatten().tolist() == [4, 0, 0, 0, 1, 2]
     key, value = torch.empty_like(tokens), torch.empty_like(tokens)
     tables, lengths = npu([[2, 0], [1, 2]]), npu([3, 1])

@@ -232,8 +232,61 @@ class TestComparisons(TestCase):
         y = x.clone()
         y[:2] = 5
         self.assertRtolEqual(x.npu(), y.numpy())
-        y[2] = float("nan")
+        y[2] = float("inf")
         self.assertRaisesRegex(AssertionError, "3 of 20,000", self.assertRtolEqual, x, y)
         self.assertRaises(AssertionError, self.assertRtolEqual, x, x.half())
         self.assertEqual([x.npu(), 2], [x + 1e-6, 2])
         self.assertRaises(AssertionError, self.assertEqual, x, y)
+        self.assertEqual(x[:1], 1.0)
+        self.assertNotEqual(x, y)
+        self.assertRaises(AssertionError, self.assertNotEqual, x, x.npu())
+
+    def test_nans_infinities_and_bfloat16_get_no_allowance(self):
+        x = torch.ones(20_000)
+        y = x.clone()
+        y[7] = float("nan")
+        self.assertRtolEqual(y, y)
+        self.assertRaisesRegex(AssertionError, "NaN on one side", self.assertRtolEqual, x, y)
+        self.assertRaises(AssertionError, self.assertRtolEqual, x / 0, x)
+        self.assertRaises(AssertionError, self.assertRtolEqual, x.bfloat16(), y.nan_to_num(9).bfloat16())
+        self.assertRtolEqual((0.1 * x).bfloat16(), (0.1005 * x).bfloat16())
+
+
+def test_views_and_copies_keep_what_was_never_written(repo):
+    add, x = repo.torch_op("add_custom"), torch.empty(4, 8, device="npu")
+    x[:, 0], x[:, -1] = 1, 3
+    for never_written in (x, x.t(), x[:, 1].half()):
+        with pytest.raises(opsrepo.FindingsError, match="uninitialised"):
+            add(never_written, never_written)
+    same(add(x[:, ::7], x[:, ::7]), torch.tensor([[2.0, 6]] * 4))
+
+
+@pytest.mark.filterwarnings("error")
+def test_two_streams_may_fill_the_halves_of_each_row():
+    x = torch.empty(4, 8, device="npu")
+    for value, half in enumerate(x.chunk(2, 1)):
+        with torch.npu.stream(torch.npu.Stream()):
+            half.fill_(value)
+    torch.npu.synchronize()
+    assert x.sum().item() == 16
+
+
+def test_autocast_narrows_products_and_widens_sums():
+    x = torch.ones(2, 2, device="npu", requires_grad=True)
+    with torch.autocast("npu", torch.bfloat16):
+        product = x @ x
+        results = x + x, product, product**2, product.sum(), torch.nn.functional.linear(x, x)
+    assert [str(each.dtype)[6:] for each in results] == ["float32", "bfloat16", "float32", "float32", "bfloat16"]
+    results[3].backward()
+    same(x.grad, torch.full((2, 2), 4.0))
+
+
+@pytest.mark.parametrize("kind", [torch.nn.LSTM, torch.nn.GRU])
+def test_recurrent_layers_and_their_gradients(kind):
+    torch.manual_seed(0)
+    on_cpu, x = kind(3, 4), torch.randn(5, 2, 3)
+    on_npu = copy.deepcopy(on_cpu).npu()
+    expected, found = on_cpu(x)[0], on_npu(x.npu())[0]
+    (expected.sum() + found.sum().cpu()).backward()
+    same(found, expected)
+    same(on_npu.weight_hh_l0.grad, on_cpu.weight_hh_l0.grad)

@@ -1,5 +1,6 @@
 """Work that Python does for the device, while a stream is being captured. It is kept, and done at each replay."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -15,11 +16,14 @@ class Recording:
 
     def __init__(self) -> None:
         self._callbacks: list[Any] = []
-        self._error: BaseException | None = None
+        self._errors: list[BaseException] = []
 
     def add(self, work: Callable[[], object]) -> None:
+        # Through `self` they would form a cycle, and hold the graph's tensors after it has gone.
+        errors = self._errors
+
         def on_its_stream(_: object) -> None:
-            if self._error:
+            if errors:
                 return
             earlier = torch.accelerator.current_stream()
             try:
@@ -29,7 +33,7 @@ class Recording:
                     work()
             except BaseException as error:
                 # It cannot pass through the runtime's C frames.
-                self._error = error
+                errors.append(error)
             finally:
                 torch.accelerator.set_stream(earlier)
 
@@ -37,9 +41,22 @@ class Recording:
         link.acl("aclrtLaunchHostFunc", link.current_stream(), callback, None)
 
     def raise_error(self) -> None:
-        error, self._error = self._error, None
-        if error:
-            raise error
+        if self._errors:
+            raise self._errors.pop()
+
+
+def as_one_task(function: Callable[..., None]) -> Callable[..., None]:
+    """For work in place that looks at values, which no standard operator may do during a capture."""
+
+    @functools.wraps(function)
+    def call(*arguments: Any, **keywords: Any) -> None:
+        work = functools.partial(function, *arguments, **keywords)
+        if kept := recording():
+            kept.add(work)
+        else:
+            work()
+
+    return call
 
 
 def recording() -> Recording | None:

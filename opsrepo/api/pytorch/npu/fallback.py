@@ -9,7 +9,7 @@ import torch
 
 from opsrepo.api.arrays import members_of, reach_of
 from opsrepo.api.pytorch import internals
-from opsrepo.api.pytorch.npu import launch_counts
+from opsrepo.api.pytorch.npu import autocast, launch_counts, recurrent
 from opsrepo.api.pytorch.npu.capture import Recording, recording
 from opsrepo.api.pytorch.npu.host_views import DEVICE, HostViews, is_npu, layout_of
 from opsrepo.api.pytorch.registration import packed
@@ -22,7 +22,6 @@ _TAKE_CPU_TENSORS = ("index", "_index_put", "_unsafe_index", "_pack_padded", "_c
 _ASK_THE_BACKEND = ("convolution", "convolution_backward")
 """PyTorch's general forms of these only look for a kernel of the device's own."""
 _libraries: list[Any] = []
-_schema_of = functools.cache(internals.schema_of)
 
 
 def register() -> None:
@@ -41,6 +40,8 @@ def register() -> None:
         aten.impl(op, functools.partial(internals.as_on_cpu, op), _KEY)
     # Its memory is not handed out again while queued work may use it, whichever stream that is on.
     aten.impl("record_stream", lambda tensor, stream: None, _KEY)
+    autocast.register(everything, aten)
+    recurrent.register(aten)
     _libraries.extend((everything, aten))
 
 
@@ -53,7 +54,7 @@ def _fall_back(op: Any, *arguments: Any, **keywords: Any) -> Any:
         )
     if op.is_view:
         return internals.as_on_cpu(op, *arguments, **keywords)
-    schema, views = _schema_of(op), HostViews(name)
+    schema, views = internals.schema_of(op), HostViews(name)
     given = {**{each.name: value for each, value in zip(schema.arguments, arguments, strict=False)}, **keywords}
     if kept := recording():
         return _record(kept, op, arguments, keywords, given)
@@ -80,10 +81,7 @@ def _fall_back(op: Any, *arguments: Any, **keywords: Any) -> Any:
 
 
 def _call(op: Any, values: dict[str, Any], positional: int) -> Any:
-    # A number that PyTorch wrapped as a tensor reaches Python as a number again, which only another overload takes.
-    tensors = (values.get(each.name) for each in _schema_of(op).arguments if each.is_tensor)
-    chosen = op.overloadpacket if any(isinstance(each, int | float | complex) for each in tensors) else op
-    return chosen(*list(values.values())[:positional], **dict(list(values.items())[positional:]))
+    return internals.call_with_numbers(op, list(values.values())[:positional], dict(list(values.items())[positional:]))
 
 
 def _record(kept: Recording, op: Any, arguments: Any, keywords: Any, given: dict[str, Any]) -> Any:
@@ -96,7 +94,7 @@ def _record(kept: Recording, op: Any, arguments: Any, keywords: Any, given: dict
             return torch.device("meta")
         return torch.empty_like(value, device="meta") if is_npu(value) else value
 
-    schema, shapes = _schema_of(op), {name: without_data(value) for name, value in given.items()}
+    schema, shapes = internals.schema_of(op), {name: without_data(value) for name, value in given.items()}
     try:
         results = _call(op, shapes, len(arguments))
     except (RuntimeError, NotImplementedError) as error:
@@ -131,7 +129,7 @@ def _on_cpu(value: Any, argument: internals.Argument, op_name: str, views: HostV
         return torch.device("cpu")
     if is_npu(value):
         # The kernel may resize what it is given as out=.
-        return views.view(value).clone() if argument.is_out else views.view(value, argument.is_written)
+        return views.peek(value).clone() if argument.is_out else views.view(value, argument.is_written)
     is_stray = isinstance(value, torch.Tensor) and (value.dim() > 0 or argument.is_written)
     if is_stray and not op_name.partition("::")[2].startswith(_TAKE_CPU_TENSORS):
         raise RuntimeError(
@@ -152,7 +150,7 @@ def _copy(source: Tensor, target: Tensor, non_blocking: bool = False) -> Tensor:
         written = views.view(target, is_written=True) if is_npu(target) else target
         written.copy_(views.view(source) if is_npu(source) else source)
     finally:
-        views.finish(waits=is_npu(source) != is_npu(target) and not non_blocking)
+        views.finish(waits=is_npu(source) != is_npu(target) and not non_blocking, is_copy=True)
     return target
 
 

@@ -1,6 +1,7 @@
 """CPU tensors over the memory of npu tensors, so that PyTorch's own kernels can work on them where they lie."""
 
 import ctypes
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -42,11 +43,25 @@ class HostViews:
     def __init__(self, name: str) -> None:
         self._name = name
         self._storages: dict[int, Any] = {}
-        self._reads: list[link.Span] = []
-        self._writes: list[link.Span] = []
+        self._reads: list[Sequence[Any]] = []
+        self._writes: list[Sequence[Any]] = []
+        """Each as the fields of a TensorBytes."""
         self._to_lay_out: dict[int, tuple[Tensor, TensorSpec, Tensor]] = {}
 
     def view(self, tensor: Tensor, is_written: bool = False) -> Tensor:
+        view, storage, layout = self.peek(tensor), tensor.untyped_storage(), layout_of(tensor)
+        start, uses = storage.data_ptr(), self._writes if is_written else self._reads
+        if tensor.numel() and layout:
+            uses.append((start, start + storage.nbytes()))
+            if is_written:
+                raw, elements = self._storages[start]
+                self._to_lay_out[start] = raw, layout, elements
+        elif tensor.numel():
+            uses.append((*span_of(tensor), tensor.element_size(), tuple(tensor.shape) or (1,), tensor.stride() or (1,)))
+        return view
+
+    def peek(self, tensor: Tensor) -> Tensor:
+        """A view that counts as no use."""
         if not tensor.numel():
             return torch.empty(tensor.shape, dtype=tensor.dtype, device="cpu")
         storage, layout = tensor.untyped_storage(), layout_of(tensor)
@@ -56,10 +71,7 @@ class HostViews:
                 (ctypes.c_char * storage.nbytes()).from_address(link.host_address(start)), dtype=torch.uint8
             )
             self._storages[start] = (raw, raw if layout is None else _row_major(raw, layout))
-        raw, elements = self._storages[start]
-        (self._writes if is_written else self._reads).append((start, start + len(raw)) if layout else span_of(tensor))
-        if is_written and layout:
-            self._to_lay_out[start] = raw, layout, elements
+        elements = self._storages[start][1]
         view = torch.empty(0, dtype=tensor.dtype, device="cpu")
         view.set_(elements.untyped_storage(), tensor.storage_offset(), tensor.shape, tensor.stride())
         return internals.with_lazy_bits_of(tensor, view)
@@ -69,13 +81,13 @@ class HostViews:
         self.view(moved, is_written=True).copy_(tensor)
         return moved
 
-    def finish(self, waits: bool = False) -> None:
+    def finish(self, waits: bool = False, is_copy: bool = False) -> None:
         """It raises for an error of any earlier kernel. `waits` if the host has seen a value."""
         for raw, layout, elements in self._to_lay_out.values():
             raw.copy_(
                 from_numpy(fractals.to_fractals(as_numpy(elements, self._name), layout).ravel()).view(torch.uint8)
             )
-        link.use(self._name, self._reads, self._writes, waits)
+        link.use(self._name, self._reads, self._writes, waits, is_copy)
 
 
 def _row_major(raw: Tensor, layout: TensorSpec) -> Tensor:

@@ -109,8 +109,9 @@ def set_format(storage: int, code: int, shape: Sequence[int]) -> None:
     _functions["OpsrepoSetFormat"](storage, code, (ctypes.c_int64 * len(shape))(*shape), len(shape))
 
 
-def use(name: str, reads: Sequence[Span], writes: Sequence[Span], waits: bool) -> None:
-    raise_for_news(call("use", name=name, stream=current_stream(), reads=reads, writes=writes, waits=waits))
+def use(name: str, reads: Sequence[Any], writes: Sequence[Any], waits: bool, is_copy: bool) -> None:
+    work = {"name": name, "reads": reads, "writes": writes, "waits": waits, "is_copy": is_copy}
+    raise_for_news(call("use", stream=current_stream(), **work))
 
 
 def check() -> None:

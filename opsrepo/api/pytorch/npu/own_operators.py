@@ -2,6 +2,7 @@
 
 import torch
 
+from opsrepo.api.pytorch.npu.capture import as_one_task
 from opsrepo.api.pytorch.tensors import Tensor
 from opsrepo.model.errors import UsageError
 
@@ -37,6 +38,7 @@ def npu_scatter_nd_update(input: Tensor, indices: Tensor, updates: Tensor) -> Te
     return npu_scatter_nd_update_(input.clone(), indices, updates)
 
 
+@as_one_task
 def npu_scatter_pa_kv_cache(
     key: Tensor,
     value: Tensor,
@@ -54,6 +56,7 @@ def npu_scatter_pa_kv_cache(
         cache[slots // cache.shape[1], slots % cache.shape[1]] = tokens[kept]
 
 
+@as_one_task
 def npu_gather_pa_kv_cache(
     key_cache: Tensor,
     value_cache: Tensor,

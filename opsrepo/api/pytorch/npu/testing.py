@@ -31,9 +31,17 @@ class TestCase(unittest.TestCase):
                 self.assertEqual(one, other, prec, message)
             return
         loose = {"rtol": 0, "atol": self.precision if prec is None else prec, "equal_nan": True, "check_dtype": False}
-        torch.testing.assert_close(
-            _tensor(first), _tensor(second), msg=lambda found: f"{found}\n{message}".strip(), **loose
-        )
+        pair = _tensor(first), _tensor(second)
+        if any(isinstance(each, int | float) for each in (first, second)):
+            pair = torch.broadcast_tensors(*pair)
+        torch.testing.assert_close(*pair, msg=lambda found: f"{found}\n{message}".strip(), **loose)
+
+    def assertNotEqual(self, first: Any, second: Any, prec: Any = None, message: str = "") -> None:  # type: ignore[override]
+        try:
+            self.assertEqual(first, second, prec)
+        except AssertionError:
+            return
+        self.fail(f"the two are equal. {prec if isinstance(prec, str) else message}".strip())
 
     def assertRtolEqual(
         self,
@@ -44,7 +52,10 @@ class TestCase(unittest.TestCase):
         auto_trans_dtype: bool = False,
         message: str = "",
     ) -> None:
-        """It fails if more than that share of the elements are further apart than that, absolutely and relatively."""
+        """It fails if more than that share of the elements are further apart than that, absolutely and relatively.
+
+        NaNs must be in the same places. In bfloat16 every element must be close.
+        """
         if isinstance(x, list | tuple) and isinstance(y, list | tuple):
             super().assertEqual(len(x), len(y), message)
             for one, other in zip(x, y, strict=True):
@@ -53,10 +64,16 @@ class TestCase(unittest.TestCase):
         x, y = _tensor(x), _tensor(y)
         x = x.to(y.dtype) if auto_trans_dtype else x
         super().assertEqual((x.shape, x.dtype), (y.shape, y.dtype), message)
+        if x.dtype == torch.bfloat16:
+            torch.testing.assert_close(x.float(), y.float(), rtol=prec16, atol=prec16, equal_nan=True)
+            return
         limit = 0 if x.dtype == torch.bool else prec16 if x.dtype == torch.float16 else prec
         x, y = (each.to(torch.complex128 if each.is_complex() else torch.float64) for each in (x, y))
-        distance = torch.where(x == y, 0, (x - y).abs())
-        beyond = min(int((~(distance <= most)).sum()) for most in (limit, limit * torch.maximum(x.abs(), y.abs())))
+        if unmatched := int((x.isnan() != y.isnan()).sum()):
+            self.fail(f"{unmatched:,} of {x.numel():,} elements are NaN on one side only. {message or ''}".strip())
+        distance = torch.where((x == y) | x.isnan(), 0, (x - y).abs())
+        relative = torch.where(distance == 0, 0, distance / torch.maximum(x.abs(), y.abs()))
+        beyond = min(int((~(each <= limit)).sum()) for each in (distance, relative))
         if beyond > limit * x.numel():
             self.fail(f"{beyond:,} of {x.numel():,} elements differ by more than {limit:g}. {message or ''}".strip())
 
