@@ -75,6 +75,20 @@ void OneInstruction(unsigned char** pointers)
     });
 }
 
+// Each round's sum goes `tile` elements further into a buffer.
+void NewOffsets(unsigned char** pointers)
+{
+    Arguments<float> given(pointers);
+    const int64_t step = given.tile;
+    TPipe pipe;
+    const auto sums = NewTensor<float>(pipe, 8 * given.rounds + given.length);
+    given.tile = given.length;
+    Tiled(given, pipe, 1, [&](auto& z, auto& x, auto& y) {
+        for (int64_t round = 0; round < given.rounds; ++round) Add(sums[round * step], x, y, given.length);
+        Add(z, x, y, given.length);
+    });
+}
+
 void ScalarLoopInUb(unsigned char** pointers)
 {
     const Arguments<float> given(pointers);
@@ -103,7 +117,7 @@ void PointerLoop(unsigned char** pointers)
 }  // namespace
 
 OPSREPO_KERNEL_TABLE({0, TiledAdd<float>}, {1, TiledAdd<half>}, {2, TiledAdd<bfloat16_t>}, {3, OneInstruction},
-                     {4, ScalarLoopInUb}, {5, ScalarLoopInGlobalMemory}, {6, PointerLoop})
+                     {4, ScalarLoopInUb}, {5, ScalarLoopInGlobalMemory}, {6, PointerLoop}, {7, NewOffsets})
 
 // The baselines, built with the same flags, but with no access logged.
 #pragma GCC visibility push(default)

@@ -43,6 +43,7 @@ SIDE = 1024
 """As in cube_kernels.cpp."""
 TILE_BYTES = 32 * KIB
 KERNELS = ("float32", "float16", "bfloat16", "instruction", "scalars in UB", "scalars in global memory", "pointers")
+KERNELS += ("new offsets",)
 """In the order of device_kernels.cpp's table."""
 GROWTH = "× a tenth of it"
 ABOUT_TENFOLD = 11
@@ -149,7 +150,7 @@ def _values(count: int, dtype: Any = np.float32) -> Array:
 def large_add(bench: Bench) -> Iterator[Row]:
     # Only ascend950 adds in bfloat16.
     for dtype, soc, targets in (
-        (np.dtype(np.float32), DEFAULT_SOC, {"off": 4, "all": 10}),
+        (np.dtype(np.float32), DEFAULT_SOC, {"off": 2, "all": 3.5}),
         (np.dtype(np.float16), DEFAULT_SOC, {"off": 2}),
         (BFLOAT16, soc_named("ascend950"), {"off": 2}),
     ):
@@ -176,12 +177,22 @@ def one_instruction(bench: Bench) -> Iterator[Row]:
         yield Row(f"One 128-element instruction, checks {checks}", *times, "× a callback with `np.add`", target)
 
 
+def new_offsets(bench: Bench) -> Iterator[Row]:
+    x, rounds = _values(128), 4000
+    with (
+        bench.launcher("new offsets", x, "all", tile=8, rounds=rounds) as moving,
+        bench.launcher("new offsets", x, "all", tile=0, rounds=rounds) as staying,
+    ):
+        times = bench.compare(moving, staying)
+    yield Row("An instruction at a UB offset not seen before, checks all", *times, "× a repeated one", 8)
+
+
 def scalar_loop(bench: Bench) -> Iterator[Row]:
     total, tile = ELEMENTS // 4, TILE_BYTES // 4
     for loop, kernel, length, target in (
         ("`GetValue`/`SetValue` loop over a tile in UB", "scalars in UB", tile, 15),
         ("`GetValue`/`SetValue` loop over global memory", "scalars in global memory", total, 15),
-        ("`GetValue`/`SetValue` loop with the copies and queues of 512 tiles", "scalars in UB", total, 15),
+        ("`GetValue`/`SetValue` loop with the copies and queues of 512 tiles", "scalars in UB", total, 12),
         ("raw-pointer loop over global memory", "pointers", total, 25),
     ):
         # Arrays that lie alike in their pages can slow the plain loop threefold, which would flatter the ratio.
@@ -328,6 +339,7 @@ def simt_map(bench: Bench) -> Iterator[Row]:
 GROUPS = (
     large_add,
     one_instruction,
+    new_offsets,
     scalar_loop,
     register_loop,
     cube_product,

@@ -25,6 +25,7 @@ from pathlib import Path
 
 import atvoss_speed
 import device_speed
+import loop_speed
 from device_speed import ABOUT_TENFOLD, GROWTH, Row
 
 from opsrepo.build.context import BuildContext
@@ -114,7 +115,7 @@ class Bench:
 def first_run(bench: Bench) -> Iterator[Row]:
     name = "First `run_example arange eager` on a new machine, toolkit build included"
     yield bench.row(
-        name, 30, lambda: bench.opsrepo("run_example arange eager"), lambda: bench.forget(bench.cache), SLOW_REPEATS
+        name, 12, lambda: bench.opsrepo("run_example arange eager"), lambda: bench.forget(bench.cache), SLOW_REPEATS
     )
 
 
@@ -150,6 +151,15 @@ def edit_loop(bench: Bench) -> Iterator[Row]:
         lambda: bench.opsrepo("run_example arange eager"),
         lambda: kernel.write_text("\n" + kernel.read_text()),
     )
+
+
+def tuning_loop(bench: Bench) -> Iterator[Row]:
+    yield from loop_speed.commands(bench.scratch, bench.row)
+
+
+def python_calls(bench: Bench) -> Iterator[Row]:
+    yield from loop_speed.large_call(bench.scratch, bench.repeats)
+    yield from loop_speed.small_call(bench.scratch, bench.repeats)
 
 
 def program_loop(bench: Bench) -> Iterator[Row]:
@@ -266,7 +276,8 @@ def main_tree(bench: Bench) -> Iterator[Row]:
     yield Row("Peak MiB of its largest process", peaks[0], 1024, "GiB", 2)
 
 
-GROUPS = (first_run, one_kernel, matmul_kernel, atvoss, edit_loop, program_loop, package, many_operators, npu_calls)
+GROUPS = (first_run, one_kernel, matmul_kernel, atvoss, edit_loop, tuning_loop, program_loop)
+GROUPS += (package, many_operators, python_calls, npu_calls)
 CHECKOUT_GROUPS = (full_package, survey, main_tree)
 
 

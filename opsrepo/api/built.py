@@ -24,6 +24,7 @@ from opsrepo.runtime.status import CallError
 
 Arrays = Sequence[Sequence[Array]]
 """One list for each parameter of a definition."""
+_COMPARED_AT_ONCE = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -173,7 +174,9 @@ class BuiltOperator:
         ]
         # An output that has an input's name is that input, updated in place.
         sizes = {(name, index): spec.nbytes for name, index, spec in reversed(tensors)}
-        with device.allocated(list(sizes.values())) as allocated:
+        given = {parameter.name for parameter, members in zip(definition.inputs, inputs, strict=True) if members}
+        filled = [at for at, (name, _) in enumerate(sizes) if name in given]
+        with device.allocated(list(sizes.values()), filled) as allocated:
             by_tensor = dict(zip(sizes, allocated, strict=True))
             addresses = [by_tensor[name, index] for name, index, _ in tensors]
             places = iter(addresses)
@@ -214,4 +217,6 @@ class BuiltOperator:
 
 def _same_bytes(one: Array, other: Array) -> bool:
     ours, theirs = (np.ascontiguousarray(each, one.dtype).reshape(-1).view(np.uint8) for each in (one, other))
-    return np.array_equal(ours, theirs)
+    # In pieces that stay in the processor's cache.
+    pieces = (slice(at, at + _COMPARED_AT_ONCE) for at in range(0, max(len(ours), len(theirs)), _COMPARED_AT_ONCE))
+    return all(ours[piece].tobytes() == theirs[piece].tobytes() for piece in pieces)

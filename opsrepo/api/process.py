@@ -79,9 +79,9 @@ class DeviceProcess:
         return reply["value"]
 
     @contextlib.contextmanager
-    def allocated(self, sizes: Sequence[int]) -> Iterator[list[int]]:
-        """Poisoned device memory. Addresses that are added to the list are freed with it."""
-        addresses, pid = self.call("direct.allocate", sizes=sizes), self.pid
+    def allocated(self, sizes: Sequence[int], filled: Sequence[int] = ()) -> Iterator[list[int]]:
+        """Poisoned device memory, but for the positions in `filled`. Addresses added to the list are freed with it."""
+        addresses, pid = self.call("direct.allocate", sizes=sizes, filled=filled), self.pid
         try:
             yield addresses
         finally:

@@ -1,7 +1,7 @@
 """Serves the Python API: operators are called by their definition, with no aclnn layer in between."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,6 +17,7 @@ from opsrepo.runtime.host_library import HostLibrary
 from opsrepo.runtime.last_core import follow_last_core
 from opsrepo.runtime.operand import Operand
 from opsrepo.runtime.output_writes import OutputWrites
+from opsrepo.runtime.recycling import Recycler
 from opsrepo.runtime.registry import LoadedOperator, OperatorRegistry
 from opsrepo.runtime.session import Session
 from opsrepo.runtime.status import CallError, Status
@@ -34,6 +35,7 @@ class DirectService:
 
     def __init__(self, session: Session, streams: Streams) -> None:
         self._session = session
+        self._tensors, self._workspaces = Recycler(session.memory), Recycler(session.memory)
         self._registries: dict[str, OperatorRegistry] = {}
         self._libraries: dict[str, HostLibrary] = {}
         self._profiled: tuple[Device, list[Profile]] | None = None
@@ -99,18 +101,11 @@ class DirectService:
             answers.append(answer.to_json())
         return answers
 
-    def allocate(self, sizes: Sequence[int]) -> list[int]:
-        with ExitStack() as undo:
-            addresses = []
-            for size in sizes:
-                addresses.append(self._session.memory.allocate(size))
-                undo.callback(self._session.memory.free, addresses[-1])
-            undo.pop_all()
-        return addresses
+    def allocate(self, sizes: Sequence[int], filled: Sequence[int] = ()) -> list[int]:
+        return self._tensors.allocate(sizes, filled)
 
     def free(self, addresses: Sequence[int]) -> None:
-        for address in addresses:
-            self._session.memory.free(address)
+        self._tensors.free(addresses)
 
     def run(
         self, operator: Sequence[Any], call: Any, addresses: Sequence[int], writes: bool = False, rounds: bool = False
@@ -177,11 +172,11 @@ class DirectService:
 
     @contextmanager
     def _workspace(self, nbytes: int) -> Iterator[int]:
-        addresses = self.allocate([nbytes] if nbytes else [])
+        addresses = self._workspaces.allocate([nbytes] if nbytes else [])
         try:
             yield addresses[0] if addresses else 0
         finally:
-            self.free(addresses)
+            self._workspaces.free(addresses)
 
     def _inferred(self, operator: Sequence[Any], call: OperatorCall) -> Answer:
         """An output with an unknown extent keeps the shape that it came with."""

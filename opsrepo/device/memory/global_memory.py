@@ -168,6 +168,15 @@ class GlobalMemory:
         self._allocations[address] = Allocation(address, nbytes, capacity)
         self.poison(address, capacity)
 
+    def refresh(self, address: int, is_filled: bool) -> None:
+        """Makes an allocation and its guards as `allocate` left them. Bytes that are about to be filled may stay."""
+        allocation = self._allocations[address]
+        end, stale = round_up(allocation.padded_end, mmap.PAGESIZE), allocation.end if is_filled else address
+        self.discard(address - GUARD, GUARD)
+        self.discard(end, address - GUARD + _extent(allocation.capacity) - end)
+        self.written.clear(address, end)
+        self.view(stale, end - stale)[:] = POISON
+
     def _find_room(self, extent: int) -> int:
         """Goes round a window well above what is in use."""
         window = min(2 * (self.used + 3 * GUARD * len(self._starts) + extent) + _QUARANTINE, self.size)

@@ -128,7 +128,8 @@ class Profiler(Observer):
         self._traces[core.index].entries.append(Message(pipe, number))
 
     def cores_awaited(self, core: Core, pipe: Pipe, signal: Signal) -> None:
-        if (number := self._signals.get(signal)) is not None:
+        # Threads take each other's locks in whichever order they ran here, which says nothing of the chip.
+        if not core.plan.threads and (number := self._signals.get(signal)) is not None:
             self._traces[core.index].entries.append(Message(pipe, number, self._sendings[number]))
 
     def cores_met(self, cores: list[Core]) -> None:
