@@ -219,4 +219,7 @@ def _weak(original: Path) -> Path:
 
 
 def objects_of(apis: Iterable[AclnnBuild]) -> list[Path]:
-    return list(dict.fromkeys(each for api in apis for each in api.objects))
+    """Each once. With both an object and its weak copy, a library would build and destroy their globals twice."""
+    objects = dict.fromkeys(each for api in apis for each in api.objects)
+    copies = set(map(_weak, objects))
+    return [each for each in objects if each not in copies]

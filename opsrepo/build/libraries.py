@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from opsrepo.build.aclnn import AclnnBuild
+from opsrepo.build.aclnn import AclnnBuild, objects_of
 from opsrepo.build.context import BuildContext
 from opsrepo.build.graph import GraphBuild
 from opsrepo.build.operator import OperatorBuild
@@ -38,7 +38,7 @@ def build_libraries(
     if "opapi" in parts:
         apis = [AclnnBuild(build) for build in builds]
         steps += [step for api in apis for step in api.steps()]
-        links.append(_link_step(context, "opapi", [each for api in apis for each in api.objects]))
+        links.append(_link_step(context, "opapi", objects_of(apis)))
     for step in links:
         _forget_other_flags(context, step.outputs[0])
     run_steps(context, [*steps, *links, *(build.kernel_step() for build in kernels)], progress)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from opsrepo.build.aclnn import API_LIBRARY, AclnnBuild
+from opsrepo.build.aclnn import API_LIBRARY, AclnnBuild, objects_of
 from opsrepo.build.context import BuildContext
 from opsrepo.build.failures import Failures
 from opsrepo.build.graph import GraphBuild
@@ -181,7 +181,7 @@ class PackageBuild:
         if self._identity.standalone:
             tree.contents.add(f"{tree.layout.proto_headers}/{PROTOTYPES}", all_prototypes([api.build for api in apis]))
         library = self._work_dir / os.path.basename(tree.layout.api_library)
-        link_api_library(compiler, [each for api in apis for each in api.objects], library)
+        link_api_library(compiler, objects_of(apis), library)
         add_legacy_library(compiler, library)
         tree.add_api(apis, library)
         tree.add_host_indexes(compiler, self._work_dir)

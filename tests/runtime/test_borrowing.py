@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from opsrepo.build.aclnn import AclnnBuild
 from opsrepo.build.context import BuildContext
 from opsrepo.build.operator import OperatorBuild
 from opsrepo.project.repository import Repository
+from opsrepo.toolchain.acl import ACL
 from opsrepo.toolchain.api_text import read_api_text
 from opsrepo.toolchain.opdev import opdev_flags
 from tests.support.cli import opsrepo, replace_once, repository_with, run, succeeded
@@ -119,6 +121,20 @@ def test_a_function_is_found_with_its_kernel_and_again_when_it_moves(tmp_path):
 
     write_tree(root, {"ops/math/far/CMakeLists.txt": LISTS, "ops/math/far/op_api/far.cpp": helper(3)})
     assert opsrepo(root, "run_example", "caller", "eager").stdout.startswith("out 4 16 36 64 100 144\n")
+
+
+def test_a_package_builds_the_globals_of_borrowed_code_once(tmp_path, compiler):
+    root = repository_with(tmp_path / "repository", "squared_diff")
+    caller = shutil.copytree(PROBE, root / "ops/experimental/math/caller")
+    write_tree(caller, {"CMakeLists.txt": LISTS, "op_api/aclnn_probe.cpp": CALLER})
+    for file in (caller / "op_kernel_aicpu").iterdir():
+        file.write_text(file.read_text().replace("SquaredDiff", "Caller"))
+    announced = '#include <cstdio>\nint announced = std::puts("a global is built");\n'
+    write_tree(root, {"ops/experimental/math/squared_diff/op_api/lender.cpp": helper(2) + announced})
+    succeeded(opsrepo(root, "pkg", "--experimental", "--ops", "caller,squared_diff"))
+    (library,) = {path.read_bytes(): path for path in root.glob("build/**/libcust_opapi.so")}.values()
+    load = [sys.executable, "-c", f"import ctypes; ctypes.CDLL({str(library)!r})"]
+    assert run(load, LD_LIBRARY_PATH=ACL.folder(compiler) / "lib64").stdout == "a global is built\n"
 
 
 def test_a_repositorys_own_copy_of_a_precompiled_header_wins(tmp_path, compiler):

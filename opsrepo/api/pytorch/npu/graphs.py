@@ -46,7 +46,7 @@ class NPUGraph:
         Recording.open, model = None, ctypes.c_void_p()
         link.acl("aclmdlRICaptureEnd", link.current_stream(), ctypes.byref(model))
         self._model = model.value
-        self._destroy = weakref.finalize(self, link.destroy_later, self._model)
+        self._destroy = weakref.finalize(self, link.destroy_later, model.value or 0)
         self._destroy.atexit = False
 
     def replay(self) -> None:

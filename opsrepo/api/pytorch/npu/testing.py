@@ -36,7 +36,7 @@ class TestCase(unittest.TestCase):
             pair = torch.broadcast_tensors(*pair)
         torch.testing.assert_close(*pair, msg=lambda found: f"{found}\n{message}".strip(), **loose)
 
-    def assertNotEqual(self, first: Any, second: Any, prec: Any = None, message: str = "") -> None:  # type: ignore[override]
+    def assertNotEqual(self, first: Any, second: Any, prec: Any = None, message: str = "") -> None:
         try:
             self.assertEqual(first, second, prec)
         except AssertionError:
