@@ -1,4 +1,4 @@
-"""The parameters of the profiler's model of a chip. docs/profiler.md gives the source of each.
+"""The parameters of the profiler's model of a chip. docs/profiler-model.md gives the source of each.
 
 Times are in cycles, and a rate is in bytes a cycle for one core, unless its name says otherwise.
 """
@@ -54,7 +54,7 @@ class Timing:
     """Of task times, on published measurements that were not used to fit these. None if there are none."""
 
 
-ATLAS_A2 = Timing()
+ATLAS_A2 = Timing(median_error=0.20)
 ASCEND_950 = replace(
     ATLAS_A2,
     memory_gb_per_second=1780,
@@ -70,6 +70,7 @@ ASCEND_950 = replace(
     l0b_rate=256,
     load_start=15,
     cube_latency=90,
+    median_error=0.46,
 )
 
 
