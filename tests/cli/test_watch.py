@@ -22,7 +22,9 @@ def test_each_save_gets_its_own_verdict_and_reports_start_no_run(tmp_path):
     root = repository_with(tmp_path, "add_custom")
     words = ["run_example", "add_custom", "eager", "--watch", "--json", "ops/verdict.json"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    with subprocess.Popen([sys.executable, "-m", "opsrepo", *words], cwd=root, **pipes) as process:
+    # A shell's background jobs ignore Ctrl-C.
+    options = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **pipes}
+    with subprocess.Popen([sys.executable, "-m", "opsrepo", *words], cwd=root, **options) as process:
         try:
             assert "PASSED" in until(process, "Watching")
             replace_once(root / KERNEL, "AscendC::Add(", "AscendC::Ad(")

@@ -92,7 +92,7 @@ KERNEL(overrun) {
     for (int n = 32; n <= (WRONG(4) ? 48 : 32); n += 16) {
         Mmad(s.c, s.a2, s.b2, MmadParams(16, n, 16, 0, false, true)), Settle();  // <- overrun
     }
-    s.c = LocalTensor<float>(TPosition::CO1, 0, 512), s.Out(c), Settle();
+    s.Out(c), Settle();
     if (WRONG(5)) Mmad(inside, s.a2, s.b2, one);
     if (WRONG(6)) mad((__cc__ float*)1024, (__ca__ half*)0, (__cb__ half*)0, 16, 16, 16, 0, false, false, true);
     if (WRONG(7)) Mmad(beyond[1 << 20], s.a2, s.b2, one);

@@ -42,10 +42,8 @@ class UbBounds(Checker):
                 self.context.findings.demote(key, reason)
 
     def _is_harmless(self, owner: _Owner, end: int) -> bool:
-        """A static tensor with the same start is another name for the same data."""
         return owner is not None and not any(
-            (other is None or other[0] != owner[0]) and low < end and owner[1] < high
-            for other, low, high in self._occupied
+            other != owner and low < end and owner[1] < high for other, low, high in self._occupied
         )
 
     def before(self, plan: Plan) -> Step | None:

@@ -68,7 +68,8 @@ class _Adviser:
         alike = [block for block in profile.blocks if block.is_cube is profile.slowest.is_cube]
         cores, used = self._soc.cube_cores if alike[0].is_cube else self._soc.kernel_cores, len({b.core for b in alike})
         shared_out = sum(block.cycles - timing.block_start for block in alike) / cores
-        saved = round(profile.cycles - timing.launch - timing.block_start - max(shared_out, profile.bound[1]))
+        starting = timing.launch + timing.block_start + timing.dispatch * (cores - 1)
+        saved = round(profile.cycles - starting - max(shared_out, profile.bound[1]))
         if used < cores:
             message = f"{used} of the {cores} cores have work. Share it out over more blocks"
             yield Advice("idle-cores", *entry, message, saved)

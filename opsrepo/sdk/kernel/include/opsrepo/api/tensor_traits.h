@@ -147,8 +147,8 @@ public:
     template <class Other>
     GlobalTensor<Other> ReinterpretCast() const { return this->WithLayout(Plain::template ReinterpretCast<Other>()); }
 
-    using Plain::address_, Plain::bufferSize_, Plain::GetPhyAddr, Plain::GetSize, Plain::GetValue, Plain::OpsrepoSend;
-    using Plain::operator(), Plain::SetAddr, Plain::SetGlobalBuffer, Plain::SetL2CacheHint, Plain::SetValue;
+    using Plain::address_, Plain::bufferSize_, Plain::bypassesL2_, Plain::GetPhyAddr, Plain::GetSize, Plain::GetValue;
+    using Plain::operator(), Plain::OpsrepoSend, Plain::SetAddr, Plain::SetGlobalBuffer, Plain::SetL2CacheHint, Plain::SetValue;
 };
 
 // Other instructions take a TensorTrait as their T. These have a scalar too, which is of the element's type.
