@@ -2,7 +2,7 @@
 
     python benchmarks/device_speed.py [--repeats N] [--only WORD]
 
-docs/performance.md gives the method and the current figures.
+docs/internals/performance.md gives the method and the current figures.
 """
 
 import argparse

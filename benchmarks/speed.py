@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py [--repeats N] [--only WORD] [--survey DIR]
 
-It prints the table of docs/performance.md, which gives the method.
+It prints the table of docs/internals/performance.md, which gives the method.
 """
 
 import argparse

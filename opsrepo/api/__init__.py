@@ -1,4 +1,4 @@
-"""Call operators from Python, with NumPy arrays in and out. See docs/python-api.md."""
+"""Call operators from Python, with NumPy arrays in and out. See docs/reference/python-api.md."""
 
 from opsrepo.api.arrays import Nz, Spec
 from opsrepo.api.errors import FindingsError, FindingWarning, Refused

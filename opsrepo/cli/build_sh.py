@@ -1,4 +1,4 @@
-"""The command line of CANN's build.sh, as spellings of opsrepo's commands. docs/build-sh.md holds the table."""
+"""The command line of CANN's build.sh, as opsrepo's commands. docs/reference/build-sh.md holds the table."""
 
 import sys
 from collections.abc import Collection, Sequence

@@ -1,4 +1,4 @@
-"""Writes the command reference from the parsers: `python -m opsrepo.cli.reference docs/commands.md`."""
+"""Writes the command reference from the parsers: `python -m opsrepo.cli.reference docs/reference/commands.md`."""
 
 import argparse
 import inspect
@@ -23,7 +23,7 @@ after other arguments, as `--flag value` or `--flag=value`.
 
 The exit status is 0 for success, 1 when a build, run or check failed, and 2 for wrong usage or unusable input.
 
-This page is `COMMAND --help` for every command. `python -m opsrepo.cli.reference docs/commands.md` writes it.
+This page is `COMMAND --help` for every command. `python -m opsrepo.cli.reference docs/reference/commands.md` writes it.
 """
 
 Row = tuple[str, str]

@@ -1,4 +1,4 @@
-"""Writes docs/instructions.md from the declarations in opsrepo/device/isa."""
+"""Writes docs/reference/instructions.md from the declarations in opsrepo/device/isa."""
 
 import sys
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from opsrepo.device.signatures import Passing
 from opsrepo.files import write_file
 from opsrepo.model.soc import DEFAULT_SOC, SOCS
 
-COMMAND = "python -m opsrepo.codegen.support_table docs/instructions.md"
+COMMAND = "python -m opsrepo.codegen.support_table docs/reference/instructions.md"
 
 
 @dataclass(frozen=True)

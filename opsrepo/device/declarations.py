@@ -1,7 +1,7 @@
 """The instruction set as data. The C++ headers, the dtype errors and the support table all derive from it.
 
 Each module of `opsrepo.device.isa` declares one family by calling `instruction`, `enum`, `struct` and `verbatim`.
-docs/device.md explains how.
+docs/internals/device.md explains how.
 """
 
 import functools

@@ -107,7 +107,7 @@ def _members(module: str) -> list[str]:
 
 def _lacking(module: str, name: str) -> str:
     hint = did_you_mean(name, [*MODULES[module], *_members(module)])
-    return f"opsrepo does not emulate {module}.{name}.{hint} docs/tbe-dsl.md lists what it has."
+    return f"opsrepo does not emulate {module}.{name}.{hint} docs/guides/tbe-dsl.md lists what it has."
 
 
 def _module(name: str) -> ModuleType:

@@ -1,7 +1,7 @@
 """What the kernel and the host side of the high-level APIs must agree on: work space, and the names of headers.
 
 Lane-by-lane functions have the sizes of the published tiling sources, for the Atlas A2. The other multiples
-are our model; see docs/high-level-api.md. An API whose work space is no multiple of
+are our model; see docs/reference/high-level-api.md. An API whose work space is no multiple of
 its input has its formula in its planner, and in its host helper.
 """
 

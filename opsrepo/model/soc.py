@@ -100,7 +100,7 @@ _ATLAS_A2 = Soc(
     scratch_offset=184 * KIB,
 )
 
-# CANN Kit's documentation gives its one unified core. docs/kirin.md says which figures are assumed, and from what.
+# CANN Kit's documentation gives its one unified core. docs/guides/kirin.md says which figures are assumed.
 KIRIN_9020 = Soc(
     name="kirin9020",
     chip="Kirin9020",

@@ -1,4 +1,4 @@
-"""The parameters of the profiler's model of a chip. docs/profiler-model.md gives the source of each.
+"""The parameters of the profiler's model of a chip. docs/internals/profiler-model.md gives the source of each.
 
 Times are in cycles, and a rate is in bytes a cycle for one core, unless its name says otherwise.
 """

@@ -6,7 +6,7 @@ from opsrepo.codegen.support_table import COMMAND, support_table
 
 
 def test_the_page_is_current():
-    page = Path(__file__).parents[2] / "docs" / "instructions.md"
+    page = Path(__file__).parents[2] / "docs/reference/instructions.md"
     assert page.read_text(encoding="utf-8") == support_table(), f"run: {COMMAND}"
 
 
@@ -20,4 +20,4 @@ def test_the_page_does_not_depend_on_which_family_is_imported_first():
     code = "import opsrepo.device.isa.scalar.system\n"
     code += "from opsrepo.codegen.support_table import support_table\nprint(support_table(), end='')"
     done = subprocess.run([sys.executable, "-X", "utf8", "-c", code], capture_output=True, encoding="utf-8", check=True)
-    assert done.stdout == (Path(__file__).parents[2] / "docs" / "instructions.md").read_text(encoding="utf-8")
+    assert done.stdout == (Path(__file__).parents[2] / "docs/reference/instructions.md").read_text(encoding="utf-8")

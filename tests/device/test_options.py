@@ -20,7 +20,7 @@ def test_a_bad_setting_is_named(environment, words):
 
 
 def test_the_manual_describes_every_kind():
-    manual = (ROOT / "docs" / "checks.md").read_text()
+    manual = (ROOT / "docs/reference/findings.md").read_text()
     assert [kind for kind in KINDS if f"| `{kind}` |" not in manual] == []
 
 

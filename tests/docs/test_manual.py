@@ -14,7 +14,7 @@ from opsrepo.cli.reference import reference
 from tests.support.cli import ROOT, repository_with, run, succeeded
 from tests.support.packages import write_tree
 
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 
 
 def blocks(page):
@@ -67,12 +67,14 @@ def test_the_readme(tmp_path):
 
 
 def test_the_tutorial(tmp_path):
-    follow(blocks("docs/tutorial.md"), tmp_path)
+    follow(blocks("docs/guides/tutorial.md"), tmp_path)
 
 
 def test_the_pages_on_packages_graphs_and_build_sh(tmp_path):
     pages = ("packages", "graph-mode", "build-sh")
-    packages, graphs, build_sh = ([each for each in blocks(f"docs/{page}.md") if each[0] == "sh"] for page in pages)
+    packages, graphs, build_sh = (
+        [each for each in blocks(f"docs/reference/{page}.md") if each[0] == "sh"] for page in pages
+    )
     own_program = "opsrepo install build_out/*.run; cp ops/*/*/arange/examples/test_aclnn_arange.cpp main.cpp"
     runs = [("sh", "./a.out"), ("text", "PASSED")]
     follow([packages[0], ("sh", own_program), packages[1], *runs, graphs[0], *build_sh], tmp_path)
@@ -96,20 +98,43 @@ def test_the_chinese_readme_shows_the_same_commands_and_pages():
     assert english == chinese
 
 
-def test_links_lead_somewhere_and_every_page_is_in_the_readme():
-    for page in PAGES:
-        for file, _, anchor in (link.partition("#") for link in links(page)):
-            target = page.parent / file if file else page
-            assert target.exists(), f"{page.name} links to {file}"
-            if anchor:
-                headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8").lower())
-                assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings], page.name
-    assert {f"docs/{page.name}" for page in ROOT.glob("docs/*.md")} <= set(links("README.md"))
+def assert_leads_somewhere(link, folder, source):
+    file, _, anchor = link.partition("#")
+    target = folder / file if file else source
+    assert target.exists(), f"{source} names {file}"
+    if anchor:
+        text = re.sub(r"(?s)```.*?```", "", target.read_text("utf-8").lower())
+        anchors = [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in re.findall(r"(?m)^#+ (.*)", text)]
+        assert anchor in anchors, f"{source} names {link}"
+
+
+def test_links_and_anchors_lead_somewhere():
+    for page in [*PAGES, *ROOT.glob("ops/**/README.md")]:
+        for link in links(page):
+            assert_leads_somewhere(link, page.parent, page)
+
+
+def test_pages_that_code_and_messages_name_exist():
+    sources = [path for top in ("opsrepo", "benchmarks", "ops", ".ci") for path in (ROOT / top).rglob("*")]
+    named = [
+        (link, source)
+        for source in [*sources, *PAGES, ROOT / "pyproject.toml", ROOT / "build.sh"]
+        if source.is_file() and source.suffix != ".pyc"
+        for link in re.findall(r"\bdocs/[\w/-]+\.md(?:#[\w-]+)?", source.read_text("utf-8", "replace"))
+    ]
+    assert sum(source.suffix == ".py" for _, source in named) > 10
+    for link, source in named:
+        assert_leads_somewhere(link, ROOT, source)
+
+
+def test_every_page_is_in_the_index():
+    pages = {str(page.relative_to(ROOT / "docs")) for page in ROOT.glob("docs/*/*.md")}
+    assert pages <= set(links("docs/README.md"))
 
 
 def test_the_command_reference_is_current():
-    stale = "run `python -m opsrepo.cli.reference docs/commands.md`"
-    assert (ROOT / "docs/commands.md").read_text("utf-8") == reference(), stale
+    stale = "run `python -m opsrepo.cli.reference docs/reference/commands.md`"
+    assert (ROOT / "docs/reference/commands.md").read_text("utf-8") == reference(), stale
 
 
 @pytest.mark.parametrize("name", command_names())

@@ -16,7 +16,7 @@ from tests.support.cli import ROOT, replace_once, succeeded
 from tests.support.packages import write_tree
 from tests.support.shell import commands_of, shell
 
-PAGE = (ROOT / "docs/tbe-dsl.md").read_text()
+PAGE = (ROOT / "docs/guides/tbe-dsl.md").read_text()
 
 
 def test_the_documented_commands(tmp_path):
@@ -24,7 +24,7 @@ def test_the_documented_commands(tmp_path):
     folder = shutil.copytree(ROOT / "docs/examples/dsl", tmp_path / "双曲 it's")
     source = folder / "sinh.py"
     source.write_bytes(b"\xef\xbb\xbf" + "# 双曲正弦\r\n".encode() + source.read_bytes().replace(b"\n", b"\r\n"))
-    printed = succeeded(shell(commands_of("tbe-dsl.md")[0], folder, OPSREPO_HOME=home)).stdout
+    printed = succeeded(shell(commands_of("guides/tbe-dsl.md")[0], folder, OPSREPO_HOME=home)).stdout
     assert str(np.sinh(3))[:7] in printed.partition("debug exit")[0]
     assert printed.count("PASSED sinh: 1 case on an emulated ascend310 agrees with the reference.") == 2
     # e and 1/e are 2.71875 and 0.367919921875 in float16, and their difference rounds to 2.3515625.

@@ -55,7 +55,7 @@ def test_a_mistake_to_try_is_reported_as_its_page_says(root, old, new, report):
 
 
 def test_the_three_styles_on_their_page_agree_with_the_formula(compiler, tmp_path):
-    functions = re.findall(r"(?s)```cpp\n(.*?)```", (cli.ROOT / "docs/kernel-styles.md").read_text())
+    functions = re.findall(r"(?s)```cpp\n(.*?)```", (cli.ROOT / "docs/guides/kernel-styles.md").read_text())
     source = "".join(['#include "simt_api/math_functions.h"\n', *functions, CALLERS])
     kernels, x = Kernels(compiler, tmp_path, source, soc_named("ascend950")), np.linspace(-9, 9, 100, dtype=np.float32)
     for name in ("classic", "registers", "threads"):

@@ -143,7 +143,7 @@ def test_a_flag_that_cannot_work_is_refused_with_the_reason(cli, typed, message)
 
 
 def test_the_manual_lists_every_flag():
-    listed = set(re.findall(r"`(--?[a-z_0-9-]+)", (ROOT / "docs/build-sh.md").read_text()))
+    listed = set(re.findall(r"`(--?[a-z_0-9-]+)", (ROOT / "docs/reference/build-sh.md").read_text()))
     assert {*build_sh.REFUSED, *build_sh.GOES_WITH, *build_sh.ACTIONS} <= listed
 
 

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.skipif(not (shutil.which("cmake") and shutil.which("mak
 
 def test_the_documented_project_builds_and_a_fault_fails_it_though_its_values_are_right(tmp_path):
     folder = shutil.copytree(ROOT / "docs/examples/scale", tmp_path / "缩放 demo")
-    done = succeeded(shell(commands_of("direct-launch.md")[0], folder))
+    done = succeeded(shell(commands_of("guides/direct-launch.md")[0], folder))
     assert done.stdout.endswith("All values are right.\n") and done.stderr == ""
     replace_once(folder / "scale.asc", "    PipeBarrier<PIPE_ALL>();  // the", "    // the")
     succeeded(shell("make -C build", folder))

@@ -89,7 +89,7 @@ def test_an_installed_torch_npu_is_not_shadowed(typed, tmp_path):
 
 
 def test_the_manuals_model_agrees_with_plain_pytorch(typed, tmp_path):
-    blocks = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/pytorch.md").read_text())
+    blocks = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/reference/pytorch.md").read_text())
     write_tree(
         repository_with(tmp_path, "row_rms_norm", "matmul_leaky_relu", "soft_sign"), {"page.py": "\n".join(blocks)}
     )

@@ -266,7 +266,7 @@ def test_scalar_conversions():
 
 
 def test_the_manual_lists_every_built_in_function():
-    manual = (Path(__file__).parents[2] / "docs/hand-written-aclnn.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/reference/hand-written-aclnn.md").read_text()
     assert [name for name in LEVEL0 if f"`{name}`" not in manual and f"`op::{name}`" not in manual] == []
 
 

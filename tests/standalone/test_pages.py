@@ -1,4 +1,4 @@
-"""The commands of docs/standalone-projects.md and docs/kirin.md, as typed."""
+"""The commands of docs/guides/standalone-projects.md and docs/guides/kirin.md, as typed."""
 
 import json
 import shutil
@@ -14,7 +14,7 @@ from tests.support.shell import commands_of, shell
 @pytest.fixture(scope="module")
 def sinh(tmp_path_factory):
     folder = shutil.copytree(ROOT / "docs/examples/sinh", tmp_path_factory.mktemp("page") / "双曲 it's")
-    done = succeeded(shell(commands_of("standalone-projects.md")[0], folder, OPSREPO_HOME=folder / "home"))
+    done = succeeded(shell(commands_of("guides/standalone-projects.md")[0], folder, OPSREPO_HOME=folder / "home"))
     return folder, done
 
 
@@ -78,7 +78,7 @@ def test_the_kernel_of_the_project_is_launched_directly_with_its_generated_struc
 def test_it_converts_to_an_operator_that_passes_check_and_is_itself_untouched(sinh):
     folder, _ = sinh
     before = snapshot(folder / "SinhCustom")
-    done = succeeded(shell(commands_of("standalone-projects.md")[1], folder))
+    done = succeeded(shell(commands_of("guides/standalone-projects.md")[1], folder))
     assert "PASSED sinh_custom" in done.stdout and "agree with the reference" in done.stdout
     assert "Left to do" not in done.stdout
     assert snapshot(folder / "SinhCustom") == before
@@ -95,7 +95,7 @@ def test_add_builds_deploys_and_runs_on_kirin(tmp_path, opsrepo_home):
     python3 -B -c "import numpy as np, add_custom as m; print(m.add_custom(*np.float16([[1, 2], [10, 20]])))"
     python3 -c "import ctypes; ctypes.CDLL('../../../lib64/libcustom_op.so').opsrepo_host_call_v1"
     """
-    done = succeeded(shell(commands_of("kirin.md")[0] + afterwards, folder))
+    done = succeeded(shell(commands_of("guides/kirin.md")[0] + afterwards, folder))
     assert "z = 0 2 4 6 0 2 4 6" in done.stdout and "[11. 22.]" in done.stdout
     assert "PASSED add_custom" in done.stdout and "emulated kirin9020 agree with the reference" in done.stdout
     platform = opsrepo_home / "cann/ddk/tools/platform/kirin9020"

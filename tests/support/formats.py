@@ -124,6 +124,6 @@ FORMATS = {
 
 
 def sealed(archive):
-    """A .run file's header, as docs/formats.md gives it, before any bytes."""
+    """A .run file's header, as docs/reference/formats.md gives it, before any bytes."""
     seal = f"archive_bytes={len(archive)}\nsha256={hashlib.sha256(archive).hexdigest()}\n"
     return f"#!/bin/sh\n# opsrepo package\nheader_bytes=200\n{seal}".ljust(200).encode() + archive

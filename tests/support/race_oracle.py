@@ -1,6 +1,6 @@
 """Random programs for several cores, and their races by brute force over a graph of what happens before what.
 
-It follows docs/checks.md and shares nothing with the checkers: there are no clocks here, only edges.
+It follows docs/reference/findings.md and shares nothing with the checkers: there are no clocks here, only edges.
 """
 
 import itertools

@@ -274,7 +274,7 @@ def test_an_output_that_is_also_an_input_has_ref_macros():
 
 
 def test_the_manual_s_example(shop):
-    manual = (Path(__file__).parents[2] / "docs" / "tiling-keys.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/reference/tiling-keys.md").read_text()
     example = re.search(r"```cpp\n(.*?)```", manual, re.DOTALL)[1].replace("ASCENDC_TPL_", "")
     plan = shop.plan(f"{example}template <typename D_T, uint32_t tiles> ENTRY {{}}", column=1)
     assert {i.key: i.template_arguments for i in plan.instances} == {257: ("half", "4"), 513: ("half", "16")}

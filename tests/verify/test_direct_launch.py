@@ -23,7 +23,7 @@ def test_the_documented_commands_give_sinh_in_both_styles(tmp_path):
     kernel = folder / "kernel.cpp"
     kernel.write_bytes(b"\xef\xbb\xbf" + "// 双曲正弦\n".encode("gbk") + kernel.read_bytes().replace(b"\n", b"\r\n"))
     before = set(os.listdir(folder))
-    done = succeeded(shell(commands_of("direct-launch.md")[-1], folder))
+    done = succeeded(shell(commands_of("guides/direct-launch.md")[-1], folder))
     assert done.stdout == "All 16384 values match np.sinh.\n" * 2
     assert done.stderr == "PASSED main.cpp: 1 launch on an emulated ascend910b.\n" * 2
     assert set(os.listdir(folder)) == before | {"x.bin", "y.bin"}

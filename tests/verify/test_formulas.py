@@ -237,5 +237,5 @@ def test_of_references_for_several_levels_the_kernels_is_taken(tmp_path):
 
 
 def test_the_manual_lists_every_formula():
-    manual = (Path(__file__).parents[2] / "docs/survey.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/reference/survey.md").read_text()
     assert [name for name in FORMULAS if f"`{name}`" not in manual] == []

@@ -1,1 +1,1 @@
-"""A library of references in NumPy, each named after what it computes. docs/survey.md has the conventions."""
+"""A library of references in NumPy, each named after what it computes. docs/reference/survey.md has the conventions."""

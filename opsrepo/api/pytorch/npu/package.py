@@ -75,7 +75,9 @@ def _own_names(module: ModuleType) -> dict[str, Any]:
 def _add_module(name: str, names: Mapping[str, Any]) -> None:
     def missing(attribute: str) -> NoReturn:
         hint = did_you_mean(attribute, names)
-        raise AttributeError(f"opsrepo does not emulate {name}.{attribute}.{hint} docs/pytorch.md lists what it has.")
+        raise AttributeError(
+            f"opsrepo does not emulate {name}.{attribute}.{hint} docs/reference/pytorch.md lists what it has."
+        )
 
     module, (parent, _, last) = ModuleType(name), name.rpartition(".")
     spec = ModuleSpec(name, None, origin=names.get("__file__"), is_package=True)

@@ -1,1 +1,1 @@
-"""The cube unit: its loads, its products and the Fixpipe. docs/cube.md describes them."""
+"""The cube unit: its loads, its products and the Fixpipe. docs/reference/cube.md describes them."""

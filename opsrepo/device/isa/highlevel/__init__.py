@@ -1,1 +1,1 @@
-"""The high-level APIs. Each is one instruction here, though many on the chip; see docs/high-level-api.md."""
+"""The high-level APIs. Each is one instruction here, though many on the chip; see docs/reference/high-level-api.md."""

@@ -1,1 +1,1 @@
-"""The Matmul API. docs/matmul.md says how its parts fit together."""
+"""The Matmul API. docs/reference/matmul.md says how its parts fit together."""

@@ -1,1 +1,1 @@
-"""Register-level programming. docs/registers.md says how a tape is executed."""
+"""Register-level programming. docs/reference/registers.md says how a tape is executed."""

@@ -1,4 +1,4 @@
-// What AI CPU kernels call, and the one function that their library exports. docs/ai-cpu.md gives its messages.
+// What AI CPU kernels call, and the one function that their library exports. See docs/internals/interfaces.md.
 #include "bcast.h"
 #include "cpu_kernel.h"
 #include "cpu_kernel_utils.h"

@@ -1,4 +1,4 @@
-// The second function that an inference library exports. docs/graph-mode.md gives its messages; packages depend on them.
+// The second function that an inference library exports. See docs/internals/interfaces.md.
 #include "functions.h"
 #include "node.h"
 #include "served_call.h"

@@ -1,4 +1,4 @@
-// The one function that a host library exports. docs/host-api.md gives its messages; stored packages depend on them.
+// The one function that a host library exports. See docs/internals/interfaces.md.
 #include <cstdio>
 #include <cstdlib>
 
