@@ -15,7 +15,7 @@ from opsrepo.model.definition import OperatorDefinition, Parameter
 from opsrepo.model.dtype import dtype_named
 from opsrepo.model.soc import soc_named
 from opsrepo.toolchain.compiler import Compiler
-from opsrepo.toolchain.kernel import build_kernel
+from opsrepo.toolchain.kernels.library import build_kernel
 
 SOURCES = Path(__file__).resolve().parent / "atvoss"
 SOC = soc_named("ascend950")

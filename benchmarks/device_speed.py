@@ -34,7 +34,7 @@ from opsrepo.device.memory.global_memory import GlobalMemory
 from opsrepo.device.values import BFLOAT16, Array
 from opsrepo.model.soc import DEFAULT_SOC, KIB, MIB, Soc, soc_named
 from opsrepo.toolchain.compiler import Compiler
-from opsrepo.toolchain.kernel_sdk import cube_core_flags, harness_library, kernel_flags, kernel_link_flags
+from opsrepo.toolchain.kernels.sdk import cube_core_flags, harness_library, kernel_flags, kernel_link_flags
 
 HERE = Path(__file__).resolve().parent
 ADD_CUSTOM = "ops/experimental/math/add_custom"

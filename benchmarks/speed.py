@@ -29,7 +29,7 @@ import loop_speed
 from device_speed import ABOUT_TENFOLD, GROWTH, Row
 
 from opsrepo.build.context import BuildContext
-from opsrepo.build.working_tree import define
+from opsrepo.build.runs.working_tree import define
 from opsrepo.model.soc import DEFAULT_SOC
 from opsrepo.package.installer.trees import MANIFEST_NAME
 from opsrepo.project.repository import Repository

@@ -1,11 +1,27 @@
 """Build, package and run Ascend C operators on an emulated device."""
 
+import sys
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from opsrepo.api import FindingsError, Nz, Refused, Spec, open
 
 __all__ = ["FindingsError", "Nz", "Refused", "Spec", "open"]
+
+
+class _OldPaths:
+    """The last finder, so only an import that would otherwise fail reads the table of moved modules."""
+
+    @staticmethod
+    def find_spec(name: str, path: object = None, target: object = None) -> Any:
+        if not name.startswith("opsrepo."):
+            return None
+        from opsrepo.old_paths import find_spec
+
+        return find_spec(name)
+
+
+sys.meta_path.append(_OldPaths)
 
 
 def __getattr__(name: str) -> Any:

@@ -15,17 +15,17 @@ from opsrepo.api import aclnn_program
 from opsrepo.api.aclnn_signature import AclnnParameter, find_signature
 from opsrepo.api.arrays import Array, dtype_of, members_of, reach_of
 from opsrepo.api.errors import Refused, raise_findings
-from opsrepo.build.aclnn import AclnnBuild
 from opsrepo.build.context import BuildContext
-from opsrepo.build.operator import OperatorBuild
-from opsrepo.build.program_environment import device_environment
-from opsrepo.build.working_tree import build_eager_examples
+from opsrepo.build.operators.aclnn import AclnnBuild
+from opsrepo.build.operators.operator import OperatorBuild
+from opsrepo.build.runs.program_environment import device_environment
+from opsrepo.build.runs.working_tree import build_eager_examples
 from opsrepo.files import decode_text
 from opsrepo.model.errors import OpsrepoError, UsageError
 from opsrepo.model.formats import FORMAT_CODES
 from opsrepo.runtime.journal import JOURNAL_VARIABLE, Journal
-from opsrepo.toolchain.acl import acl_libraries
 from opsrepo.toolchain.processes import tied
+from opsrepo.toolchain.toolkits.acl import acl_libraries
 
 _FORMATS_BY_RANK = {3: "NCL", 4: "NCHW", 5: "NCDHW"}
 """As torch_npu labels its tensors."""

@@ -19,7 +19,7 @@ from opsrepo.model.kernel import KernelInfo
 from opsrepo.model.tensor import TensorSpec
 from opsrepo.model.tiling import Tiling, TilingStruct
 from opsrepo.runtime import fractals
-from opsrepo.runtime.direct_call import Answer, OperatorCall, Reach
+from opsrepo.runtime.python_api.calls import Answer, OperatorCall, Reach
 from opsrepo.runtime.status import CallError
 
 Arrays = Sequence[Sequence[Array]]

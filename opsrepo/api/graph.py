@@ -17,8 +17,8 @@ from opsrepo.model.errors import OpsrepoError, UsageError, did_you_mean
 from opsrepo.model.finding import Finding
 from opsrepo.model.prototype import Port, Prototype
 from opsrepo.model.tensor import TensorSpec
-from opsrepo.runtime.direct_call import spec_from_json, spec_to_json
 from opsrepo.runtime.kernel_requests import serving_kernels
+from opsrepo.runtime.python_api.calls import spec_from_json, spec_to_json
 
 FindOperator = Callable[[str], tuple[Supplier, Prototype]]
 

@@ -14,7 +14,7 @@ from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.errors import UsageError
 from opsrepo.model.profile import Profile
 from opsrepo.model.tensor import shape_fits
-from opsrepo.runtime.direct_call import Answer, OperatorCall
+from opsrepo.runtime.python_api.calls import Answer, OperatorCall
 
 
 @dataclass(frozen=True)

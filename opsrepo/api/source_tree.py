@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from opsrepo.api.forks import delaying_forks, unlocked_cached_property
-from opsrepo.build.checked_tiling import CheckedTiling
 from opsrepo.build.context import toolkit_folders
-from opsrepo.build.graph import GraphBuild, graph_steps
-from opsrepo.build.operator import OperatorBuild
-from opsrepo.build.runner import BuildFailed, Progress, run_steps
+from opsrepo.build.engine.runner import BuildFailed, Progress, run_steps
+from opsrepo.build.engine.step import Step
+from opsrepo.build.operators.checked_tiling import CheckedTiling
+from opsrepo.build.operators.graph import GraphBuild, graph_steps
+from opsrepo.build.operators.operator import OperatorBuild
 from opsrepo.build.state import TaskFiles, headers_in
-from opsrepo.build.step import Step
 from opsrepo.files import stamp
 from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.kernel import KernelInfo
@@ -20,7 +20,7 @@ from opsrepo.model.tiling import TilingStruct
 from opsrepo.package.manifest import PackagedOperator
 from opsrepo.project.cmake_syntax import consulted_paths
 from opsrepo.toolchain.header_search import ANYWHERE, forget_files
-from opsrepo.toolchain.kernel_sdk import kernel_part
+from opsrepo.toolchain.kernels.sdk import kernel_part
 
 
 class SourceTree:

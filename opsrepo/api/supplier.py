@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
 
-from opsrepo.build.runner import BuildFailed
+from opsrepo.build.engine.runner import BuildFailed
 from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.kernel import KernelInfo
 from opsrepo.model.soc import Soc

@@ -14,8 +14,8 @@ from opsrepo.api.process import DeviceProcess
 from opsrepo.api.source_tree import SourceTree
 from opsrepo.api.supplier import Supplier
 from opsrepo.build.context import BuildContext
-from opsrepo.build.dsl import operator_build
-from opsrepo.build.runner import Progress
+from opsrepo.build.engine.runner import Progress
+from opsrepo.build.operators.dsl import operator_build
 from opsrepo.device.options import CHECKS_VARIABLE, parse_checks
 from opsrepo.model.errors import UsageError
 from opsrepo.model.names import snake_case
@@ -25,8 +25,8 @@ from opsrepo.package.installer.compatibility import SOC_VARIABLE
 from opsrepo.project.repository import Repository
 from opsrepo.runtime.environment import WORKING_TREE_VARIABLE
 from opsrepo.runtime.journal import JOURNAL_VARIABLE
-from opsrepo.toolchain.acl import write_device_launcher
 from opsrepo.toolchain.compiler import Compiler
+from opsrepo.toolchain.toolkits.acl import write_device_launcher
 
 
 def open(
@@ -104,7 +104,7 @@ class Workbench:
     def installed(self, name: str, built_in: bool, vendor: str | None) -> tuple[BuiltOperator, list[str]]:
         """An operator of an installed package, with warnings about it. The repository need not hold its sources."""
         from opsrepo.api.package_tree import PackageTree
-        from opsrepo.build.installed import find_installed, namesake
+        from opsrepo.build.runs.installed import find_installed, namesake
 
         source = namesake(self._context.repository, name.partition(":")[0], self._experimental)
         found = find_installed(self._context, source, built_in, vendor)

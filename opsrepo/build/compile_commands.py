@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from opsrepo.build.context import BuildContext
-from opsrepo.build.step import Step
+from opsrepo.build.engine.step import Step
 from opsrepo.files import write_file
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.toolchain.compiler import COMMON_FLAGS

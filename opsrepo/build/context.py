@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 
+from opsrepo.build.engine.step import Step
 from opsrepo.build.state import HEADER_SUFFIXES
-from opsrepo.build.step import Step
 from opsrepo.model.soc import Soc
 from opsrepo.project.compile_settings import Role
 from opsrepo.project.operator import Operator
 from opsrepo.project.repository import Repository
 from opsrepo.toolchain.compiler import Compiler
-from opsrepo.toolchain.host import HOST
+from opsrepo.toolchain.host_side.library import HOST
 from opsrepo.toolchain.part_folder import INVENTORY
 from opsrepo.toolchain.parts import PACKAGE, SDK, Part, fingerprint
 

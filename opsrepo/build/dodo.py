@@ -11,13 +11,13 @@ from doit.exceptions import InvalidDodoFile
 
 from opsrepo.build.cleaning import empty, output_folders
 from opsrepo.build.context import BuildContext
-from opsrepo.build.dsl import operator_build
-from opsrepo.build.graph import GraphBuild
-from opsrepo.build.graph_examples import graph_example_steps, included_operators
-from opsrepo.build.packages import PackageBuild, PackageOptions, written_packages
+from opsrepo.build.engine.step import Step, StepTask
+from opsrepo.build.operators.dsl import operator_build
+from opsrepo.build.operators.graph import GraphBuild
+from opsrepo.build.packaging.packages import PackageBuild, PackageOptions, written_packages
+from opsrepo.build.runs.graph_examples import graph_example_steps, included_operators
+from opsrepo.build.runs.working_tree import eager_steps
 from opsrepo.build.state import ContentChecker
-from opsrepo.build.step import Step, StepTask
-from opsrepo.build.working_tree import eager_steps
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.model.soc import soc_named
 from opsrepo.package.layout import Identity

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from opsrepo.build.context import BuildContext
-from opsrepo.build.runner import BuildFailed, Progress, run_steps
-from opsrepo.build.step import Step
+from opsrepo.build.engine.runner import BuildFailed, Progress, run_steps
+from opsrepo.build.engine.step import Step
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.project.operator import Operator
 from opsrepo.toolchain.compiler import ToolFailed
-from opsrepo.toolchain.missing_apis import MissingApi
+from opsrepo.toolchain.errors.missing_apis import MissingApi
 
 _DIAGNOSTIC = re.compile(
     r"(?:fatal )?error: (?!ld returned|linker command)(.*)|((?:undefined|multiple) \w+ (?:to|of) .*)"

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from opsrepo.build.context import BuildContext
-from opsrepo.build.dsl import operator_build
+from opsrepo.build.engine.runner import Progress
 from opsrepo.build.failures import Failures
-from opsrepo.build.graph import GraphBuild
-from opsrepo.build.operator import OperatorBuild
-from opsrepo.build.runner import Progress
+from opsrepo.build.operators.dsl import operator_build
+from opsrepo.build.operators.graph import GraphBuild
+from opsrepo.build.operators.operator import OperatorBuild
 from opsrepo.model.errors import UsageError
 from opsrepo.project.operator import Operator
-from opsrepo.toolchain.acl import ACL
-from opsrepo.toolchain.kernel_sdk import kernel_part
+from opsrepo.toolchain.kernels.sdk import kernel_part
+from opsrepo.toolchain.toolkits.acl import ACL
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from opsrepo.package.locations import toolkit_dir
 from opsrepo.toolchain.compiler import VERBOSE_VARIABLE, CompileError, Compiler
 from opsrepo.toolchain.driver.arguments import read_command
 from opsrepo.toolchain.driver.run import Driver
-from opsrepo.toolchain.harness import TOOLKIT_VARIABLE
+from opsrepo.toolchain.kernels.harness import TOOLKIT_VARIABLE
 
 _HELP = """\
 usage: bisheng FILE... [-o OUTPUT] --npu-arch=dav-2201 [FLAG...]
@@ -57,6 +57,6 @@ def _build(words: list[str], toolkit: Path) -> None:
     try:
         Driver(command, Compiler(verbose=is_verbose), toolkit).run()
     except CompileError as error:
-        from opsrepo.toolchain.missing_apis import shortened
+        from opsrepo.toolchain.errors.missing_apis import shortened
 
         raise shortened(error, Path.cwd()) from None

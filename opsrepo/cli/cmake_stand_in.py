@@ -14,7 +14,7 @@ from opsrepo.files import read_text, write_file
 from opsrepo.model.errors import UsageError
 from opsrepo.project.repository import is_standalone
 from opsrepo.project.standalone_options import OUTPUT_FOLDER, ProjectOptions
-from opsrepo.toolchain.toolkit_commands import CONFIGURATION, NOT_OURS
+from opsrepo.toolchain.toolkits.commands import CONFIGURATION, NOT_OURS
 
 _FORMAT = 1
 _TARGETS = ("all", "binary", "package", "install")

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from opsrepo.cli.exits import guarded
 from opsrepo.device.options import CHECKS_VARIABLE
 from opsrepo.model.errors import UsageError
+from opsrepo.runtime.ascendcl.memory_audit import LEAK, UNUSED
 from opsrepo.runtime.environment import AUDIT_VARIABLE
-from opsrepo.runtime.memory_audit import LEAK, UNUSED
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

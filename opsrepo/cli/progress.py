@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import rich.progress
 
-    from opsrepo.build.runner import Progress
-    from opsrepo.build.step import Step
+    from opsrepo.build.engine.runner import Progress
+    from opsrepo.build.engine.step import Step
 
 
 def build_progress() -> "Progress":

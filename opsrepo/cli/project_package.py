@@ -9,10 +9,10 @@ from pathlib import Path
 
 from opsrepo.build.context import BuildContext
 from opsrepo.build.failures import Failures, grouped
-from opsrepo.build.kirin import platform_files
-from opsrepo.build.packages import PackageBuild, PackageOptions
+from opsrepo.build.packaging.kirin import platform_files
+from opsrepo.build.packaging.packages import PackageBuild, PackageOptions
+from opsrepo.build.packaging.standalone import write_autogen
 from opsrepo.build.selection import select_builds
-from opsrepo.build.standalone import write_autogen
 from opsrepo.cli.options import build_compiler, chosen_soc
 from opsrepo.cli.progress import build_progress
 from opsrepo.model.errors import UsageError
@@ -24,7 +24,7 @@ from opsrepo.package.locations import toolkit_dir
 from opsrepo.project.settings import checked_name
 from opsrepo.project.standalone import StandaloneProject
 from opsrepo.project.standalone_options import ProjectOptions
-from opsrepo.toolchain.toolkit import ensure_toolkit
+from opsrepo.toolchain.toolkits.assembly import ensure_toolkit
 
 
 def package_project(options: argparse.Namespace, project: StandaloneProject) -> int:

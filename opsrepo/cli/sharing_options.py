@@ -47,8 +47,8 @@ def only_changed(
 
 def changed_for_build(options: argparse.Namespace, context: "BuildContext") -> list[str]:
     """What to pass on as --ops. Of a whole tree, those for another SoC are left out, as they are without --changed."""
-    from opsrepo.build.graph import GraphBuild
-    from opsrepo.build.working_tree import define
+    from opsrepo.build.operators.graph import GraphBuild
+    from opsrepo.build.runs.working_tree import define
     from opsrepo.cli.progress import build_progress
 
     repository = context.repository

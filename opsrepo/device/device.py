@@ -37,7 +37,7 @@ class Device:
         options: DeviceOptions | None = None,
         output: TextIO | None = None,
     ) -> None:
-        """`harness` is `opsrepo.toolchain.kernel_sdk.harness_library(...)`. Kernels print to `output` or stdout."""
+        """`harness` is `opsrepo.toolchain.kernels.sdk.harness_library(...)`. Kernels print to `output` or stdout."""
         self.soc = soc
         self.memory = memory
         self.options = options or DeviceOptions.from_environment()

@@ -8,7 +8,7 @@ from pathlib import Path
 from opsrepo.device.link.source_lines import source_frames
 from opsrepo.device.memory.mappings import mappings_of
 from opsrepo.model.kernel import Place
-from opsrepo.toolchain.host_faults import is_toolkit_file
+from opsrepo.toolchain.host_side.faults import is_toolkit_file
 
 _FIXED_ADDRESSES = b"\x02"
 """An ELF file's type, at byte 16."""

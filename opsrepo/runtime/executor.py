@@ -14,17 +14,17 @@ from opsrepo.model.formats import PLAIN_FORMATS
 from opsrepo.model.kernel import HOST_CODE, KernelInfo
 from opsrepo.model.tensor import Specs, TensorSpec
 from opsrepo.model.tiling import Tiling
-from opsrepo.runtime.host_arguments import ABSENT
+from opsrepo.runtime.host.arguments import ABSENT
 from opsrepo.runtime.journal import LaunchRecord
 from opsrepo.runtime.kernel_arguments import KernelArguments
 from opsrepo.runtime.operand import Operands
 from opsrepo.runtime.registry import LoadedOperator
 from opsrepo.runtime.session import Session
 from opsrepo.runtime.status import CallError, Status
-from opsrepo.toolchain.host_faults import HostError
+from opsrepo.toolchain.host_side.faults import HostError
 
 if TYPE_CHECKING:
-    from opsrepo.runtime.dsl_compiler import Compiled
+    from opsrepo.runtime.host.dsl_compiler import Compiled
 
 _LISTED_COLUMNS = 24
 
@@ -223,7 +223,7 @@ def launch(
 def _launch_dsl(
     session: Session, plan: PreparedLaunch, compiled: "Compiled", inputs: Operands, outputs: Operands
 ) -> Outcome:
-    from opsrepo.runtime import dsl_operator
+    from opsrepo.runtime.host import dsl_operator
 
     definition, package = plan.operator.definition, plan.operator.package
     session.journal.launch(LaunchRecord(definition.type, package.name, 0, 1, definition.describe_column(plan.column)))

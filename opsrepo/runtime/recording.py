@@ -12,8 +12,8 @@ import numpy as np
 
 from opsrepo.device.memory.global_memory import GlobalMemory
 from opsrepo.files import write_file
-from opsrepo.runtime.direct_call import OperatorCall
 from opsrepo.runtime.operand import Operands, specs_of
+from opsrepo.runtime.python_api.calls import OperatorCall
 
 RECORD_VARIABLE = "OPSREPO_RECORD"
 """A folder for the recordings."""

@@ -16,14 +16,14 @@ from opsrepo.package.installer.record import operators_in
 from opsrepo.package.integrity import InstalledFiles
 from opsrepo.package.manifest import Manifest, PackagedOperator
 from opsrepo.runtime.environment import KERNEL_SERVER_VARIABLE, WORKING_TREE_VARIABLE
-from opsrepo.runtime.guarded_library import GuardedLibrary
-from opsrepo.runtime.host_library import HostLibrary
+from opsrepo.runtime.host.guarded_library import GuardedLibrary
+from opsrepo.runtime.host.library import HostLibrary
 from opsrepo.runtime.kernel_requests import request_kernel
 from opsrepo.runtime.search_path import SearchPath
 from opsrepo.runtime.status import CallError, Status
 
 if TYPE_CHECKING:
-    from opsrepo.runtime.dsl_operator import DslOperator
+    from opsrepo.runtime.host.dsl_operator import DslOperator
 
 Library = TypeVar("Library", bound=GuardedLibrary)
 OpenLibrary = Callable[[type[GuardedLibrary], Path], GuardedLibrary]
@@ -53,7 +53,7 @@ class LoadedOperator:
     def dsl(self) -> "DslOperator | None":
         if not self.entry.is_dsl:
             return None
-        from opsrepo.runtime.dsl_operator import DslOperator
+        from opsrepo.runtime.host.dsl_operator import DslOperator
 
         return DslOperator(self)
 
@@ -94,7 +94,7 @@ class LoadedOperator:
 
     def _kernel_library(self, column: int) -> Path:
         if self.entry.jit:
-            from opsrepo.toolchain.jit import jit_kernel
+            from opsrepo.toolchain.kernels.jit import jit_kernel
 
             try:
                 return jit_kernel(self.entry.jit, self.definition, column, soc_named(self.package.soc))

@@ -18,23 +18,23 @@ from opsrepo.model import wire
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.model.soc import SOC_VARIABLE
 from opsrepo.package.vendors import served_soc
+from opsrepo.runtime.ascendcl.stream_order import StreamOrder
+from opsrepo.runtime.ascendcl.streams import Streams
 from opsrepo.runtime.journal import Refusal
 from opsrepo.runtime.session import Session
 from opsrepo.runtime.status import CallError, Status
-from opsrepo.runtime.stream_order import StreamOrder
-from opsrepo.runtime.streams import Streams
 
 SERVICES = {
-    "acl": "opsrepo.runtime.acl:AclService",
-    "memory": "opsrepo.runtime.acl_memory:MemoryService",
-    "virtual": "opsrepo.runtime.virtual_memory:VirtualMemoryService",
-    "aclnn": "opsrepo.runtime.aclnn:AclnnService",
+    "acl": "opsrepo.runtime.ascendcl.service:AclService",
+    "memory": "opsrepo.runtime.ascendcl.memory:MemoryService",
+    "virtual": "opsrepo.runtime.ascendcl.virtual_memory:VirtualMemoryService",
+    "aclnn": "opsrepo.runtime.ascendcl.aclnn:AclnnService",
     "graph": "opsrepo.runtime.graph.service:GraphService",
-    "program": "opsrepo.runtime.program_service:ProgramService",
-    "capture": "opsrepo.runtime.capture:CaptureService",
-    "direct": "opsrepo.runtime.direct:DirectService",
-    "direct_graph": "opsrepo.runtime.direct_graph:DirectGraphService",
-    "tensors": "opsrepo.runtime.tensor_service:TensorService",
+    "program": "opsrepo.runtime.ascendcl.program_service:ProgramService",
+    "capture": "opsrepo.runtime.ascendcl.capture:CaptureService",
+    "direct": "opsrepo.runtime.python_api.service:DirectService",
+    "direct_graph": "opsrepo.runtime.python_api.graphs:DirectGraphService",
+    "tensors": "opsrepo.runtime.python_api.tensor_service:TensorService",
 }
 """A call is "service.method". A service is made, from the session and the streams, when it is first called."""
 

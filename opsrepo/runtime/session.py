@@ -12,13 +12,13 @@ from opsrepo.device.device import Device
 from opsrepo.device.memory.global_memory import GlobalMemory
 from opsrepo.model.finding import Finding
 from opsrepo.model.soc import Soc
+from opsrepo.runtime.ascendcl.memory_audit import MemoryAudit
 from opsrepo.runtime.callers import calling_line
 from opsrepo.runtime.environment import PROFILE_REPORT_VARIABLE, PROFILE_VARIABLE
 from opsrepo.runtime.journal import JOURNAL_VARIABLE, JournalWriter, News
-from opsrepo.runtime.memory_audit import MemoryAudit
 from opsrepo.runtime.recording import Recorder
 from opsrepo.runtime.registry import OperatorRegistry
-from opsrepo.toolchain.harness import find_harness
+from opsrepo.toolchain.kernels.harness import find_harness
 
 
 def _open_device(soc: Soc, memory: GlobalMemory) -> Device:

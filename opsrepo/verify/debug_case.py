@@ -8,7 +8,7 @@ from typing import TextIO
 from opsrepo.api.built import BuiltOperator
 from opsrepo.api.process import DeviceDied, DeviceProcess
 from opsrepo.runtime.environment import DEVICE_VARIABLE
-from opsrepo.runtime.guarded_library import HOST_ENTRY_POINT
+from opsrepo.runtime.host.guarded_library import HOST_ENTRY_POINT
 from opsrepo.verify.cases.result import CaseResult
 from opsrepo.verify.debugger import under_gdb
 

@@ -18,13 +18,13 @@ from opsrepo.model.soc import Soc
 from opsrepo.package.installer.compatibility import SOC_VARIABLE
 from opsrepo.runtime.environment import DEVICE_VARIABLE, WORKING_TREE_VARIABLE
 from opsrepo.runtime.journal import JOURNAL_VARIABLE
-from opsrepo.toolchain.acl import write_device_launcher
 from opsrepo.toolchain.compiler import Compiled, CompileError, Compiler
-from opsrepo.toolchain.missing_apis import MissingApi, advised, explain, full_text
+from opsrepo.toolchain.errors.missing_apis import MissingApi, advised, explain, full_text
 from opsrepo.toolchain.programs.launch_headers import launched_by_name, write_launch_headers
 from opsrepo.toolchain.programs.parts import SOURCE_SUFFIXES, link_program, program_parts
 from opsrepo.toolchain.programs.prologues import Settings
 from opsrepo.toolchain.programs.sources import SourceCompiler
+from opsrepo.toolchain.toolkits.acl import write_device_launcher
 from opsrepo.verify.launched_tiling import tiling_header
 from opsrepo.verify.programs import crash_finding, read_events
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
-from opsrepo.build.program_environment import device_environment as device_environment
+from opsrepo.build.runs.program_environment import device_environment as device_environment
 from opsrepo.files import decode_text
 from opsrepo.runtime.journal import JOURNAL_VARIABLE, Journal
 from opsrepo.toolchain.processes import tied

@@ -7,7 +7,7 @@ from opsrepo.files import write_file
 from opsrepo.model.soc import Soc
 from opsrepo.project.repository import Repository, is_standalone
 from opsrepo.toolchain.compiler import Compiler
-from opsrepo.toolchain.host import compile_host_source, describe_tiling_structs
+from opsrepo.toolchain.host_side.library import compile_host_source, describe_tiling_structs
 
 
 def tiling_header(compiler: Compiler, kernel: Path, soc: Soc, folder: Path) -> Path | None:

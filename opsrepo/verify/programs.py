@@ -8,7 +8,7 @@ from typing import Any
 
 from opsrepo.model import wire
 from opsrepo.model.finding import Finding
-from opsrepo.toolchain.host_faults import fault_finding
+from opsrepo.toolchain.host_side.faults import fault_finding
 
 Event = Mapping[str, Any]
 """It has a "kind": the journal's own, or one that sdk/program/src/events.h recorded."""

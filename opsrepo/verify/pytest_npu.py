@@ -21,7 +21,7 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     from opsrepo.model.soc import soc_named
     from opsrepo.package.locations import toolkit_dir
     from opsrepo.toolchain.compiler import Compiler
-    from opsrepo.toolchain.toolkit import ensure_toolkit, python_folder, toolkit_environment
+    from opsrepo.toolchain.toolkits.assembly import ensure_toolkit, python_folder, toolkit_environment
 
     try:
         soc = soc_named(options.opsrepo_soc) if getattr(options, "opsrepo_soc", None) else None

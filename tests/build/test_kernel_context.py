@@ -1,6 +1,6 @@
 from opsrepo.build.context import BuildContext
-from opsrepo.build.kernel_context import HostStructs, kernel_folders
-from opsrepo.build.operator import OperatorBuild
+from opsrepo.build.operators.kernel_context import HostStructs, kernel_folders
+from opsrepo.build.operators.operator import OperatorBuild
 from opsrepo.model.soc import DEFAULT_SOC
 from opsrepo.project.repository import Repository
 from tests.support.packages import write_tree

@@ -8,8 +8,8 @@ import time
 import pytest
 
 from opsrepo.build.context import BuildContext
-from opsrepo.build.runner import BuildFailed, run_steps
-from opsrepo.build.step import Step
+from opsrepo.build.engine.runner import BuildFailed, run_steps
+from opsrepo.build.engine.step import Step
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.model.soc import DEFAULT_SOC
 from opsrepo.project.repository import Repository

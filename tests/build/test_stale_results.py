@@ -5,20 +5,20 @@ import uuid
 
 import pytest
 
-from opsrepo.build.checked_tiling import CheckedTiling
 from opsrepo.build.context import BuildContext
-from opsrepo.build.receipt import Receipt
-from opsrepo.build.runner import run_steps
+from opsrepo.build.engine.receipt import Receipt
+from opsrepo.build.engine.runner import run_steps
+from opsrepo.build.engine.step import Step, StepResult
+from opsrepo.build.operators.checked_tiling import CheckedTiling
+from opsrepo.build.runs.working_tree import define
 from opsrepo.build.state import ContentChecker
-from opsrepo.build.step import Step, StepResult
-from opsrepo.build.working_tree import define
 from opsrepo.files import stamp, write_file
 from opsrepo.model.soc import DEFAULT_SOC
 from opsrepo.project.repository import Repository
 from opsrepo.toolchain.compiler import Compiler
-from opsrepo.toolchain.example_prelude import suits_prelude
-from opsrepo.toolchain.host import HOST, host_flags
-from opsrepo.toolchain.kernel_sdk import kernel_flags, kernel_part
+from opsrepo.toolchain.host_side.library import HOST, host_flags
+from opsrepo.toolchain.kernels.sdk import kernel_flags, kernel_part
+from opsrepo.toolchain.programs.example_prelude import suits_prelude
 from tests.support import tiny
 from tests.support.cli import opsrepo, replace_once, succeeded
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from opsrepo.build.context import BuildContext
-from opsrepo.build.runner import BuildFailed, run_steps
-from opsrepo.build.step import Step, StepResult
+from opsrepo.build.engine.runner import BuildFailed, run_steps
+from opsrepo.build.engine.step import Step, StepResult
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.model.soc import DEFAULT_SOC
 from opsrepo.project.repository import Repository

@@ -7,7 +7,7 @@ import pytest
 from opsrepo.model.definition import Attribute, OperatorDefinition, Parameter
 from opsrepo.model.dtype import dtype_named
 from opsrepo.model.tensor import TensorSpec
-from opsrepo.runtime.direct_call import OperatorCall
+from opsrepo.runtime.python_api.calls import OperatorCall
 from opsrepo.shapes.writing import option_words
 from opsrepo.verify.search.learning.from_calls import CallReader
 from opsrepo.verify.search.learning.guesses import guesses

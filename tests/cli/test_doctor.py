@@ -8,7 +8,7 @@ from opsrepo.doctor import installation, tools
 from opsrepo.model.soc import DEFAULT_SOC
 from opsrepo.package.installer import trees
 from opsrepo.package.locations import toolkit_dir
-from opsrepo.toolchain.toolkit import register_runtime, toolkit_environment
+from opsrepo.toolchain.toolkits.assembly import register_runtime, toolkit_environment
 from tests.support.cli import ROOT
 from tests.support.packages import fake_package, snapshot, write_tree
 

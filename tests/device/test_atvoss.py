@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from opsrepo.model.soc import soc_named
-from opsrepo.runtime.host_library import HostLibrary
+from opsrepo.runtime.host.library import HostLibrary
 from opsrepo.toolchain.compiler import CompileError
-from opsrepo.toolchain.host import compile_host_source, link_host_library
-from opsrepo.toolchain.host_faults import HostError
-from opsrepo.toolchain.missing_apis import explain
+from opsrepo.toolchain.errors.missing_apis import explain
+from opsrepo.toolchain.host_side.faults import HostError
+from opsrepo.toolchain.host_side.library import compile_host_source, link_host_library
 from tests.support.host_sources import SOURCES, operator, tensor
 from tests.support.kernels import TilingData, out
 

@@ -8,7 +8,7 @@ import pytest
 
 from opsrepo.model.soc import soc_named
 from opsrepo.toolchain.compiler import CompileError
-from opsrepo.toolchain.missing_apis import explain
+from opsrepo.toolchain.errors.missing_apis import explain
 from tests.support.kernels import inout, out
 
 N = 512

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from opsrepo.model.soc import DEFAULT_SOC
-from opsrepo.toolchain.host import HOST, HOST_INCLUDE_DIRS
+from opsrepo.toolchain.host_side.library import HOST, HOST_INCLUDE_DIRS
 from opsrepo.toolchain.programs.parts import program_flags, program_parts
 from opsrepo.verify.direct_launch import DirectProgram
 

@@ -1,8 +1,8 @@
 import pytest
 
 from opsrepo.toolchain.compiler import CompileError
-from opsrepo.toolchain.host import compile_host_source
-from opsrepo.toolchain.missing_apis import MissingApi, explain, full_text
+from opsrepo.toolchain.errors.missing_apis import MissingApi, explain, full_text
+from opsrepo.toolchain.host_side.library import compile_host_source
 
 
 def failure(build_kernels, tmp_path, source):

@@ -12,7 +12,7 @@ from opsrepo.dsl.debugging import HostArray, assert_allclose, build, debug, prin
 from opsrepo.dsl.modules import MODULES, TOP_LEVEL
 from opsrepo.dsl.program import auto_schedule
 from opsrepo.dsl.tensor import placeholder
-from opsrepo.toolchain.toolkit_python import MODULE_NAMES, write_python_modules
+from opsrepo.toolchain.toolkits.python_modules import MODULE_NAMES, write_python_modules
 
 DSL = MODULES["tbe.dsl"]
 VALUES = np.random.default_rng(0).uniform(-3, 3, 4096).astype(np.float16)

@@ -19,7 +19,7 @@ from opsrepo.package.installer.errors import Refusal
 from opsrepo.package.locations import toolkit_dir
 from opsrepo.package.manifest import MANIFEST_NAME
 from opsrepo.package.writer import tar_bytes
-from opsrepo.toolchain.toolkit import register_runtime
+from opsrepo.toolchain.toolkits.assembly import register_runtime
 from tests.support.formats import FOLDER, FORMATS, sealed
 from tests.support.fuzzing import ROUNDS, damaged
 from tests.support.packages import fake_package, write_tree

@@ -1,9 +1,14 @@
 """The Python names that users' files, installed toolkits and the released docs spell out. Add to these; remove none."""
 
+import importlib
 import inspect
 import pkgutil
+import sys
+from pathlib import Path
 
 import pytest
+
+from tests.support.cli import run, succeeded
 
 COMMANDS = """build cache check completion convert doctor env genop init install launch make_clean merge msopgen msopst
 ops pkg profile run_example st survey test uninstall ut which"""
@@ -12,6 +17,7 @@ NAMES = {
     "opsrepo.api": "FindingWarning FindingsError Graph Operator Refused Spec TilingResult Workbench open",
     "opsrepo.build.dodo": "load",
     "opsrepo.build.state": "TaskFiles",
+    "opsrepo.build.step": "Step",
     "opsrepo.cli.cmake_stand_in": "main",
     "opsrepo.cli.doit_commands": COMMANDS,
     "opsrepo.cli.main": "main",
@@ -23,6 +29,8 @@ NAMES = {
     "opsrepo.model.errors": "OpsrepoError UsageError",
     "opsrepo.model.version": "VERSION",
     "opsrepo.runtime.server": "main",
+    "opsrepo.toolchain.kernel": "build_kernel",
+    "opsrepo.toolchain.kernel_sdk": "harness_library kernel_flags",
     "opsrepo.verify.pytest_plugin": "pytest_addoption",
 }
 OBSERVER_EVENTS = {
@@ -55,3 +63,28 @@ def test_an_observer_hears_the_released_events():
     observer = pkgutil.resolve_name("opsrepo.device.observer:Observer")
     for event, parameters in OBSERVER_EVENTS.items():
         assert list(inspect.signature(getattr(observer, event)).parameters) == ["self", *parameters.split()]
+
+
+def test_every_released_module_imports_and_none_is_loaded_twice():
+    for name in Path(__file__).with_name("released_modules.txt").read_text().split():
+        module = importlib.import_module(name)
+        assert module is sys.modules[module.__name__] and module.__spec__.name == module.__name__
+        assert Path(module.__file__).is_file()
+
+
+def test_an_old_path_works_in_each_form_of_import_and_costs_nothing_until_it_is_used():
+    code = """
+import sys, opsrepo.cli.main, opsrepo.runtime.server
+assert "opsrepo.old_paths" not in sys.modules
+import opsrepo.build.step
+from opsrepo.toolchain import kernel_sdk
+from opsrepo.runtime.acl import AclService
+print(opsrepo.build.step.__name__, kernel_sdk.__name__, AclService.__module__)
+"""
+    names = succeeded(run([sys.executable, "-c", code])).stdout.split()
+    assert names == ["opsrepo.build.engine.step", "opsrepo.toolchain.kernels.sdk", "opsrepo.runtime.ascendcl.service"]
+
+
+def test_a_module_that_never_existed_is_still_not_found():
+    with pytest.raises(ModuleNotFoundError, match=r"opsrepo\.build\.stepp"):
+        importlib.import_module("opsrepo.build.stepp")

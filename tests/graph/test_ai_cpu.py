@@ -8,9 +8,9 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from opsrepo.model.errors import UsageError
-from opsrepo.runtime import ai_cpu
 from opsrepo.runtime.graph.nodes import Graph, GraphError
-from opsrepo.toolchain.ai_cpu_info import ai_cpu_json, read_ai_cpu_json
+from opsrepo.runtime.host import ai_cpu
+from opsrepo.toolchain.host_side.ai_cpu_info import ai_cpu_json, read_ai_cpu_json
 from tests.support.graphs import floats, line_with, shaped, single, tensor
 
 KERNEL = "ops/experimental/math/probe/op_kernel_aicpu/probe_aicpu.cpp"

@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from opsrepo.toolchain.ai_cpu import ai_cpu_include_dirs, compile_ai_cpu_source
-from opsrepo.toolchain.host import host_archive
+from opsrepo.toolchain.host_side.ai_cpu import ai_cpu_include_dirs, compile_ai_cpu_source
+from opsrepo.toolchain.host_side.library import host_archive
 from tests.support.cli import run, succeeded
 
 PROGRAM = r"""

@@ -1,8 +1,8 @@
 import pytest
 
 from opsrepo.model.soc import DEFAULT_SOC
-from opsrepo.runtime.host_library import HostLibrary
-from opsrepo.toolchain.host import compile_host_source, link_host_library
+from opsrepo.runtime.host.library import HostLibrary
+from opsrepo.toolchain.host_side.library import compile_host_source, link_host_library
 from tests.support.host_sources import SOURCES
 
 

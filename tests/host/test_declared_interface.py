@@ -7,10 +7,16 @@ import re
 import pytest
 
 from opsrepo.model.soc import DEFAULT_SOC, SOCS
-from opsrepo.runtime.host_library import HostLibrary
+from opsrepo.runtime.host.library import HostLibrary
 from opsrepo.toolchain.compiler import CompileError
-from opsrepo.toolchain.host import HOST, HOST_INCLUDE_DIRS, compile_host_source, host_flags, link_host_library
-from opsrepo.toolchain.host_faults import HostError
+from opsrepo.toolchain.host_side.faults import HostError
+from opsrepo.toolchain.host_side.library import (
+    HOST,
+    HOST_INCLUDE_DIRS,
+    compile_host_source,
+    host_flags,
+    link_host_library,
+)
 from opsrepo.toolchain.parts import SDK
 from tests.support.host_sources import SOURCES, marked_lines, operator, reported, tensor
 

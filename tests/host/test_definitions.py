@@ -7,9 +7,9 @@ import pytest
 from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.soc import DEFAULT_SOC, soc_named
 from opsrepo.toolchain.compiler import CompileError
-from opsrepo.toolchain.host import compile_host_source, describe_operators, recorded_definitions
-from opsrepo.toolchain.host_faults import HostError
-from opsrepo.toolchain.op_def import DefinitionError, read_definition
+from opsrepo.toolchain.host_side.faults import HostError
+from opsrepo.toolchain.host_side.library import compile_host_source, describe_operators, recorded_definitions
+from opsrepo.toolchain.host_side.op_def import DefinitionError, read_definition
 from tests.support.host_sources import SOURCES, marked_lines
 
 SOURCE = SOURCES / "definitions.cpp"

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from opsrepo.codegen.kernel_structs import struct_definitions
 from opsrepo.model.high_level import WORK
 from opsrepo.model.soc import DEFAULT_SOC
-from opsrepo.runtime.host_library import HostLibrary
-from opsrepo.toolchain.host import compile_host_source, describe_tiling_structs, link_host_library
+from opsrepo.runtime.host.library import HostLibrary
+from opsrepo.toolchain.host_side.library import compile_host_source, describe_tiling_structs, link_host_library
 from tests.support.host_sources import SOURCES, operator, reported, tensor
 from tests.support.kernels import Kernels, out
 

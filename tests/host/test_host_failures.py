@@ -7,10 +7,10 @@ import pytest
 
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.model.soc import DEFAULT_SOC
-from opsrepo.runtime.host_library import HostLibrary
+from opsrepo.runtime.host.library import HostLibrary
 from opsrepo.toolchain.compiler import CompileError
-from opsrepo.toolchain.host import ENTRY_POINT, compile_host_source, link_host_library
-from opsrepo.toolchain.host_faults import HostError
+from opsrepo.toolchain.host_side.faults import HostError
+from opsrepo.toolchain.host_side.library import ENTRY_POINT, compile_host_source, link_host_library
 from tests.support.host_sources import SOURCES, marked_lines, operator, reported, tensor
 
 SOURCE = SOURCES / "tilings.cpp"

@@ -14,9 +14,9 @@ from opsrepo.model.errors import UsageError
 from opsrepo.model.formats import FORMAT_CODES
 from opsrepo.model.soc import soc_named
 from opsrepo.model.tiling import Tiling
-from opsrepo.runtime.host_library import HostLibrary
-from opsrepo.toolchain.host import describe_tiling_structs
-from opsrepo.toolchain.host_faults import HostError
+from opsrepo.runtime.host.library import HostLibrary
+from opsrepo.toolchain.host_side.faults import HostError
+from opsrepo.toolchain.host_side.library import describe_tiling_structs
 from tests.support.host_sources import SOURCES, operator, reported, tensor
 
 MIB = 2**20

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from opsrepo.model.cube_tiling import CUBE_TILING_FIELDS
-from opsrepo.toolchain.host import host_archive
+from opsrepo.toolchain.host_side.library import host_archive
 from opsrepo.toolchain.programs.parts import host_include_flags
 from tests.support.host_sources import SOURCES
 

@@ -15,11 +15,11 @@ from opsrepo.model.dtype import dtype_named
 from opsrepo.model.soc import DEFAULT_SOC
 from opsrepo.model.tensor import TensorSpec
 from opsrepo.project.repository import Repository
-from opsrepo.runtime.host_library import HostLibrary
-from opsrepo.toolchain.host import compile_host_source, describe_operators, link_host_library
-from opsrepo.toolchain.host_faults import HostError
-from opsrepo.toolchain.kernel import build_kernel
-from opsrepo.toolchain.kernel_sdk import harness_library
+from opsrepo.runtime.host.library import HostLibrary
+from opsrepo.toolchain.host_side.faults import HostError
+from opsrepo.toolchain.host_side.library import compile_host_source, describe_operators, link_host_library
+from opsrepo.toolchain.kernels.library import build_kernel
+from opsrepo.toolchain.kernels.sdk import harness_library
 
 ROOT = Path(__file__).parents[2].resolve()
 SOC = DEFAULT_SOC

@@ -8,7 +8,7 @@ import pytest
 import opsrepo
 from opsrepo.model.dtype import dtype_named
 from opsrepo.model.tensor import TensorSpec
-from opsrepo.runtime.direct_call import OperatorCall
+from opsrepo.runtime.python_api.calls import OperatorCall
 from tests.support import cli
 
 DTYPES = pytest.mark.parametrize("dtype", [np.float32, np.float16])

@@ -5,7 +5,7 @@ import pytest
 
 from opsrepo.package.installer import command
 from opsrepo.package.locations import toolkit_dir
-from opsrepo.toolchain.toolkit import register_runtime
+from opsrepo.toolchain.toolkits.assembly import register_runtime
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from opsrepo.cli.commands import command_names
 from opsrepo.cli.main import main
 from opsrepo.model.soc import DEFAULT_SOC
 from opsrepo.package.provenance import PROVENANCE_NAME, source_hashes
-from opsrepo.toolchain.toolkit import toolkit_environment
+from opsrepo.toolchain.toolkits.assembly import toolkit_environment
 from tests.support.cli import ROOT, repository_with
 from tests.support.packages import fake_package, write_tree
 

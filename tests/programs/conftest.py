@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from opsrepo.toolchain.toolkit import ensure_toolkit, toolkit_environment
+from opsrepo.toolchain.toolkits.assembly import ensure_toolkit, toolkit_environment
 from tests.support.shell import shell
 
 

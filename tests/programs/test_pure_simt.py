@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from opsrepo.toolchain.simt_functions import rewrite_thread_functions
+from opsrepo.toolchain.kernels.simt_functions import rewrite_thread_functions
 from tests.support.cli import succeeded
 
 SOURCE = Path(__file__).with_name("threads.asc")

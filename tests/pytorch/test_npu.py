@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from opsrepo.toolchain.toolkit import ensure_toolkit, toolkit_environment
+from opsrepo.toolchain.toolkits.assembly import ensure_toolkit, toolkit_environment
 from tests.support.blend import line_of, shared_repository
 from tests.support.cli import ROOT, repository_with, run, succeeded
 from tests.support.packages import write_tree

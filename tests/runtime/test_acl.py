@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opsrepo.toolchain.acl import ACL, write_device_launcher
+from opsrepo.toolchain.toolkits.acl import ACL, write_device_launcher
 from tests.support.cli import run, succeeded
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from opsrepo.build.context import BuildContext
-from opsrepo.build.working_tree import build_eager_examples
+from opsrepo.build.runs.working_tree import build_eager_examples
 from opsrepo.model.soc import DEFAULT_SOC
 from opsrepo.project.repository import Repository
 from opsrepo.verify.example import device_environment

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from opsrepo.build.aclnn import AclnnBuild
 from opsrepo.build.context import BuildContext
-from opsrepo.build.operator import OperatorBuild
+from opsrepo.build.operators.aclnn import AclnnBuild
+from opsrepo.build.operators.operator import OperatorBuild
 from opsrepo.project.repository import Repository
-from opsrepo.toolchain.acl import ACL
-from opsrepo.toolchain.api_text import read_api_text
-from opsrepo.toolchain.opdev import opdev_flags
+from opsrepo.toolchain.host_side.api_text import read_api_text
+from opsrepo.toolchain.host_side.opdev import opdev_flags
+from opsrepo.toolchain.toolkits.acl import ACL
 from tests.support.cli import opsrepo, replace_once, repository_with, run, succeeded
 from tests.support.packages import write_tree
 

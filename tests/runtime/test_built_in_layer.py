@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 import opsrepo.runtime.opdev.built_in  # noqa: F401
 from opsrepo.model.dtype import DTYPE_BY_NAME as TYPES
 from opsrepo.model.soc import DEFAULT_SOC
+from opsrepo.runtime.ascendcl.stream_order import StreamOrder
+from opsrepo.runtime.ascendcl.streams import Stream
 from opsrepo.runtime.opdev.built_in.arguments import host_integers
 from opsrepo.runtime.opdev.program import Program
 from opsrepo.runtime.opdev.recorder import DSA, Launch, Recorder
@@ -23,8 +25,6 @@ from opsrepo.runtime.operand import row_major_strides
 from opsrepo.runtime.registry import OperatorRegistry
 from opsrepo.runtime.session import Session
 from opsrepo.runtime.status import CallError
-from opsrepo.runtime.stream_order import StreamOrder
-from opsrepo.runtime.streams import Stream
 
 M = np.array([[1, 2, 3], [4, 5, 6]], np.float32)
 NUMERIC = ["bool", "int8", "uint8", "int16", "int32", "int64", "float16", "bfloat16", "float32", "float64"]

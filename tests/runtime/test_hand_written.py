@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import pytest
 
 from opsrepo.build.context import BuildContext
-from opsrepo.build.working_tree import build_eager_examples
+from opsrepo.build.runs.working_tree import build_eager_examples
 from opsrepo.package.manifest import Manifest
 from opsrepo.project.repository import Repository
 from opsrepo.verify.example import device_environment, run_example

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from opsrepo.device.memory.global_memory import GUARD, POISON, GlobalMemory, OutOfDeviceMemory
 from opsrepo.model.soc import DEFAULT_SOC
-from opsrepo.runtime.recycling import Recycler
+from opsrepo.runtime.python_api.recycling import Recycler
 
 MEMORY = GlobalMemory(DEFAULT_SOC)
 

@@ -4,12 +4,12 @@ import pytest
 
 from opsrepo.device.launch import KernelArgument, Launch
 from opsrepo.model.soc import DEFAULT_SOC
-from opsrepo.runtime.acl import AclService
+from opsrepo.runtime.ascendcl.service import AclService
+from opsrepo.runtime.ascendcl.stream_order import StreamOrder
+from opsrepo.runtime.ascendcl.streams import Streams
+from opsrepo.runtime.python_api.tensor_service import TensorService
 from opsrepo.runtime.registry import OperatorRegistry
 from opsrepo.runtime.session import Session
-from opsrepo.runtime.stream_order import StreamOrder
-from opsrepo.runtime.streams import Streams
-from opsrepo.runtime.tensor_service import TensorService
 from tests.support.kernels import build_kernels  # noqa: F401
 
 FILL = """

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from opsrepo.build.context import BuildContext
-from opsrepo.build.working_tree import build_eager_examples
+from opsrepo.build.runs.working_tree import build_eager_examples
 from opsrepo.model.soc import soc_named
 from opsrepo.project.repository import Repository
 from opsrepo.verify.example import device_environment, run_example

@@ -21,7 +21,7 @@ from opsrepo.project.prototype_json import read_prototypes
 from opsrepo.project.repository import Repository
 from opsrepo.project.settings import Settings, read_settings
 from opsrepo.project.standalone_options import ProjectOptions
-from opsrepo.toolchain.ai_cpu_info import read_ai_cpu_json
+from opsrepo.toolchain.host_side.ai_cpu_info import read_ai_cpu_json
 from opsrepo.verify.case_files.msopst import read_msopst
 from opsrepo.verify.case_files.ttk import read_ttk
 from tests.support.packages import write_tree

@@ -35,7 +35,7 @@ from opsrepo.device.device import Device, DeviceOptions, KernelArgument, Launch
 from opsrepo.device.memory.global_memory import GlobalMemory
 from opsrepo.model.dtype import DTYPE_BY_NAME
 from opsrepo.model.soc import DEFAULT_SOC, soc_named
-from opsrepo.toolchain.kernel_sdk import cube_core_flags, harness_library, kernel_flags, kernel_link_flags
+from opsrepo.toolchain.kernels.sdk import cube_core_flags, harness_library, kernel_flags, kernel_link_flags
 
 PRELUDE = """
 #include "kernel_operator.h"

@@ -13,8 +13,8 @@ from opsrepo.model.definition import OperatorDefinition, Parameter
 from opsrepo.model.dtype import dtype_named
 from opsrepo.model.kernel import KernelInfo
 from opsrepo.model.soc import DEFAULT_SOC
-from opsrepo.toolchain.kernel import KernelBuild, build_kernel
-from opsrepo.toolchain.kernel_sdk import harness_library, kernel_part
+from opsrepo.toolchain.kernels.library import KernelBuild, build_kernel
+from opsrepo.toolchain.kernels.sdk import harness_library, kernel_part
 
 DTYPES = tuple(map(dtype_named, ["float32", "float16"]))
 X, Y = (Parameter(name, "required", DTYPES, ("ND", "FRACTAL_NZ")) for name in "xy")

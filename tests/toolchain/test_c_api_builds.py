@@ -3,7 +3,7 @@
 import pytest
 
 from opsrepo.cli.main import main
-from opsrepo.toolchain.missing_apis import MissingApi
+from opsrepo.toolchain.errors.missing_apis import MissingApi
 
 KERNEL = """#include "c_api/asc_simd.h"
 struct Both {{ int32_t ones[8], sums[8]; }};

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from opsrepo.toolchain.cpp_text import code_only, rewrite_launches
-from opsrepo.toolchain.kernel_scan import plain_value, uses_key_as_constant
+from opsrepo.toolchain.kernels.scan import plain_value, uses_key_as_constant
 
 
 def bracketed(text):

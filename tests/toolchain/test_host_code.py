@@ -11,7 +11,7 @@ from opsrepo.toolchain.host_code import check
 from opsrepo.toolchain.host_code.assembly import Assembly
 from opsrepo.toolchain.host_code.outline import Outline
 from opsrepo.toolchain.host_code.suspicion import may_hold_host_code
-from opsrepo.toolchain.kernel import build_kernel
+from opsrepo.toolchain.kernels.library import build_kernel
 from tests.support.workshop import PROBE, Workshop
 
 # What precedes a function, its body, and the words of its finding.

@@ -9,7 +9,7 @@ from opsrepo.model.soc import DEFAULT_SOC
 from opsrepo.model.tiling import TilingField, TilingStruct
 from opsrepo.package.manifest import KernelSources
 from opsrepo.toolchain.compiler import CompileError
-from opsrepo.toolchain.jit import jit_kernel
+from opsrepo.toolchain.kernels.jit import jit_kernel
 from tests.support.packages import write_tree
 
 KERNEL = """

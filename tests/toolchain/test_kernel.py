@@ -8,8 +8,8 @@ from opsrepo.codegen.kernel_entry import KernelUnit
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.model.tiling import TilingField, TilingStruct
 from opsrepo.toolchain.compiler import CompileError
-from opsrepo.toolchain.kernel import KernelBuild
-from opsrepo.toolchain.kernel_twins import Twins
+from opsrepo.toolchain.kernels.library import KernelBuild
+from opsrepo.toolchain.kernels.twins import Twins
 from tests.support.workshop import PROBE, Workshop, X, Y, spelled_out
 
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from opsrepo.toolchain.cube_branches import first_cube_branch
-from opsrepo.toolchain.missing_apis import MissingApi
-from opsrepo.toolchain.ub_arrays import rewrite_ub_arrays
+from opsrepo.toolchain.errors.missing_apis import MissingApi
+from opsrepo.toolchain.kernels.cube_branches import first_cube_branch
+from opsrepo.toolchain.kernels.ub_arrays import rewrite_ub_arrays
 
 MIXED = """
 __aicore__ inline int Kind()

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from opsrepo.model.soc import soc_named
-from opsrepo.toolchain.kernel_sdk import kernel_flags, kernel_part
+from opsrepo.toolchain.kernels.sdk import kernel_flags, kernel_part
 from opsrepo.toolchain.parts import PACKAGE
 
 
@@ -22,7 +22,7 @@ def test_each_soc_has_a_precompiled_header(compiler, tmp_path):
 
 def test_kernels_are_rebuilt_for_a_new_declaration_and_not_for_a_new_planner(tmp_path):
     copy = shutil.copytree(PACKAGE, tmp_path / "opsrepo", ignore=shutil.ignore_patterns("__pycache__"))
-    code = "from opsrepo.toolchain.kernel_sdk import *; print(kernel_part(DEFAULT_SOC).generated())"
+    code = "from opsrepo.toolchain.kernels.sdk import *; print(kernel_part(DEFAULT_SOC).generated())"
     environment = {**os.environ, "OPSREPO_CACHE": str(tmp_path / "cache")}
 
     def after(old, new):

@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from opsrepo.model.soc import DEFAULT_SOC
-from opsrepo.toolchain.acl import ACL_INCLUDE
 from opsrepo.toolchain.compiler import CompileError
-from opsrepo.toolchain.kernel_sdk import kernel_flags, kernel_part
-from opsrepo.toolchain.missing_apis import VERBOSE_VARIABLE, MissingApi, advised, explain, full_text
-from opsrepo.toolchain.missing_names import slip_of
+from opsrepo.toolchain.errors.missing_apis import VERBOSE_VARIABLE, MissingApi, advised, explain, full_text
+from opsrepo.toolchain.errors.missing_names import slip_of
+from opsrepo.toolchain.kernels.sdk import kernel_flags, kernel_part
+from opsrepo.toolchain.toolkits.acl import ACL_INCLUDE
 
 START = """#include "kernel_operator.h"
 #include "acl/acl.h"

@@ -13,7 +13,7 @@ from opsrepo.model.definition import Attribute, OperatorDefinition, Parameter
 from opsrepo.model.dtype import dtype_named
 from opsrepo.model.errors import UsageError
 from opsrepo.model.tensor import TensorSpec
-from opsrepo.runtime.direct_call import OperatorCall
+from opsrepo.runtime.python_api.calls import OperatorCall
 from opsrepo.verify.cases.reference import find_reference, matching_formula
 from opsrepo.verify.cases.user_code import ReferenceFault
 from opsrepo.verify.formulas.table import FORMULAS

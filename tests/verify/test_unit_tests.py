@@ -11,7 +11,7 @@ from opsrepo.model.soc import soc_named
 from opsrepo.project.repository import Repository
 from opsrepo.project.unit_tests import kernel_tests
 from opsrepo.toolchain.compiler import Compiler
-from opsrepo.toolchain.unit_tests import TestKit, missing_package
+from opsrepo.toolchain.programs.unit_tests import TestKit, missing_package
 from opsrepo.verify.unit.commands import command_problem
 from opsrepo.verify.unit.session import matches_filter
 from tests.support.cli import opsrepo, repository_with, succeeded
@@ -185,7 +185,7 @@ def test_a_missing_system_header_says_what_to_install():
 
 
 def test_without_googletest_the_error_says_what_to_install(monkeypatch, capsys):
-    monkeypatch.setattr("opsrepo.toolchain.unit_tests._library", lambda *_: None)
+    monkeypatch.setattr("opsrepo.toolchain.programs.unit_tests._library", lambda *_: None)
     assert main(["-C", str(SAMPLE), "ut"]) == 2
     assert "apt install libgtest-dev" in capsys.readouterr().err
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import torch
 from torch.utils import _pytree
 
-from opsrepo.toolchain.torch_backend import Torch
+from opsrepo.toolchain.toolkits.torch_backend import Torch
 
 _CPU = torch._C.DispatchKeySet(torch._C.DispatchKey.CPU)
 

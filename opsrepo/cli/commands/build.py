@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from opsrepo.build.libraries import build_libraries
+    from opsrepo.build.operators.libraries import build_libraries
     from opsrepo.build.selection import select_builds
 
     context = build_context(options)

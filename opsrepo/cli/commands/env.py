@@ -23,7 +23,7 @@ def run(options: argparse.Namespace) -> int:
     from opsrepo.package.installer import built_in, trees
     from opsrepo.package.locations import toolkit_dir
     from opsrepo.toolchain.compiler import Compiler
-    from opsrepo.toolchain.toolkit import ensure_toolkit, toolkit_environment
+    from opsrepo.toolchain.toolkits.assembly import ensure_toolkit, toolkit_environment
 
     soc = device_soc(options) if is_soc_chosen(options) else None
     toolkit = (

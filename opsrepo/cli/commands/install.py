@@ -26,7 +26,7 @@ def run(options: argparse.Namespace) -> int:
     from opsrepo.model.errors import UsageError
     from opsrepo.package.installer import command, compatibility, trees
     from opsrepo.package.locations import toolkit_dir
-    from opsrepo.toolchain.toolkit import register_runtime
+    from opsrepo.toolchain.toolkits.assembly import register_runtime
 
     file = Path(options.file)
     if not file.exists() and (options.directory / file).exists():

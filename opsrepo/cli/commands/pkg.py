@@ -25,7 +25,7 @@ from opsrepo.model.errors import UsageError
 
 if TYPE_CHECKING:
     from opsrepo.build.context import BuildContext
-    from opsrepo.build.receipt import Receipt
+    from opsrepo.build.engine.receipt import Receipt
     from opsrepo.package.layout import Identity
 
 EXAMPLE = "pkg --soc ascend910b --ops arange"
@@ -66,7 +66,7 @@ def _variable(text: str) -> tuple[str, str]:
 
 
 def run(options: argparse.Namespace) -> int:
-    from opsrepo.build.receipt import Receipt
+    from opsrepo.build.engine.receipt import Receipt
 
     compiler = build_compiler(options)
     choices = {name: value for name, value in vars(options).items() if name not in ("directory", "jobs", "verbose")}
@@ -79,7 +79,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _build(options: argparse.Namespace, receipt: "Receipt") -> int:
     from opsrepo.build.failures import Failures, grouped
-    from opsrepo.build.packages import PackageBuild, PackageOptions
+    from opsrepo.build.packaging.packages import PackageBuild, PackageOptions
     from opsrepo.build.selection import select_builds
     from opsrepo.project.standalone import StandaloneProject
 

@@ -20,7 +20,7 @@ from opsrepo.model.names import snake_case
 
 if TYPE_CHECKING:
     from opsrepo.build.context import BuildContext
-    from opsrepo.build.working_tree import BuiltExamples
+    from opsrepo.build.runs.working_tree import BuiltExamples
     from opsrepo.model.soc import Soc
     from opsrepo.project.operator import Operator
 
@@ -46,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    modules = ["opsrepo.build.working_tree", "opsrepo.build.graph_examples", "opsrepo.cli.example_output"]
+    modules = ["opsrepo.build.runs.working_tree", "opsrepo.build.runs.graph_examples", "opsrepo.cli.example_output"]
     return watch(options, _run_once, modules) if options.watch else _run_once(options)
 
 
@@ -89,9 +89,9 @@ def _run_once(options: argparse.Namespace) -> int:
 def _from_working_tree(
     context: "BuildContext", operators: list["Operator"], sources: list[Path], options: argparse.Namespace
 ) -> tuple["BuiltExamples", dict[str, str]]:
-    from opsrepo.build.graph_examples import build_graph_examples
-    from opsrepo.build.program_environment import device_environment
-    from opsrepo.build.working_tree import build_eager_examples
+    from opsrepo.build.runs.graph_examples import build_graph_examples
+    from opsrepo.build.runs.program_environment import device_environment
+    from opsrepo.build.runs.working_tree import build_eager_examples
 
     build = build_graph_examples if options.mode == "graph" else build_eager_examples
     built = build(context, operators, sources, build_progress(), all_columns=options.noexec or options.gdb)
@@ -101,8 +101,8 @@ def _from_working_tree(
 def _from_package(
     context: "BuildContext", operator: "Operator", sources: list[Path], options: argparse.Namespace
 ) -> tuple["BuiltExamples", dict[str, str]]:
-    from opsrepo.build.installed import build_installed_examples, find_installed
-    from opsrepo.build.program_environment import device_environment
+    from opsrepo.build.runs.installed import build_installed_examples, find_installed
+    from opsrepo.build.runs.program_environment import device_environment
 
     installed = find_installed(context, operator, options.package == "builtin", options.vendor_name)
     print(f"Using {operator.name} from {installed.package.folder}", file=sys.stderr)

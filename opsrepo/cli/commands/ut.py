@@ -172,7 +172,7 @@ def _run(
 ) -> None:
     from contextlib import closing
 
-    from opsrepo.build.program_environment import device_environment
+    from opsrepo.build.runs.program_environment import device_environment
     from opsrepo.verify.unit.reports import program_lines
     from opsrepo.verify.unit.runner import Runner
     from opsrepo.verify.unit.workspace import script_environment

@@ -11,10 +11,10 @@ from opsrepo.runtime.graph.binding import BoundNode
 from opsrepo.runtime.graph.dtypes import check_dtypes, dtypes_in_columns, implied_dtypes
 from opsrepo.runtime.graph.node_functions import NodeFunctions
 from opsrepo.runtime.graph.nodes import GraphError, blaming
-from opsrepo.runtime.host_library import HostFunction
+from opsrepo.runtime.host.library import HostFunction
 from opsrepo.runtime.session import Session
 from opsrepo.runtime.status import Status
-from opsrepo.toolchain.host_faults import HostError
+from opsrepo.toolchain.host_side.faults import HostError
 
 Specs = list[list[TensorSpec]]
 

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 
 from opsrepo.model.formats import PLAIN_FORMATS
-from opsrepo.runtime import ai_cpu, executor
+from opsrepo.runtime import executor
 from opsrepo.runtime.graph.arena import Arena
 from opsrepo.runtime.graph.binding import BoundNode
 from opsrepo.runtime.graph.inference import Specs
 from opsrepo.runtime.graph.nodes import GraphError, blaming
+from opsrepo.runtime.host import ai_cpu
 from opsrepo.runtime.operand import Operands
 from opsrepo.runtime.session import Session
 from opsrepo.runtime.status import CallError, Status

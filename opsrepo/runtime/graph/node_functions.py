@@ -7,9 +7,9 @@ from opsrepo.model.dtype import DTYPE_BY_CODE
 from opsrepo.model.formats import FORMAT_NAMES
 from opsrepo.model.prototype import Port, Prototype
 from opsrepo.model.tensor import Specs, TensorSpec
-from opsrepo.runtime.guarded_library import GuardedLibrary
-from opsrepo.runtime.host_messages import describe_attributes, describe_tensor
-from opsrepo.toolchain.host_faults import HostError
+from opsrepo.runtime.host.guarded_library import GuardedLibrary
+from opsrepo.runtime.host.messages import describe_attributes, describe_tensor
+from opsrepo.toolchain.host_side.faults import HostError
 
 NodeFunction = Literal["infer", "verify"]
 

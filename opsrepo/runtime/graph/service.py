@@ -11,6 +11,7 @@ from typing import Any
 from opsrepo.files import write_file
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.model.formats import FORMAT_CODES
+from opsrepo.runtime.ascendcl.streams import Handles, Streams
 from opsrepo.runtime.environment import GRAPH_DUMP_FOLDER_VARIABLE, GRAPH_DUMP_VARIABLE
 from opsrepo.runtime.graph.compiled import CompiledGraph
 from opsrepo.runtime.graph.inference import is_static
@@ -21,7 +22,6 @@ from opsrepo.runtime.graph.view import listing, view_of
 from opsrepo.runtime.operand import Operand
 from opsrepo.runtime.session import Session
 from opsrepo.runtime.status import CallError, Status
-from opsrepo.runtime.streams import Handles, Streams
 
 _DEVICE_OPTION = "ge.exec.deviceId"
 _HARMLESS_OPTIONS = frozenset({_DEVICE_OPTION, "ge.graphRunMode"})

@@ -11,7 +11,8 @@ import numpy as np
 from opsrepo.device.memory.global_memory import GlobalMemory
 from opsrepo.model.dtype import DType
 from opsrepo.model.formats import PLAIN_FORMATS
-from opsrepo.runtime.aclnn_arguments import AclnnCall, decode_tensor, flat_index
+from opsrepo.runtime.ascendcl.aclnn_arguments import AclnnCall, decode_tensor, flat_index
+from opsrepo.runtime.ascendcl.streams import Stream
 from opsrepo.runtime.executor import PreparedLaunch
 from opsrepo.runtime.journal import BuiltInRecord
 from opsrepo.runtime.opdev.tensors import Group, Shape, Storage, Tensor, flattened, members
@@ -19,7 +20,6 @@ from opsrepo.runtime.opdev.values import Array, cast, from_bytes, stored_as, wid
 from opsrepo.runtime.operand import Operand, Operands, device_spans, row_major_strides
 from opsrepo.runtime.session import Session
 from opsrepo.runtime.status import CallError, Status
-from opsrepo.runtime.streams import Stream
 
 _ON_DEVICE, _IN_WORKSPACE, _ON_HOST = range(3)
 """OpsrepoPlacement of sdk/acl/include/opsrepo/opdev_call.h."""

@@ -15,7 +15,7 @@ from opsrepo.model.formats import FORMAT_NAMES, PLAIN_FORMATS
 from opsrepo.model.platform_info import platform_sections
 from opsrepo.model.tensor import TensorSpec
 from opsrepo.runtime import fractals
-from opsrepo.runtime.aclnn_arguments import Kind, decode_scalar, encode_shapes, require_live
+from opsrepo.runtime.ascendcl.aclnn_arguments import Kind, decode_scalar, encode_shapes, require_live
 from opsrepo.runtime.opdev import type_rules
 from opsrepo.runtime.opdev.program import Program
 from opsrepo.runtime.opdev.recorder import DSA, Launch, Recorder

@@ -14,14 +14,14 @@ from opsrepo.model.errors import did_you_mean
 from opsrepo.model.finding import Finding
 from opsrepo.model.tensor import TensorSpec
 from opsrepo.runtime import executor
-from opsrepo.runtime.host_arguments import ABSENT
+from opsrepo.runtime.host.arguments import ABSENT
 from opsrepo.runtime.opdev.program import AiCpuStep, BuiltInStep, KernelStep, Program
 from opsrepo.runtime.opdev.table import KERNELS, Kernel
 from opsrepo.runtime.opdev.tensors import Group, Shape, Tensor, flattened, members
 from opsrepo.runtime.operand import row_major_strides
 from opsrepo.runtime.registry import LoadedOperator
 from opsrepo.runtime.status import CallError, Status
-from opsrepo.toolchain.host_faults import HostError
+from opsrepo.toolchain.host_side.faults import HostError
 
 AI_CORE, AI_CPU, DSA = "AI Core", "AI CPU", "DSA"
 
@@ -122,7 +122,7 @@ class Recorder:
         if operator is None or operator.entry.ai_cpu is None:
             self.built_in(launch, AI_CPU)
             return
-        from opsrepo.runtime import ai_cpu
+        from opsrepo.runtime.host import ai_cpu
 
         info = operator.entry.ai_cpu.info
         prototype = operator.entry.prototype or info.signature

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from opsrepo.build.context import BuildContext
-from opsrepo.build.operator import OperatorBuild
-from opsrepo.build.runner import run_steps
+from opsrepo.build.engine.runner import run_steps
+from opsrepo.build.operators.operator import OperatorBuild
 from opsrepo.files import read_text, write_file
 from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.errors import OpsrepoError, UsageError
@@ -20,7 +20,7 @@ from opsrepo.project.standalone import StandaloneProject
 from opsrepo.project.standalone_operator import StandaloneOperator
 from opsrepo.scaffold.conversion.layout import Arranged, Sources, arrange
 from opsrepo.toolchain.compiler import Compiler
-from opsrepo.toolchain.host import describe_operators
+from opsrepo.toolchain.host_side.library import describe_operators
 
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"', re.MULTILINE)
 

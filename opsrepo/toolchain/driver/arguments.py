@@ -11,7 +11,7 @@ from typing import Literal
 from opsrepo.files import read_text
 from opsrepo.model.errors import UsageError
 from opsrepo.model.soc import SOC_VARIABLE, SOCS, Soc, find_soc, soc_named
-from opsrepo.toolchain.simt_functions import PURE_SIMT
+from opsrepo.toolchain.kernels.simt_functions import PURE_SIMT
 
 Product = Literal["program", "shared", "archive", "object", "text", "nothing"]
 

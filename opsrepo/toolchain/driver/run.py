@@ -117,7 +117,7 @@ class Driver:
 
     def _refresh_toolkit(self) -> None:
         """After an upgrade its libraries would be older than our headers."""
-        from opsrepo.toolchain.toolkit import ensure_toolkit, is_current
+        from opsrepo.toolchain.toolkits.assembly import ensure_toolkit, is_current
 
         if not is_current(self._compiler, self._toolkit):
             ensure_toolkit(self._compiler, self._toolkit)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from opsrepo.model.kernel import Place
-from opsrepo.toolchain.kernel_scan import unescape_file
+from opsrepo.toolchain.kernels.scan import unescape_file
 
 _STRING = r'"((?:\\.|[^"\\])*)"'
 _FILE = re.compile(rf"^\t\.file\s+(\d+) {_STRING}(?: {_STRING})?", re.MULTILINE)

@@ -11,7 +11,7 @@ from typing import Literal
 from opsrepo.model.kernel import Place
 from opsrepo.toolchain.compiler import is_system_header
 from opsrepo.toolchain.cpp_text import code_only, split_arguments
-from opsrepo.toolchain.kernel_scan import LINE_MARKER, unescape_file
+from opsrepo.toolchain.kernels.scan import LINE_MARKER, unescape_file
 from opsrepo.toolchain.parts import own_files
 
 Owner = Literal["operator", "toolkit", "system"]

@@ -12,10 +12,10 @@ from opsrepo.toolchain.compiler import CompileError, Compiler
 from opsrepo.toolchain.host_code.check import EVERY_CALL_KEPT, demangle, not_checked, reported
 from opsrepo.toolchain.host_code.outline import Outline
 from opsrepo.toolchain.host_code.suspicion import program_may_hold_host_code
+from opsrepo.toolchain.kernels.rewritten import compile_preprocessed, preprocess_program
+from opsrepo.toolchain.kernels.ub_arrays import rewrite_ub_arrays
 from opsrepo.toolchain.programs.definitions import without_kept_words
 from opsrepo.toolchain.programs.launches import with_launch_calls
-from opsrepo.toolchain.rewritten import compile_preprocessed, preprocess_program
-from opsrepo.toolchain.ub_arrays import rewrite_ub_arrays
 
 _DEVICE, _HOST = "__attribute__((no_instrument_function))", "__attribute__((opsrepo_host))"
 _MARKS = {

@@ -1,1 +1,1 @@
-"""Builds programs and libraries that hold kernels and launch them: for `launch`, `ut` and `bisheng`."""
+"""Builds users' programs: those that hold kernels and launch them, unit tests and examples."""

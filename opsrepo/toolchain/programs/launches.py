@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from opsrepo.codegen.render import c_string
 from opsrepo.toolchain.cpp_text import KernelLaunch, join_template_arguments, rewrite_launches, split_arguments
-from opsrepo.toolchain.simt_functions import PURE_SIMT
+from opsrepo.toolchain.kernels.simt_functions import PURE_SIMT
 
 NAMED_LAUNCHERS = "opsrepo/named_launchers.h"
 """Precedes the sources of an ascendc_library."""

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from opsrepo.model.soc import Soc
-from opsrepo.toolchain.acl import ACL, ACL_INCLUDE, acl_libraries
 from opsrepo.toolchain.compiler import Argument, Compiler
-from opsrepo.toolchain.host import HOST, HOST_INCLUDE_DIRS, host_archive
-from opsrepo.toolchain.kernel_sdk import LOG_COPIES, kernel_archive, kernel_flags, kernel_part
+from opsrepo.toolchain.host_side.library import HOST, HOST_INCLUDE_DIRS, host_archive
+from opsrepo.toolchain.kernels.sdk import LOG_COPIES, kernel_archive, kernel_flags, kernel_part
 from opsrepo.toolchain.parts import SDK, Part, compile_sdk_sources
 from opsrepo.toolchain.run_path import runtime_libraries
 from opsrepo.toolchain.symbols import make_weak
+from opsrepo.toolchain.toolkits.acl import ACL, ACL_INCLUDE, acl_libraries
 
 PROGRAM_SOURCES = SDK / "program" / "src"
 SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx", ".asc", ".cce")

@@ -10,10 +10,10 @@ from opsrepo.files import write_file
 from opsrepo.model.soc import Soc
 from opsrepo.toolchain.cache import prune_daily
 from opsrepo.toolchain.compiler import CompileError, Compiler
-from opsrepo.toolchain.host import HOST
+from opsrepo.toolchain.host_side.library import HOST
+from opsrepo.toolchain.kernels.simt_functions import PURE_SIMT
 from opsrepo.toolchain.parts import SDK, Part
 from opsrepo.toolchain.programs.parts import support_part
-from opsrepo.toolchain.simt_functions import PURE_SIMT
 
 _INCLUDE = re.compile(r'(?:\s|//.*\n|/\*(?:[^*]|\*(?!/))*\*/)*#[ \t]*include[ \t]*[<"]([\w./-]+)[>"]')
 _CHANGES_CODE = re.compile(r"-(?:O|g|f|m|std=|D_GLIBCXX)")

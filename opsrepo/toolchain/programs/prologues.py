@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from opsrepo.codegen.render import c_string
 from opsrepo.model.kernel import CUBE_CODE_PRESENT
 from opsrepo.model.tiling_key import KERNEL_TYPES
+from opsrepo.toolchain.kernels.simt_functions import PURE_SIMT
 from opsrepo.toolchain.programs.definitions import Kernel
-from opsrepo.toolchain.simt_functions import PURE_SIMT
 
 _OURS = "::opsrepo::program"
 _SIGNATURE = "__PRETTY_FUNCTION__"

@@ -12,22 +12,22 @@ from opsrepo.model.kernel import CUBE_CODE_PRESENT, HOST_CODE, Place, cores_per_
 from opsrepo.model.soc import Soc
 from opsrepo.toolchain.compiler import Compiled, CompileError, Compiler
 from opsrepo.toolchain.cpp_text import read_source
-from opsrepo.toolchain.cube_branches import first_cube_branch, mentions_cube_cores, untyped_warning
-from opsrepo.toolchain.derived_type import derived_type, may_use_cube_unit
+from opsrepo.toolchain.errors.missing_apis import MissingApi, explain
 from opsrepo.toolchain.host_code.program import ProgramCheck
-from opsrepo.toolchain.kernel_leniency import compile_leniently
-from opsrepo.toolchain.kernel_sdk import cube_core_flags
-from opsrepo.toolchain.missing_apis import MissingApi, explain
+from opsrepo.toolchain.kernels.cube_branches import first_cube_branch, mentions_cube_cores, untyped_warning
+from opsrepo.toolchain.kernels.derived_type import derived_type, may_use_cube_unit
+from opsrepo.toolchain.kernels.leniency import compile_leniently
+from opsrepo.toolchain.kernels.rewritten import compile_preprocessed, preprocess_program
+from opsrepo.toolchain.kernels.sdk import cube_core_flags
+from opsrepo.toolchain.kernels.simt_functions import PURE_SIMT, rewrite_thread_functions
+from opsrepo.toolchain.kernels.ub_arrays import declares_ub_arrays, rewrite_ub_arrays
 from opsrepo.toolchain.parts import own_files
 from opsrepo.toolchain.programs import prologues
 from opsrepo.toolchain.programs.definitions import Kernel, find_kernels, without_kept_words
 from opsrepo.toolchain.programs.launches import NAMED_LAUNCHERS, with_launch_calls
 from opsrepo.toolchain.programs.parts import CPU_STYLE_MACROS, merge_objects, program_flags, type_code_flags
 from opsrepo.toolchain.programs.prelude import prelude_flags
-from opsrepo.toolchain.rewritten import compile_preprocessed, preprocess_program
-from opsrepo.toolchain.simt_functions import PURE_SIMT, rewrite_thread_functions
 from opsrepo.toolchain.symbols import make_private
-from opsrepo.toolchain.ub_arrays import declares_ub_arrays, rewrite_ub_arrays
 
 _ON_EVERY_CORE = ("_ZN7opsrepo6deviceE", "_ZN7opsrepo11deviceLimitE")
 """opsrepo::device and opsrepo::deviceLimit."""

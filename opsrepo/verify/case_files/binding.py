@@ -16,8 +16,8 @@ from opsrepo.model.dtype import dtype_named
 from opsrepo.model.errors import UsageError
 from opsrepo.model.formats import PLAIN_FORMATS
 from opsrepo.model.tensor import TensorSpec
-from opsrepo.runtime.direct_call import OperatorCall
 from opsrepo.runtime.executor import select_column
+from opsrepo.runtime.python_api.calls import OperatorCall
 from opsrepo.verify.case_files.listed import ListedCase, ListedTensor
 from opsrepo.verify.cases.case import Case
 from opsrepo.verify.cases.compare import DEFAULT_TOLERANCES, Tolerance

@@ -5,7 +5,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from opsrepo.api.built import Arrays
-from opsrepo.runtime.direct_call import OperatorCall
+from opsrepo.runtime.python_api.calls import OperatorCall
 from opsrepo.verify.cases.calling import Subject
 from opsrepo.verify.cases.reference import Reference, split_reference
 from opsrepo.verify.cases.user_code import function_in, load_module

@@ -11,7 +11,7 @@ from opsrepo.api.built import Arrays
 from opsrepo.model.definition import OperatorDefinition, Parameter
 from opsrepo.model.soc import Soc
 from opsrepo.project.operator import Operator
-from opsrepo.runtime.direct_call import OperatorCall
+from opsrepo.runtime.python_api.calls import OperatorCall
 from opsrepo.verify.cases.user_code import Function, parameters_of, takes
 
 COMPLEX32 = "complex32"

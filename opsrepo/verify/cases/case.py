@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from opsrepo.api.arrays import Array
 from opsrepo.api.built import Arrays
-from opsrepo.runtime.direct_call import OperatorCall
+from opsrepo.runtime.python_api.calls import OperatorCall
 from opsrepo.verify.cases.values import Values
 
 

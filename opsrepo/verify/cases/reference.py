@@ -17,7 +17,7 @@ from opsrepo.api.built import Arrays
 from opsrepo.model.definition import OperatorDefinition, Parameter
 from opsrepo.model.errors import UsageError
 from opsrepo.model.names import snake_case
-from opsrepo.runtime.direct_call import OperatorCall
+from opsrepo.runtime.python_api.calls import OperatorCall
 from opsrepo.verify.cases.calling import (
     COMPLEX32,
     Subject,

@@ -7,7 +7,7 @@ from enum import Enum
 from opsrepo.api.built import Arrays
 from opsrepo.model.finding import Finding
 from opsrepo.model.tiling import Tiling
-from opsrepo.runtime.direct_call import OperatorCall
+from opsrepo.runtime.python_api.calls import OperatorCall
 from opsrepo.verify.cases.compare import Comparison
 from opsrepo.verify.cases.error_map import ErrorMap
 

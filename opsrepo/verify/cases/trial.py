@@ -13,8 +13,8 @@ from opsrepo.api.built import Arrays, BuiltOperator, Run
 from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.finding import Finding
 from opsrepo.model.soc import GIB, MIB
-from opsrepo.runtime.direct_call import Answer, OperatorCall
 from opsrepo.runtime.executor import has_no_work
+from opsrepo.runtime.python_api.calls import Answer, OperatorCall
 from opsrepo.shapes.writing import value_text
 from opsrepo.verify.cases.calling import attributes_of
 from opsrepo.verify.cases.case import Case

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from opsrepo.api.built import BuiltOperator
 from opsrepo.api.source_tree import SourceTree
-from opsrepo.build.checked_tiling import CheckedTiling
+from opsrepo.build.operators.checked_tiling import CheckedTiling
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.verify.coverage.lines import Coverage
 from opsrepo.verify.coverage.measurement import Measurement

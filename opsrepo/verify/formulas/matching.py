@@ -11,7 +11,7 @@ from opsrepo.api.arrays import Array, is_complex
 from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.errors import UsageError, did_you_mean
 from opsrepo.model.names import folded, snake_case
-from opsrepo.runtime.direct_call import OperatorCall
+from opsrepo.runtime.python_api.calls import OperatorCall
 from opsrepo.verify.formulas import activations, elementwise, layouts, products, reductions  # noqa: F401
 from opsrepo.verify.formulas.table import FORMULAS, Formula
 

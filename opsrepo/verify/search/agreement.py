@@ -12,7 +12,7 @@ from opsrepo.api.process import DeviceDied
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.model.finding import Finding
 from opsrepo.model.prototype import Prototype
-from opsrepo.runtime.direct_call import OperatorCall
+from opsrepo.runtime.python_api.calls import OperatorCall
 from opsrepo.verify.cases.case import Case
 from opsrepo.verify.cases.compare import Tolerance, compare
 from opsrepo.verify.cases.result import CaseResult, Status

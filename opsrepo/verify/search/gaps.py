@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from opsrepo.files import read_text
-from opsrepo.runtime.direct_call import OperatorCall
+from opsrepo.runtime.python_api.calls import OperatorCall
 from opsrepo.toolchain.cpp_text import code_only
 from opsrepo.verify.cases.result import CaseResult
 from opsrepo.verify.search.choice import Choice

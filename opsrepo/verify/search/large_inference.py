@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from opsrepo.api.built import BuiltOperator
 from opsrepo.model.finding import Finding
-from opsrepo.runtime.direct_call import Answer
+from opsrepo.runtime.python_api.calls import Answer
 from opsrepo.verify.search.choice import Choice
 from opsrepo.verify.search.maker import CaseMaker
 from opsrepo.verify.search.source_lines import last_mention

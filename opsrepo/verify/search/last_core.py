@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from opsrepo.model.finding import Finding
 from opsrepo.model.soc import GIB
-from opsrepo.runtime.direct_call import Reach
+from opsrepo.runtime.python_api.calls import Reach
 from opsrepo.verify.cases.result import CaseResult, Status
 from opsrepo.verify.cases.trial import stopped
 from opsrepo.verify.search import overflow

@@ -14,7 +14,7 @@ from opsrepo.api.built import BuiltOperator
 from opsrepo.model.formats import PLAIN_FORMATS
 from opsrepo.model.tensor import TensorSpec
 from opsrepo.runtime import fractals
-from opsrepo.runtime.direct_call import Answer, OperatorCall
+from opsrepo.runtime.python_api.calls import Answer, OperatorCall
 from opsrepo.shapes.named import NamedShapes, Point, Shape
 from opsrepo.shapes.writing import value_text
 from opsrepo.verify.cases.case import Case

@@ -11,7 +11,7 @@ from opsrepo.api.built import BuiltOperator
 from opsrepo.device.launch import MAX_BLOCKS
 from opsrepo.model.finding import Finding
 from opsrepo.model.soc import GIB
-from opsrepo.runtime.direct_call import Answer
+from opsrepo.runtime.python_api.calls import Answer
 from opsrepo.verify.cases.result import CaseResult, Status
 from opsrepo.verify.cases.trial import stopped
 from opsrepo.verify.cases.values import limits

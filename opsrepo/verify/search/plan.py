@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from opsrepo.files import read_text
-from opsrepo.runtime.direct_call import Answer
+from opsrepo.runtime.python_api.calls import Answer
 from opsrepo.shapes.named import Formula, NamedShapes, Point
 from opsrepo.toolchain.cpp_text import code_only
 from opsrepo.verify.search import roles

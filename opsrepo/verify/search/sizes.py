@@ -10,7 +10,7 @@ from opsrepo.api.built import BuiltOperator
 from opsrepo.api.tiling_fields import integers
 from opsrepo.model.soc import MIB
 from opsrepo.model.tiling import Tiling
-from opsrepo.runtime.direct_call import Answer
+from opsrepo.runtime.python_api.calls import Answer
 from opsrepo.shapes.named import Shape
 from opsrepo.verify.search.choice import Choice
 from opsrepo.verify.search.maker import CaseMaker

@@ -8,15 +8,15 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from opsrepo.build.runner import BuildFailed
+from opsrepo.build.engine.runner import BuildFailed
 from opsrepo.files import read_text
 from opsrepo.model.errors import OpsrepoError, UsageError
 from opsrepo.model.finding import Finding
 from opsrepo.runtime.journal import Refusal
 from opsrepo.runtime.status import Status
-from opsrepo.toolchain.acl import ACL_INCLUDE
-from opsrepo.toolchain.missing_apis import MissingApi, full_text
+from opsrepo.toolchain.errors.missing_apis import MissingApi, full_text
 from opsrepo.toolchain.parts import PACKAGE
+from opsrepo.toolchain.toolkits.acl import ACL_INCLUDE
 from opsrepo.verify.example import ExampleRun
 from opsrepo.verify.survey.verdict import Cause, Outcome
 

@@ -12,14 +12,14 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from opsrepo.build.context import BuildContext
-from opsrepo.build.runner import Progress, run_steps
+from opsrepo.build.engine.runner import Progress, run_steps
 from opsrepo.project.operator import Operator
-from opsrepo.toolchain.acl import ACL
-from opsrepo.toolchain.graph import GRAPH
-from opsrepo.toolchain.host import HOST
-from opsrepo.toolchain.kernel_sdk import kernel_part
-from opsrepo.toolchain.opdev import OPDEV
+from opsrepo.toolchain.host_side.graph import GRAPH
+from opsrepo.toolchain.host_side.library import HOST
+from opsrepo.toolchain.host_side.opdev import OPDEV
+from opsrepo.toolchain.kernels.sdk import kernel_part
 from opsrepo.toolchain.parts import PACKAGE
+from opsrepo.toolchain.toolkits.acl import ACL
 from opsrepo.verify.survey.evidence import fallback_for, reason_to_skip
 from opsrepo.verify.survey.job import LOG_FILE, OUT_OF_TIME, VERDICT_FILE, Job, Settings
 from opsrepo.verify.survey.verdict import Cause, Verdict

@@ -13,7 +13,7 @@ from opsrepo.model.soc import Soc
 from opsrepo.model.tensor import Specs, TensorSpec
 from opsrepo.project.operator import Operator
 from opsrepo.runtime import fractals
-from opsrepo.runtime.direct_call import OperatorCall
+from opsrepo.runtime.python_api.calls import OperatorCall
 from opsrepo.runtime.recording import Contents, Recording
 from opsrepo.verify.cases.compare import Comparison, Tolerance, Tolerances, compare
 from opsrepo.verify.cases.reference import FormulaReference, Reference, find_reference, matching_formula

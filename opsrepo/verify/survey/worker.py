@@ -10,11 +10,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from opsrepo.build.context import BuildContext
-from opsrepo.build.graph_examples import build_graph_examples
-from opsrepo.build.on_demand import OnDemand
-from opsrepo.build.program_environment import device_environment
-from opsrepo.build.runner import BuildFailed
-from opsrepo.build.working_tree import BuiltExamples, build_eager_examples, define
+from opsrepo.build.engine.runner import BuildFailed
+from opsrepo.build.runs.graph_examples import build_graph_examples
+from opsrepo.build.runs.on_demand import OnDemand
+from opsrepo.build.runs.program_environment import device_environment
+from opsrepo.build.runs.working_tree import BuiltExamples, build_eager_examples, define
 from opsrepo.files import decode_text, stamp, write_file
 from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.errors import OpsrepoError

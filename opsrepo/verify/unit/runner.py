@@ -14,7 +14,7 @@ from pathlib import Path
 
 import filelock
 
-from opsrepo.build.unit_tests import UnitProgram
+from opsrepo.build.runs.unit_tests import UnitProgram
 from opsrepo.files import write_file
 from opsrepo.project.repository import Repository
 from opsrepo.runtime.environment import TEST_ROOT_VARIABLE, WORKING_TREE_VARIABLE

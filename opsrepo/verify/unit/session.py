@@ -7,18 +7,18 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from opsrepo.build.api_tests import ApiTestBuild
 from opsrepo.build.context import BuildContext
-from opsrepo.build.runner import BuildFailed, Progress, run_steps
-from opsrepo.build.step import Step
-from opsrepo.build.unit_tests import Helpers, UnitProgram, UnitTestBuild
+from opsrepo.build.engine.runner import BuildFailed, Progress, run_steps
+from opsrepo.build.engine.step import Step
+from opsrepo.build.runs.api_tests import ApiTestBuild
+from opsrepo.build.runs.unit_tests import Helpers, UnitProgram, UnitTestBuild
 from opsrepo.files import read_text
 from opsrepo.model.errors import OpsrepoError, UsageError
 from opsrepo.project.api_tests import ApiHelpers, api_test_files
 from opsrepo.project.operator import Operator
 from opsrepo.project.unit_tests import all_test_files, unit_test_folder
 from opsrepo.toolchain.cpp_text import code_only
-from opsrepo.toolchain.unit_tests import TestKit
+from opsrepo.toolchain.programs.unit_tests import TestKit
 from opsrepo.verify.coverage.lines import Coverage
 from opsrepo.verify.coverage.measurement import Measurement
 from opsrepo.verify.unit.results import CaseResult, Problem, ProgramResult

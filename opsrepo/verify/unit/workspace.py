@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from opsrepo.build.unit_tests import UnitProgram
+from opsrepo.build.runs.unit_tests import UnitProgram
 from opsrepo.files import read_text
 from opsrepo.project.repository import Repository
 from opsrepo.project.unit_tests import KERNEL_TESTS_RUN_IN

@@ -23,7 +23,7 @@ from opsrepo.files import stamp
 from opsrepo.model.errors import UsageError
 from opsrepo.package.manifest import MANIFEST_NAME
 from opsrepo.runtime import fractals
-from opsrepo.runtime.direct_call import Answer, OperatorCall
+from opsrepo.runtime.python_api.calls import Answer, OperatorCall
 
 _MOST_PLANS = 256
 

@@ -15,7 +15,7 @@ from opsrepo.api.pytorch.npu import launch_counts, link
 from opsrepo.model.errors import OpsrepoError, did_you_mean
 from opsrepo.model.version import VERSION
 from opsrepo.toolchain.compiler import Compiler
-from opsrepo.toolchain.torch_backend import LIBRARY, PACKAGE_NAME, torch_backend
+from opsrepo.toolchain.toolkits.torch_backend import LIBRARY, PACKAGE_NAME, torch_backend
 
 CALLS_VARIABLE = "OPSREPO_LIST_CALLS"
 

@@ -1,4 +1,4 @@
-// Most builder calls are recorded under their own names. opsrepo/toolchain/op_def.py reads the record.
+// Most builder calls are recorded under their own names. opsrepo/toolchain/host_side/op_def.py reads the record.
 #include "register/op_def.h"
 
 using opsrepo::Json;

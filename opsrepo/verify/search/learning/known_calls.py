@@ -10,14 +10,14 @@ import numpy as np
 from opsrepo.api.arrays import Array, array_type, numpy_type
 from opsrepo.api.built import BuiltOperator
 from opsrepo.api.source_tree import SourceTree
-from opsrepo.build.graph_examples import build_graph_examples
-from opsrepo.build.program_environment import device_environment
-from opsrepo.build.working_tree import build_eager_examples
+from opsrepo.build.runs.graph_examples import build_graph_examples
+from opsrepo.build.runs.program_environment import device_environment
+from opsrepo.build.runs.working_tree import build_eager_examples
 from opsrepo.device.options import CHECKS_VARIABLE
 from opsrepo.model.errors import OpsrepoError, first_cause
 from opsrepo.model.formats import PLAIN_FORMATS
 from opsrepo.project.examples import Mode, is_for_another_chip
-from opsrepo.runtime.direct_call import OperatorCall
+from opsrepo.runtime.python_api.calls import OperatorCall
 from opsrepo.runtime.recording import RECORD_BYTES_VARIABLE, RECORD_VARIABLE, Recording, read_recordings
 from opsrepo.verify.case_files.binding import BoundCase
 from opsrepo.verify.case_files.run import CaseRunner, FileOptions, case_files, read_cases

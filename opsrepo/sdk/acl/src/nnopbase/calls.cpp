@@ -1,4 +1,4 @@
-// Sends aclnn calls to opsrepo/runtime/aclnn.py. An executor is a number that the device process hands out.
+// Sends aclnn calls to opsrepo/runtime/ascendcl/aclnn.py. An executor is a number that the device process hands out.
 #include "objects.h"
 #include "opsrepo/aclnn_call.h"
 #include "opsrepo/request.h"

@@ -1,4 +1,5 @@
-// Graph capture. The tasks are kept here, since they hold the program's pointers. opsrepo/runtime/capture.py orders them.
+// Graph capture. The tasks are kept here, since they hold the program's pointers.
+// opsrepo/runtime/ascendcl/capture.py orders them.
 #include <atomic>
 #include <map>
 #include <mutex>

@@ -1,5 +1,5 @@
 // Launches the kernels that the program holds. They run here, on the launching thread, while the device process
-// executes their instructions. opsrepo/runtime/program_service.py decides each call.
+// executes their instructions. opsrepo/runtime/ascendcl/program_service.py decides each call.
 #include <dlfcn.h>
 #include <limits.h>
 #include <link.h>

@@ -1,4 +1,4 @@
-// The calls of acl_rt.h. opsrepo/runtime/acl.py and acl_memory.py decide each of them.
+// The calls of acl_rt.h. opsrepo/runtime/ascendcl/service.py and memory.py decide each of them.
 #include <sys/mman.h>
 #include <unistd.h>
 

@@ -1,4 +1,4 @@
-// Addresses and physical memory, managed apart. opsrepo/runtime/virtual_memory.py decides each call.
+// Addresses and physical memory, managed apart. opsrepo/runtime/ascendcl/virtual_memory.py decides each call.
 #include "connection.h"
 
 #define VIRTUAL(method) opsrepo::Request(__func__, "virtual." method)

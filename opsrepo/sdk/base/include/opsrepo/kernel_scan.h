@@ -1,4 +1,4 @@
-// Turns what a kernel's source says about its keys into markers. opsrepo/toolchain/kernel_scan.py finds them in the
+// Turns what a kernel's source says about its keys into markers. opsrepo/toolchain/kernels/scan.py finds them in the
 // preprocessor's output; nothing is ever compiled with this file.
 #pragma once
 

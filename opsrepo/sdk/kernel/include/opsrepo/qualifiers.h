@@ -37,7 +37,7 @@
 
 #if __NPU_ARCH__ == 3510
 #define __callee__ __aicore__
-// The compiler ignores these attributes. opsrepo/toolchain/simt_functions.py reads them.
+// The compiler ignores these attributes. opsrepo/toolchain/kernels/simt_functions.py reads them.
 #define __simt_vf__ __aicore__ __attribute__((opsrepo_threads))
 #define __simt_callee__ __aicore__ __attribute__((opsrepo_callee))
 #define __launch_bounds__(...) __attribute__((opsrepo_bound((__VA_ARGS__))))

@@ -1,4 +1,5 @@
-// What a declaration of an array in __ubuf__, __cbuf__ and so on is rewritten to (opsrepo/toolchain/ub_arrays.py).
+// What a declaration of an array in __ubuf__, __cbuf__ and so on is rewritten to
+// (opsrepo/toolchain/kernels/ub_arrays.py).
 #pragma once
 
 namespace opsrepo {

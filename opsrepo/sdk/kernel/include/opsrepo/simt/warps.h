@@ -17,7 +17,7 @@ OPSREPO_INLINE const OpsrepoLanes& Exchange(T value, uint32_t members, const Thr
     return Synchronise(OPSREPO_EXCHANGE, bits, members, site);
 }
 
-// What opsrepo/toolchain/warp_joins.py puts around a statement. Lanes that enter it together leave it together.
+// What opsrepo/toolchain/kernels/warp_joins.py puts around a statement. Lanes that enter it together leave it together.
 class Join {
 public:
     OPSREPO_OUTLINE explicit Join(uint32_t number, ThreadSite where = ThreadSite()) : site(where)

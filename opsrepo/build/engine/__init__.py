@@ -1,0 +1,1 @@
+"""Runs steps through doit, and skips those whose results are known."""

@@ -1,0 +1,1 @@
+"""The steps that build an operator's libraries."""

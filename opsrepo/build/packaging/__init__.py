@@ -1,0 +1,1 @@
+"""The steps that put built operators into packages."""

@@ -1,0 +1,92 @@
+"""Compiles only the dtype columns that a run from the working tree launches, and the host libraries that it loads."""
+
+import contextlib
+import hashlib
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from opsrepo.build.engine.runner import Progress, run_steps
+from opsrepo.build.engine.step import Step
+from opsrepo.build.operators.kernels import Column
+from opsrepo.build.operators.operator import Kind, OperatorBuild
+from opsrepo.build.runs.lean_libraries import finish_library, first_steps
+from opsrepo.files import write_file
+from opsrepo.model.finding import Finding
+from opsrepo.runtime.environment import KERNEL_SERVER_VARIABLE
+from opsrepo.runtime.kernel_requests import serving_kernels
+
+
+class OnDemand:
+    """The device asks for each library before it loads it, so one that is stale never runs."""
+
+    def __init__(
+        self, builds: Sequence[OperatorBuild], examples: Sequence[Path], progress: Progress | None = None
+    ) -> None:
+        self._examples = hashlib.sha256(b"\0".join(source.read_bytes() for source in examples)).hexdigest()
+        self._progress = progress
+        self._columns = {each.library: (build, each) for build in builds for each in build.kernels.columns()}
+        self._host_libraries: dict[Path, tuple[OperatorBuild, Kind]] = {}
+        self._fresh: set[Path] = set()
+        self.seconds = 0.0
+        """How long runs have waited for the compiler."""
+
+    def steps(self, all_columns: bool) -> list[Step]:
+        """What to compile ahead, beside the rest of the build: all, or those that these examples launched before."""
+        wanted: dict[OperatorBuild, list[Column]] = {}
+        for library, (build, column) in self._columns.items():
+            if all_columns or self._was_launched(library):
+                wanted.setdefault(build, []).append(column)
+                self._fresh.add(library)
+        return [step for build, columns in wanted.items() for step in build.kernels.column_steps(columns)]
+
+    def defer(self, build: OperatorBuild, kind: Kind) -> None:
+        """That host library is built when the device first asks for it."""
+        if library := build.library(kind):
+            self._host_libraries[library] = build, kind
+
+    def compile(self, library: Path) -> None:
+        if library in self._columns:
+            self._compile_column(library)
+        elif library in self._host_libraries:
+            (build, kind), started = self._host_libraries[library], time.monotonic()
+            run_steps(build.context, first_steps(build, kind), self._progress)
+            finish_library(build, kind, self._progress)
+            self.seconds += time.monotonic() - started
+            del self._host_libraries[library]
+
+    def _compile_column(self, library: Path) -> None:
+        build, column = self._columns[library]
+        if library not in self._fresh:
+            started = time.monotonic()
+            run_steps(build.context, build.kernels.column_steps([column]), self._progress)
+            self.seconds += time.monotonic() - started
+            self._fresh.add(library)
+        write_file(_mark(library), self._examples)
+
+    def compile_one(self) -> None:
+        """Shows whether the first operator's kernel compiles, when nothing has launched it."""
+        for library in list(self._columns)[:1]:
+            self.compile(library)
+
+    def host_code(self) -> list[Finding]:
+        """The errors in those of the first operator's columns that are compiled."""
+        for first, _ in list(self._columns.values())[:1]:
+            return first.kernels.host_code(each for each in first.kernels.columns() if each.library in self._fresh)
+        return []
+
+    @contextlib.contextmanager
+    def serving(self, environment: Mapping[str, str]) -> Iterator[dict[str, str]]:
+        """Yields the environment for a program. A kernel that did not compile is raised when the block ends."""
+        with serving_kernels(self.compile) as address:
+            yield {**environment, KERNEL_SERVER_VARIABLE: address}
+
+    def _was_launched(self, library: Path) -> bool:
+        try:
+            return _mark(library).read_bytes() == self._examples.encode()
+        except OSError:
+            return False
+
+
+def _mark(library: Path) -> Path:
+    return library.parent.parent / "launched" / library.stem

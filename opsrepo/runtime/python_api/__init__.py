@@ -1,0 +1,1 @@
+"""Serves the Python API, and the npu device of PyTorch."""

@@ -1,0 +1,1 @@
+"""Turns what the compiler and the linker print into short errors."""

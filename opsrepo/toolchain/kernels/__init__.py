@@ -1,0 +1,1 @@
+"""Compiles kernels into the libraries that the device loads."""
