@@ -7,7 +7,7 @@ from opsrepo.model.definition import Attribute, OperatorDefinition, Parameter
 from opsrepo.model.dtype import dtype_named
 from opsrepo.model.tensor import TensorSpec
 
-SOURCES = Path(__file__).parent.parent / "host" / "sources"
+SOURCES = Path(__file__).parent.parent / "runtime" / "host" / "sources"
 
 
 def marked_lines(name):

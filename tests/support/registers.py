@@ -4,6 +4,7 @@
 as zeros, out to c. Each has `BYTES` bytes.
 """
 
+import ml_dtypes
 import numpy as np
 
 from opsrepo.model.soc import soc_named
@@ -11,6 +12,14 @@ from tests.support.kernels import out
 
 SOC = soc_named("ascend950")
 BYTES = 2048
+BYTE = np.arange(256)
+TYPES = {
+    **{f"{sign}int{bits}_t": np.dtype(f"{sign}int{bits}") for sign in ("", "u") for bits in (8, 16, 32, 64)},
+    "half": np.dtype(np.float16),
+    "float": np.dtype(np.float32),
+    "bfloat16_t": np.dtype(ml_dtypes.bfloat16),
+    "complex64": np.dtype(np.complex64),
+}
 PRELUDE = f"""using namespace AscendC::Reg;
 constexpr uint32_t BYTES = {BYTES};
 template <class T, int N = 1> using R = RegTensor<T, N == 1 ? RegTraitNumOne : RegTraitNumTwo>;
@@ -45,3 +54,12 @@ def run(kernels, name, x=(), y=(), dtype=np.float32):
     outcome, z = launch(kernels, name, x, y, dtype)
     assert not outcome.findings, str(outcome)
     return z
+
+
+def numbers(count, dtype, seed=0):
+    rng, dtype = np.random.default_rng(seed), np.dtype(dtype)
+    if dtype.kind in "iu":
+        return np.frombuffer(rng.bytes(count * dtype.itemsize), dtype) | 1
+    if dtype.kind == "c":
+        return rng.integers(-9, 9, 2 * count).astype(np.float32).view(dtype)
+    return rng.uniform(-4, 4, count).astype(dtype)

@@ -1,4 +1,4 @@
-"""ATVOSS's schedules, on the tiling that its tilers give. The graphs are in tests/host/sources/atvoss_graphs.h."""
+"""ATVOSS's schedules, on the tiling that its tilers give. The graphs are in atvoss_graphs.h."""
 
 import numpy as np
 import pytest

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from opsrepo.runtime.journal import Journal
-from tests.support.cli import opsrepo, replace_once, repository_with, run, succeeded
+from tests.support.cli import ROOT, opsrepo, replace_once, repository_with, run, succeeded
 
 PROBE = "probe/examples/graph/test_geir_probe"
 
@@ -149,7 +149,7 @@ def test_a_package_holds_ai_cpu_files_under_their_usual_names_and_no_path_of_our
     assert list(config) == ["CpuAdd"] and config["CpuAdd"]["input1"]["name"] == "x2"
     assert (vendor / "op_impl/cpu/aicpu_kernel/impl/libmath_aicpu_kernels.so").is_file()
     assert (vendor / "op_proto/inc/cpu_add_proto.h").is_file()
-    paths = [os.fsencode(path) for path in (tree.root.parent, Path(__file__).parents[2])]
+    paths = [os.fsencode(path) for path in (tree.root.parent, ROOT)]
     files = [file for file in vendor.rglob("*") if file.is_file() and file.name != "set_env.bash"]
     assert not [file for file in files if file.suffix != ".pyc" and any(path in file.read_bytes() for path in paths)]
 

@@ -8,7 +8,7 @@ from opsrepo.model.soc import soc_named
 from opsrepo.project.api_tests import ApiHelpers, api_test_files
 from opsrepo.project.repository import Repository
 from tests.support.cli import opsrepo, replace_once
-from tests.verify.test_unit_tests import googletest  # noqa: F401
+from tests.verify.unit.test_unit_tests import googletest  # noqa: F401
 
 SAMPLE = Path(__file__).with_name("api_repository")
 FOLD = "experimental/math/fold"

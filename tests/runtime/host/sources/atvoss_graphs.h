@@ -1,4 +1,4 @@
-// The graphs that atvoss.cpp tiles, and that the kernels of tests/device/test_atvoss.py run.
+// The graphs that atvoss.cpp tiles, and that the kernels of tests/device/isa/ascend950/test_atvoss.py run.
 #pragma once
 
 #include "atvoss/reduce/reduce_operator.h"

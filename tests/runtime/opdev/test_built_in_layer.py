@@ -1,7 +1,6 @@
 """The built-in layer and the type rules, with no C++."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import ml_dtypes
 import numpy as np
@@ -25,6 +24,7 @@ from opsrepo.runtime.operand import row_major_strides
 from opsrepo.runtime.registry import OperatorRegistry
 from opsrepo.runtime.session import Session
 from opsrepo.runtime.status import CallError
+from tests.support.cli import ROOT
 
 M = np.array([[1, 2, 3], [4, 5, 6]], np.float32)
 NUMERIC = ["bool", "int8", "uint8", "int16", "int32", "int64", "float16", "bfloat16", "float32", "float64"]
@@ -266,7 +266,7 @@ def test_scalar_conversions():
 
 
 def test_the_manual_lists_every_built_in_function():
-    manual = (Path(__file__).parents[2] / "docs/reference/hand-written-aclnn.md").read_text()
+    manual = (ROOT / "docs/reference/hand-written-aclnn.md").read_text()
     assert [name for name in LEVEL0 if f"`{name}`" not in manual and f"`op::{name}`" not in manual] == []
 
 

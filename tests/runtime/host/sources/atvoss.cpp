@@ -1,4 +1,4 @@
-// Tiling by ATVOSS, for tests/device/test_atvoss.py.
+// Tiling by ATVOSS, for tests/device/isa/ascend950/test_atvoss.py.
 #include "atvoss/broadcast/broadcast_tiling.h"
 #include "atvoss/elewise/elewise_tiling.h"
 #include "atvoss/reduce/reduce_tiling.h"

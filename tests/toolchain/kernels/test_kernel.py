@@ -1,6 +1,5 @@
 import re
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -10,6 +9,7 @@ from opsrepo.model.tiling import TilingField, TilingStruct
 from opsrepo.toolchain.compiler import CompileError
 from opsrepo.toolchain.kernels.library import KernelBuild
 from opsrepo.toolchain.kernels.twins import Twins
+from tests.support.cli import ROOT
 from tests.support.workshop import PROBE, Workshop, X, Y, spelled_out
 
 
@@ -274,7 +274,7 @@ def test_an_output_that_is_also_an_input_has_ref_macros():
 
 
 def test_the_manual_s_example(shop):
-    manual = (Path(__file__).parents[2] / "docs/reference/tiling-keys.md").read_text()
+    manual = (ROOT / "docs/reference/tiling-keys.md").read_text()
     example = re.search(r"```cpp\n(.*?)```", manual, re.DOTALL)[1].replace("ASCENDC_TPL_", "")
     plan = shop.plan(f"{example}template <typename D_T, uint32_t tiles> ENTRY {{}}", column=1)
     assert {i.key: i.template_arguments for i in plan.instances} == {257: ("half", "4"), 513: ("half", "16")}

@@ -7,7 +7,7 @@ import pytest
 from opsrepo.verify.survey.report import Survey
 from opsrepo.verify.survey.verdict import Verdict
 from tests.support.cli import opsrepo
-from tests.verify.test_survey import EXP, add_operator, surveyed
+from tests.verify.survey.test_survey import EXP, add_operator, surveyed
 
 CASES = """testcase_name,op_name,input_shapes,input_dtypes,output_shapes,output_dtypes,attributes
 one,NAME,"((16,),)","('float32',)","((16,),)","('float32',)","{'scale': 0.5}"
