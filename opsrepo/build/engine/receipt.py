@@ -77,8 +77,9 @@ class Receipt:
 
 def _stamps(tops: Iterable[Path], leave_out: set[str]) -> dict[str, object] | None:
     """None for a tree that is too large, or that cannot be read whole."""
-    found: dict[str, object] = {}
     starts = list(map(str, tops))
+    # Like any folder, a top is known by its entries. Its own stamp changes when the build makes build/.
+    found: dict[str, object] = dict.fromkeys(starts, False)
     pending, linked = starts.copy(), set()
     try:
         while pending and len(found) <= _MAX_FILES:
