@@ -6,6 +6,8 @@ from hypothesis import HealthCheck, settings
 
 from opsrepo.toolchain.compiler import Compiler
 
+pytest_plugins = ["tests.support.tiers"]
+
 ROOT = Path(__file__).parent.parent
 
 settings.register_profile(

@@ -35,7 +35,8 @@ from opsrepo.device.device import Device, DeviceOptions, KernelArgument, Launch
 from opsrepo.device.memory.global_memory import GlobalMemory
 from opsrepo.model.dtype import DTYPE_BY_NAME
 from opsrepo.model.soc import DEFAULT_SOC, soc_named
-from opsrepo.toolchain.kernels.sdk import cube_core_flags, harness_library, kernel_flags, kernel_link_flags
+from opsrepo.toolchain.kernels.sdk import cube_core_flags, harness_library, kernel_flags, kernel_link_flags, kernel_part
+from opsrepo.toolchain.parts import Part
 
 PRELUDE = """
 #include "kernel_operator.h"
@@ -120,6 +121,19 @@ class Outcome:
         return "\n".join(map(str, self.findings))
 
 
+def precompiled_at_o0(compiler, soc, core_flags):
+    """A flag that finds kernel_operator.h precompiled. The toolkit's form serves only -O1, which is slow to compile."""
+    kernel = kernel_part(soc)
+
+    def build(compiler, folder):
+        header = kernel.folder(compiler) / "include/kernel_operator.h"
+        flags = ["-c", *kernel_flags(compiler, soc), *core_flags, "-O0"]
+        compiler.compile(header, folder / f"{header.name}.gch", flags)
+
+    name = f"{kernel.name}-{'cube' if core_flags else 'vector'}-O0"
+    return f"-I{Part(name, (Path(__file__), *kernel.inputs), build, kernel.generated).ensure(compiler)}"
+
+
 class Kernels:
     def __init__(self, compiler, folder, source, soc=DEFAULT_SOC, flags=("-O0",), is_mixed=False):
         self.source, self.soc = source, soc
@@ -134,18 +148,20 @@ class Kernels:
         (folder / "bench.cpp").write_text(f'{PRELUDE}\n#include "{FILE}"\nOPSREPO_KERNEL_TABLE({entries})\n')
         self.harness = harness_library(compiler, soc)
         self.library = folder / "kernels.so"
-        all_flags = [
-            *kernel_flags(compiler, soc),
-            f"-ffile-prefix-map={folder}=.",
-            *flags,
-        ]
+
+        def all_flags(*core_flags):
+            is_plain = "-O0" in flags and not compiler.is_clang
+            first = [precompiled_at_o0(compiler, soc, core_flags)] if is_plain else []
+            return [*first, *kernel_flags(compiler, soc), f"-ffile-prefix-map={folder}=.", *flags, *core_flags]
+
         cube = []
         if is_mixed:
             cube = [folder / "cube.o"]
             text = f'{PRELUDE}\nnamespace {{\n#include "{FILE}"\n}}\nOPSREPO_CUBE_KERNEL_TABLE({entries})\n'
             (folder / "cube.cpp").write_text(text)
-            compiler.compile(Path("cube.cpp"), cube[0], ["-c", *all_flags, *cube_core_flags(soc)], folder)
-        compiler.compile(Path("bench.cpp"), self.library, all_flags, folder, [*cube, *kernel_link_flags(compiler, soc)])
+            compiler.compile(Path("cube.cpp"), cube[0], ["-c", *all_flags(*cube_core_flags(soc))], folder)
+        link_flags = [*cube, *kernel_link_flags(compiler, soc)]
+        compiler.compile(Path("bench.cpp"), self.library, all_flags(), folder, link_flags)
         self._memories = {}
 
     def line(self, mark):
