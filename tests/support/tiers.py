@@ -5,12 +5,31 @@ from pathlib import Path
 import pytest
 
 TESTS = Path(__file__).parent.parent
-QUICK = [
-    TESTS / name
-    for name in """
-    cli/test_every_command.py
-    """.split()
-]
+_QUICK_PATHS = (
+    "build/engine",
+    "cli/test_every_command.py",
+    "cli/test_usage.py",
+    "codegen",
+    "device/checks/test_between_cores.py",
+    "device/checks/test_gm_bounds.py",
+    "device/checks/test_legal_code.py",
+    "device/checks/test_operands.py",
+    "device/checks/test_pipe_race.py",
+    "device/checks/test_queues_and_events.py",
+    "device/checks/test_uninitialised.py",
+    "device/isa/movement",
+    "device/isa/vector/test_arithmetic.py",
+    "formats/test_released_names.py",
+    "formats/test_variants.py",
+    "model",
+    "package/test_commands.py",
+    "project/test_cmake.py",
+    "project/test_repository.py",
+    "runtime/graph/test_planning.py",
+    "scaffold/test_repository.py",
+    "verify/check/test_compare.py",
+)
+QUICK = [TESTS / name for name in _QUICK_PATHS]
 
 
 def pytest_addoption(parser):
