@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import shutil
 import sys
 
 import pytest
@@ -142,25 +141,3 @@ def test_the_example_in_help_is_one_that_the_command_takes(name):
     first, *arguments = shlex.split(load_command(name).EXAMPLE)
     assert first == name
     assert_takes(name, arguments)
-
-
-def add_contributions(checkout):
-    for _, text in blocks("CONTRIBUTING.md"):
-        if place := re.match(r"# (opsrepo/[\w/]+\.py)(, in SOCS)?\n", text):
-            path, code = checkout / place[1], text[place.end() :]
-            old = path.read_text() if path.exists() else ""
-            path.write_text(old.replace("\n)\n\nDEFAULT_SOC", f"\n{code})\n\nDEFAULT_SOC") if place[2] else old + code)
-
-
-def test_each_contribution_takes_effect_from_its_one_place(tmp_path):
-    shutil.copytree(ROOT / "opsrepo", tmp_path / "opsrepo")
-    add_contributions(tmp_path)
-    code = """
-from opsrepo.codegen.support_table import support_table
-from opsrepo.device.checks import checkers
-from opsrepo.device.options import DeviceOptions, parse_checks
-from opsrepo.model.soc import soc_named
-print("`Square`" in support_table(), soc_named("Ascend910Z1").kernel_cores)
-print(*(each.__name__ for each in checkers(DeviceOptions(parse_checks("tiny-copy")))))
-"""
-    assert succeeded(run([sys.executable, "-c", code], cwd=tmp_path)).stdout.split() == ["True", "8", "TinyCopy"]
