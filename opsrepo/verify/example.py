@@ -4,7 +4,7 @@ import signal
 import subprocess
 import tempfile
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
@@ -63,12 +63,15 @@ def run_example(
     capture: bool = False,
     timeout: float | None = None,
     stdout: TextIO | None = None,
+    meanwhile: Callable[[], None] = lambda: None,
 ) -> ExampleRun:
+    """`meanwhile` is called once the program has started. If it raises, the program is ended."""
     with tempfile.NamedTemporaryFile(prefix="opsrepo-journal-") as journal:
         streams = (subprocess.DEVNULL, subprocess.PIPE, subprocess.STDOUT) if capture else (None, stdout, None)
         options = dict(zip(("stdin", "stdout", "stderr"), streams, strict=True))
         variables = {**environment, JOURNAL_VARIABLE: journal.name}
         with tied([executable], False, cwd=cwd, env=variables, **options) as process:
+            meanwhile()
             try:
                 output, status = process.communicate(timeout=timeout)[0], process.poll()
             except subprocess.TimeoutExpired as expired:

@@ -45,7 +45,9 @@ def build_graph_examples(
     sources: Sequence[Path],
     progress: Progress | None = None,
     all_columns: bool = True,
+    catches_up: bool = False,
 ) -> BuiltExamples:
+    """With `catches_up`, no kernel is compiled yet: the caller uses `OnDemand.catch_up`."""
     context.needs(GRAPH)
     wanted = {each.relative_folder: each for each in (*operators, *included_operators(context, operators[0], sources))}
     own, *others = map(GraphBuild, define(context, list(wanted.values()), progress))
@@ -54,7 +56,8 @@ def build_graph_examples(
     graphs = [own, *(graph for graph in others if graph.has_kernels)]
     examples, linkage = graph_example_steps(graphs, sources)
     kernels = OnDemand([graph.build for graph in graphs], sources, progress)
-    run_steps(context, [*examples, *graph_steps(graphs), *kernels.steps(all_columns)], progress)
+    ahead = [] if catches_up else kernels.steps(all_columns)
+    run_steps(context, [*examples, *graph_steps(graphs), *ahead], progress)
     return BuiltExamples(
         {source: executable_of(own.build, source, linkage) for source in sources},
         [graph.write_manifest() for graph in graphs],

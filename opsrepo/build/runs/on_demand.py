@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -28,6 +29,7 @@ class OnDemand:
         self._columns = {each.library: (build, each) for build in builds for each in build.kernels.columns()}
         self._host_libraries: dict[Path, tuple[OperatorBuild, Kind]] = {}
         self._fresh: set[Path] = set()
+        self._compiling = threading.Lock()
         self.seconds = 0.0
         """How long runs have waited for the compiler."""
 
@@ -35,10 +37,18 @@ class OnDemand:
         """What to compile ahead, beside the rest of the build: all, or those that these examples launched before."""
         wanted: dict[OperatorBuild, list[Column]] = {}
         for library, (build, column) in self._columns.items():
-            if all_columns or self._was_launched(library):
+            if all_columns or (library not in self._fresh and self._was_launched(library)):
                 wanted.setdefault(build, []).append(column)
                 self._fresh.add(library)
         return [step for build, columns in wanted.items() for step in build.kernels.column_steps(columns)]
+
+    def catch_up(self) -> None:
+        """Compiles those that these examples launched before, while a program and its device start."""
+        self._compiling.acquire()
+        if steps := self.steps(all_columns=False):
+            run_steps(next(iter(self._columns.values()))[0].context, steps, self._progress)
+        # Not after a failure: the program then waits for its kernel until it is ended.
+        self._compiling.release()
 
     def defer(self, build: OperatorBuild, kind: Kind) -> None:
         """That host library is built when the device first asks for it."""
@@ -46,6 +56,10 @@ class OnDemand:
             self._host_libraries[library] = build, kind
 
     def compile(self, library: Path) -> None:
+        with self._compiling:
+            self._compile(library)
+
+    def _compile(self, library: Path) -> None:
         if library in self._columns:
             self._compile_column(library)
         elif library in self._host_libraries:

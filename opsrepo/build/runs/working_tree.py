@@ -110,7 +110,9 @@ def build_eager_examples(
     sources: Sequence[Path],
     progress: Progress | None = None,
     all_columns: bool = True,
+    catches_up: bool = False,
 ) -> BuiltExamples:
+    """With `catches_up`, no kernel is compiled yet: the caller uses `OnDemand.catch_up`."""
     own, *dependencies = define(context, operators, progress)
     # Its only kernel is then on the AI CPU, and is launched by hand-written aclnn code.
     on_ai_cpu = own.operator.api_sources and own.operator.aicpu_sources and not own.operator.definitions
@@ -128,7 +130,8 @@ def build_eager_examples(
         steps += first_steps(own, kind)
         for build in others:
             kernels.defer(build, kind)
-    run_steps(context, [*steps, *kernels.steps(all_columns), *graph_steps([graph] if graph else [])], progress)
+    ahead = [] if catches_up else kernels.steps(all_columns)
+    run_steps(context, [*steps, *ahead, *graph_steps([graph] if graph else [])], progress)
     for kind in lean:
         finish_library(own, kind, progress)
     return BuiltExamples(

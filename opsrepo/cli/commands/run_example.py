@@ -78,7 +78,8 @@ def _run_once(options: argparse.Namespace) -> int:
             with under_gdb(environment, context.root, functions) if options.gdb else nullcontext(environment) as chosen:
                 drawing = {**picture_variables(executable), **chosen} if options.mode == "graph" else chosen
                 with built.kernels.serving(drawing) as served:
-                    result = run_example(executable, served, cwd=context.root / "build", stdout=output.stream)
+                    folder, catch_up = context.root / "build", built.kernels.catch_up
+                    result = run_example(executable, served, folder, stdout=output.stream, meanwhile=catch_up)
             for picture in pictures_of(executable):
                 print(f"Drew {picture}", file=sys.stderr)
             if not output.judge(source, result, built.op_types):
@@ -94,7 +95,8 @@ def _from_working_tree(
     from opsrepo.build.runs.working_tree import build_eager_examples
 
     build = build_graph_examples if options.mode == "graph" else build_eager_examples
-    built = build(context, operators, sources, build_progress(), all_columns=options.noexec or options.gdb)
+    all_columns = options.noexec or options.gdb
+    built = build(context, operators, sources, build_progress(), all_columns, catches_up=not all_columns)
     return built, device_environment(context, built.packages)
 
 
