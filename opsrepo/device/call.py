@@ -10,7 +10,7 @@ from opsrepo.device.findings import Fault
 from opsrepo.device.memory.spaces import CUBE_SPACES, DATA_REGISTERS, REGISTER_BYTES, Space
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Layout, Plan, Step
-from opsrepo.device.values import Array, GlobalTensor, LocalTensor, Tensor
+from opsrepo.device.values import Array, GlobalTensor, LocalTensor, Tensor, dtype_name
 from opsrepo.model.finding import Severity
 from opsrepo.model.soc import KIB, Soc
 
@@ -106,7 +106,7 @@ class Call:
         """
         access = Access(tensor, layout, self.plan.site, reads=False, writes=True)
         access.sources, access.flow = sources, flow
-        if tensor.dtype.itemsize == 2 and "float" in tensor.dtype.name and not self.heeds_saturation:
+        if tensor.dtype.itemsize == 2 and "float" in dtype_name(tensor.dtype) and not self.heeds_saturation:
             self._refuse_saturation(tensor)
         return self._access(access, alignment)
 

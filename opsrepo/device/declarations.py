@@ -40,6 +40,8 @@ class DTypes:
 
     def on(self, soc: Soc) -> list[str]:
         names = self._by_soc.get(soc.name, self._by_soc.get(soc.isa, self._default))
+        if not soc.lacking_dtypes:
+            return [*names]
         return [name for name in names if not any(each in soc.lacking_dtypes for each in name.split(":"))]
 
     def only_on(self, isa: str) -> "DTypes":

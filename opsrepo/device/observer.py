@@ -20,6 +20,25 @@ class Subject(enum.Enum):
     """Memory and addresses. No buffers, registers, flags or barriers."""
 
 
+class Touching(enum.IntEnum):
+    """What a call touches. Each includes the one before."""
+
+    NOTHING = 0
+    MEMORY = 1
+    GLOBAL_MEMORY = 2
+    THREADS = 3
+
+    @staticmethod
+    def of(plan: Plan) -> "Touching":
+        if plan.threads:
+            return Touching.THREADS
+        for access in plan.accesses:
+            if not access.is_local:
+                return Touching.GLOBAL_MEMORY
+        has_any = plan.accesses or plan.register_accesses or plan.returned or plan.is_scalar
+        return Touching.MEMORY if has_any else Touching.NOTHING
+
+
 class Observer:
     """Made anew for each launch. Override what you need: an event that nobody overrides costs nothing.
 
@@ -29,6 +48,8 @@ class Observer:
     hears_queues: ClassVar[bool] = True
     """Whether `signalled` and `awaited` are also called for the flags of queues, which are most flags."""
     subject: ClassVar[Subject] = Subject.EVERYTHING
+    wants: Touching = Touching.NOTHING
+    """`before` and `after` are called only for calls that touch at least this much, which makes planning quicker."""
 
     def __init__(self, context: LaunchContext) -> None:
         self.context = context

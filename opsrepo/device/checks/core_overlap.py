@@ -1,5 +1,6 @@
 """Cores that use the same global memory, with nothing to order them."""
 
+import functools
 from collections.abc import Iterable
 
 import numpy as np
@@ -9,7 +10,7 @@ from opsrepo.device.context import LaunchContext
 from opsrepo.device.core import Core, Signal
 from opsrepo.device.memory.footprints import actor, any_bit, first_address, gather, read_bits, set_bits, verb
 from opsrepo.device.memory.thread_runs import POLLS, SAME_VALUE, UNFENCED
-from opsrepo.device.observer import Subject
+from opsrepo.device.observer import Subject, Touching
 from opsrepo.device.order.core_clocks import CoreClocks
 from opsrepo.device.order.core_history import LINE, READ, WRITE, AccessSet, CoreHistory, Use, use_of
 from opsrepo.device.order.polled_reads import PolledReads
@@ -31,30 +32,29 @@ def _conflict(use: Use, rival: Use) -> bool:
     return use in (WRITE, LINE) if use == rival else {use, rival} != {READ, LINE}
 
 
+@functools.cache
+def _rivals_among(uses: tuple[Use, ...]) -> dict[Use, list[Use]]:
+    # The bytes themselves say more than the lines around them.
+    ordered = sorted(uses, key=lambda use: use == LINE)
+    return {use: [rival for rival in ordered if _conflict(use, rival)] for use in uses}
+
+
 class CoreOverlap(Checker):
     kind = "core-overlap"
     subject = Subject.DATA
+    wants = Touching.GLOBAL_MEMORY
 
     def __init__(self, context: LaunchContext) -> None:
         super().__init__(context)
         self._clocks = context.shared(CoreClocks)
         self._history = CoreHistory(self._clocks, context.memory.new_bitmap)
-        self._rivals: dict[Use, list[Use]] = {}
-        for use in (WRITE, READ, _REREAD, LINE):
-            self._add_use(use)
+        self._rivals = _rivals_among((WRITE, READ, _REREAD, LINE))
         self._scalar_writes = context.shared(ScalarWrites)
         self._comparisons: list[tuple[Plan, Access, list[AccessSet], Array, Array]] = []
         self._single_values = SingleValues(context)
         self._writes_beside_reads: list[tuple[Plan, Access, list[AccessSet], Array]] = []
         workspaces = (region for region in context.tensors.regions if region.argument.role == "workspace")
         self._workspace = next((range(region.start, region.end) for region in workspaces), range(0))
-
-    def _add_use(self, use: Use) -> None:
-        self._rivals[use] = []
-        for one, rivals in self._rivals.items():
-            rivals[:] = [rival for rival in self._rivals if _conflict(one, rival)]
-            # The bytes themselves say more than the lines around them.
-            rivals.sort(key=lambda rival: rival == LINE)
 
     def before(self, plan: Plan) -> Step | None:
         if self.context.core_count == 1:
@@ -74,7 +74,7 @@ class CoreOverlap(Checker):
     def _watch(self, plan: Plan, access: Access) -> Step:
         use, running, pipe = use_of(access), self._history.running, int(plan.pipe)
         if use not in self._rivals:
-            self._add_use(use)
+            self._rivals = _rivals_among((*self._rivals, use))
         lines = _lines_of(access) if access.is_scalar and access.writes else None
         may_reread = access.is_scalar and use is READ
         workspace, note_value = self._workspace, self._single_values.before

@@ -13,7 +13,7 @@ from opsrepo.device.isa.simt.launches import (
 from opsrepo.device.isa.sync.pools import static_arrays
 from opsrepo.device.memory.footprints import actor
 from opsrepo.device.memory.spaces import Space
-from opsrepo.device.observer import Subject
+from opsrepo.device.observer import Subject, Touching
 from opsrepo.device.plan import Access, Plan, Step
 from opsrepo.device.values import Site
 
@@ -25,6 +25,7 @@ class _FarWrites(dict[Site, tuple[str, Access]]):
 class DeclaredUb(Checker):
     kind = "ub-bounds"
     subject = Subject.PROGRAM
+    wants = Touching.MEMORY
 
     def __init__(self, context: LaunchContext) -> None:
         super().__init__(context)

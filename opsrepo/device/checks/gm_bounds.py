@@ -5,7 +5,7 @@ from opsrepo.device.context import LaunchContext
 from opsrepo.device.core import Core
 from opsrepo.device.memory.arguments import Region
 from opsrepo.device.memory.footprints import actor, verb
-from opsrepo.device.observer import Subject
+from opsrepo.device.observer import Subject, Touching
 from opsrepo.device.plan import Access, Plan, Step
 from opsrepo.model.finding import Severity
 
@@ -16,6 +16,7 @@ _FRINGE = 1024
 class GlobalBounds(Checker):
     kind = "gm-bounds"
     subject = Subject.DATA
+    wants = Touching.GLOBAL_MEMORY
 
     def __init__(self, context: LaunchContext) -> None:
         super().__init__(context)

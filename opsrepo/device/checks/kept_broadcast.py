@@ -6,13 +6,14 @@ from opsrepo.device.core import Core
 from opsrepo.device.isa.ascend950.atvoss import KeptOperands
 from opsrepo.device.memory.footprints import actor, touches
 from opsrepo.device.memory.spaces import Space
-from opsrepo.device.observer import Subject
+from opsrepo.device.observer import Subject, Touching
 from opsrepo.device.plan import Plan, Step
 
 
 class KeptBroadcast(Checker):
     kind = "unsupported"
     subject = Subject.PROGRAM
+    wants = Touching.MEMORY
 
     def __init__(self, context: LaunchContext) -> None:
         super().__init__(context)

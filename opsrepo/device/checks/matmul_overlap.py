@@ -11,7 +11,7 @@ from opsrepo.device.context import LaunchContext
 from opsrepo.device.core import Core, Signal
 from opsrepo.device.isa.matmul.objects import Objects
 from opsrepo.device.memory.footprints import first_address, gather, read_bits, set_bits, share_bytes, verb
-from opsrepo.device.observer import Subject
+from opsrepo.device.observer import Subject, Touching
 from opsrepo.device.order.core_clocks import CoreClocks
 from opsrepo.device.order.pipe_clocks import PipeClocks
 from opsrepo.device.pipes import Pipe
@@ -41,6 +41,7 @@ class _Uses(dict[tuple[int, bool], deque[_Use]]):
 class MatmulOverlap(Checker):
     kind = "core-overlap"
     subject = Subject.DATA
+    wants = Touching.GLOBAL_MEMORY
 
     def __init__(self, context: LaunchContext) -> None:
         super().__init__(context)

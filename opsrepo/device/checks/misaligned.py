@@ -3,7 +3,7 @@
 from opsrepo.device.checks import Checker, each
 from opsrepo.device.core import Core
 from opsrepo.device.memory.footprints import describe
-from opsrepo.device.observer import Subject
+from opsrepo.device.observer import Subject, Touching
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Plan, Step
 
@@ -11,6 +11,7 @@ from opsrepo.device.plan import Access, Plan, Step
 class Misaligned(Checker):
     kind = "misaligned"
     subject = Subject.DATA
+    wants = Touching.MEMORY
 
     def before(self, plan: Plan) -> Step | None:
         suspects = (a for a in plan.accesses if a.alignment > 1 and (not a.is_local or a.tensor.offset % a.alignment))

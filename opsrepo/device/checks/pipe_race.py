@@ -11,7 +11,7 @@ from opsrepo.device.core import Buffer, Core, Parcel, Signal
 from opsrepo.device.memory.bitmap import Bitmap
 from opsrepo.device.memory.footprints import actor, any_bit, overlap, share_bytes, verb
 from opsrepo.device.memory.spaces import WINDOW_BYTES, Space
-from opsrepo.device.observer import Subject
+from opsrepo.device.observer import Subject, Touching
 from opsrepo.device.options import DeviceOptions
 from opsrepo.device.order.core_clocks import CoreClocks
 from opsrepo.device.order.pipe_clocks import PipeClocks, history_number
@@ -45,6 +45,7 @@ _MAX_VERDICTS = 2**15
 class PipeRace(Checker):
     kind = "pipe-race"
     subject = Subject.PROGRAM
+    wants = Touching.MEMORY
 
     @classmethod
     def is_wanted(cls, options: DeviceOptions) -> bool:

@@ -3,7 +3,7 @@
 from opsrepo.device.checks import Checker
 from opsrepo.device.core import Buffer, Core
 from opsrepo.device.memory.footprints import describe
-from opsrepo.device.observer import Subject
+from opsrepo.device.observer import Subject, Touching
 from opsrepo.device.plan import Access, Plan, Step
 from opsrepo.device.values import LocalTensor
 
@@ -11,6 +11,7 @@ from opsrepo.device.values import LocalTensor
 class QueueUse(Checker):
     kind = "queue"
     subject = Subject.PROGRAM
+    wants = Touching.MEMORY
 
     def before(self, plan: Plan) -> Step | None:
         users = {a.tensor.buffer: a for a in plan.accesses if isinstance(a.tensor, LocalTensor) and a.tensor.buffer}

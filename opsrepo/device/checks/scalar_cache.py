@@ -11,7 +11,7 @@ from opsrepo.device.checks import Checker, each
 from opsrepo.device.context import LaunchContext
 from opsrepo.device.core import Core, Signal
 from opsrepo.device.memory.footprints import actor, any_bit
-from opsrepo.device.observer import Subject
+from opsrepo.device.observer import Subject, Touching
 from opsrepo.device.options import DeviceOptions
 from opsrepo.device.order.core_clocks import CoreClocks
 from opsrepo.device.order.pipe_clocks import PipeClocks
@@ -65,6 +65,7 @@ class _Cache:
 class ScalarCache(Checker):
     kind = "core-overlap"
     subject = Subject.DATA
+    wants = Touching.GLOBAL_MEMORY
 
     @classmethod
     def is_wanted(cls, options: DeviceOptions) -> bool:

@@ -9,7 +9,7 @@ from opsrepo.device.core import Core
 from opsrepo.device.isa.simt.launches import LARGEST_CACHE, STARTS_THREADS
 from opsrepo.device.memory import thread_runs as logged
 from opsrepo.device.memory.spans import Spans
-from opsrepo.device.observer import Subject
+from opsrepo.device.observer import Subject, Touching
 from opsrepo.device.plan import Access, Index, Plan, Step
 from opsrepo.device.values import Site
 
@@ -27,6 +27,7 @@ class _Cached:
 class ThreadCache(Checker):
     kind = "pipe-race"
     subject = Subject.DATA
+    wants = Touching.GLOBAL_MEMORY
 
     def __init__(self, context: LaunchContext) -> None:
         super().__init__(context)

@@ -11,7 +11,7 @@ from opsrepo.device.core import Core
 from opsrepo.device.isa.simt.refusals import INVALIDATES
 from opsrepo.device.memory import thread_runs as logged
 from opsrepo.device.memory.access import Index
-from opsrepo.device.observer import Subject
+from opsrepo.device.observer import Subject, Touching
 from opsrepo.device.order.thread_clocks import are_ordered
 from opsrepo.device.order.thread_conflicts import Touches, conflicts, contested
 from opsrepo.device.plan import Plan, Step
@@ -38,6 +38,7 @@ class _SinceBarrier:
 class ThreadRace(Checker):
     kind = "thread-race"
     subject = Subject.DATA
+    wants = Touching.THREADS
 
     def before(self, plan: Plan) -> Step | None:
         if (log := plan.threads) is None:

@@ -10,7 +10,7 @@ from opsrepo.device.context import LaunchContext
 from opsrepo.device.core import Buffer, Core
 from opsrepo.device.memory.footprints import describe
 from opsrepo.device.memory.spaces import CUBE_SPACES, Space
-from opsrepo.device.observer import Subject
+from opsrepo.device.observer import Subject, Touching
 from opsrepo.device.plan import Access, Plan, Step
 from opsrepo.device.values import LocalTensor
 
@@ -21,6 +21,7 @@ _Owner = tuple[int, int] | None
 class UbBounds(Checker):
     kind = "ub-bounds"
     subject = Subject.PROGRAM
+    wants = Touching.MEMORY
 
     def __init__(self, context: LaunchContext) -> None:
         super().__init__(context)

@@ -32,7 +32,7 @@ from opsrepo.device.memory.footprints import (
 from opsrepo.device.memory.global_memory import POISON
 from opsrepo.device.memory.spaces import Space
 from opsrepo.device.memory.thread_runs import REPLACES
-from opsrepo.device.observer import Subject
+from opsrepo.device.observer import Subject, Touching
 from opsrepo.device.options import DeviceOptions
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Plan, Step
@@ -74,6 +74,7 @@ def _buffers(size: int) -> tuple[bytearray, memoryview]:
 class Uninitialised(Checker):
     kind = "uninitialised"
     subject = Subject.DATA
+    wants = Touching.MEMORY
 
     @classmethod
     def is_wanted(cls, options: DeviceOptions) -> bool:

@@ -8,7 +8,7 @@ from opsrepo.device.core import Core
 from opsrepo.device.memory.arguments import Region
 from opsrepo.device.memory.footprints import set_bits
 from opsrepo.device.memory.global_memory import POISON
-from opsrepo.device.observer import Subject
+from opsrepo.device.observer import Subject, Touching
 from opsrepo.device.plan import Access, Plan, Step
 from opsrepo.device.values import Array, Site
 from opsrepo.model.finding import Finding
@@ -21,6 +21,7 @@ _CHUNK = 4 * MIB
 class UnwrittenOutput(Checker):
     kind = "unwritten-output"
     subject = Subject.DATA
+    wants = Touching.GLOBAL_MEMORY
 
     def __init__(self, context: LaunchContext) -> None:
         super().__init__(context)

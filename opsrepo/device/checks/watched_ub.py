@@ -6,7 +6,7 @@ from opsrepo.device.core import Core
 from opsrepo.device.isa.scalar.watches import Watch, Watches
 from opsrepo.device.memory.footprints import actor, touches, verb
 from opsrepo.device.memory.spaces import Space
-from opsrepo.device.observer import Subject
+from opsrepo.device.observer import Subject, Touching
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Access, Plan, Step
 
@@ -16,6 +16,7 @@ _UNITS = {Pipe.S: "Scalar", Pipe.V: "Vector"}
 class WatchedUb(Checker):
     kind = "ub-bounds"
     subject = Subject.PROGRAM
+    wants = Touching.MEMORY
 
     def __init__(self, context: LaunchContext) -> None:
         super().__init__(context)

@@ -16,7 +16,7 @@ from opsrepo.device.core import Core, Signal
 from opsrepo.device.engine.late_steps import LateSteps
 from opsrepo.device.link.harness import Harness
 from opsrepo.device.memory.footprints import actor
-from opsrepo.device.observer import Observer, Subject
+from opsrepo.device.observer import Observer, Subject, Touching
 from opsrepo.device.order.core_clocks import CoreClocks
 from opsrepo.device.order.pipe_clocks import PipeClocks, history_number
 from opsrepo.device.order.polled_reads import PolledReads
@@ -66,6 +66,7 @@ class _OwnWrites:
 
 class FlagWrites(Observer):
     subject = Subject.DATA
+    wants = Touching.GLOBAL_MEMORY
 
     def __init__(self, context: LaunchContext, harness: Harness) -> None:
         super().__init__(context)

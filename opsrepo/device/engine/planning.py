@@ -21,7 +21,7 @@ from opsrepo.device.link.threads import plan_threads
 from opsrepo.device.memory.access import space_of
 from opsrepo.device.memory.spaces import Space
 from opsrepo.device.memory.thread_runs import ThreadLog
-from opsrepo.device.observer import Subject
+from opsrepo.device.observer import Observer, Subject, Touching
 from opsrepo.device.pipes import Pipe
 from opsrepo.device.plan import Index, Plan
 from opsrepo.device.topology import VECTOR
@@ -32,6 +32,7 @@ _PLAN_BYTES = 6 * KIB
 """Roughly, without its index arrays."""
 _MAX_PLAN_BYTES = 64 * MIB
 _MAX_CACHED_RUNS = 8
+_NO_PLANS = [None] * SLOTS
 
 
 class Plans:
@@ -101,11 +102,13 @@ class Plans:
 
     def forget(self) -> None:
         self._plan_bytes = 0
+        for plan in self._plans.values():
+            _drop_steps(plan)
         self._plans.clear()
         self.empty_slots()
 
     def empty_slots(self) -> None:
-        self.slots[:] = [None] * SLOTS
+        self.slots[:] = _NO_PLANS
 
     def _make_plan(self, core: Core, record: bytes) -> tuple[Plan, bool]:
         decoded = self._decoder.decode(record)
@@ -157,21 +160,25 @@ class Plans:
         return empty
 
     def _watch(self, when: str, plan: Plan) -> None:
-        for listener, is_bookkeeping in self._watchers[when]:
+        for listener, is_bookkeeping in self._watchers[when][Touching.of(plan)]:
             if (step := listener(plan)) is not None:
                 plan.add(step, is_bookkeeping)
 
     @functools.cached_property
-    def _watchers(self) -> dict[str, list[tuple[Listener, bool]]]:
-        listeners = self._context.listeners
-        return {
-            when: [(each, subject_of(cast(Any, each).__self__) is Subject.PROGRAM) for each in listeners[when]]
-            for when in ("before", "after")
-        }
+    def _watchers(self) -> dict[str, list[list[tuple[Listener, bool]]]]:
+        """By event, and then by what a call touches."""
+        found: dict[str, list[list[tuple[Listener, bool]]]] = {}
+        for when in ("before", "after"):
+            found[when] = [[] for _ in Touching]
+            for listener in self._context.listeners[when]:
+                observer: Observer = cast(Any, listener).__self__
+                for watchers in found[when][observer.wants :]:
+                    watchers.append((listener, subject_of(observer) is Subject.PROGRAM))
+        return found
 
 
 def _size_of(plan: Plan) -> int:
-    return _PLAN_BYTES + sum(each.layout.nbytes for each in plan.accesses if isinstance(each.layout, np.ndarray))
+    return _PLAN_BYTES + sum([each.layout.nbytes for each in plan.accesses if type(each.layout) is np.ndarray])
 
 
 def _drop_log(plan: Plan) -> None:
@@ -179,6 +186,11 @@ def _drop_log(plan: Plan) -> None:
     assert plan.threads is not None
     nothing = plan.threads.runs[:0].copy()
     plan.threads = ThreadLog(nothing, nothing, plan.threads.stop)
+    _drop_steps(plan)
+
+
+def _drop_steps(plan: Plan) -> None:
+    """They refer to their plan, and a collection of such cycles takes half as long as planning does."""
     plan.steps, plan.data_steps, plan.bookkeeping_steps = [], [], []
 
 
@@ -192,9 +204,9 @@ def _is_for_the_vector_unit(instruction: Instruction, plan: Plan) -> bool:
 
 
 def _is_for_the_cube_unit(instruction: Instruction, plan: Plan) -> bool:
-    spaces = {space_of(value) for value in plan.arguments.values() if isinstance(value, LocalTensor)}
     if instruction.bookkeeping or instruction.pipe is Pipe.V:
         return False
+    spaces = {space_of(value) for value in plan.arguments.values() if isinstance(value, LocalTensor)}
     return instruction.pipe not in VECTOR.pipes or (bool(spaces) and Space.UB not in spaces)
 
 

@@ -203,8 +203,8 @@ class LocalHarness(Harness):
         ctypes.memmove(address, data, len(data))
 
     def place(self, data: bytes) -> int:
-        self._placed.append(copy := ctypes.create_string_buffer(data))
-        return ctypes.addressof(copy)
+        self._placed.append(copy := bytearray(data + b"\0"))
+        return ctypes.addressof(ctypes.c_char.from_buffer(copy))
 
     def _new_fiber(self) -> int | None:
         fiber: int | None = self._library.opsrepo_new_fiber()

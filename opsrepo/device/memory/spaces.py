@@ -31,6 +31,9 @@ class Space(enum.Enum):
     def __init__(self, label: str, start: int, size_field: str = "") -> None:
         self.label, self.start, self._size_field = label, start, size_field
 
+    __hash__ = object.__hash__
+    """Enum's own is written in Python, and planning asks for it often."""
+
     def __str__(self) -> str:
         return self.label
 

@@ -1,12 +1,13 @@
 """What is ordered within one core: a vector clock for each pipe, and the accesses that may still be in flight."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Hashable
 
 from opsrepo.device.order.pipe_history import History
 from opsrepo.device.pipes import Pipe
 
 _SIGNALS_KEPT = 64
+_PIPES = len(Pipe)
 
 
 def history_number(pipe: int, is_local: bool, writes: bool) -> int:
@@ -18,11 +19,12 @@ class PipeClocks:
     def __init__(self) -> None:
         self.pipes: tuple[int, ...] = ()
         """Those that the core has."""
-        self.issued = [0] * len(Pipe)
-        self.known = [[0] * len(Pipe) for _ in Pipe]
+        self.issued = [0] * _PIPES
+        self.known = [[0] * _PIPES for _ in range(_PIPES)]
         """known[p][q]: how many of q's instructions are sure to be done before p's next one starts."""
-        self.histories = [History() for _ in range(4 * len(Pipe))]
-        self.folded_at = [0] * len(Pipe)
+        self.histories: dict[int, History] = defaultdict(History)
+        """By `history_number`. A core that retraces another needs none."""
+        self.folded_at = [0] * _PIPES
         """For each pipe, the count at which its histories were last folded."""
         self.flags: dict[Hashable, list[int]] = {}
         """What each flag that is set carries: by its pipes and id, or by its queue's buffer."""
