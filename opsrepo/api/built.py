@@ -1,6 +1,7 @@
 """One operator as the working tree or a package supplies it, and the calls that the device process answers for it."""
 
 import contextlib
+import copy
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -50,6 +51,12 @@ class BuiltOperator:
         self.soc = tree.soc
         self._kernels: dict[int, KernelInfo] = {}
         self.handle = [str(tree.folder), op_type, self.inference_failure is None]
+
+    def on_another_device(self) -> "BuiltOperator":
+        """For another thread, once the columns that it will launch are built."""
+        twin = copy.copy(self)
+        twin.device = DeviceProcess(self.device.launcher, self.device.environment)
+        return twin
 
     @unlocked_cached_property
     def _host(self) -> dict[str, Any]:

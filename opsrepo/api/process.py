@@ -106,6 +106,17 @@ class DeviceProcess:
                 self._connection.close()
             self._connection = None
 
+    def retire(self) -> None:
+        """Ends the process even while another thread waits for it. No other starts."""
+
+        def refuse() -> Path:
+            raise OpsrepoError("the device is no longer in use.")
+
+        self.launcher = refuse
+        if connection := self._connection:
+            connection.process.kill()
+        self.stop()
+
     def disown(self) -> None:
         """In a child of fork(), where the thread that held the lock does not exist."""
         if self._connection:

@@ -19,7 +19,9 @@ def add_selection_options(parser: argparse.ArgumentParser) -> None:
     socs = ", ".join(soc.name for soc in SOCS)
     parser.add_argument("--soc", help=f"one of {socs} (default: the repository's setting, else the first)")
     parser.add_argument("--experimental", action="store_true", help="prefer the experimental tree")
-    parser.add_argument("-j", "--jobs", type=_jobs, metavar="N", help="compilers to run at once (default: one per CPU)")
+    parser.add_argument(
+        "-j", "--jobs", type=_jobs, metavar="N", help="compilers or cases to run at once (default: one per CPU)"
+    )
 
 
 def add_ops_option(parser: argparse.ArgumentParser, default: str = "all") -> None:

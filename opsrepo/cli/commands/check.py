@@ -10,7 +10,7 @@ from dataclasses import replace
 from opsrepo.cli import case_options, package_options
 from opsrepo.cli.coverage_options import add_coverage_options, measuring, with_lcov
 from opsrepo.cli.gdb_option import debug_failure
-from opsrepo.cli.options import name_list, open_repository, positive_number, wants_coverage
+from opsrepo.cli.options import build_compiler, name_list, open_repository, positive_number, wants_coverage
 from opsrepo.cli.report_files import ReportFiles
 from opsrepo.cli.sharing_options import add_changed_option, add_shard_option, only_changed
 from opsrepo.cli.watching import add_watch_option, watch
@@ -116,6 +116,8 @@ def _run_once(options: argparse.Namespace) -> int:
                 *["--gdb"] * options.gdb,
             ),
             shard=options.shard,
+            # A case that runs ahead may turn out not to count, but its lines would.
+            jobs=1 if measurement else build_compiler(options).jobs,
         )
         with case_options.case_counter(options.operator) as on_case:
             report = check_operator(operator, chosen, on_case)

@@ -90,12 +90,17 @@ class GlobalMemory:
     def new_bitmap(self) -> Bitmap:
         return Bitmap(self.base, self.size)
 
-    def allocate(self, nbytes: int, padded: bool = True) -> int:
-        """Rounds the size up to 32 bytes, and adds the SoC's padding if `padded`, as aclrtMalloc does."""
-        capacity = round_up(nbytes, 32) + (self.soc.malloc_padding_bytes if padded else 0)
-        self._require_room(nbytes, capacity)
-        address = self._reserve(nbytes, capacity)
-        self.used += capacity
+    def allocate(self, nbytes: int, padded: bool = True, room: int = 0) -> int:
+        """Rounds the size up to 32 bytes, and adds the SoC's padding if `padded`, as aclrtMalloc does.
+
+        `refresh` may later give it any size up to `room`.
+        """
+        padding = self.soc.malloc_padding_bytes if padded else 0
+        capacity, reserved = round_up(nbytes, 32) + padding, round_up(max(nbytes, room), 32) + padding
+        self._require_room(nbytes, reserved)
+        address = self._reserve(nbytes, reserved)
+        self._allocations[address] = Allocation(address, nbytes, capacity)
+        self.used += reserved
         self.poison(address, capacity)
         return address
 
@@ -168,12 +173,14 @@ class GlobalMemory:
         self._allocations[address] = Allocation(address, nbytes, capacity)
         self.poison(address, capacity)
 
-    def refresh(self, address: int, is_filled: bool) -> None:
-        """Makes an allocation and its guards as `allocate` left them. Bytes that are about to be filled may stay."""
-        allocation = self._allocations[address]
+    def refresh(self, address: int, nbytes: int, is_filled: bool) -> None:
+        """Makes an allocation and its guards as `allocate` leaves them. Bytes that are about to be filled may stay."""
+        allocation = Allocation(address, nbytes, round_up(nbytes, 32) + self.soc.malloc_padding_bytes)
+        assert allocation.capacity <= self._reserved[address]
+        self._allocations[address] = allocation
         end, stale = round_up(allocation.padded_end, mmap.PAGESIZE), allocation.end if is_filled else address
         self.discard(address - GUARD, GUARD)
-        self.discard(end, address - GUARD + _extent(allocation.capacity) - end)
+        self.discard(end, address - GUARD + _extent(self._reserved[address]) - end)
         self.written.clear(address, end)
         self.view(stale, end - stale)[:] = POISON
 

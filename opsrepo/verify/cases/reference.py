@@ -3,6 +3,7 @@
 import functools
 import importlib
 import sys
+import threading
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -37,6 +38,9 @@ from opsrepo.verify.cases.compare import Tolerance
 from opsrepo.verify.cases.golden_file import Judging, own_golden_file, read_golden
 from opsrepo.verify.cases.user_code import Function, ReferenceFault, described, function_in, parameters_of, takes
 from opsrepo.verify.formulas import matching
+
+_running_users_code = threading.RLock()
+"""Cases may be judged in several threads, and a reference need not expect that."""
 
 
 class ShapeDispute(ReferenceFault):
@@ -141,7 +145,7 @@ class Reference:
     @contextmanager
     def _blamed(self, verb: str) -> Iterator[None]:
         try:
-            with warnings.catch_warnings():
+            with _running_users_code, warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 yield
         except (Exception, SystemExit) as error:

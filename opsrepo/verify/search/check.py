@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from opsrepo.api.built import BuiltOperator
 from opsrepo.model.errors import UsageError
@@ -21,6 +22,7 @@ from opsrepo.verify.search.gaps import coverage_gaps
 from opsrepo.verify.search.learning.assumptions import assumption
 from opsrepo.verify.search.learning.families import Learned, learn
 from opsrepo.verify.search.listing import list_cases
+from opsrepo.verify.search.lookahead import Lookahead
 from opsrepo.verify.search.maker import CaseMaker
 from opsrepo.verify.search.options import CheckOptions
 from opsrepo.verify.search.plan import NEW_KEY, WHOLE_PRODUCT
@@ -35,6 +37,13 @@ _FIXED_COST_SIZE = 4096
 _LARGEST_FOR_VARIANTS = 1 << 16
 _VARIANT_HINT = "the matmul tiler gave its variant {}, another valid answer. The chip's may differ too, so assume none"
 _GRAPH_REASON = "in a graph"
+
+_Fetch = Callable[[Callable[[], CaseResult]], CaseResult]
+"""Gives a case's result. It is told how to run the case, in case no other device has."""
+
+
+def _run_now(run: Callable[[], CaseResult]) -> CaseResult:
+    return run()
 
 
 def check_operator(
@@ -70,15 +79,16 @@ class _Search:
         if not options.tiling_only or not self._is_one_call:
             operator.build_columns(columns)
         self._started = time.perf_counter()
-        self._groups = learn(self._maker, columns, self._try_a_guess)
-        self._notes += self._opening_notes()
-        choices = list_cases(self._maker, self._groups, options)
+        with Lookahead(self._judge, 1 if self._is_one_call or options.tiling_only else options.jobs) as lookahead:
+            self._groups = learn(self._maker, columns, self._try_a_guess)
+            self._notes += self._opening_notes()
+            choices = list_cases(self._maker, self._groups, options)
+            own, others = (options.shard or Shard()).deal(choices)
+            self._deadline = time.perf_counter() + options.time_limit
+            self._try(own, lookahead)
         is_declared = bool(self._groups) and not self._groups[0].source
         if is_declared and any(each.named is None for each in choices):
             self._notes.append("the declared shapes do not allow this --shape, so the other tensors' were guessed")
-        own, others = (options.shard or Shard()).deal(choices)
-        self._deadline = time.perf_counter() + options.time_limit
-        self._try(own)
         self._borrow(others)
         self._set_doubts_apart()
         work = [operator.source.relative_folder, operator.soc.name, options.seed, options.tiling_only]
@@ -146,12 +156,12 @@ class _Search:
             )
         self._done.append((choice, result))
 
-    def _try(self, choices: Sequence[Choice]) -> None:
+    def _try(self, choices: Sequence[Choice], lookahead: Lookahead) -> None:
         if self._is_one_call:
             for choice in choices:
                 self._one(choice)
             return
-        self._run_all([each for each in choices if each.way == "whole"])
+        self._run_all([each for each in choices if each.way == "whole"], lookahead)
         self._done += [(each, self._run(each)) for each in choices if each.way != "whole"]
 
     def _try_a_guess(self, choice: Choice) -> CaseResult:
@@ -181,17 +191,25 @@ class _Search:
         for choice in choices:
             if any(each.is_evidence or (tiling_only and each.status == Status.NO_KERNEL) for _, each in self._done):
                 break
-            self._try([choice])
+            self._try([choice], Lookahead(self._judge, 1))
         self._done[first:] = [(choice, replace(result, borrowed=True)) for choice, result in self._done[first:]]
 
-    def _run_all(self, choices: Sequence[Choice]) -> None:
+    def _run_all(self, choices: Sequence[Choice], lookahead: Lookahead) -> None:
         failures: Counter[int] = Counter()
         hanging: set[str] = set()
+        has_failed = False
         for index, choice in enumerate(choices):
             self._on_case(index, len(choices))
             if failures[choice.column] >= _FAILURES_PER_COLUMN or choice.invented in hanging:
                 continue
-            result = self._run_if_in_time(choice, self._deadline)
+            for later in () if has_failed else lookahead.wanted_after(index, len(choices)):
+                if choices[later].column in self._pace and not self._is_late(choices[later]):
+                    lookahead.start(later, self._maker.case(choices[later]))
+            result = self._run_if_in_time(choice, partial(lookahead.result, index))
+            # From then on, which cases run depends on each result.
+            if result.status == Status.FAILED or hangs(result):
+                has_failed = True
+                lookahead.drop_waiting()
             # A fault with special values or no elements says little about the sizes to come. Each key gets its turn.
             typical = choice.data == "ordinary" and choice.size > 1 and choice.reason != NEW_KEY
             failures[choice.column] += typical and result.status in (Status.FAILED, Status.REFERENCE_FAULT)
@@ -212,33 +230,34 @@ class _Search:
         # By its size, so that a case has the same one in every shard.
         variants = [1 + sum(choice.shape) % (count - 1)] * (choice.size <= _LARGEST_FOR_VARIANTS)
         variants = [*range(1, count)] if choice.reason in (NEW_KEY, WHOLE_PRODUCT) else variants
-        return [self._run_if_in_time(replace(choice, tiler_variant=each), self._deadline) for each in variants]
+        return [self._run_if_in_time(replace(choice, tiler_variant=each)) for each in variants]
 
-    def _run_if_in_time(self, choice: Choice, deadline: float) -> CaseResult:
+    def _is_late(self, choice: Choice) -> bool:
+        size, seconds = self._pace.get(choice.column, (1, 0))
+        return bool(self._pace) and time.perf_counter() + seconds * choice.size / size > self._deadline
+
+    def _run_if_in_time(self, choice: Choice, fetch: _Fetch = _run_now) -> CaseResult:
         """Judges by the largest case so far. Where that is much smaller, one in between is run to judge by."""
-
-        def is_late() -> bool:
-            size, seconds = self._pace.get(choice.column, (1, 0))
-            return bool(self._pace) and time.perf_counter() + seconds * choice.size / size > deadline
-
-        while is_late() and (shrinkage := choice.size // (_PACE_STEP * self._pace.get(choice.column, (1, 0))[0])) > 1:
+        while self._is_late(choice):
+            known = self._pace.get(choice.column)
+            if (shrinkage := choice.size // (_PACE_STEP * (known or (1, 0))[0])) <= 1:
+                break
             longest = max(choice.shape, default=0)
             point = tuple(max(extent // shrinkage, 1) if extent == longest else extent for extent in choice.shape)
-            known = self._pace.get(choice.column)
-            if time.perf_counter() < deadline and (between := choice.at(point, reason="a size in between")):
+            if time.perf_counter() < self._deadline and (between := choice.at(point, reason="a size in between")):
                 self._run_timed(between)
             if self._pace.get(choice.column) == known or self._done[-1][0].size <= (known or (0,))[0]:
                 break
-        if not is_late():
-            return self._run_timed(choice)
+        if not self._is_late(choice):
+            return self._run_timed(choice, fetch)
         message = f"it would pass the --time-limit of {self._options.time_limit:g} s"
         self._done.append(
             (choice, self._labelled(choice, CaseResult(self._maker.name(choice), Status.SKIPPED, message)))
         )
         return self._done[-1][1]
 
-    def _run_timed(self, choice: Choice) -> CaseResult:
-        result = self._run(choice)
+    def _run_timed(self, choice: Choice, fetch: _Fetch = _run_now) -> CaseResult:
+        result = self._labelled(choice, fetch(lambda: self._judge.judge(self._maker.case(choice))))
         self._done.append((choice, result))
         if result.launched:
             self._pace[choice.column] = max(choice.size, _FIXED_COST_SIZE), result.seconds

@@ -36,3 +36,5 @@ class CheckOptions:
     command: Sequence[str] = ()
     """What a replay starts with: the command, with the options that apply to every case."""
     shard: Shard | None = None
+    jobs: int = 1
+    """How many cases may run at once."""

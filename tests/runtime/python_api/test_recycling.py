@@ -9,7 +9,7 @@ from opsrepo.runtime.python_api.recycling import Recycler
 MEMORY = GlobalMemory(DEFAULT_SOC)
 
 
-@given(st.lists(st.lists(st.sampled_from([0, 5, 4096, 9000]), max_size=4), max_size=5))
+@given(st.lists(st.lists(st.sampled_from([0, 5, 4096, 9000, 16000, 300_000, 520_000]), max_size=4), max_size=5))
 def test_memory_that_is_used_again_shows_nothing_of_its_last_use(calls):
     recycler = Recycler(MEMORY)
     for sizes in calls:
