@@ -162,6 +162,24 @@ def large_add(bench: Bench) -> Iterator[Row]:
             yield Row(f"16M {dtype.name} add in 32 KiB tiles, checks {checks}", *times, "× `np.add`", target)
 
 
+def bare_add(bench: Bench) -> Iterator[Row]:
+    """The floor of `large_add`: only its copies and sums, with no kernel and no emulator."""
+    x, y, z = (_values(ELEMENTS) for _ in range(3))
+    memory = GlobalMemory(DEFAULT_SOC)
+    a, b, c = (memory.view(_place(memory, "input", each).address, x.nbytes).data for each in (x, y, z))
+    tiles = np.zeros((3, TILE_BYTES // 4), np.float32)
+    (first, second, sums), (first_bytes, second_bytes, sums_bytes) = tiles, (each.data.cast("B") for each in tiles)
+
+    def copy_and_add() -> None:
+        for at in range(0, x.nbytes, TILE_BYTES):
+            first_bytes[:], second_bytes[:] = a[at : at + TILE_BYTES], b[at : at + TILE_BYTES]
+            np.add(first, second, out=sums)
+            c[at : at + TILE_BYTES] = sums_bytes
+
+    times = bench.compare(copy_and_add, lambda: np.add(x, y, out=z))
+    yield Row("The copies and sums of the float32 add alone, in a Python loop", *times, "× `np.add`", 2)
+
+
 def one_instruction(bench: Bench) -> Iterator[Row]:
     rounds = 50_000
     x, y, z = (_values(128) for _ in range(3))

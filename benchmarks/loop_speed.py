@@ -1,5 +1,6 @@
 """The rows of speed.py about an author's loop: edit, run, check, call from Python."""
 
+import re
 import shutil
 import signal
 import statistics
@@ -37,6 +38,8 @@ def _repository(folder: Path) -> Path:
 def commands(scratch: Path, row: Callable[..., Row]) -> Iterator[Row]:
     root = _repository(scratch / "loop")
     start, kernel = [sys.executable, "-m", "opsrepo", "-C", str(root)], root / _KERNEL
+    source = root / ADD_CUSTOM / "examples/test_aclnn_add_custom.cpp"
+    source.write_text(re.sub(r" *passed &= RunCase.*\n", "", source.read_text()))
     example = [*start, "run_example", "add_custom", "eager"]
 
     def run(command: list[str]) -> None:

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from opsrepo.api.arrays import Array, Nz, Spec, as_array, is_tensor, is_torch_tensor, numpy_type
+from opsrepo.api.arrays import Array, Nz, Spec, as_array, is_tensor, is_torch_tensor, known_dtype, numpy_type
 from opsrepo.model.attributes import attribute_value
 from opsrepo.model.definition import OperatorDefinition, Parameter
-from opsrepo.model.dtype import DTYPE_BY_NAME, DType
+from opsrepo.model.dtype import DType
 from opsrepo.model.errors import UsageError, did_you_mean
 from opsrepo.model.tensor import TensorSpec
 from opsrepo.runtime import fractals
@@ -125,7 +125,7 @@ def _given(value: Any, name: str) -> Given:
         return Given(value.shape, value.dtype)
     if is_tensor(value):
         array = as_array(value, name)
-        return Given(array.shape, DTYPE_BY_NAME[array.dtype.name], array)
+        return Given(array.shape, known_dtype(array.dtype), array)
     try:
         array = np.asarray(value)
     except ValueError:

@@ -96,10 +96,16 @@ def as_array(value: Any, name: str) -> Array:
 
         return as_numpy(value, name)
     array = np.asarray(value) if isinstance(value, np.ndarray | np.generic) else _from_dlpack(value, name)
-    if array.dtype.name not in DTYPE_BY_NAME:
+    if (dtype := known_dtype(array.dtype)) is None:
         raise UsageError(f"'{name}' is an array of {array.dtype}, which no operator takes.")
-    array_type(DTYPE_BY_NAME[array.dtype.name])
+    array_type(dtype)
     return array
+
+
+@functools.lru_cache(64)
+def known_dtype(dtype: np.dtype[Any]) -> DType | None:
+    """NumPy works a dtype's name out anew each time, slowly."""
+    return DTYPE_BY_NAME.get(dtype.name)
 
 
 def _from_dlpack(tensor: Any, name: str) -> Array:

@@ -50,6 +50,7 @@ class BuiltOperator:
         self.source = tree.source
         self.soc = tree.soc
         self._kernels: dict[int, KernelInfo] = {}
+        self._inferred: tuple[OperatorCall, Answer] | None = None
         self.handle = [str(tree.folder), op_type, self.inference_failure is None]
 
     def on_another_device(self) -> "BuiltOperator":
@@ -122,6 +123,15 @@ class BuiltOperator:
         if "crash" in reply:
             raise FindingsError([Finding.from_json(reply["crash"])])
         return [[DTYPE_BY_NAME[name] for name in members] for members in reply["dtypes"]]
+
+    def infer_shapes(self, call: OperatorCall) -> Answer:
+        """A loop makes the same call again and again, so the last answer is kept if it was a plain one."""
+        # 0.0 equals -0.0, but is spelled otherwise.
+        if (known := self._inferred) and known[0] == call and repr(known[0].attributes) == repr(call.attributes):
+            return known[1]
+        (answer,) = self.probe([call], infer=True, tile=False)
+        self._inferred = (call, answer) if answer.inferred and not answer.findings else None
+        return answer
 
     def stated_shapes(self, call: OperatorCall) -> list[list[list[int]]]:
         """What inference says of each output: -1 for an open extent, -2 for an open rank. Empty if it says nothing."""

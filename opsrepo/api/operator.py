@@ -189,7 +189,7 @@ def _with_output_shapes(built: BuiltOperator, call: OperatorCall) -> OperatorCal
         raise built.inference_failure
     if not built.infers_shapes:
         raise UsageError(f"{op_type} has no shape inference. {advice}")
-    (answer,) = built.probe([call], infer=True, tile=False)
+    answer = built.infer_shapes(call)
     raise_for(answer)
     if not answer.inferred:
         raise UsageError(f"the shape inference of {op_type} leaves an extent unknown for these arguments. {advice}")

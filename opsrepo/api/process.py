@@ -26,6 +26,7 @@ from opsrepo.model.tensor import TensorSpec
 from opsrepo.runtime.status import CallError, Status
 
 MAX_PRINTED_BYTES = 1 << 20
+_MOST_FREED_LATER = 1 << 20
 _LENGTH = struct.Struct("=Q")
 _devices: "weakref.WeakSet[DeviceProcess]" = weakref.WeakSet()
 
@@ -46,6 +47,8 @@ class DeviceProcess:
         self._terminal = terminal
         self._connection: _Connection | None = None
         self._printed = ""
+        self._done_with: list[int] = []
+        """The next allocation frees these, which spares a small call a message."""
         _devices.add(self)
 
     @property
@@ -81,11 +84,15 @@ class DeviceProcess:
     @contextlib.contextmanager
     def allocated(self, sizes: Sequence[int], filled: Sequence[int] = ()) -> Iterator[list[int]]:
         """Poisoned device memory, but for the positions in `filled`. Addresses added to the list are freed with it."""
-        addresses, pid = self.call("direct.allocate", sizes=sizes, filled=filled), self.pid
+        with self.lock:
+            done, self._done_with = self._done_with, []
+            addresses, pid = self.call("direct.allocate", sizes=sizes, filled=filled, free_first=done), self.pid
         try:
             yield addresses
         finally:
-            if self.pid == pid:
+            if self.pid == pid and len(addresses) == len(sizes) and sum(sizes) <= _MOST_FREED_LATER:
+                self._done_with += addresses
+            elif self.pid == pid:
                 self.call("direct.free", addresses=addresses)
 
     def tensor(self, address: int, spec: TensorSpec) -> Array:
@@ -104,7 +111,7 @@ class DeviceProcess:
             self._printed = self.take_printed()
             if self._connection:
                 self._connection.close()
-            self._connection = None
+            self._connection, self._done_with = None, []
 
     def retire(self) -> None:
         """Ends the process even while another thread waits for it. No other starts."""
@@ -121,7 +128,7 @@ class DeviceProcess:
         """In a child of fork(), where the thread that held the lock does not exist."""
         if self._connection:
             self._connection.disown()
-        self.lock, self._connection, self._printed = threading.RLock(), None, ""
+        self.lock, self._connection, self._printed, self._done_with = threading.RLock(), None, "", []
 
 
 class _Connection:

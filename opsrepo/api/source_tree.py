@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -22,6 +23,9 @@ from opsrepo.project.cmake_syntax import consulted_paths
 from opsrepo.toolchain.header_search import ANYWHERE, forget_files
 from opsrepo.toolchain.kernels.sdk import kernel_part
 
+_SETTLED_NS = 2 * 10**9
+"""A second change within a file system's tick leaves a folder's stamp as it was."""
+
 
 class SourceTree:
     """Each part is built when it is first asked for."""
@@ -34,6 +38,8 @@ class SourceTree:
         self._stamps = {path: stamp(path) for folder in folders for path in _folders_and_recipes(folder)}
         self._searched: dict[str, tuple[list[int] | None, str]] = {}
         """By folder: its stamp, and what `headers_in` gave."""
+        self._telling: dict[str, list[int] | None] = {}
+        """Most watched paths do not exist, and the stamps of a few folders tell that they still do not."""
         self._watch_folders(_shadowing_folders(build))
         self._kernels: set[Path] = set()
         self._libraries: dict[str, Sequence[Path]] = {}
@@ -42,11 +48,22 @@ class SourceTree:
 
     @property
     def is_stale(self) -> bool:
-        if not self.build.definitions_file.exists() or any(stamp(p) != known for p, known in self._stamps.items()):
+        if not self.build.definitions_file.exists():
             return True
-        forget_files()
+        if self._telling and all(stamp(path) == known for path, known in self._telling.items()):
+            return self._has_new_headers(each for each in self._searched if ANYWHERE in each)
+        paths = (*self._stamps, *(each for each in self._searched if ANYWHERE not in each))
+        telling = {path: stamp(path) for path in set(map(_nearest_existing, paths))}
         changed = (each for each, (known, _) in self._searched.items() if ANYWHERE in each or stamp(each) != known)
-        return any(headers_in(folder) != self._searched[folder][1] for folder in changed)
+        if any(stamp(path) != known for path, known in self._stamps.items()) or self._has_new_headers(changed):
+            return True
+        latest = max((known[0] for known in telling.values() if known), default=0)
+        self._telling = telling if latest < time.time_ns() - _SETTLED_NS else {}
+        return False
+
+    def _has_new_headers(self, folders: Iterable[str]) -> bool:
+        forget_files()
+        return any(headers_in(folder) != self._searched[folder][1] for folder in folders)
 
     def build_for_calls(self) -> BuildFailed | None:
         """Returns why its inference does not build, if it does not: calls that state their outputs need none."""
@@ -133,7 +150,7 @@ class SourceTree:
             self._watch(steps)
 
     def _watch(self, steps: Sequence[Step]) -> None:
-        build_dir = self.build.context.build_dir
+        build_dir, self._telling = self.build.context.build_dir, {}
         state = TaskFiles(str(build_dir / "state"))
         for step in steps:
             remembered = state.remembered(step.name)
@@ -150,6 +167,12 @@ class SourceTree:
     def _watch_folders(self, folders: Iterable[str]) -> None:
         for folder in set(folders) - self._searched.keys():
             self._searched[folder] = stamp(folder), headers_in(folder)
+
+
+def _nearest_existing(path: str) -> str:
+    while not os.path.lexists(path) and path != os.path.dirname(path):
+        path = os.path.dirname(path)
+    return path
 
 
 def _shadowing_folders(build: OperatorBuild) -> Iterator[str]:

@@ -198,3 +198,16 @@ def test_an_edit_is_seen_by_the_next_call(repo):
         assert op([X], X, 1, out=OUT)[2].tolist() == [6, 7, 8]
     finally:
         kernel.write_text(blend.KERNEL)
+
+
+def test_a_new_file_is_seen_where_only_its_nearest_folder_is_watched(repo, monkeypatch):
+    monkeypatch.setattr("opsrepo.api.source_tree._SETTLED_NS", -(10**10))
+    tree, header = repo.op("add_custom").built.tree, repo.root / "ops/log/log.h"
+    assert not tree.is_stale and not tree.is_stale
+    header.parent.mkdir()
+    try:
+        header.touch()
+        assert tree.is_stale
+    finally:
+        header.unlink()
+        header.parent.rmdir()

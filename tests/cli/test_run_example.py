@@ -188,4 +188,5 @@ def test_a_compile_error_is_shown_once(repository):
         done = run_example(repository)
     assert done.returncode == 1
     assert len([line for line in done.stderr.splitlines() if "error:" in line and "misspelt" in line]) == 1
-    assert "PASSED" not in done.stdout
+    # The example has started meanwhile, and must be ended before it is refused a kernel.
+    assert "PASSED" not in done.stdout and "could not be built" not in done.stderr

@@ -44,12 +44,12 @@ class ByDefinition:
     def run(self, /, *positional: Any, **named: Any) -> Any:
         built = self._current()
         arguments = self._arguments(built.definition, positional, named)
-        device = device_of(arguments.tensors)
+        device, operator = device_of(arguments.tensors), Operator(lambda: built)
         if device.type == "cpu":
-            return _result(built.definition, _on_cpu(self._operator, arguments))
+            return _result(built.definition, _on_cpu(operator, arguments))
         from opsrepo.api.pytorch.npu.calls import on_npu
 
-        return _result(built.definition, on_npu(built, arguments, lambda copies: _on_cpu(self._operator, copies)))
+        return _result(built.definition, on_npu(built, arguments, lambda copies: _on_cpu(operator, copies)))
 
     def fake(self, /, *positional: Any, **named: Any) -> Any:
         """Inference is C++, so it gets plain extents, and a compiled model is specialised to them."""

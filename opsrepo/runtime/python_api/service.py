@@ -101,7 +101,8 @@ class DirectService:
             answers.append(answer.to_json())
         return answers
 
-    def allocate(self, sizes: Sequence[int], filled: Sequence[int] = ()) -> list[int]:
+    def allocate(self, sizes: Sequence[int], filled: Sequence[int] = (), free_first: Sequence[int] = ()) -> list[int]:
+        self.free(free_first)
         return self._tensors.allocate(sizes, filled)
 
     def free(self, addresses: Sequence[int]) -> None:

@@ -1,0 +1,35 @@
+"""A search that runs cases on several devices reports what one device would."""
+
+import json
+import threading
+
+from opsrepo.api import process
+
+QUICK = ("--dtype", "float32", "--effort", "0.001", "--skip", "graph,overflow")
+
+
+def reports(command, root, tmp_path, body):
+    (reference := tmp_path / "reference.py").write_text(f"import threading\ndef add(a, b):\n    {body}\n")
+    found = []
+    for jobs in (1, 3):
+        flags = "-j", jobs, "--reference", f"{reference}:add", "--json", tmp_path / "r.json"
+        command("-C", root, "check", "add_custom", *QUICK, *flags)
+        found += json.loads((tmp_path / "r.json").read_text())["reports"]
+    return found
+
+
+def test_every_failure_counts_whichever_device_finds_it(command, root, tmp_path):
+    threads = threading.active_count()
+    alone, together = reports(command, root, tmp_path, "return a + b + (a.size in (7, 8, 9))")
+    assert alone == together and alone["verdict"] == "failed"
+    assert {case["name"] for case in alone["cases"] if case["status"] == "failed"} >= {"float32 [8]", "float32 [9]"}
+    assert threading.active_count() == threads
+
+
+def test_a_reference_that_needs_the_main_thread_gets_it(command, root, tmp_path, monkeypatch):
+    retired, retire = [], process.DeviceProcess.retire
+    monkeypatch.setattr(process.DeviceProcess, "retire", lambda device: (retire(device), retired.append(device.pid)))
+    body = "assert threading.current_thread() is threading.main_thread(); return a + b"
+    alone, together = reports(command, root, tmp_path, body)
+    assert alone == together and alone["verdict"] == "passed"
+    assert retired == [None, None]
