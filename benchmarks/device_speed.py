@@ -356,6 +356,7 @@ def simt_map(bench: Bench) -> Iterator[Row]:
 
 GROUPS = (
     large_add,
+    bare_add,
     one_instruction,
     new_offsets,
     scalar_loop,

@@ -7,6 +7,7 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar, cast
 
+from opsrepo.device.declarations import instruction_set
 from opsrepo.files import read_text
 from opsrepo.model.errors import OpsrepoError, did_you_mean
 from opsrepo.model.kernel import KernelInfo
@@ -186,6 +187,9 @@ class OperatorRegistry:
 
     def _fetch(self, library: Path) -> None:
         if self.kernel_server:
+            if library.suffix != ".so":
+                # The kernel may be compiling meanwhile.
+                instruction_set()
             request_kernel(self.kernel_server, library)
 
     def _package(self, folder: Path) -> Manifest:

@@ -5,7 +5,7 @@ import functools
 import hashlib
 import os
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -113,10 +113,17 @@ def _files_under(top: str) -> list[str]:
 
 
 def compile_sdk_sources(
-    compiler: Compiler, sources: Iterable[Path], folder: Path, flags: Iterable[Argument]
+    compiler: Compiler, sources: Iterable[Path | Sequence[Path]], folder: Path, flags: Iterable[Argument]
 ) -> list[Path]:
-    """Compiles some of the SDK's own sources into `folder`, in parallel, and returns the objects."""
+    """Compiles some of the SDK's own sources into `folder`, in parallel, and returns the objects. See `as_one`."""
     all_flags = ["-c", "-Wall", "-Wextra", f"-I{BASE_INCLUDE}", f"-ffile-prefix-map={PACKAGE}=opsrepo", *flags]
-    objects = {source: folder / "objects" / f"{source.stem}.o" for source in sources}
-    compiler.each(lambda source: compiler.compile(source, objects[source], all_flags), objects)
+    units = dict(map(as_one, sources))
+    objects = {source: folder / "objects" / f"{source.stem}.o" for source in units}
+    compiler.each(lambda source: compiler.compile(source, objects[source], [*all_flags, *units[source]]), objects)
     return list(objects.values())
+
+
+def as_one(sources: Path | Sequence[Path]) -> tuple[Path, list[str]]:
+    """A source and flags that compile several as one. Most of a small source's time goes to its headers."""
+    *earlier, last = [sources] if isinstance(sources, Path) else sources
+    return last, [word for source in earlier for word in ("-include", str(source))]

@@ -27,6 +27,13 @@ if TYPE_CHECKING:
 EXAMPLE = "run_example arange eager"
 
 _PREFIXES = {"eager": "test_aclnn_", "graph": "test_geir_"}
+_MODULES_OF_A_RUN = (
+    "opsrepo.build.runs.graph_examples",
+    "opsrepo.cli.example_output",
+    "opsrepo.toolchain.host_code.check",
+    "opsrepo.verify.debugger",
+    "opsrepo.verify.graph_pictures",
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,8 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    modules = ["opsrepo.build.runs.working_tree", "opsrepo.build.runs.graph_examples", "opsrepo.cli.example_output"]
-    return watch(options, _run_once, modules) if options.watch else _run_once(options)
+    return watch(options, _run_once, _MODULES_OF_A_RUN) if options.watch else _run_once(options)
 
 
 def _run_once(options: argparse.Namespace) -> int:

@@ -21,7 +21,7 @@ from opsrepo.toolchain.errors.missing_apis import explain
 from opsrepo.toolchain.host_side.faults import TIME_LIMIT_SECONDS, HostError, fault_finding
 from opsrepo.toolchain.host_side.op_def import DefinitionError, read_definition
 from opsrepo.toolchain.host_side.relocatable import compile_relocatable
-from opsrepo.toolchain.parts import BASE_INCLUDE, PACKAGE, SDK, Part
+from opsrepo.toolchain.parts import BASE_INCLUDE, PACKAGE, SDK, Part, as_one
 from opsrepo.toolchain.processes import run_tool
 from opsrepo.toolchain.toolkits.acl import ACL_INCLUDE
 
@@ -84,10 +84,17 @@ def _build(compiler: Compiler, folder: Path) -> None:
     flags = toolkit_flags(compiler, folder)
     compiler.compile(_INCLUDE / _PRELUDE, folder / "include" / f"{_PRELUDE}.gch", ["-c", *flags])
     alone = sorted(_SOURCES.glob("alone/*.cpp"))
-    sources = [SDK / "base" / "src" / "json.cpp", *sorted(_SOURCES.glob("*.cpp")), *alone]
-    objects = {source: folder / "objects" / f"{source.stem}.o" for source in sources}
+    # Most stay members of their own, so that a program may bring its own version of one.
+    groups = [sorted(_SOURCES.glob(f"{name}_*.cpp")) for name in ("atvoss", "matmul")]
+    single = sorted(set(_SOURCES.glob("*.cpp")).difference(*groups))
+    units = dict(map(as_one, [*groups, SDK / "base" / "src" / "json.cpp", *single, *alone]))
+    objects = {source: folder / "objects" / f"{source.stem}.o" for source in units}
     flags += ["-Wall", "-Wextra", "-g0", "-include", _PRELUDE]
-    compiler.each(lambda each: compile_relocatable(compiler, each, objects[each], flags, folder, _OUR_NAMES), sources)
+
+    def compile_unit(source: Path) -> None:
+        compile_relocatable(compiler, source, objects[source], [*flags, *units[source]], folder, _OUR_NAMES)
+
+    compiler.each(compile_unit, units)
     compiler.archive([objects.pop(source) for source in alone], folder / _ALONE_ARCHIVE)
     compiler.archive(objects.values(), folder / _ARCHIVE)
 

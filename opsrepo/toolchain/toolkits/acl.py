@@ -21,18 +21,17 @@ def _build(compiler: Compiler, folder: Path) -> None:
     shared = [SDK / "base" / "src" / "json.cpp", _SOURCES / "request.cpp"]
     runtime = sorted((_SOURCES / "runtime").glob("*.cpp"))
     nnopbase = sorted((_SOURCES / "nnopbase").glob("*.cpp"))
-    sources = shared + runtime + nnopbase
     flags = ["-fvisibility=hidden", f"-I{ACL_INCLUDE}", f"-I{folder / 'objects'}"]
-    objects = dict(zip(sources, compile_sdk_sources(compiler, sources, folder, flags), strict=True))
+    in_runtime, in_nnopbase, in_both = compile_sdk_sources(compiler, [runtime, nnopbase, shared], folder, flags)
     lib64 = folder / "lib64"
-    for name, own, libraries in (("ascendcl", runtime, ["-ldl"]), ("nnopbase", nnopbase, ["-lascendcl"])):
+    for name, own, libraries in (("ascendcl", in_runtime, ["-ldl"]), ("nnopbase", in_nnopbase, ["-lascendcl"])):
         link_flags = [
             "-shared",
             "-pthread",
             f"-Wl,-soname,lib{name}.so,-z,defs,-z,nodelete,-rpath,$ORIGIN",
             f"-L{lib64}",
         ]
-        compiler.link([*(objects[source] for source in shared + own), *link_flags, *libraries], lib64 / f"lib{name}.so")
+        compiler.link([in_both, own, *link_flags, *libraries], lib64 / f"lib{name}.so")
     shutil.rmtree(folder / "objects")
     copy_tree(ACL_INCLUDE, folder / "include")
     write_device_launcher(folder)
