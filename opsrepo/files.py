@@ -46,18 +46,6 @@ def line_matching(path: Path, pattern: str) -> int:
     return text.count("\n", 0, found.start() if found else 0) + 1
 
 
-def stamp(path: str | Path) -> list[int] | None:
-    """Changes with every write, even one that restores the size and the modification time. None if missing."""
-    try:
-        return stamp_of(os.stat(path))
-    except OSError:
-        return None
-
-
-def stamp_of(status: os.stat_result) -> list[int]:
-    return [status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino]
-
-
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a name to write to, which becomes `path` if the block succeeds."""

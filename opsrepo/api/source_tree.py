@@ -14,7 +14,7 @@ from opsrepo.build.operators.checked_tiling import CheckedTiling
 from opsrepo.build.operators.graph import GraphBuild, graph_steps
 from opsrepo.build.operators.operator import OperatorBuild
 from opsrepo.build.state import TaskFiles, headers_in
-from opsrepo.files import stamp
+from opsrepo.fingerprints import stamp
 from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.kernel import KernelInfo
 from opsrepo.model.tiling import TilingStruct

@@ -1,6 +1,5 @@
 """What all the steps of one build share."""
 
-import hashlib
 import os
 import re
 from collections.abc import Collection, Iterable, Sequence
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from opsrepo.build.engine.step import Step
 from opsrepo.build.state import HEADER_SUFFIXES
+from opsrepo.fingerprints import digest_of, fingerprint
 from opsrepo.model.soc import Soc
 from opsrepo.project.compile_settings import Role
 from opsrepo.project.operator import Operator
@@ -17,7 +17,7 @@ from opsrepo.project.repository import Repository
 from opsrepo.toolchain.compiler import Compiler
 from opsrepo.toolchain.host_side.library import HOST
 from opsrepo.toolchain.part_folder import INVENTORY
-from opsrepo.toolchain.parts import PACKAGE, SDK, Part, fingerprint
+from opsrepo.toolchain.parts import PACKAGE, SDK, Part
 
 _BUILD_LOGIC = tuple(
     PACKAGE / name for name in ("build", "codegen", "dsl/kernel_file.py", "model", "project", "sdk", "toolchain")
@@ -93,7 +93,7 @@ class BuildContext:
             (*repository.settings.include_dirs, *filter(Path.is_dir, named), *repository.include_dirs)
         )
         flags = [*dict.fromkeys(every[0].flags[role])]
-        shadowing = hashlib.sha256(ascii([*map(self._shadowing_headers, folders)]).encode()).hexdigest()[:16]
+        shadowing = self._shadowing_digest(folders)
         key = " ".join([*map(str, folders), *flags, shadowing])
         return Place(self.compiler.with_flags(flags), self.root, tuple(folders), key)
 
@@ -150,13 +150,12 @@ class BuildContext:
                 compiler.identity,
                 *compiler.flags,
                 *include_dirs,
-                self._shared_header_names(),
+                self._shadowing_digest(self.repository.include_dirs),
             ]
         )
 
-    def _shared_header_names(self) -> str:
-        found = [*map(self._shadowing_headers, self.repository.include_dirs)]
-        return hashlib.sha256(ascii(found).encode()).hexdigest()[:16]
+    def _shadowing_digest(self, folders: Iterable[Path]) -> str:
+        return digest_of(*map(self._shadowing_headers, folders))[:16]
 
     def _shadowing_headers(self, folder: Path) -> list[str]:
         """Those that could take the place of the toolkit's, which a precompiled header keeps out of a step's inputs."""

@@ -1,20 +1,17 @@
 """What doit remembers between builds, and how it tells that a file has changed."""
 
-import contextlib
-import hashlib
 import json
 import os
 import shutil
-import zlib
 from pathlib import Path
 from typing import Any
 
 from doit.dependency import FileChangedChecker
 
-from opsrepo.files import stamp, stamp_of, write_file
+from opsrepo.checksummed import read_checksummed, write_checksummed
+from opsrepo.fingerprints import digest, digest_of, file_digest, stamp, stamp_of
 from opsrepo.toolchain.header_search import ANYWHERE, ending_with
 
-_SEAL_BYTES = 11
 HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".inc", ".inl", ".tpp")
 
 
@@ -38,32 +35,22 @@ def headers_in(folder: str) -> str:
     except OSError:
         return ""
     names = sorted(name for name in listed if anywhere or (name.endswith(HEADER_SUFFIXES) and name[0] != "."))
-    return hashlib.sha256(os.fsencode("/".join(names))).hexdigest()[:16]
-
-
-def digest(path: str) -> str:
-    with open(path, "rb") as file:
-        return hashlib.sha256(file.read()).hexdigest()[:32]
+    return digest_of(names)[:16]
 
 
 def state_name(task: str) -> str:
-    return hashlib.sha256(os.fsencode(task)).hexdigest()[:24]
-
-
-def _sealed(data: bytes) -> bytes:
-    """With a first line that holds the format's version and a checksum."""
-    return b"2 %08x\n" % zlib.crc32(data) + data
+    return digest(os.fsencode(task))[:24]
 
 
 class ContentChecker(FileChangedChecker):  # type: ignore[misc]
     """Compares content, but only once the stamp differs. doit's own checker trusts an equal modification time."""
 
     def check_modified(self, file_path: str, file_stat: os.stat_result, state: list[Any]) -> bool:
-        return bool(stamp_of(file_stat) != state[0] and digest(file_path) != state[1])
+        return bool(stamp_of(file_stat) != state[0] and file_digest(file_path) != state[1])
 
     def get_state(self, dep: str, current_state: list[Any] | None) -> list[Any]:
         """doit asks some time after the step. An edit in between must not pass for what the step read."""
-        content, current = digest(dep), stamp(dep)
+        content, current = file_digest(dep), stamp(dep)
         return [None, None] if isinstance(dep, StampedPath) and dep.stamp != current else [current, content]
 
 
@@ -107,8 +94,7 @@ class TaskFiles:
     def dump(self) -> None:
         for task in self._changed:
             # Outputs are checked against the state, so state that a full disk refuses only costs a rebuild.
-            with contextlib.suppress(OSError):
-                write_file(Path(self._path(task)), _sealed(json.dumps(self._tasks[task]).encode()))
+            write_checksummed(Path(self._path(task)), json.dumps(self._tasks[task]).encode())
         self._changed.clear()
 
     def _path(self, task: str) -> str:
@@ -116,11 +102,5 @@ class TaskFiles:
 
     def _state(self, task: str) -> dict[str, Any]:
         if task not in self._tasks:
-            try:
-                with open(self._path(task), "rb") as file:
-                    kept = file.read()
-                state = json.loads(kept[_SEAL_BYTES:]) if _sealed(kept[_SEAL_BYTES:]) == kept else None
-            except (OSError, ValueError):
-                state = None
-            self._tasks[task] = state if isinstance(state, dict) else {}
+            self._tasks[task] = json.loads(read_checksummed(self._path(task)) or b"{}")
         return self._tasks[task]

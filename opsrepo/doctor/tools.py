@@ -18,7 +18,7 @@ from opsrepo.model.version import VERSION
 from opsrepo.toolchain.compiler import CompileError, Compiler
 from opsrepo.toolchain.parts import PACKAGE
 
-_MODULES = ("doit", "filelock", "jinja2", "ml_dtypes", "numpy", "packaging", "platformdirs", "rich", "tomli")
+_MODULES = ("doit", "jinja2", "ml_dtypes", "numpy", "packaging", "platformdirs", "rich", "tomli")
 _BINUTILS = ("addr2line", "ar", "c++filt", "nm", "objcopy", "readelf")
 _OPTIONAL_PROGRAMS = {"cmake": "projects with their own CMake build", "gdb": "run_example --gdb"}
 _OPTIONAL_HEADERS = {

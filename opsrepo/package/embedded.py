@@ -1,7 +1,6 @@
 """An operator's manifest and libraries as text, for a static library to carry and send to the device."""
 
 import base64
-import hashlib
 import io
 import posixpath
 import tarfile
@@ -10,6 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from opsrepo.files import write_file
+from opsrepo.fingerprints import digest
 from opsrepo.model.errors import UsageError
 from opsrepo.package.installer.archive import MAX_FILES
 from opsrepo.package.locations import cache_dir
@@ -26,7 +26,7 @@ def embed(files: Mapping[str, Path | bytes]) -> bytes:
 
 
 def embedded_id(text: bytes) -> str:
-    return hashlib.sha256(text).hexdigest()[:32]
+    return digest(text)[:32]
 
 
 def embedded_folder(text: bytes) -> Path:

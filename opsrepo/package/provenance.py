@@ -1,12 +1,12 @@
 """Which sources a package was built from. Hashes, not times, since a package must not depend on when it was built."""
 
-import hashlib
 import json
 import os
 from collections.abc import Iterable
 from pathlib import Path
 
 from opsrepo.files import read_text
+from opsrepo.fingerprints import file_digest
 from opsrepo.model.errors import UsageError
 from opsrepo.project.cmake import CMAKE_LISTS
 from opsrepo.project.operator import SOURCE_FOLDERS
@@ -39,7 +39,7 @@ def _home(root: Path, folder: str) -> str:
 def source_hashes(root: Path, folder: str, also: Iterable[str] = ()) -> dict[str, str]:
     """Of an operator's own sources, and of the shared files in `also` that its build read."""
     names = sorted({*own_sources(root, folder), *also})
-    return {name: hashlib.sha256((root / name).read_bytes()).hexdigest() for name in names if (root / name).is_file()}
+    return {name: file_digest(root / name) for name in names if (root / name).is_file()}
 
 
 def changed_sources(package: Path, root: Path, folder: str) -> list[str] | None:

@@ -6,16 +6,16 @@ import json
 import os
 import shutil
 import threading
-import zlib
-from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+from opsrepo.checksummed import checksummed, read_checksummed, write_checksummed
 from opsrepo.files import write_file
+from opsrepo.fingerprints import file_digest, stamp
+from opsrepo.locks import locked
 
 INVENTORY = ".complete"
-"""Written last. Each file's checksum, and the stamp that it had when that was taken."""
-_INVENTORY_FORMAT = 1
+"""Written last. Each file's digest, and the stamp that it had when that was taken."""
 
 _held: dict[Path, BinaryIO] = {}
 _held_lock = threading.Lock()
@@ -23,24 +23,24 @@ _held_lock = threading.Lock()
 
 def seal(folder: Path) -> None:
     found = (os.path.join(top, name) for top, _, names in os.walk(folder) for name in names if name[0] != ".")
-    files = {os.path.relpath(path, folder): [_checksum(path), _stamp(path)] for path in found}
-    write_file(folder / INVENTORY, json.dumps({"format": _INVENTORY_FORMAT, "files": files}))
+    files = {os.path.relpath(path, folder): [file_digest(path), stamp(path)] for path in found}
+    write_file(folder / INVENTORY, checksummed(json.dumps(files).encode()))
 
 
 def is_whole(folder: Path) -> bool:
     """Reads only files whose stamp has changed, as all have in a cache that CI has restored."""
+    if not (inventory := read_checksummed(folder / INVENTORY)):
+        return False
+    files = json.loads(inventory)
+    touched = {name: now for name, (_, known) in files.items() if (now := stamp(f"{folder}/{name}")) != known}
     try:
-        files = json.loads((folder / INVENTORY).read_bytes())["files"]
-        touched = [name for name, (_, stamp) in files.items() if _stamp(f"{folder}/{name}") != stamp]
-        stamps = {name: _stamp(f"{folder}/{name}") for name in touched}
-        if any(_checksum(f"{folder}/{name}") != files[name][0] for name in touched):
+        if any(file_digest(folder / name) != files[name][0] for name in touched):
             return False
-    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+    except OSError:
         return False
     if touched:
-        files |= {name: [files[name][0], stamp] for name, stamp in stamps.items()}
-        with contextlib.suppress(OSError):
-            write_file(folder / INVENTORY, json.dumps({"format": _INVENTORY_FORMAT, "files": files}))
+        files |= {name: [files[name][0], now] for name, now in touched.items()}
+        write_checksummed(folder / INVENTORY, json.dumps(files).encode())
     return True
 
 
@@ -48,14 +48,12 @@ def hold(folder: Path) -> None:
     """Until this process ends, `remove_unless_held` leaves the folder alone. It also dates the last use."""
     with _held_lock, contextlib.suppress(OSError):
         if folder not in _held:
-            _held[folder] = _locked(_beside(folder, "use"), fcntl.LOCK_SH)
+            _held[folder] = locked(_beside(folder, "use"), fcntl.LOCK_SH)
             os.utime(_held[folder].fileno())
 
 
-@contextlib.contextmanager
-def building(folder: Path) -> Iterator[None]:
-    with _locked(_beside(folder, "lock"), fcntl.LOCK_EX):
-        yield
+def building(folder: Path) -> BinaryIO:
+    return locked(_beside(folder, "lock"))
 
 
 def last_used(folder: Path) -> float:
@@ -64,7 +62,7 @@ def last_used(folder: Path) -> float:
 
 def remove_unless_held(folder: Path) -> bool:
     try:
-        lock = _locked(_beside(folder, "use"), fcntl.LOCK_EX | fcntl.LOCK_NB)
+        lock = locked(_beside(folder, "use"), fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
         return False
     with lock:
@@ -77,28 +75,3 @@ def remove_unless_held(folder: Path) -> bool:
 
 def _beside(folder: Path, kind: str) -> Path:
     return folder.with_name(f"{folder.name}.{kind}")
-
-
-def _locked(path: Path, mode: int) -> BinaryIO:
-    while True:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with contextlib.ExitStack() as undo:
-            file = undo.enter_context(path.open("ab"))
-            fcntl.flock(file, mode)
-            # Whoever held it before may have removed it.
-            if os.fstat(file.fileno()).st_nlink:
-                undo.pop_all()
-                return file
-
-
-def _stamp(path: str) -> list[int]:
-    status = os.stat(path)
-    return [status.st_ctime_ns, status.st_size, status.st_ino]
-
-
-def _checksum(path: str) -> int:
-    checksum = 0
-    with open(path, "rb") as file:
-        while chunk := file.read(1 << 20):
-            checksum = zlib.crc32(chunk, checksum)
-    return checksum

@@ -1,14 +1,13 @@
 """The toolkit's built parts. Each is built once per compiler and SDK content, and kept in the cache."""
 
 import contextlib
-import functools
-import hashlib
 import os
 import shutil
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from opsrepo.fingerprints import digest_of, fingerprint
 from opsrepo.package.locations import cache_dir
 from opsrepo.toolchain import part_folder
 from opsrepo.toolchain.compiler import Argument, Compiler
@@ -38,8 +37,7 @@ class Part:
 
     def folder(self, compiler: Compiler) -> Path:
         """Where the part is, or will be. The name is its fingerprint."""
-        content = fingerprint((*_BUILDERS, *self.inputs)) + self.generated()
-        key = hashlib.sha256(os.fsencode(compiler.identity + content)).hexdigest()
+        key = digest_of(compiler.identity, fingerprint((*_BUILDERS, *self.inputs)), self.generated())
         return cache_dir() / "toolkit" / f"{self.name}-{key[:16]}"
 
     def short_names(self, compiler: Compiler, own_name: str = "opsrepo") -> dict[Path, str]:
@@ -86,30 +84,6 @@ def own_files(inputs: Iterable[Path]) -> list[Path]:
     """Those of a compilation's inputs that are the user's, and not the toolkit's."""
     toolkit = (f"{PACKAGE}/", f"{cache_dir() / 'toolkit'}/")
     return [path for path in inputs if not str(path).startswith(toolkit)]
-
-
-@functools.cache
-def fingerprint(inputs: tuple[Path, ...]) -> str:
-    """A hash of files that ship with opsrepo, and so do not change while it runs."""
-    digest = hashlib.sha256()
-    for top in map(str, inputs):
-        for file in _files_under(top):
-            digest.update(os.fsencode(file[len(top) :]) + b"\0" + _digest(file))
-    return digest.hexdigest()
-
-
-@functools.cache
-def _digest(file: str) -> bytes:
-    with open(file, "rb", buffering=0) as opened:
-        return hashlib.sha256(opened.read()).digest()
-
-
-@functools.cache
-def _files_under(top: str) -> list[str]:
-    if not os.path.isdir(top):
-        return [top]
-    walked = (os.path.join(folder, name) for folder, _, names in os.walk(top) for name in names)
-    return sorted(file for file in walked if "__pycache__" not in file)
 
 
 def compile_sdk_sources(

@@ -1,11 +1,11 @@
 """One of several runs that share out the same work."""
 
-import hashlib
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from opsrepo.fingerprints import digest
 from opsrepo.package.provenance import source_hashes
 from opsrepo.project.operator import Operator
 
@@ -20,7 +20,7 @@ class Shard:
     """A hash of the whole, so that shards of different runs are never merged."""
 
     def of(self, names: Iterable[object]) -> "Shard":
-        return replace(self, work=hashlib.sha256(json.dumps(list(names), default=str).encode()).hexdigest()[:16])
+        return replace(self, work=digest(json.dumps(list(names), default=str).encode())[:16])
 
     def on(self, operators: Iterable[Operator]) -> "Shard":
         """With their sources in its hash, so that a report from before an edit vouches for nothing after it."""

@@ -12,7 +12,8 @@ from opsrepo.build.engine.step import Step, StepResult
 from opsrepo.build.operators.checked_tiling import CheckedTiling
 from opsrepo.build.runs.working_tree import define
 from opsrepo.build.state import ContentChecker
-from opsrepo.files import stamp, write_file
+from opsrepo.files import write_file
+from opsrepo.fingerprints import stamp
 from opsrepo.model.soc import DEFAULT_SOC
 from opsrepo.project.repository import Repository
 from opsrepo.toolchain.compiler import Compiler

@@ -4,8 +4,6 @@ Planning reads every CMake file and each step's state. This only compares the st
 for hundreds of operators is many times faster. Any difference at all leaves the decision to the steps.
 """
 
-import contextlib
-import hashlib
 import json
 import os
 import sys
@@ -14,12 +12,12 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from opsrepo.files import stamp, write_file
+from opsrepo.checksummed import read_checksummed, write_checksummed
+from opsrepo.fingerprints import digest_of, stamp, stamp_of
 from opsrepo.package.locations import cache_dir
 from opsrepo.project.cmake_syntax import consulted_paths
 from opsrepo.toolchain.parts import PACKAGE
 
-_FORMAT = 1
 _MAX_FILES = 200_000
 
 
@@ -30,16 +28,11 @@ class Receipt:
         self._path = root / "build" / f"{command}.receipt"
         self._started = time.time_ns()
         self._files = _stamps([root, PACKAGE], {f"{root}/build", f"{root}/build_out", str(cache_dir())})
-        facts = [_FORMAT, sys.version, str(cache_dir()), settings, self._files]
-        self._key = hashlib.sha256(ascii(facts).encode()).hexdigest()
+        self._key = digest_of(sys.version, str(cache_dir()), settings, self._files)
 
     def answer(self) -> Any:
         """What was given to `keep`, if that still holds; otherwise None."""
-        try:
-            seal, _, text = self._path.read_bytes().partition(b"\n")
-        except OSError:
-            return None
-        if seal != self._seal(text):
+        if not (text := read_checksummed(self._path, self._key)):
             return None
         kept = json.loads(text)
         return kept["answer"] if all(stamp(path) == known for path, known in kept["stamps"].items()) else None
@@ -68,11 +61,7 @@ class Receipt:
         others = {path: stamp(path) for path in unseen if not path.startswith(f"{self._root}/build/")}
         if all(known[0] < self._started if known else path in may_be_absent for path, known in others.items()):
             text = json.dumps({"answer": answer, "stamps": others | {path: made[path] for path in outputs}}).encode()
-            with contextlib.suppress(OSError):
-                write_file(self._path, self._seal(text) + b"\n" + text)
-
-    def _seal(self, text: bytes) -> bytes:
-        return hashlib.sha256(self._key.encode() + text).hexdigest().encode()
+            write_checksummed(self._path, text, self._key)
 
 
 def _stamps(tops: Iterable[Path], leave_out: set[str]) -> dict[str, object] | None:
@@ -89,8 +78,7 @@ def _stamps(tops: Iterable[Path], leave_out: set[str]) -> dict[str, object] | No
                 continue
             for entry in entries:
                 if entry.is_file():
-                    status = entry.stat()
-                    found[entry.path] = status.st_ctime_ns, status.st_size, status.st_ino
+                    found[entry.path] = stamp_of(entry.stat())
                 elif entry.is_dir() and entry.path not in leave_out:
                     found[entry.path] = target = entry.is_symlink() and os.path.realpath(entry.path)
                     if not target or target not in linked:

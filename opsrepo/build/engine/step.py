@@ -1,21 +1,21 @@
 """One unit of the build, and what makes it stale."""
 
 import contextlib
-import fcntl
 import os
 import re
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from doit.exceptions import TaskFailed
 from doit.task import Task
 
 from opsrepo.build.engine.step_cache import StepCache, StepRecord
 from opsrepo.build.state import HEADER_SUFFIXES, StampedPath, headers_in, state_name
-from opsrepo.files import stamp
+from opsrepo.fingerprints import stamp
+from opsrepo.locks import locked
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.package.locations import cache_dir, explained
 from opsrepo.toolchain.cache import size_limit
@@ -179,14 +179,9 @@ class StepTask:
         warnings = "\n".join(filter(None, [*sorted(searches.notes), made.warnings]))
         return StepRecord(inputs, {folder: headers_in(folder) for folder in sorted(folders)}, [*outputs], warnings)
 
-    @contextlib.contextmanager
-    def _locked(self) -> Iterator[None]:
+    def _locked(self) -> BinaryIO:
         """Two builds at once take turns at each step."""
-        lock = self._build_dir / "state" / f"{state_name(self._step.name)}.lock"
-        lock.parent.mkdir(parents=True, exist_ok=True)
-        with lock.open("w") as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
-            yield
+        return locked(self._build_dir / "state" / f"{state_name(self._step.name)}.lock")
 
 
 def _gained_header(folder: str, since: int) -> bool:

@@ -1,20 +1,23 @@
 """What steps have made, kept by the content of all that went into them and shared between checkouts.
 
 A step's key covers what is known before it runs. Under it lies one entry for each state of the headers that the
-compiler then reported. An entry is a checksum line, a line of JSON, and the outputs one after another.
+compiler then reported. An entry is a checksummed file with a line of JSON, and the outputs one after another.
 """
 
 import contextlib
-import hashlib
+import functools
+import io
 import json
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from opsrepo.build.state import digest, headers_in
+from opsrepo.build.state import headers_in
+from opsrepo.checksummed import read_checksummed, write_checksummed
 from opsrepo.files import write_file
+from opsrepo.fingerprints import digest_of, file_digest
 from opsrepo.toolchain.cache import steps_folder
 
 _MAX_ENTRIES_PER_KEY = 16
@@ -39,12 +42,11 @@ class StepCache:
         self._root_pattern = re.compile(rf"(?:(?<![\w./-])|(?<=-[IL])){re.escape(self._root)}(?![\w.-])")
 
     def key(self, name: str, settings: str, inputs: Iterable[Path]) -> str:
-        facts = [name, self._build_dir.name, self._portable(settings), self._digests(map(str, inputs))]
-        return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:32]
+        return digest_of(name, self._build_dir.name, self._portable(settings), self._digests(map(str, inputs)))[:32]
 
     def restore(self, key: str) -> StepRecord | None:
         """Writes the outputs, if an entry suits the files as they are now."""
-        known: dict[str, str] = {}
+        known = functools.cache(file_digest)
         for entry in _newest_first(steps_folder() / key):
             try:
                 found = self._read(entry, known)
@@ -72,39 +74,37 @@ class StepCache:
             for path, data in zip(kept.outputs, contents, strict=True)
         ]
         header = json.dumps({**conditions, "outputs": outputs, "warnings": self._portable(kept.warnings)})
-        body = b"".join([header.encode(), b"\n", *contents])
-        return _checksum(json.dumps(conditions).encode()).decode(), _checksum(body) + b"\n" + body
+        return digest_of(conditions)[:32], b"".join([header.encode(), b"\n", *contents])
 
     def store(self, key: str, name: str, content: bytes) -> None:
         folder = steps_folder() / key
+        write_checksummed(folder / name, content)
         with contextlib.suppress(OSError):
-            write_file(folder / name, content)
             for entry in _newest_first(folder)[_MAX_ENTRIES_PER_KEY:]:
                 entry.unlink()
 
-    def _read(self, entry: Path, known: dict[str, str]) -> tuple[StepRecord, list[tuple[bytes, bool]]] | None:
+    def _read(self, entry: Path, known: Callable[[str], str]) -> tuple[StepRecord, list[tuple[bytes, bool]]] | None:
+        # Most entries do not suit, and their line of JSON shows that.
         with entry.open("rb") as file:
-            checksum, line = file.readline().rstrip(), file.readline()
-            header = json.loads(line)
-            inputs = {self._local(name): wanted for name, wanted in header["inputs"].items()}
-            for path, wanted in inputs.items():
-                if path not in known:
-                    known[path] = digest(path)
-                if known[path] != wanted:
-                    return None
-            searched = {self._local(folder): names for folder, names in header["searched"].items()}
-            if any(headers_in(folder) != names for folder, names in searched.items()):
-                return None
-            contents = [(file.read(max(size, 0)), executable) for _, size, executable in header["outputs"]]
-        if header["root"] not in (None, self._root) or _checksum(line, *(data for data, _ in contents)) != checksum:
+            _, line = file.readline(), file.readline()
+        header = json.loads(line)
+        inputs = {self._local(name): wanted for name, wanted in header["inputs"].items()}
+        if header["root"] not in (None, self._root) or any(known(path) != wanted for path, wanted in inputs.items()):
             return None
+        searched = {self._local(folder): names for folder, names in header["searched"].items()}
+        if any(headers_in(folder) != names for folder, names in searched.items()):
+            return None
+        body = io.BytesIO(read_checksummed(entry) or b"")
+        if body.readline() != line:
+            return None
+        contents = [(body.read(size), executable) for _, size, executable in header["outputs"]]
         outputs = [os.path.normpath(self._build_dir / name) for name, *_ in header["outputs"]]
         if not all(path.startswith(f"{self._build_dir}/") for path in outputs):
             return None
         return StepRecord(list(inputs), searched, outputs, self._local(header["warnings"])), contents
 
     def _digests(self, paths: Iterable[str]) -> dict[str, str]:
-        return {self._portable(path): digest(path) for path in paths}
+        return {self._portable(path): file_digest(path) for path in paths}
 
     def _portable(self, text: str) -> str:
         return self._root_pattern.sub(_ROOT, text)
@@ -118,7 +118,3 @@ def _newest_first(folder: Path) -> list[Path]:
         return sorted(folder.glob("[!.]*"), key=lambda entry: -entry.stat().st_mtime_ns)
     except OSError:
         return []
-
-
-def _checksum(*pieces: bytes) -> bytes:
-    return hashlib.sha256(b"".join(pieces)).hexdigest()[:32].encode()

@@ -1,6 +1,5 @@
 """Places what the build made where a package keeps it."""
 
-import hashlib
 import json
 import posixpath
 from collections.abc import Mapping, Sequence
@@ -12,6 +11,7 @@ from opsrepo.build.operators.graph import GraphBuild
 from opsrepo.build.operators.legacy_library import legacy_library_of
 from opsrepo.build.operators.operator import OperatorBuild
 from opsrepo.codegen import ops_info
+from opsrepo.fingerprints import digest
 from opsrepo.model.errors import UsageError
 from opsrepo.model.kernel import KernelInfo
 from opsrepo.model.names import snake_case
@@ -139,8 +139,8 @@ class PackageTree:
         for library in built.kernels:
             description = library.with_suffix(".json").read_bytes()
             # Named by content, so that a program that outlives an upgrade fails instead of mixing two versions.
-            digest = hashlib.sha256(library.read_bytes() + description).hexdigest()[:32]
-            stem = f"{self.layout.kernels}/{operator}/{built.definition.type}_{digest}"
+            name = digest(library.read_bytes() + description)[:32]
+            stem = f"{self.layout.kernels}/{operator}/{built.definition.type}_{name}"
             self.contents.add(f"{stem}.o", library)
             self.contents.add(f"{stem}.json", description)
             path = posixpath.relpath(f"{stem}.o", self.layout.kernel_root)

@@ -21,12 +21,13 @@ from opsrepo.build.packaging.project_library import write_project_library
 from opsrepo.build.packaging.standalone import PROTOTYPES, all_prototypes
 from opsrepo.build.packaging.static_library import write_static_package
 from opsrepo.build.state import TaskFiles
+from opsrepo.fingerprints import fingerprint
 from opsrepo.model.errors import UsageError
 from opsrepo.package.layout import Identity
 from opsrepo.package.provenance import PROVENANCE_NAME, own_sources, source_hashes
 from opsrepo.package.writer import Contents, write_run_file
 from opsrepo.toolchain.host_side.opdev import link_api_library
-from opsrepo.toolchain.parts import PACKAGE, fingerprint
+from opsrepo.toolchain.parts import PACKAGE
 from opsrepo.toolchain.toolkits.acl import ACL
 
 OUTPUT_FOLDER = "build_out"

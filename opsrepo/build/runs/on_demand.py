@@ -1,7 +1,6 @@
 """Compiles only the dtype columns that a run from the working tree launches, and the host libraries that it loads."""
 
 import contextlib
-import hashlib
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,7 +11,8 @@ from opsrepo.build.engine.step import Step
 from opsrepo.build.operators.kernels import Column
 from opsrepo.build.operators.operator import Kind, OperatorBuild
 from opsrepo.build.runs.lean_libraries import finish_library, first_steps
-from opsrepo.files import write_file
+from opsrepo.checksummed import read_checksummed, write_checksummed
+from opsrepo.fingerprints import digest_of, file_digest
 from opsrepo.model.finding import Finding
 from opsrepo.runtime.environment import KERNEL_SERVER_VARIABLE
 from opsrepo.runtime.kernel_requests import serving_kernels
@@ -24,7 +24,7 @@ class OnDemand:
     def __init__(
         self, builds: Sequence[OperatorBuild], examples: Sequence[Path], progress: Progress | None = None
     ) -> None:
-        self._examples = hashlib.sha256(b"\0".join(source.read_bytes() for source in examples)).hexdigest()
+        self._examples = digest_of(*map(file_digest, examples))
         self._progress = progress
         self._columns = {each.library: (build, each) for build in builds for each in build.kernels.columns()}
         self._host_libraries: dict[Path, tuple[OperatorBuild, Kind]] = {}
@@ -76,7 +76,7 @@ class OnDemand:
             run_steps(build.context, build.kernels.column_steps([column]), self._progress)
             self.seconds += time.monotonic() - started
             self._fresh.add(library)
-        write_file(_mark(library), self._examples)
+        write_checksummed(_mark(library), b"", self._examples)
 
     def compile_one(self) -> None:
         """Shows whether the first operator's kernel compiles, when nothing has launched it."""
@@ -96,10 +96,7 @@ class OnDemand:
             yield {**environment, KERNEL_SERVER_VARIABLE: address}
 
     def _was_launched(self, library: Path) -> bool:
-        try:
-            return _mark(library).read_bytes() == self._examples.encode()
-        except OSError:
-            return False
+        return read_checksummed(_mark(library), self._examples) is not None
 
 
 def _mark(library: Path) -> Path:

@@ -3,8 +3,9 @@
 import os
 from pathlib import Path
 
+from opsrepo.fingerprints import fingerprint
 from opsrepo.toolchain.compiler import Compiler
-from opsrepo.toolchain.parts import SDK, Part, compile_sdk_sources, fingerprint
+from opsrepo.toolchain.parts import SDK, Part, compile_sdk_sources
 
 TOOLKIT_VARIABLE = "OPSREPO_TOOLKIT"
 """Set by a device launcher to the folder that it lies in."""

@@ -1,13 +1,11 @@
 """Compiles the kernel of a --jit package when it is first launched."""
 
-import hashlib
-import json
-import os
 import shutil
 import tempfile
 from pathlib import Path
 
 from opsrepo.codegen.render import TEMPLATES
+from opsrepo.fingerprints import digest_of, file_digest, fingerprint
 from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.shared_types import FIRST_TILINGS_MACRO
 from opsrepo.model.soc import Soc
@@ -19,7 +17,7 @@ from opsrepo.toolchain import part_folder
 from opsrepo.toolchain.compiler import Compiler
 from opsrepo.toolchain.kernels.library import build_kernel
 from opsrepo.toolchain.kernels.sdk import kernel_part
-from opsrepo.toolchain.parts import PACKAGE, fingerprint
+from opsrepo.toolchain.parts import PACKAGE
 
 
 def jit_kernel(sources: KernelSources, definition: OperatorDefinition, column: int, soc: Soc) -> Path:
@@ -47,7 +45,5 @@ def jit_kernel(sources: KernelSources, definition: OperatorDefinition, column: i
 def _key(compiler: Compiler, sources: KernelSources, definition: OperatorDefinition, column: int, soc: Soc) -> str:
     generator = fingerprint((PACKAGE / "toolchain", TEMPLATES.parent))
     settings = [VERSION, generator, kernel_part(soc).folder(compiler).name, soc.name, definition.to_json(), column]
-    digest = hashlib.sha256(json.dumps([*settings, sources.to_json(None)]).encode())
-    for name in sources.files:
-        digest.update(os.fsencode(name) + hashlib.sha256((sources.root / name).read_bytes()).digest())
-    return digest.hexdigest()[:32]
+    files = [(name, file_digest(sources.root / name)) for name in sources.files]
+    return digest_of(settings, sources.to_json(None), files)[:32]

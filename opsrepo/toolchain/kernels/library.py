@@ -1,6 +1,5 @@
 """Builds one column of an operator's kernel into a library that the device loads."""
 
-import hashlib
 import json
 import os
 import re
@@ -13,6 +12,7 @@ from opsrepo.codegen.kernel_entry import KernelUnit, key_table
 from opsrepo.codegen.kernel_structs import struct_definitions
 from opsrepo.codegen.render import c_string
 from opsrepo.files import read_text, write_file
+from opsrepo.fingerprints import digest
 from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.finding import Finding
 from opsrepo.model.kernel import Instance, KernelInfo, KernelPlan, Place, cores_per_block
@@ -141,7 +141,7 @@ class KernelBuild:
         """The files read so far, apart from those generated here."""
         self.warnings: list[str] = []
         """Of `plan`."""
-        self._scanned = b""
+        self._scanned = ""
         self._key_is_constant = self._host_names_keys = self._has_ub_arrays = self._is_rewritten = False
         self._host_code = HostCodeCheck(compiler, soc, root, self._translate)
 
@@ -183,14 +183,14 @@ class KernelBuild:
     def essence(self, plan: KernelPlan) -> Hashable:
         """After `plan`: equal for columns whose libraries are."""
 
-        def digest(job: _Job) -> bytes:
+        def text_digest(job: _Job) -> str:
             flags = ["-E", "-w", *header_kept(self._compiler), *self._core_flags(job.is_cube)]
             text = self._translate(f"twin_{job.name}", self._unit.for_keys(plan, *job), flags)
-            return hashlib.sha256(os.fsencode(LINE_MARKER.sub("", text))).digest()
+            return digest(os.fsencode(LINE_MARKER.sub("", text)))
 
         # The scan does not see what an #if keeps for one key, or for cube cores.
         unseen = [job for job in self._jobs(plan) if job.is_cube or self._key_is_constant]
-        return self._unit.definition.type, self._scanned, plan.instances, *self._compiler.each(digest, unseen)
+        return self._unit.definition.type, self._scanned, plan.instances, *self._compiler.each(text_digest, unseen)
 
     def link(self, plan: KernelPlan, output: Path) -> str:
         """Returns the compiler's warnings."""

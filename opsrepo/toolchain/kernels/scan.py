@@ -1,13 +1,13 @@
 """Reads the markers of sdk/base/include/opsrepo/kernel_scan.h out of a preprocessed kernel."""
 
 import bisect
-import hashlib
 import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from opsrepo.fingerprints import digest
 from opsrepo.model.dtype import DTYPES
 from opsrepo.model.formats import FORMAT_CODES
 from opsrepo.model.kernel import Place
@@ -90,9 +90,9 @@ class Scan:
         self.selections = [group for marker in self.markers["select"] for group in _selections(marker)]
 
     @property
-    def digest(self) -> bytes:
+    def digest(self) -> str:
         """Of the source's code, as one column's macros leave it."""
-        return hashlib.sha256(os.fsencode(self._text)).digest()
+        return digest(os.fsencode(self._text))
 
     def expressions(self) -> Iterator[tuple[str, Place]]:
         """Everything that stands for a number."""

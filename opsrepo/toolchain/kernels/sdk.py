@@ -1,19 +1,19 @@
 """What kernels are compiled against: the generated instruction headers, and the harness that runs them."""
 
-import contextlib
 import functools
-import hashlib
 import os
 from collections.abc import Callable
 from pathlib import Path
 
+from opsrepo.checksummed import read_checksummed, write_checksummed
 from opsrepo.files import write_file
-from opsrepo.model.errors import OpsrepoError, UsageError
+from opsrepo.fingerprints import digest_of, fingerprint
+from opsrepo.model.errors import UsageError
 from opsrepo.model.soc import DEFAULT_SOC, Soc
 from opsrepo.package.locations import cache_dir
 from opsrepo.toolchain.compiler import Compiler
 from opsrepo.toolchain.kernels.harness import built_harness
-from opsrepo.toolchain.parts import BASE_INCLUDE, PACKAGE, SDK, Part, compile_sdk_sources, fingerprint
+from opsrepo.toolchain.parts import BASE_INCLUDE, PACKAGE, SDK, Part, compile_sdk_sources
 
 KERNEL_INCLUDE = SDK / "kernel" / "include"
 LOG_COPIES = "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset"
@@ -46,13 +46,10 @@ def _headers() -> dict[str, str]:
 def _declared() -> str:
     """A hash of the generated headers, which most edits of the device leave alone. Making them is slow."""
     kept = cache_dir() / "toolkit" / f"declarations-{fingerprint(_DECLARATIONS)[:16]}" / "digest"
-    with contextlib.suppress(OSError, ValueError):
-        if len(digest := bytes.fromhex(kept.read_text("ascii"))) == hashlib.sha256().digest_size:
-            return digest.hex()
-    text = hashlib.sha256(ascii(_headers()).encode()).hexdigest()
-    with contextlib.suppress(OSError, OpsrepoError):
-        write_file(kept, text)
-    return text
+    if not (digest := read_checksummed(kept)):
+        digest = digest_of(_headers()).encode()
+        write_checksummed(kept, digest)
+    return digest.decode()
 
 
 def _build(soc: Soc, compiler: Compiler, folder: Path) -> None:

@@ -1,12 +1,12 @@
 """Precompiles the #include lines with which a source begins. They are most of the work of compiling it."""
 
 import functools
-import hashlib
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from opsrepo.files import write_file
+from opsrepo.fingerprints import digest_of
 from opsrepo.model.soc import Soc
 from opsrepo.toolchain.cache import prune_daily
 from opsrepo.toolchain.compiler import CompileError, Compiler
@@ -31,7 +31,7 @@ def prelude_flags(
         return []
     flags = [*ours, *(flag for flag in theirs if _CHANGES_CODE.match(flag) and flag != "-std=c++17")]
     lines = "".join(f"#include <{name}>\n" for name in ["opsrepo/program.h", *names])
-    key = hashlib.sha256(ascii([lines, flags]).encode()).hexdigest()
+    key = digest_of(lines, flags)
     support = support_part(soc)
     inputs = (Path(__file__), SDK / "acl" / "include", SDK / "graph" / "include", *support.inputs, *HOST.inputs)
     part = Part("prelude", inputs, functools.partial(_build, lines, flags), lambda: key)

@@ -1,11 +1,11 @@
 """Writes into each kernel of a program what no definition tells the device: its type, and where its cube code is."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from opsrepo.codegen.render import c_string
+from opsrepo.fingerprints import digest_of
 from opsrepo.model.kernel import CUBE_CODE_PRESENT
 from opsrepo.model.tiling_key import KERNEL_TYPES
 from opsrepo.toolchain.kernels.simt_functions import PURE_SIMT
@@ -29,7 +29,7 @@ class Settings:
     """Tells this compilation from others: macros can give one header's static kernel another body in each."""
 
     def for_unit(self, *words: object) -> "Settings":
-        return replace(self, unit=hashlib.sha256(ascii(words).encode()).hexdigest()[:16])
+        return replace(self, unit=digest_of(*words)[:16])
 
     @classmethod
     def of(cls, flags: Sequence[str], auto_sync: bool, has_launchers: bool) -> "Settings":

@@ -17,14 +17,14 @@ from pathlib import Path
 from opsrepo.build.context import BuildContext
 from opsrepo.build.operators.borrowing import api_index
 from opsrepo.device.options import CHECKS_VARIABLE
+from opsrepo.fingerprints import fingerprint
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.model.soc import soc_named
 from opsrepo.project.repository import Repository
 from opsrepo.toolchain.compiler import Compiler
 from opsrepo.toolchain.host_side.library import HOST
 from opsrepo.toolchain.kernels.sdk import kernel_part
-from opsrepo.toolchain.parts import PACKAGE, fingerprint
-from opsrepo.toolchain.toolkits.acl import ACL
+from opsrepo.toolchain.parts import PACKAGE
 from opsrepo.verify.survey.job import LOG_FILE, OUT_OF_TIME, Job, Settings
 from opsrepo.verify.survey.worker import Examination
 

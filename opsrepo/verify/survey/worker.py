@@ -1,7 +1,6 @@
 """Examines one operator, in a process group of its own that the survey can end at any moment."""
 
 import contextlib
-import hashlib
 import json
 import os
 import time
@@ -15,12 +14,14 @@ from opsrepo.build.runs.graph_examples import build_graph_examples
 from opsrepo.build.runs.on_demand import OnDemand
 from opsrepo.build.runs.program_environment import device_environment
 from opsrepo.build.runs.working_tree import BuiltExamples, build_eager_examples, define
-from opsrepo.files import decode_text, stamp, write_file
+from opsrepo.checksummed import read_checksummed, write_checksummed
+from opsrepo.files import decode_text, write_file
+from opsrepo.fingerprints import digest_of, fingerprint, stamp
 from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.project.examples import Mode
 from opsrepo.project.operator import Operator
-from opsrepo.toolchain.parts import PACKAGE, fingerprint
+from opsrepo.toolchain.parts import PACKAGE
 from opsrepo.verify.example import run_example
 from opsrepo.verify.survey import causes
 from opsrepo.verify.survey.evidence import fallback_for, other_evidence
@@ -137,15 +138,15 @@ class Examination:
         sources_key = self._key(each.folder for each in operators)
         folders = [folder.parent if is_graph else folder for folder in built.packages]
         key, within_limit = sources_key + self._key(folders), f" within {job.seconds} s"
-        if not job.fresh and (earlier := _kept_verdict(kept, (key, key + within_limit))):
-            self._verdict = replace(earlier, reused=True)
-            return earlier.cause
+        if not job.fresh and (earlier := read_checksummed(kept, key) or read_checksummed(kept, key + within_limit)):
+            self._verdict = replace(Verdict.from_json(json.loads(earlier)), reused=True)
+            return self._verdict.cause
         started = time.monotonic()
         self._verdict.cause = self._run_examples(operator, definitions, built)
         share_of_limit = (time.monotonic() - started - built.kernels.seconds) / job.seconds
         if would_recur(self._verdict.outcome, self._cut_short, share_of_limit):
             key = sources_key + self._key(folders) + (within_limit if self._cut_short else "")
-            write_file(kept, json.dumps([key, self._verdict.to_json()]))
+            write_checksummed(kept, json.dumps(self._verdict.to_json()).encode(), key)
         return self._verdict.cause
 
     def _key(self, folders: Iterable[Path]) -> str:
@@ -154,8 +155,7 @@ class Examination:
         files = sorted(os.path.join(top, name) for each in folders for top, _, names in os.walk(each) for name in names)
         files += sorted(map(str, Path(settings.references).rglob("*.py"))) if settings.references else []
         variables = sorted(item for item in os.environ.items() if item[0].startswith(("OPSREPO_", "ASCEND_")))
-        state = settings, variables, fingerprint((PACKAGE,)), [(file, stamp(file)) for file in files]
-        return hashlib.sha256(os.fsencode(repr(state))).hexdigest()
+        return digest_of(settings, variables, fingerprint((PACKAGE,)), [(file, stamp(file)) for file in files])
 
     def _run_examples(
         self, operator: Operator, definitions: Sequence[OperatorDefinition], built: BuiltExamples
@@ -219,14 +219,6 @@ def _is_own_kernel(error: OpsrepoError, operator: Operator) -> bool:
 def would_recur(outcome: Outcome, cut_short: bool, examples_share_of_limit: float) -> bool:
     """If building used up the limit, the next survey gets further. If the examples did, it would only wait again."""
     return examples_share_of_limit > 0.5 if cut_short else outcome != "undecided"
-
-
-def _kept_verdict(path: Path, keys: Sequence[str]) -> Verdict | None:
-    try:
-        kept_key, fields = json.loads(path.read_bytes())
-        return Verdict.from_json(fields) if kept_key in keys else None
-    except (OSError, ValueError, TypeError, KeyError):
-        return None
 
 
 def log_tail(scratch: Path, start: int = 0) -> str:

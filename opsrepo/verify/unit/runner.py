@@ -12,10 +12,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import filelock
-
 from opsrepo.build.runs.unit_tests import UnitProgram
 from opsrepo.files import write_file
+from opsrepo.locks import locked
 from opsrepo.project.repository import Repository
 from opsrepo.runtime.environment import TEST_ROOT_VARIABLE, WORKING_TREE_VARIABLE
 from opsrepo.runtime.journal import JOURNAL_VARIABLE
@@ -46,7 +45,7 @@ class Runner:
     def run(self, program: UnitProgram) -> list[CaseResult]:
         """The program's folder stays if a case failed, for a look at the data."""
         folder = program.file.with_name(f"{program.file.stem}.run")
-        with filelock.FileLock(f"{folder}.lock"):
+        with locked(Path(f"{folder}.lock")):
             working = lay_out(folder, program, self.repository)
             cases: list[CaseResult] = []
             wanted = self.filter

@@ -19,7 +19,7 @@ from opsrepo.api.pytorch.npu.capture import recording
 from opsrepo.api.pytorch.npu.host_views import DEVICE, HostViews, layout_of, span_of
 from opsrepo.api.pytorch.operator import Arguments, Outputs
 from opsrepo.api.pytorch.tensors import Tensor, dtype_of_tensor, from_numpy, torch_type
-from opsrepo.files import stamp
+from opsrepo.fingerprints import stamp
 from opsrepo.model.errors import UsageError
 from opsrepo.package.manifest import MANIFEST_NAME
 from opsrepo.runtime import fractals
