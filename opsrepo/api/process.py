@@ -5,7 +5,6 @@ import mmap
 import os
 import signal
 import socket
-import struct
 import subprocess
 import tempfile
 import threading
@@ -27,7 +26,6 @@ from opsrepo.runtime.status import CallError, Status
 
 MAX_PRINTED_BYTES = 1 << 20
 _MOST_FREED_LATER = 1 << 20
-_LENGTH = struct.Struct("=Q")
 _devices: "weakref.WeakSet[DeviceProcess]" = weakref.WeakSet()
 
 
@@ -164,19 +162,10 @@ class _Connection:
         return self.close.alive
 
     def send(self, message: object) -> None:
-        data = wire.encode(message)
-        self._socket.sendall(_LENGTH.pack(len(data)) + data, socket.MSG_NOSIGNAL)
+        self._socket.sendall(wire.frame(message), socket.MSG_NOSIGNAL)
 
     def receive(self) -> Any:
-        return wire.decode(self._read(*_LENGTH.unpack(self._read(_LENGTH.size))))
-
-    def _read(self, count: int) -> bytes:
-        data = bytearray()
-        while len(data) < count:
-            if not (piece := self._socket.recv(min(count - len(data), 1 << 20))):
-                raise ConnectionError
-            data += piece
-        return bytes(data)
+        return wire.read_frame(self._socket.recv)
 
     def ending(self) -> str:
         try:

@@ -55,26 +55,22 @@ def _next(news: "queue.SimpleQueue[Path]", seconds: float) -> Path | None:
 
 @contextlib.contextmanager
 def _running(run: Callable[[], int]) -> Iterator[Callable[[], bool]]:
-    import multiprocessing
+    from opsrepo.toolchain.processes import tied_fork
 
     def until_interrupted() -> int:
-        os.setpgid(0, 0)
         with contextlib.suppress(KeyboardInterrupt):
             return run()
         return 1
 
-    child = multiprocessing.get_context("fork").Process(target=lambda: guarded(until_interrupted, []))
-    child.start()
-    assert child.pid
-    with contextlib.suppress(OSError):
-        os.setpgid(child.pid, child.pid)
-    try:
-        yield child.is_alive
-    finally:
-        for number in (signal.SIGINT, signal.SIGKILL):
-            if child.is_alive():
-                os.killpg(child.pid, number)
-                child.join(_GRACE_SECONDS)
+    with tied_fork(lambda: guarded(until_interrupted, []), group=True) as child:
+        try:
+            yield child.is_alive
+        finally:
+            # The group is missing if the run has ended, or has not begun.
+            with contextlib.suppress(ProcessLookupError):
+                if child.pid and child.is_alive():
+                    os.killpg(child.pid, signal.SIGINT)
+                    child.join(_GRACE_SECONDS)
 
 
 @contextlib.contextmanager

@@ -1,12 +1,10 @@
 """The device process. libascendcl starts it with a socket for calls and a pipe that ties it to the program's life."""
 
 import contextlib
-import fcntl
 import importlib
 import os
 import signal
 import socket
-import struct
 import sys
 import traceback
 from collections.abc import Mapping
@@ -23,6 +21,7 @@ from opsrepo.runtime.ascendcl.streams import Streams
 from opsrepo.runtime.journal import Refusal
 from opsrepo.runtime.session import Session
 from opsrepo.runtime.status import CallError, Status
+from opsrepo.toolchain.processes import tie
 
 SERVICES = {
     "acl": "opsrepo.runtime.ascendcl.service:AclService",
@@ -43,8 +42,6 @@ _WORK_CALLS = frozenset({"aclnn.run", "graph.make_room", "graph.run", "memory.co
     *(f"capture.{method}" for method in ("begin", "take", "end", "advance")),
 }
 """When one of these is refused, the program's results are not what it asked for, whether or not it notices."""
-
-_LENGTH = struct.Struct("=Q")
 
 
 class Server:
@@ -84,42 +81,32 @@ class Server:
         return self._services[name]
 
 
-def send(connection: socket.socket, message: object) -> None:
-    data = wire.encode(message)
-    connection.sendall(_LENGTH.pack(len(data)) + data)
-
-
-def _die_with_program(lifeline: int) -> None:
-    """The kernel of the operating system kills us when the pipe closes, even while an operator spins."""
-    fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
-    fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
-    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
-    # Ctrl-C reaches the whole process group, and is the program's to handle.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-
 def _serve(connection: socket.socket, soc: str) -> None:
-    """`soc` is the one that the program names, if any."""
+    """`soc` is the one that the program names, if any. It ends with a ConnectionError, when the program has gone."""
     try:
         session = Session.from_environment(served_soc({**os.environ, SOC_VARIABLE: soc} if soc else os.environ))
     except (OpsrepoError, OSError) as error:
-        send(connection, {"status": Status.INTERNAL_ERROR, "message": f"the device cannot start: {error}"})
+        refusal = {"status": Status.INTERNAL_ERROR, "message": f"the device cannot start: {error}"}
+        connection.sendall(wire.frame(refusal))
         return
-    send(connection, {"status": Status.SUCCESS, "base": session.memory.base, "size": session.memory.size})
+    connection.sendall(wire.frame({"status": Status.SUCCESS, "base": session.memory.base, "size": session.memory.size}))
     socket.send_fds(connection, [b"m"], [session.memory.fd])
     session.connection = connection
     server = Server(session)
     startup.finish_starting()
     with connection.makefile("rb") as incoming:
-        while header := incoming.read(_LENGTH.size):
-            reply = server.answer(wire.decode(incoming.read(*_LENGTH.unpack(header))))
+        while True:
+            reply = server.answer(wire.read_frame(incoming.read))
             sys.stdout.flush()
             save_counts()
-            send(connection, reply)
+            connection.sendall(wire.frame(reply))
 
 
 def main() -> None:
     descriptor, lifeline = map(int, sys.argv[1:3])
-    _die_with_program(lifeline)
+    # The device ties itself, since its launcher may be a debugger, which must live on.
+    tie(lifeline, os.getpid())
+    # Ctrl-C reaches the whole process group, and is the program's to handle.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     with socket.socket(fileno=descriptor) as connection, contextlib.suppress(ConnectionError):
         _serve(connection, "".join(sys.argv[3:4]))

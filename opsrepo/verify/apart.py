@@ -2,9 +2,13 @@
 
 import multiprocessing
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import TypeVar, cast
+
+from opsrepo.toolchain.processes import tied_fork
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -12,27 +16,23 @@ Result = TypeVar("Result")
 
 def each_apart(work: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> Iterator[Result | None]:
     """In the items' order, `jobs` at a time. None where the process ended without a result."""
-    running: dict[Connection, tuple[int, BaseProcess]] = {}
+    running: dict[Connection, tuple[int, BaseProcess, ExitStack]] = {}
     results: dict[int, Result | None] = {}
     waiting = list(enumerate(items))
-    try:
+    with ExitStack() as ties:
         for place in range(len(items)):
             while place not in results:
                 while waiting and len(running) < jobs:
                     (at, item), (reader, writer) = waiting.pop(0), multiprocessing.Pipe(duplex=False)
+                    tie = ties.enter_context(ExitStack())
                     with writer:
-                        process = multiprocessing.get_context("fork").Process(target=_answer, args=(work, item, writer))
-                        process.start()
-                    running[reader] = at, process
+                        running[reader] = at, tie.enter_context(tied_fork(partial(_answer, work, item, writer))), tie
                 for reader in cast("list[Connection]", wait(list(running))):
-                    at, finished = running.pop(reader)
-                    results[at] = _received(reader)
-                    finished.join()
+                    at, finished, tie = running.pop(reader)
+                    with tie:
+                        results[at] = _received(reader)
+                        finished.join()
             yield results.pop(place)
-    finally:
-        for _, unfinished in running.values():
-            unfinished.terminate()
-            unfinished.join()
 
 
 def _answer(work: Callable[[Item], object], item: Item, writer: Connection) -> None:

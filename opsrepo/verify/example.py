@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from opsrepo.build.runs.program_environment import device_environment as device_environment
 from opsrepo.files import decode_text
@@ -68,9 +68,9 @@ def run_example(
     """`meanwhile` is called once the program has started. If it raises, the program is ended."""
     with tempfile.NamedTemporaryFile(prefix="opsrepo-journal-") as journal:
         streams = (subprocess.DEVNULL, subprocess.PIPE, subprocess.STDOUT) if capture else (None, stdout, None)
-        options = dict(zip(("stdin", "stdout", "stderr"), streams, strict=True))
+        options: dict[str, Any] = dict(zip(("stdin", "stdout", "stderr"), streams, strict=True))
         variables = {**environment, JOURNAL_VARIABLE: journal.name}
-        with tied([executable], False, cwd=cwd, env=variables, **options) as process:
+        with tied([executable], cwd=cwd, env=variables, **options) as process:
             meanwhile()
             try:
                 output, status = process.communicate(timeout=timeout)[0], process.poll()

@@ -12,6 +12,7 @@ from opsrepo.device.link.library import LINK_VERSION
 from opsrepo.device.link.program_code import Module, ProgramCode
 from opsrepo.device.link.remote import RemoteHarness
 from opsrepo.device.memory.global_memory import BadDeviceAddress, OutOfDeviceMemory
+from opsrepo.model import wire
 from opsrepo.model.finding import Finding, Severity
 from opsrepo.model.kernel import HOST_CODE
 from opsrepo.model.soc import SOC_VARIABLE, find_soc
@@ -26,8 +27,7 @@ from opsrepo.toolchain.kernels.harness import find_harness
 
 _KERNEL_TYPES = {"AIV": "MIX_AIV_1_0", "AIC": "AIC_ONLY", "MIX": "MIX_AIC_1_2"}
 """By what SetKernelMode was given."""
-_COME_AND_RUN_KERNELS = bytes(8)
-"""A message with no content."""
+_COME_AND_RUN_KERNELS = wire.EMPTY_FRAME
 
 
 class ProgramService:

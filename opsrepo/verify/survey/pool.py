@@ -1,5 +1,6 @@
 """Examines operators in parallel, each in its own process and within a time limit."""
 
+import contextlib
 import json
 import subprocess
 import sys
@@ -19,6 +20,7 @@ from opsrepo.toolchain.host_side.library import HOST
 from opsrepo.toolchain.host_side.opdev import OPDEV
 from opsrepo.toolchain.kernels.sdk import kernel_part
 from opsrepo.toolchain.parts import PACKAGE
+from opsrepo.toolchain.processes import tied
 from opsrepo.toolchain.toolkits.acl import ACL
 from opsrepo.verify.survey.evidence import fallback_for, reason_to_skip
 from opsrepo.verify.survey.job import LOG_FILE, OUT_OF_TIME, VERDICT_FILE, Job, Settings
@@ -41,6 +43,7 @@ class Pool:
         self._lock = threading.Lock()
         self._starters: dict[int, subprocess.Popen[bytes]] = {}
         """One for each thread."""
+        self._ties = contextlib.ExitStack()
         self._stopped = False
 
     def survey(
@@ -69,12 +72,10 @@ class Pool:
         finally:
             with self._lock:
                 self._stopped = True
-                for pipe in filter(None, (starter.stdin for starter in self._starters.values())):
-                    pipe.close()
-            threads.shutdown(cancel_futures=True)
-            for starter in self._starters.values():
-                with starter:
+            with self._ties:
+                for starter in self._starters.values():
                     starter.kill()
+                threads.shutdown(cancel_futures=True)
 
     def _examine(self, operator: Operator, compilers: int) -> Verdict:
         context, started = self._context, time.monotonic()
@@ -111,8 +112,8 @@ class Pool:
             starter = self._starters.get(threading.get_ident())
             if starter is None or starter.poll() is not None:
                 command = [sys.executable, "-c", _START, str(PACKAGE.parent)]
-                starter = subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-                self._starters[threading.get_ident()] = starter
+                starting = tied(command, bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+                starter = self._starters[threading.get_ident()] = self._ties.enter_context(starting)
             assert starter.stdin is not None
             assert starter.stdout is not None
             starter.stdin.write(f"{json.dumps(asdict(job))}\n".encode())

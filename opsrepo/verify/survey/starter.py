@@ -1,6 +1,6 @@
 """Forks a worker for each job, after importing and reading once what every operator needs.
 
-Each line of standard input is a job, and is answered with a line. When that input closes, the worker ends too.
+Each line of standard input is a job, and is answered with a line.
 """
 
 import contextlib
@@ -8,7 +8,6 @@ import importlib
 import json
 import os
 import select
-import signal
 import sys
 import tempfile
 import traceback
@@ -25,6 +24,8 @@ from opsrepo.toolchain.compiler import Compiler
 from opsrepo.toolchain.host_side.library import HOST
 from opsrepo.toolchain.kernels.sdk import kernel_part
 from opsrepo.toolchain.parts import PACKAGE
+from opsrepo.toolchain.processes import tied_fork
+from opsrepo.toolchain.toolkits.acl import ACL
 from opsrepo.verify.survey.job import LOG_FILE, OUT_OF_TIME, Job, Settings
 from opsrepo.verify.survey.worker import Examination
 
@@ -55,22 +56,11 @@ def _prepared_context(job: Job) -> BuildContext:
 
 
 def _ends_in_time(job: Job, context: BuildContext) -> bool:
-    ended, held_by_worker = os.pipe()
-    if (worker := os.fork()) == 0:
-        _work(job, context)
-    os.close(held_by_worker)
-    ready, _, _ = select.select([ended, sys.stdin], [], [], min(job.seconds, 2**31))
-    # First by itself, in case it has not made its group yet.
-    os.kill(worker, signal.SIGKILL)
-    with contextlib.suppress(ProcessLookupError):
-        os.killpg(worker, signal.SIGKILL)
-    os.waitpid(worker, 0)
-    os.close(ended)
-    return bool(ready)
+    with tied_fork(lambda: _work(job, context), group=True) as worker:
+        return bool(select.select([worker.sentinel], [], [], min(job.seconds, 2**31))[0])
 
 
 def _work(job: Job, context: BuildContext) -> None:
-    os.setpgid(0, 0)
     try:
         log = os.open(Path(job.scratch, LOG_FILE), os.O_WRONLY | os.O_APPEND)
         for number, target in enumerate((os.open(os.devnull, os.O_RDONLY), log, log)):
@@ -80,4 +70,5 @@ def _work(job: Job, context: BuildContext) -> None:
     except BaseException:
         traceback.print_exc()
     finally:
-        os.killpg(0, signal.SIGKILL)
+        # An ordinary exit would wait for any thread that a reference has left running.
+        os._exit(0)

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 import shutil
 import signal
 import subprocess
@@ -11,6 +10,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from opsrepo.build.runs.unit_tests import UnitProgram
 from opsrepo.files import write_file
@@ -18,6 +18,7 @@ from opsrepo.locks import locked
 from opsrepo.project.repository import Repository
 from opsrepo.runtime.environment import TEST_ROOT_VARIABLE, WORKING_TREE_VARIABLE
 from opsrepo.runtime.journal import JOURNAL_VARIABLE
+from opsrepo.toolchain.processes import tied
 from opsrepo.verify.programs import crash_finding, read_events
 from opsrepo.verify.unit.results import CaseResult, Problem
 from opsrepo.verify.unit.transcript import Transcript
@@ -95,36 +96,27 @@ class Runner:
     ) -> int | None:
         """The exit status, or None if a case ran out of time."""
         environment = {**self.environment, JOURNAL_VARIABLE: str(journal), **variables}
-        with log.open("ab") as output, journal.open("rb") as progress:
-            process = subprocess.Popen(
-                command,
-                cwd=variables["PWD"],
-                env=environment,
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-                start_new_session=True,
-            )
-            try:
-                deadline = time.monotonic() + seconds
-                while not self.stopped.is_set():
-                    if _ends_soon(process):
-                        return process.returncode
-                    if _CASE_STARTS in progress.read():
-                        deadline = time.monotonic() + seconds
-                    elif time.monotonic() > deadline:
-                        # The signal yields a line only when it finds the program in its own code.
-                        for _ in range(_TRIES_FOR_A_LINE):
-                            process.send_signal(signal.SIGXCPU)
-                            if _ends_soon(process):
-                                break
-                        break
-                return None
-            finally:
-                # The whole group, so that no script outlives its test.
-                with contextlib.suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
-                process.wait()
+        options: dict[str, Any] = {"cwd": variables["PWD"], "env": environment, "stdin": subprocess.DEVNULL}
+        with (
+            log.open("ab") as output,
+            journal.open("rb") as progress,
+            # The whole group, so that no script outlives its test.
+            tied(command, group=True, stdout=output, stderr=output, **options) as process,
+        ):
+            deadline = time.monotonic() + seconds
+            while not self.stopped.is_set():
+                if _ends_soon(process):
+                    return process.returncode
+                if _CASE_STARTS in progress.read():
+                    deadline = time.monotonic() + seconds
+                elif time.monotonic() > deadline:
+                    # The signal yields a line only when it finds the program in its own code.
+                    for _ in range(_TRIES_FOR_A_LINE):
+                        process.send_signal(signal.SIGXCPU)
+                        if _ends_soon(process):
+                            break
+                    break
+            return None
 
     def _ending(self, status: int | None, transcript: Transcript, seconds: float) -> Problem | None:
         if status is None:
