@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from opsrepo.model.definition import OperatorDefinition, Parameter
-from opsrepo.model.dtype import DTYPE_BY_NAME, DType
+from opsrepo.model.dtype import DType
+from opsrepo.model.promotion import promote
 from opsrepo.model.prototype import Port, Prototype
 from opsrepo.runtime.graph.nodes import GraphError, Node
 
@@ -57,19 +58,3 @@ def is_implied(prototype: Prototype, output: Port) -> bool:
     """Whether `implied_dtypes` can give an answer for this output."""
     shares_symbol = bool(output.symbol) and any(port.symbol == output.symbol for port in prototype.inputs)
     return shares_symbol or bool(output.promotes) or len(output.dtypes) == 1
-
-
-def promote(dtypes: Sequence[DType]) -> DType | None:
-    """The narrowest type of the highest kind present that holds all of that kind, as in PyTorch."""
-    kinds = ("complex", ("float", "bfloat"), ("int", "uint"), "bool")
-    highest = next((found for kind in kinds if (found := {d for d in dtypes if d.name.startswith(kind)})), set())
-    if not highest:
-        return dtypes[0] if len(set(dtypes)) == 1 else None
-    widest = max(highest, key=lambda dtype: (dtype.bits, dtype.name.startswith("u")))
-    if widest.name.startswith("complex"):
-        parts = [2 * dtype.bits for dtype in dtypes if dtype.name.startswith(kinds[1])]
-        return DTYPE_BY_NAME[f"complex{max([widest.bits, *parts])}"]
-    if widest.name.startswith("uint") and any(dtype.name.startswith("int") for dtype in highest):
-        return DTYPE_BY_NAME.get(f"int{2 * widest.bits}")
-    ties = sum(dtype.bits == widest.bits for dtype in highest)
-    return DTYPE_BY_NAME.get(f"float{2 * widest.bits}") if ties > 1 else widest

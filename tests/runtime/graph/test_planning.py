@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from opsrepo.model.dtype import dtype_named
+from opsrepo.model.promotion import promote
 from opsrepo.runtime.graph import order, picture
 from opsrepo.runtime.graph.arena import Lifetime, plan_memory
-from opsrepo.runtime.graph.dtypes import promote
 from opsrepo.runtime.graph.nodes import Graph, GraphError
 from opsrepo.runtime.graph.view import view_of
 
