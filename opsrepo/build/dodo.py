@@ -1,7 +1,7 @@
 """The build as plain doit tasks, for `doit list`, `info`, `clean` and `run`. A repository's dodo.py loads these."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,14 +14,15 @@ from opsrepo.build.context import BuildContext
 from opsrepo.build.engine.step import Step, StepTask
 from opsrepo.build.operators.dsl import operator_build
 from opsrepo.build.operators.graph import GraphBuild
-from opsrepo.build.packaging.packages import PackageBuild, PackageOptions, written_packages
-from opsrepo.build.runs.graph_examples import graph_example_steps, included_operators
-from opsrepo.build.runs.working_tree import eager_steps
+from opsrepo.build.operators.operator import OperatorBuild
+from opsrepo.build.packaging.packages import PackageBuild, PackageOptions, package_identity, written_packages
+from opsrepo.build.runs.graph_examples import graph_example_steps, graph_operators
+from opsrepo.build.runs.working_tree import eager_apis, eager_steps
 from opsrepo.build.state import ContentChecker
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.model.soc import soc_named
-from opsrepo.package.layout import Identity
 from opsrepo.pasted import refuse_pasted_flags
+from opsrepo.project.operator import Operator
 from opsrepo.project.repository import Repository
 from opsrepo.supported import require_supported_platform
 from opsrepo.toolchain.compiler import Compiler
@@ -95,29 +96,25 @@ def _creator(tasks: Callable[[], Iterator[dict[str, Any]]]) -> Callable[[], Iter
 
 
 def _all_steps(context: BuildContext) -> list[Step]:
-    steps = []
-    for operator in context.repository.operators():
-        selected = context.repository.select([operator.relative_folder])
-        builds = [operator_build(context, each) for each in selected]
-        graphs = [*map(GraphBuild, builds)]
-        steps += [*eager_steps(builds, operator.examples("eager"))[0], *(s for graph in graphs for s in graph.steps())]
-        steps += [build.kernel_step() for build in builds]
-        if sources := operator.examples("graph"):
-            included = [GraphBuild(operator_build(context, e)) for e in included_operators(context, operator, sources)]
-            steps += graph_example_steps([*graphs, *included], sources)[0]
-    steps += _package_steps(context)
+    """Those of `run_example` for every operator and of `pkg --kind custom`, from the functions that plan these."""
+    repository, soc, steps = context.repository, context.soc, []
+    for operator in repository.operators():
+        operators = context.related(operator)
+        own, sources = operator_build(context, operator), operator.examples_to_run("eager", soc)
+        steps += eager_steps(eager_apis([own, *_likely(context, operators[1:], False)], sources), sources)[0]
+        sources = operator.examples_to_run("graph", soc)
+        graphs = map(GraphBuild, [own, *_likely(context, graph_operators(context, operators, sources)[1:])])
+        steps += [*graph_example_steps([*graphs], sources)[0], own.kernel_step()]
+    has_tree = repository.operators("main") or repository.operators("experimental")
+    if has_tree and (builds := _likely(context, repository.select())):
+        package = PackageBuild(context, package_identity(context, "custom"), builds, PackageOptions())
+        steps += package.all_steps(lambda name: Globals.dep_manager.get_values(name))
     return list({step.name: step for step in (*context.toolkit_steps(), *steps)}.values())
 
 
-def _package_steps(context: BuildContext) -> list[Step]:
-    repository, settings = context.repository, context.repository.settings
-    if not (repository.operators("main") or repository.operators("experimental")):
-        return []
-    identity = Identity("custom", settings.name, settings.version, settings.vendor, context.soc)
-    builds = [operator_build(context, operator) for operator in repository.select()]
-    package = PackageBuild(context, identity, builds, PackageOptions())
-    steps = package.operator_steps()
-    return [*steps, *package.package_steps(lambda name: Globals.dep_manager.get_values(name), after=steps)]
+def _likely(context: BuildContext, operators: Sequence[Operator], ai_cpu: bool = True) -> list[OperatorBuild]:
+    """A command builds the definitions to learn which operators suit the SoC. `doit list` must compile nothing."""
+    return [operator_build(context, each) for each in operators if each.may_suit(context.soc, ai_cpu)]
 
 
 def _tasks(context: BuildContext, steps: list[Step], kind: str) -> Iterator[dict[str, Any]]:

@@ -145,6 +145,10 @@ class Operator:
     def examples_for(self, mode: Mode, soc: Soc) -> list[Path]:
         return [path for path in self.examples(mode) if not is_for_another_chip(path, soc)]
 
+    def examples_to_run(self, mode: Mode, soc: Soc) -> list[Path]:
+        """Those for other chips are better than none."""
+        return self.examples_for(mode, soc) or self.examples(mode)
+
     def _recipe(self, soc: Soc) -> Recipe:
         if soc not in self._recipes:
             self._recipes[soc] = read_recipe(self.folder, self.system, soc)

@@ -2,10 +2,11 @@
 
 import json
 import shutil
+import sys
 
 import pytest
 
-from tests.support.cli import opsrepo, replace_once, repository_with, succeeded
+from tests.support.cli import ROOT, opsrepo, replace_once, repository_with, run, succeeded
 
 FOLDER = "ops/experimental/math/add_custom"
 KERNEL = f"{FOLDER}/op_kernel/add_custom.h"
@@ -50,6 +51,15 @@ def test_pkg_refuses_even_after_a_build_without_the_check(root, line):
     done = opsrepo(root, *PKG)
     assert done.returncode == 1
     assert f"{root / KERNEL}:{line}: error: [host-code]" in done.stderr
+
+
+def test_doit_refuses_to_package_it_too(root, line):
+    for name in ("dodo.py", "pyproject.toml"):
+        shutil.copy(ROOT / name, root)
+    succeeded(opsrepo(root, "pkg", "--kind", "custom", OPSREPO_CHECKS="no-host-code"))
+    done = run([sys.executable, "-m", "doit", "package"], cwd=root)
+    assert done.returncode == 1
+    assert f"{root / KERNEL}:{line}: error: [host-code]" in done.stdout + done.stderr
 
 
 def test_pkg_can_leave_it_out_and_names_the_cause(root):

@@ -101,6 +101,18 @@ def test_doit_shows_the_real_tasks(repository):
     assert "run_example       Build an operator" in succeeded(doit(repository, "help")).stdout
 
 
+def test_doit_and_the_commands_find_each_others_work_done(repository):
+    commands = [("run_example", "add_custom", "eager", "--noexec"), ("pkg", "--kind", "custom")]
+    for command in commands:
+        succeeded(opsrepo(repository, *command))
+    example = f"example:{OPERATOR}/*test_aclnn_*"
+    lines = succeeded(doit(repository, "run", "package", "link", example)).stdout.splitlines()
+    assert {line.partition(":")[0] for line in lines} >= {"-- package", "-- example", "-- kernel", "-- tiling"}
+    assert [line for line in lines if not line.startswith("-- ")] == []
+    (repository / "build/pkg.receipt").unlink()
+    assert [steps_of(succeeded(opsrepo(repository, *command))) for command in commands] == [[], []]
+
+
 def test_doit_cleans_and_builds_a_task(repository):
     library = repository / "build/ascend910b" / OPERATOR / "libcust_opmaster_rt2.0.so"
     succeeded(doit(repository, "clean", f"link:{OPERATOR}/libcust_opmaster_rt2.0.so"))

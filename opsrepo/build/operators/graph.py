@@ -216,7 +216,7 @@ class GraphBuild:
 
 
 def graph_steps(graphs: Sequence[GraphBuild]) -> list[Step]:
-    """All that a graph of these operators needs, apart from their AI Core kernels. After `define`."""
+    """All that a graph of these operators needs, apart from their AI Core kernels."""
     steps = []
     for graph in graphs:
         build = graph.build

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from opsrepo.build.context import BuildContext
 from opsrepo.build.engine.runner import BuildFailed, Progress, run_steps
@@ -21,11 +21,13 @@ from opsrepo.build.packaging.project_library import write_project_library
 from opsrepo.build.packaging.standalone import PROTOTYPES, all_prototypes
 from opsrepo.build.packaging.static_library import write_static_package
 from opsrepo.build.state import TaskFiles
+from opsrepo.device.options import CHECKS_VARIABLE
 from opsrepo.fingerprints import fingerprint
-from opsrepo.model.errors import UsageError
+from opsrepo.model.errors import OpsrepoError, UsageError
 from opsrepo.package.layout import Identity
 from opsrepo.package.provenance import PROVENANCE_NAME, own_sources, source_hashes
 from opsrepo.package.writer import Contents, write_run_file
+from opsrepo.project.operator import Operator
 from opsrepo.toolchain.host_side.opdev import link_api_library
 from opsrepo.toolchain.parts import PACKAGE
 from opsrepo.toolchain.toolkits.acl import ACL
@@ -46,6 +48,11 @@ class PackageOptions:
     skip_unsupported: bool = False
     library: Path | None = None
     """A folder for libraries that carry the operators, which then take the place of the .run file."""
+
+
+def package_identity(context: BuildContext, kind: Literal["custom", "full"], vendor: str | None = None) -> Identity:
+    settings = context.repository.settings
+    return Identity(kind, settings.name, settings.version, vendor or settings.vendor, context.soc)
 
 
 class PackageBuild:
@@ -93,40 +100,48 @@ class PackageBuild:
         failures = self.failures
         total = len(self._apis) + len(failures.errors)
         failures.run({api.build.operator: own for api, own in steps.items()}, progress)
-        for build in (api.build for api in self._apis if api.build.operator not in failures.errors):
-            if self._has_kernels(build) and not self._is_jit(build) and (refusal := build.kernels.refusal()):
-                failures.errors[build.operator] = refusal
+        failures.errors |= self._refusals()
         self._apis = [api for api in self._apis if api.build.operator not in failures.errors]
         if failures.errors and not (self._options.skip_unsupported and self._apis):
             raise failures.error(total, "`pkg --skip-unsupported` packs the others." if self._apis else "")
 
+    def _refusals(self) -> dict[Operator, OpsrepoError]:
+        """Of the operators that were built, those that the chip's compiler would refuse."""
+        built = (api.build for api in self._apis if api.build.operator not in self.failures.errors)
+        compiled = (build for build in built if self._has_kernels(build) and not self._is_jit(build))
+        return {build.operator: refusal for build in compiled if (refusal := build.kernels.refusal())}
+
     def _pack(self, progress: Progress | None) -> None:
         """A run of its own, because it reads what the others remembered."""
         state = TaskFiles(str(self._context.build_dir / "state"))
-        run_steps(self._context, self.package_steps(state.remembered), progress)
+        run_steps(self._context, self._package_steps(state.remembered), progress)
 
     def _dependencies_of(self, api: AclnnBuild) -> list[AclnnBuild]:
         wanted = {each.subject for each in api.build.dependencies}
         return [each for each in self._apis if each.build.subject in wanted]
 
-    def operator_steps(self) -> list[Step]:
+    def all_steps(self, remembered: Remembered) -> list[Step]:
+        """What `run` does, as one graph in which an operator that fails stops the package."""
+        steps = self._every_operators_steps()
+        return [*steps, *self._package_steps(remembered, after=steps)]
+
+    def _every_operators_steps(self) -> list[Step]:
         return [step for api in self._apis for step in self._steps[api]]
 
-    def package_steps(self, remembered: Remembered, after: Sequence[Step] = ()) -> list[Step]:
-        """What they pack is known only once `operator_steps` have run, so they report it as they read it."""
+    def _package_steps(self, remembered: Remembered, after: Sequence[Step] = ()) -> list[Step]:
+        """What they pack is known only once the operators' steps have run, so they report it as they read it."""
         context, options = self._context, self._options
         builds = [api.build for api in self._apis]
         sources = [context.root / name for build in builds for name in own_sources(context.root, build.subject)]
-        made = [
-            path for step in self.operator_steps() if step.kind in ("link", "scan", "graph") for path in step.outputs
-        ]
+        steps = self._every_operators_steps()
+        made = [path for step in steps if step.kind in ("link", "scan", "graph") for path in step.outputs]
         objects = [each for api in self._apis for each in api.objects]
         choices: list[object] = [options.jit, options.aicpu, sorted(options.without_kernels)]
         choices += [options.kernel_sources, options.library]
         # Which operator type an option is for is not known before the definitions are built.
         kernel_options = [build.operator.given_kernel_options(context.soc) for build in builds]
         tables = filter(Path.is_file, [context.repository.system.kernel_config.path])
-        choices += [kernel_options, self.failures.causes()]
+        choices += [kernel_options, self.failures.causes(), os.getenv(CHECKS_VARIABLE)]
         settings = context.settings(ACL, extra=[fingerprint((PACKAGE / "package",)), self._identity, choices])
         inputs = [*(build.definitions_file for build in builds), *made, *objects, *sources, *tables]
         waits = [*context.needs(ACL), *(step.name for step in after)]
@@ -175,6 +190,8 @@ class PackageBuild:
         return tree
 
     def _write_run_file(self, remembered: Remembered) -> StepResult:
+        for refusal in self._refusals().values():
+            raise refusal
         compiler, root, apis = self._context.compiler, self._context.root, self._configured()
         tree = self._tree_of(apis)
         for api in apis:

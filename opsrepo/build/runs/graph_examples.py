@@ -29,14 +29,14 @@ def graph_linkage(
 
 
 def graph_example_steps(graphs: Sequence[GraphBuild], sources: Sequence[Path]) -> tuple[list[Step], Linkage]:
-    """For the examples of the first operator. They wait only for headers that are generated."""
+    """All that the first operator's examples need, apart from kernels. Examples wait only for generated headers."""
     own = graphs[0].build
     generating = [graph.facts_step.name for graph in graphs if not graph.build.operator.proto_headers]
     folders = [folder for graph in graphs for folder in graph.include_dirs]
     linkage = graph_linkage(own.context, "graph", folders, generating)
     if own.operator.tree == "main":
         linkage = replace(linkage, built_in_prototypes=own.operator.proto_headers)
-    return [example_step(own, source, linkage) for source in sources], linkage
+    return [*(example_step(own, source, linkage) for source in sources), *graph_steps(graphs)], linkage
 
 
 def build_graph_examples(
@@ -49,15 +49,14 @@ def build_graph_examples(
 ) -> BuiltExamples:
     """With `catches_up`, no kernel is compiled yet: the caller uses `OnDemand.catch_up`."""
     context.needs(GRAPH)
-    wanted = {each.relative_folder: each for each in (*operators, *included_operators(context, operators[0], sources))}
-    own, *others = map(GraphBuild, define(context, list(wanted.values()), progress))
+    own, *others = map(GraphBuild, define(context, graph_operators(context, operators, sources), progress))
     if not own.has_kernels:
         own.build.require_configured()
     graphs = [own, *(graph for graph in others if graph.has_kernels)]
-    examples, linkage = graph_example_steps(graphs, sources)
+    steps, linkage = graph_example_steps(graphs, sources)
     kernels = OnDemand([graph.build for graph in graphs], sources, progress)
     ahead = [] if catches_up else kernels.steps(all_columns)
-    run_steps(context, [*examples, *graph_steps(graphs), *ahead], progress)
+    run_steps(context, [*steps, *ahead], progress)
     return BuiltExamples(
         {source: executable_of(own.build, source, linkage) for source in sources},
         [graph.write_manifest() for graph in graphs],
@@ -66,9 +65,9 @@ def build_graph_examples(
     )
 
 
-def included_operators(context: BuildContext, own: Operator, sources: Sequence[Path]) -> list[Operator]:
-    """Those whose prototypes the examples include, by path or as NAME_proto.h, with their dependencies."""
-    repository, found = context.repository, []
+def graph_operators(context: BuildContext, operators: Sequence[Operator], sources: Sequence[Path]) -> list[Operator]:
+    """These, and those whose prototypes the examples include, by path or as NAME_proto.h, with their dependencies."""
+    repository, own, found = context.repository, operators[0], list(operators)
     for source in sources:
         for path, name in _PROTOTYPE_INCLUDE.findall(read_text(source)):
             header = Path(os.path.normpath(source.parent / path))
@@ -79,4 +78,4 @@ def included_operators(context: BuildContext, own: Operator, sources: Sequence[P
                 found += repository.select([wanted], own.tree == "experimental")
             except UsageError:
                 continue  # The compiler says so if the header is missing, and the graph engine if the operator is.
-    return found
+    return list({each.relative_folder: each for each in found}.values())

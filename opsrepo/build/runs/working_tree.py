@@ -42,7 +42,8 @@ def define(context: BuildContext, operators: Sequence[Operator], progress: Progr
     return builds
 
 
-def _apis(builds: Sequence[OperatorBuild], sources: Sequence[Path]) -> list[AclnnBuild]:
+def eager_apis(builds: Sequence[OperatorBuild], sources: Sequence[Path]) -> list[AclnnBuild]:
+    """The examples are those of the first operator. The others are its dependencies."""
     return [AclnnBuild(builds[0], sources), *map(AclnnBuild, builds[1:])]
 
 
@@ -81,19 +82,15 @@ def _launched_elsewhere(
     return built
 
 
-def eager_steps(builds: Sequence[OperatorBuild], sources: Sequence[Path]) -> tuple[list[Step], Linkage]:
-    """For the examples of the first operator. The others are its dependencies. Kernels are left out."""
-    apis = _apis(builds, sources)
-    steps, linkage = _program_steps(apis, sources)
-    return [*steps, *_host_steps(builds, _host_kinds(apis))], linkage
-
-
 def _host_steps(builds: Sequence[OperatorBuild], kinds: Sequence[Kind]) -> list[Step]:
     libraries = (step for build in builds for kind in kinds for step in build.library_steps(kind))
     return [*(build.define_step() for build in builds), *libraries]
 
 
-def _program_steps(apis: Sequence[AclnnBuild], sources: Sequence[Path]) -> tuple[list[Step], Linkage]:
+def eager_steps(
+    apis: Sequence[AclnnBuild], sources: Sequence[Path], with_hosts: bool = True
+) -> tuple[list[Step], Linkage]:
+    """All that the examples need, apart from kernels. They may be made before `define` has run."""
     (own, *dependencies), builds = apis, [api.build for api in apis]
     shipping = _header_owners(builds, sources)
     waited_for = [step for api in shipping for step in api.header_steps()]
@@ -101,7 +98,7 @@ def _program_steps(apis: Sequence[AclnnBuild], sources: Sequence[Path]) -> tuple
     linkage = Linkage("eager", folders, [own.library], after=[step.name for step in waited_for])
     steps = [*(step for api in apis for step in api.steps()), *waited_for]
     steps += [own.library_step(dependencies), *(example_step(own.build, source, linkage) for source in sources)]
-    return [*steps, *(build.define_step() for build in builds)], linkage
+    return [*steps, *_host_steps(builds, _host_kinds(apis) if with_hosts else ())], linkage
 
 
 def build_eager_examples(
@@ -120,10 +117,8 @@ def build_eager_examples(
     if not graph:
         own.require_configured()
     others = [build for build in dependencies if build.definitions()]
-    apis = _apis([own, *others], sources)
-    (steps, linkage), kinds = _program_steps(apis, sources), _host_kinds(apis)
-    if all_columns:
-        steps += _host_steps([own, *others], kinds)
+    apis = eager_apis([own, *others], sources)
+    (steps, linkage), kinds = eager_steps(apis, sources, with_hosts=all_columns), _host_kinds(apis)
     others += _launched_elsewhere(apis, kinds if all_columns else (), progress)
     kernels, lean = OnDemand([own, *others], sources, progress), () if all_columns else kinds
     for kind in lean:

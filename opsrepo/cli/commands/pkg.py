@@ -128,14 +128,13 @@ def _report(outputs: list[str], skipped: list[str], soc: str, failed: list[str])
 
 
 def _identity(context: "BuildContext", options: argparse.Namespace) -> "Identity":
-    from opsrepo.package.layout import Identity
+    from opsrepo.build.packaging.packages import package_identity
     from opsrepo.project.settings import checked_name
 
-    settings = context.repository.settings
     named = options.vendor_name is not None
     if options.kind == "full" and named:
         raise UsageError("a full package is the built-in layer and has no vendor. Leave out --vendor_name or --kind.")
-    vendor = checked_name(options.vendor_name, "the vendor name") if named else settings.vendor
+    vendor = checked_name(options.vendor_name, "the vendor name") if named else None
     by_rule = named or options.experimental or bool(options.ops)
     custom = options.kind == "custom" or (options.kind != "full" and by_rule)
-    return Identity("custom" if custom else "full", settings.name, settings.version, vendor, context.soc)
+    return package_identity(context, "custom" if custom else "full", vendor)

@@ -122,8 +122,8 @@ def _from_package(
 
 def _sources(operator: "Operator", soc: "Soc", options: argparse.Namespace) -> list[Path]:
     prefix = _PREFIXES[options.mode]
-    sources = operator.examples_for(options.mode, soc)
-    if not sources and (sources := operator.examples(options.mode)):
+    sources = operator.examples_to_run(options.mode, soc)
+    if sources and not operator.examples_for(options.mode, soc):
         folders = ", ".join(dict.fromkeys(source.parent.name for source in sources))
         print(f"opsrepo: note: there is no {prefix}*.cpp for {soc}, so those in {folders} are run.", file=sys.stderr)
     if not sources:

@@ -8,6 +8,7 @@ import importlib
 import json
 import os
 import select
+import signal
 import sys
 import tempfile
 import traceback
@@ -70,5 +71,5 @@ def _work(job: Job, context: BuildContext) -> None:
     except BaseException:
         traceback.print_exc()
     finally:
-        # An ordinary exit would wait for any thread that a reference has left running.
-        os._exit(0)
+        # A thread or a fork that a reference has left running would keep the starter waiting.
+        os.killpg(0, signal.SIGKILL)

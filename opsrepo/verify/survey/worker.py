@@ -127,7 +127,7 @@ class Examination:
         context, job, operator = self._context, self._job, operators[0]
         is_graph = job.settings.mode == "graph" or self._verdict.fallback == "graph example"
         mode: Mode = "graph" if is_graph else "eager"
-        if not (sources := operator.examples_for(mode, context.soc) or operator.examples(mode)):
+        if not (sources := operator.examples_to_run(mode, context.soc)):
             return Cause("not compared", "it has no example")
         self._reach("configured", "compiling an example")
         build = build_graph_examples if is_graph else build_eager_examples
