@@ -78,8 +78,8 @@ def merged_survey(shards: Sequence[Document]) -> Survey:
         # A shard that had nothing to survey took another's operator.
         if verdict.failed or verdict.folder not in verdicts:
             verdicts[verdict.folder] = verdict
-    interrupted = not all(shard["complete"] for shard in shards)
-    return Survey(shards[0]["soc"], shards[0]["mode"], len(verdicts) + interrupted, list(verdicts.values()))
+    lacking = not all(shard["complete"] for shard in shards)
+    return Survey(shards[0]["soc"], shards[0]["mode"], len(verdicts), [*verdicts.values()], lacks_verdicts=lacking)
 
 
 def merged_cases(shards: Sequence[Document]) -> Document:

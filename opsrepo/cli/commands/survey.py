@@ -116,7 +116,7 @@ def _fill(survey: "Survey", options: argparse.Namespace, stream: TextIO) -> None
         examine(operators)
     # A shard may neither pass on nothing, nor fail because all that it was dealt is for another SoC.
     while others and survey.vacuous:
-        survey.selected = len(survey.verdicts) + 1
+        survey.selected += 1
         examine([others.pop(0)])
 
 

@@ -26,6 +26,8 @@ class Survey:
     shard: Shard | None = None
     narrowed: bool = False
     """By --changed, which may leave nothing that applies."""
+    lacks_verdicts: bool = False
+    """It was merged from a shard that ended early, whose report does not say how many operators it had."""
 
     @property
     def started(self) -> bool:
@@ -33,11 +35,11 @@ class Survey:
 
     @property
     def complete(self) -> bool:
-        return len(self.verdicts) == self.selected
+        return len(self.verdicts) == self.selected and not self.lacks_verdicts
 
     @property
     def vacuous(self) -> bool:
-        return not self.narrowed and self.outcomes["skipped"] == self.selected
+        return self.complete and not self.narrowed and self.outcomes["skipped"] == self.selected
 
     @property
     def passed(self) -> bool:
