@@ -15,9 +15,11 @@ using opsrepo::Request;
 
 namespace {
 
+// For host memory. The device knows its own.
 bool HasUnmappedPage(const void* pointer, size_t count)
 {
-    uintptr_t start = reinterpret_cast<uintptr_t>(OpsrepoHostView(pointer)), skew = start % getpagesize();
+    if (OpsrepoHostView(pointer) != pointer) return false;
+    uintptr_t start = reinterpret_cast<uintptr_t>(pointer), skew = start % getpagesize();
     return msync(reinterpret_cast<void*>(start - skew), count + skew, MS_ASYNC) != 0 && errno == ENOMEM;
 }
 
