@@ -71,6 +71,8 @@ class Program:
         """Whether it left this executor in *executor."""
         self.repeatable = False
         self.can_repeat = True
+        self.relations: dict[Storage, Storage] = {}
+        """From AddTensorRelation: by storage, the one whose address it takes in a repeatable executor."""
         self.parameters: dict[str, list[list[Tensor | None]]] = {"inputs": [], "outputs": []}
         self._storages: dict[int, Storage] = {}
         self._new_ids = itertools.count(-1, -1)
@@ -154,6 +156,9 @@ class Program:
         Each intermediate tensor gets an allocation of its own instead of its place in the workspace, so that it starts
         out poisoned, and a kernel that overruns it is seen.
         """
+        for middle, out in self.relations.items() if self.repeatable else ():
+            if not middle.in_workspace and (out.target or out).address is not None:
+                middle.target = out.target or out
         memory = self.session.memory
         shapes: dict[int, Shape] = {}
         with ExitStack() as allocations:
@@ -195,6 +200,7 @@ class Program:
         if fields["placement"] == _ON_DEVICE:
             if known and known.in_workspace:
                 # Moved into the caller's memory, so it follows that when a repeatable executor gets new addresses.
+                # The address is a guess at whose memory that is, for code that gives no relation.
                 same = (each for each in self._storages.values() if each.address == fields["address"])
                 storage.target = next(same, None)
             storage.offset = dtype.bytes_for(fields["storage_offset"])

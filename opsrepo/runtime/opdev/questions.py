@@ -41,6 +41,7 @@ class Role(IntEnum):
     OUTPUT_SHAPE = 4
     ATTRIBUTE_NAME = 5
     OPTION = 6
+    REFERENCE = 7
 
 
 def answer(
@@ -137,6 +138,12 @@ class _Question:
     def forbid_repeating(self) -> None:
         self._program.can_repeat = False
 
+    def relate(self) -> None:
+        if None in self._values:
+            raise CallError(Status.PARAM_NULLPTR, "AddTensorRelation is given a null tensor.")
+        out, middle = self._values
+        self._program.relations[middle.storage] = out.storage
+
     def workspace_size(self) -> list[int]:
         size = self._program.answered_size = self._program.workspace_size
         return [size]
@@ -198,7 +205,8 @@ class _Question:
         ]
         inputs, outputs = ([*map(self._group, self._by_role[role])] for role in (Role.INPUT, Role.OUTPUT))
         decides_shapes, names = bool(self._by_role[Role.OUTPUT_SHAPE]), self._by_role[Role.ATTRIBUTE_NAME]
-        return Launch(self._name, inputs, outputs, attributes, decides_shapes, names, *workspaces)
+        workspace, references = next(iter(workspaces), None), self._by_role[Role.REFERENCE]
+        return Launch(self._name, inputs, outputs, attributes, decides_shapes, names, workspace, references)
 
     def _group(self, value: Any) -> Group:
         """DSA launches pass plain numbers and scalars as inputs."""

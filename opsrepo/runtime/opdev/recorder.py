@@ -41,6 +41,8 @@ class Launch:
     """Only a launch for the AI CPU gives them."""
     workspace: Tensor | None = None
     """From OP_WORKSPACE. The kernel gets it in place of what tiling asks for."""
+    references: Sequence[int] = ()
+    """From SetRef: the places, among the input tensors, of those that the AI CPU kernel updates."""
 
 
 class Recorder:
@@ -151,6 +153,14 @@ class Recorder:
 
     def built_in(self, launch: Launch, engine: str) -> None:
         kernel = self._kernel(launch.op_type, engine)
+        written = {tensor.storage for tensor in flattened(launch.outputs)}
+        for place, tensor in enumerate(flattened(launch.inputs)):
+            if place in launch.references and tensor.storage not in written:
+                raise CallError(
+                    Status.FIND_KERNEL_ERROR,
+                    f"SetRef({place}) says that {launch.op_type} updates its input {place}, but the built-in "
+                    f"{launch.op_type} writes only its outputs. Name that tensor in OP_OUTPUT too.",
+                )
         # Launches for the AI CPU name their tensors' types again, as attributes.
         attributes = [value for value in launch.attributes if not isinstance(value, DType)]
         try:

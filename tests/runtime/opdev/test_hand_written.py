@@ -111,7 +111,7 @@ def test_helpers_and_methods(built):
     ]
 
 
-@pytest.mark.parametrize("which", ["dependency", "moved"])
+@pytest.mark.parametrize("which", ["dependency", "moved", "related"])
 def test_a_dependencys_function_beats_the_built_in_and_the_executor_repeats(built, which):
     done = built.probe(which, AGAIN="1")
     assert done.output == "out 0 1 4 9 16 25\nout 100 121 144 169 196 225\n"
@@ -160,6 +160,10 @@ def test_the_report_macros_of_host_code_reach_the_program(built):
     assert "x has dtype DT_FLOAT; expected int8" in built.probe("report").output
 
 
+def test_an_input_that_is_a_reference_and_an_output_is_updated(built):
+    assert built.probe("reference").output == "1 0 0\nout 1 4 9 16 25 36\n"
+
+
 def test_an_ai_cpu_fall_back_computes_but_is_no_pass(built):
     done = built.probe("ai_cpu")
     assert done.output == "out 1 4 9 16 25 36\n"
@@ -171,6 +175,7 @@ def test_an_ai_cpu_fall_back_computes_but_is_no_pass(built):
     ("which", "words"),
     [
         ("own_ai_cpu", "take the AI CPU path, and the built-in layer lacks SquaredDiff"),
+        ("lost_reference", "SetRef(0) says that Square updates its input 0, but the built-in Square writes only"),
         ("no_kernel", "no package provides the operator Elsewhere"),
         ("wrong_dtype", "SquaredDiff does not take x1=float32, x2=int32"),
     ],

@@ -182,6 +182,11 @@ void aclOpExecutor::AbandonCache(bool disableRepeat)
     }
 }
 
+void aclOpExecutor::AddTensorRelation(const aclTensor* out, const aclTensor* middle)
+{
+    Ask("relate", OP_INPUT(out, middle), this);
+}
+
 UniqueExecutor::UniqueExecutor(const char* function, aclOpExecutor* (*begin)(const char*)) : executor_(begin(function))
 {
     newestExecutor = executor_;

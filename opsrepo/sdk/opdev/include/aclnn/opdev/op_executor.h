@@ -59,9 +59,10 @@ struct aclOpExecutor : opsrepo::opdev::Handle {
     uint64_t GetLinearWorkspaceSize() const { return GetWorkspaceSize(); }
     aclnnStatus SetRepeatable() { return aclSetAclOpExecutorRepeatable(this); }
 
-    // CANN may replay an earlier call from a cache, and these steer that. The emulator runs every first phase.
+    // CANN may replay an earlier call from a cache, and this steers that. The emulator runs every first phase.
     void AbandonCache(bool disableRepeat = false);
-    void AddTensorRelation(const aclTensor*, const aclTensor*) {}
+    // `middle` was pointed at the memory of `out`. It follows when a repeatable executor gets a new address for that.
+    void AddTensorRelation(const aclTensor* out, const aclTensor* middle);
 
 private:
     aclTensor* HostCopy(const void* values, op::DataType from, uint64_t count, op::DataType to);

@@ -89,6 +89,20 @@ const aclTensor* Result(const std::string& which, const aclTensor* x, aclTensor*
         result->SetFromWorkspace(false);
         result->SetStorageAddr(out->GetStorageAddr());
         return out;
+    } else if (which == "related") {
+        // The executor meets the result at its new address before it has met `out`.
+        const aclTensor* result = l0op::SquaredDiff(x, l0op::Neg(x, executor), executor);
+        result->SetFromWorkspace(false);
+        result->SetStorageAddr(out->GetStorageAddr());
+        executor->GetWorkspaceSize();
+        executor->AddTensorRelation(out, result);
+        return out;
+    } else if (which == "reference" || which == "lost_reference") {
+        static internal::AicpuTaskSpace space("Square");
+        space.SetRef(0);
+        printf("%d %d %d\n", space.IsRef(0), space.IsRef(1), space.IsRef(0, false));
+        y = which == "reference" ? const_cast<aclTensor*>(x) : y;
+        ADD_TO_LAUNCHER_LIST_AICPU(Square, OP_ATTR_NAMES(), OP_INPUT(x), OP_OUTPUT(y));
     } else if (which == "ai_cpu") {
         static internal::AicpuTaskSpace space("Square");
         ADD_TO_LAUNCHER_LIST_AICPU(Square, OP_ATTR_NAMES({"T"}), OP_INPUT(x), OP_OUTPUT(y), OP_ATTR(x->GetDataType()));

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <mutex>
+#include <set>
+
 #include "acl/acl_rt.h"
 #include "opsrepo/opdev/launch.h"
 
@@ -17,11 +20,31 @@ public:
         : opType_(GenOpTypeId(opType.c_str()))
     {}
     uint32_t OpType() const { return opType_; }
-    // Which input is also an output. The arguments of the launch already show that.
-    void SetRef(size_t, bool = true) {}
+
+    // Marks a tensor that the kernel updates where it lies.
+    void SetRef(size_t index, bool isInput = true)
+    {
+        const std::lock_guard<std::mutex> locked(lock_);
+        references_[isInput].insert(index);
+    }
+    bool IsRef(size_t index, bool isInput = true) const
+    {
+        const std::lock_guard<std::mutex> locked(lock_);
+        return references_[isInput].count(index) != 0;
+    }
+    // The marked inputs, for a launch. Every output is written where it lies anyway.
+    OpArgContext References() const
+    {
+        const std::lock_guard<std::mutex> locked(lock_);
+        OpArgContext marked;
+        for (size_t index : references_[true]) marked.Add(OPSREPO_REFERENCE, index);
+        return marked;
+    }
 
 private:
     uint32_t opType_;
+    mutable std::mutex lock_;  // a space is static, so threads share it
+    std::set<size_t> references_[2];
 };
 
 }  // namespace op::internal
@@ -31,7 +54,8 @@ inline aclnnStatus CreatAicpuKernelLauncher(uint32_t, op::internal::AicpuTaskSpa
                                             const char* file = __builtin_FILE(), int line = __builtin_LINE())
 {
     arguments->Add(names);
+    arguments->Add(space.References());
     return opsrepo::opdev::Record("ai_cpu", space.OpType(), executor, arguments, file, line);
 }
 
-#define ADD_TO_LAUNCHER_LIST_AICPU(type, ...) OPSREPO_RECORD("ai_cpu", space.OpType(), __VA_ARGS__)
+#define ADD_TO_LAUNCHER_LIST_AICPU(type, ...) OPSREPO_RECORD("ai_cpu", space.OpType(), space.References(), __VA_ARGS__)
