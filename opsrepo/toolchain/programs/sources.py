@@ -5,6 +5,7 @@ import re
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from opsrepo.device.options import DeviceOptions
@@ -76,34 +77,10 @@ class SourceCompiler:
 
     def _compile(self, source: Path, output: Path, flags: Sequence[str], folder: Path) -> ProgramObject:
         text, read = self._preprocess(source, flags, folder)
-        kernels = find_kernels(text)
-        own = own_files(read.inputs)
-        branch = None if self.soc.unified_cores else first_cube_branch(own, mentions_cube_cores(own))
-        warnings, cube_code, cube = [read.warnings], "", folder / "cube.o"
-        host_code = ProgramCheck(self.compiler, self.soc, self.cwd, source, folder)
+        host_code, cube = ProgramCheck(self.compiler, self.soc, self.cwd, source, folder), folder / "cube.o"
         host_code.note(text, flags)
-        is_asked_for = not self.soc.unified_cores and any(map(self._starts_cube_cores, kernels))
-        untyped = [each for each in kernels if not (each.cores or each.task_types)]
-        has_cube_words = bool(kernels) and not self.soc.unified_cores and not is_asked_for and may_use_cube_unit(own)
-        derived = None
-        # CANN derives a type only for a kernel that is alone in its source.
-        if len(untyped) == len(kernels) == 1 and (has_cube_words or (branch and not self.is_cpu_style)):
-            derived = derived_type(own, lambda is_cube: self._code(text, source, flags, cube, is_cube, host_code))
-        if derived:
-            kernels, cube_code = [replace(kernels[0], task_types={None: derived})], CUBE_CODE_PRESENT
-        elif is_asked_for:
-            cube_code = self._compile_for_cube_cores(source, cube, flags, host_code)
-        elif (branch or has_cube_words) and kernels and self.is_cpu_style:
-            cube_code = self._try_for_cube_cores(source, cube, flags, branch or Place(str(source), 1))
-        elif branch and len(kernels) > 1 and untyped and has_cube_words:
-            raise CompileError(
-                f"{branch}: error: the kernel {untyped[0].name} has no type, and none is derived where a source has "
-                "several kernels. Mark each with __cube__, __vector__ or __mix__(1, 2)."
-            )
-        elif branch and untyped:
-            warnings.append(untyped_warning(branch))
-        elif branch and not kernels and "__aicore__" in read_source(Path(branch.file)):
-            warnings.append(f"{branch}: warning: opsrepo runs a branch for cube cores only in its kernel's own source.")
+        kernels, cube_code, warning = self._cube_side(text, own_files(read.inputs), source, flags, cube, host_code)
+        warnings = [read.warnings, warning]
         if self.is_cpu_style and not cube_code and "<<<" not in text:
             # ICPU_RUN_KF starts one vector core for each block, unless SetKernelMode says otherwise.
             kernels = [replace(each, task_types={}) for each in kernels]
@@ -118,8 +95,29 @@ class SourceCompiler:
         launchers = prologues.launchable_by_name(kernels) if self.settings.has_launchers else []
         return ProgramObject(read.inputs, "\n".join(filter(None, warnings)), launchers)
 
+    def _cube_side(
+        self, text: str, own: Sequence[Path], source: Path, flags: Sequence[str], cube: Path, host_code: ProgramCheck
+    ) -> tuple[Sequence[Kernel], str, str]:
+        """Compiles `cube` if it is needed. Returns the kernels with their types, that code's state, and a warning."""
+        kernels = find_kernels(text)
+        if self.soc.unified_cores:
+            return kernels, "", ""
+        if any(map(self._starts_cube_cores, kernels)):
+            return kernels, self._compile_for_cube_cores(source, cube, flags, host_code), ""
+        branch = first_cube_branch(own, mentions_cube_cores(own))
+        has_cube_words = bool(kernels) and may_use_cube_unit(own)
+        # CANN derives a type only for a kernel that is alone in its source.
+        is_alone = len(_untyped(kernels)) == len(kernels) == 1
+        if is_alone and (has_cube_words or (branch and not self.is_cpu_style)):
+            code_for = partial(self._code, text, source, flags, cube, host_code)
+            if derived := derived_type(own, code_for):
+                return [replace(kernels[0], task_types={None: derived})], CUBE_CODE_PRESENT, ""
+        if self.is_cpu_style and kernels and (branch or has_cube_words):
+            return kernels, self._try_for_cube_cores(source, cube, flags, branch or Place(str(source), 1)), ""
+        return kernels, "", _skipped_branch(branch, kernels, has_cube_words) if branch else ""
+
     def _code(
-        self, text: str, source: Path, flags: Sequence[str], cube: Path, is_cube: bool, host_code: ProgramCheck
+        self, text: str, source: Path, flags: Sequence[str], cube: Path, host_code: ProgramCheck, is_cube: bool
     ) -> str:
         """The object of one kind of core, as text. That of the cube cores stays in `cube`."""
         compiled = cube if is_cube else cube.with_name("untyped.o")
@@ -168,3 +166,20 @@ class SourceCompiler:
     def _translate(self, text: str, source: Path, output: Path, flags: Sequence[str], folder: Path) -> str:
         text = with_launch_calls(without_kept_words(text), flags)
         return compile_preprocessed(self.compiler, text, source, output, flags, self.cwd, folder / "unit.ii")
+
+
+def _untyped(kernels: Sequence[Kernel]) -> list[Kernel]:
+    return [each for each in kernels if not (each.cores or each.task_types)]
+
+
+def _skipped_branch(branch: Place, kernels: Sequence[Kernel], has_cube_words: bool) -> str:
+    """The warning, if any, for a branch for cube cores that is not compiled."""
+    untyped = _untyped(kernels)
+    if untyped and len(kernels) > 1 and has_cube_words:
+        raise CompileError(
+            f"{branch}: error: the kernel {untyped[0].name} has no type, and none is derived where a source has "
+            "several kernels. Mark each with __cube__, __vector__ or __mix__(1, 2)."
+        )
+    if not kernels and "__aicore__" in read_source(Path(branch.file)):
+        return f"{branch}: warning: opsrepo runs a branch for cube cores only in its kernel's own source."
+    return untyped_warning(branch) if untyped else ""
