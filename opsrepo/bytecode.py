@@ -1,6 +1,7 @@
 """Keeps opsrepo's own bytecode in the cache, where Python may not write it beside the sources.
 
 Container images often set PYTHONDONTWRITEBYTECODE. Every command would then spend most of its start compiling opsrepo.
+`sys.pycache_prefix` does not serve: it also hides the bytecode that Python and NumPy were installed with.
 """
 
 import contextlib

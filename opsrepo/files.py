@@ -15,7 +15,10 @@ MAX_TEXT_BYTES = 16 * 1024 * 1024
 
 
 def decode_text(data: bytes) -> str:
-    """UTF-8 with or without a BOM, UTF-16 with one, or GBK; any line ending becomes a line feed."""
+    """UTF-8 with or without a BOM, UTF-16 with one, or GBK; any line ending becomes a line feed.
+
+    Every reader calls this. A library that guesses the encoding would misread some short texts.
+    """
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         text = data.decode("utf-16", errors="replace")
     else:

@@ -15,6 +15,8 @@ from typing import Any
 
 import pytest
 
+from opsrepo.files import decode_text
+
 _COMMANDS = ("check", "st", "survey")
 
 
@@ -99,7 +101,7 @@ class CommandItem(pytest.Item):
                 command, cwd=self.config.invocation_params.dir, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
             )
             operators = json.loads(report.read_bytes()).get("operators", []) if report.exists() else []
-        printed = done.stdout.decode(errors="replace")
+        printed = decode_text(done.stdout)
         self.add_report_section("call", "opsrepo", printed if not done.returncode else "")
         outcome = operators[0]["outcome"] if len(operators) == 1 else ""
         if outcome == "skipped" or (outcome == "not compared" and not done.returncode):

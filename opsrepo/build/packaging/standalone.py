@@ -7,7 +7,7 @@ from pathlib import Path
 from opsrepo.build.operators.aclnn import AclnnBuild
 from opsrepo.build.operators.operator import OperatorBuild
 from opsrepo.codegen.prototype import prototype_header
-from opsrepo.files import write_file
+from opsrepo.files import read_text, write_file
 from opsrepo.project.standalone_options import OUTPUT_FOLDER
 
 PROTOTYPES = "op_proto.h"
@@ -15,7 +15,7 @@ PROTOTYPES = "op_proto.h"
 
 def all_prototypes(builds: Sequence[OperatorBuild]) -> str:
     """The text of op_proto.h."""
-    written = [header.read_text(errors="replace") for build in builds for header in build.operator.proto_headers]
+    written = [read_text(header) for build in builds for header in build.operator.proto_headers]
     generated = [
         each.definition for build in builds if not build.operator.proto_headers for each in build.definitions()
     ]

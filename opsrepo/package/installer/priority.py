@@ -53,6 +53,7 @@ def _lines(path: Path) -> list[str]:
         raise Refusal(f"{path}: cannot be read: {error.strerror}.") from None
     if len(data) > MAX_CONFIG_BYTES:
         raise Refusal(f"{path}: larger than the {MAX_CONFIG_BYTES:,} bytes that opsrepo reads from such a file.")
+    # As opsrepo.files.decode_text, which a .run file does not carry.
     try:
         text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
     except UnicodeDecodeError:
