@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from opsrepo.toolchain.cache import steps_folder
+from opsrepo.toolchain.processes import tied
 from tests.support import tiny
 from tests.support.cli import ROOT
 
@@ -82,13 +83,24 @@ def test_a_definition_that_hangs_ends_with_the_build(checkout, tmp_path):
     wait_until(lambda: not is_running(pid.read_text().strip()))
 
 
-def test_a_program_ends_with_the_process_that_ran_it():
-    code = "from opsrepo.toolchain.processes import tied\n"
-    code += "with tied(['sleep', '600']) as p: print(p.pid, flush=True); p.wait()"
+FORK = "tied_fork(lambda: os.system('echo $$; exec sleep 600'), group=True) as p: p.join()"
+
+
+@pytest.mark.parametrize("block", ["tied(['sleep', '600']) as p: print(p.pid, flush=True); p.wait()", FORK])
+def test_a_program_ends_with_the_process_that_ran_it(block):
+    code = f"import os\nfrom opsrepo.toolchain.processes import tied, tied_fork\nwith {block}"
     with subprocess.Popen([sys.executable, "-c", code], cwd=ROOT, stdout=subprocess.PIPE) as parent:
         pid = int(parent.stdout.readline())
         assert is_running(pid)
         parent.kill()
+    wait_until(lambda: not is_running(pid))
+
+
+def test_what_a_program_leaves_in_its_group_ends_with_the_block():
+    code = "import subprocess; print(subprocess.Popen(['sleep', '600']).pid)"
+    with tied([sys.executable, "-c", code], group=True, stdout=subprocess.PIPE) as process:
+        pid = int(process.stdout.readline())
+        assert process.wait() == 0 and is_running(pid)
     wait_until(lambda: not is_running(pid))
 
 

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from opsrepo.verify.merge import merged_survey
 from opsrepo.verify.survey.report import Survey
 from opsrepo.verify.survey.verdict import Verdict
 from tests.support.cli import opsrepo
@@ -80,6 +81,13 @@ def test_a_survey_that_has_not_started_is_neither_complete_nor_a_pass():
     assert (survey.complete, survey.vacuous, survey.passed) == (False, False, False)
     assert "Not started" in survey.to_html()
     assert "before it had chosen" in survey.to_junit()
+
+
+def test_a_merged_survey_states_no_total_if_a_shard_ended_early():
+    shard = Survey("ascend910b", "eager", 5, [Verdict("a", "math/a")]).to_json()
+    survey = merged_survey([shard])
+    assert (survey.complete, survey.passed) == (False, False)
+    assert "a shard ended before" in survey.to_html() and "1 of " not in survey.to_html()
 
 
 def test_a_verdict_from_before_fallbacks_loads():
