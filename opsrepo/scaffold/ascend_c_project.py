@@ -5,20 +5,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from opsrepo.codegen.aclnn import AclnnApi
-from opsrepo.codegen.prototype import literal
 from opsrepo.codegen.render import render
 from opsrepo.model.errors import UsageError
-from opsrepo.model.names import pascal_case
 from opsrepo.model.soc import Soc
 from opsrepo.project.prototype_json import Requested
 from opsrepo.scaffold.example_call import ExampleCall
 from opsrepo.scaffold.naming import TAKEN_NAMES
 from opsrepo.scaffold.project_request import ProjectFiles, ProjectRequest
+from opsrepo.scaffold.rendering import rendered
 from opsrepo.scaffold.starter import Starter
 from opsrepo.scaffold.starter_shapes import StarterShapes
 
 _TEMPLATES = Path(__file__).parent / "templates"
-_OPERATOR = _TEMPLATES / "project_operator"
 _WITHOUT_PADDED_COPY = ("ascend310p",)
 
 
@@ -79,17 +77,7 @@ def operator_sources(requested: Requested, socs: Sequence[Soc], shapes: StarterS
     except UsageError as error:
         raise UsageError(f"{requested.place}: {error}") from None
     shapes = shapes or StarterShapes(definition)
-    values = {
-        "name": name,
-        "Name": definition.type,
-        "NAME": name.upper(),
-        "definition": definition,
-        "socs": socs,
-        "pads": not any(soc.isa in _WITHOUT_PADDED_COPY for soc in socs),
-        "starter": Starter(definition, shapes),
-        "call": ExampleCall(definition, shapes),
-        "pascal_case": pascal_case,
-        "literal": literal,
-    }
-    templates = sorted(path.relative_to(_OPERATOR).as_posix() for path in _OPERATOR.rglob("*.j2"))
-    return {Path(each[:-3].replace("NAME", name)): render(each, _OPERATOR, **values) for each in templates}
+    pads = not any(soc.isa in _WITHOUT_PADDED_COPY for soc in socs)
+    call = ExampleCall(definition, shapes)
+    files = rendered("project_operator", Starter(definition, shapes), socs=socs, pads=pads, call=call)
+    return {Path(path): text for path, text in files.items()}

@@ -1,6 +1,7 @@
 """The arguments with which a generated example calls an operator's aclnn function, in its first column of dtypes."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from opsrepo.codegen.prototype import literal
 from opsrepo.model.definition import Attribute, OperatorDefinition, Parameter
@@ -12,11 +13,13 @@ _SPECIAL_FLOATS = {
     "float16": ("aclFloat16", "aclFloatToFloat16", "aclFloat16ToFloat"),
     "bfloat16": ("uint16_t", "ToBfloat16", "FromBfloat16"),
 }
+_ZEROS = {"int": 0, "float": 0.0, "bool": False, "string": "", "list_int": [0]}
 _NAMED_FORMATS = ("ND", "NCHW", "NHWC", "HWCN", "NC1HWC0", "FRACTAL_Z", "FRACTAL_NZ", "NCDHW", "NDHWC")
 
 
 @dataclass(frozen=True)
 class ExampleTensor:
+    parameter: Parameter
     name: str
     is_output: bool
     dtype: str
@@ -31,9 +34,16 @@ class ExampleTensor:
         return f"{self.name}Device"
 
 
+def example_value(attribute: Attribute) -> Any:
+    if attribute.type.startswith("list_"):
+        return attribute.default or [_ZEROS[attribute.type.removeprefix("list_")]]
+    return _ZEROS[attribute.type] if attribute.default is None else attribute.default
+
+
 class ExampleCall:
-    def __init__(self, definition: OperatorDefinition, shapes: StarterShapes) -> None:
+    def __init__(self, definition: OperatorDefinition, shapes: StarterShapes, ragged: bool = False) -> None:
         self._shapes = shapes
+        self._ragged = ragged
         self.tensors: list[ExampleTensor] = []
         self.declarations: list[str] = []
         self.arguments: list[str] = []
@@ -47,6 +57,11 @@ class ExampleCall:
         for parameter in definition.outputs:
             if parameter.name not in in_place:
                 self._add_tensor(parameter, True)
+        self.values = {each.name: example_value(each) for each in definition.attributes}
+
+    def members(self, *parameters: Parameter) -> list[ExampleTensor]:
+        """An output that is updated in place has the input's."""
+        return [each for parameter in parameters for each in self.tensors if each.parameter.name == parameter.name]
 
     def _add_tensor(self, parameter: Parameter, is_output: bool) -> None:
         dtype, layout = parameter.dtypes[0], parameter.formats[0]
@@ -55,35 +70,45 @@ class ExampleCall:
         store = f"Convert<{plain}, float>"
         if dtype.name == "bool":
             store = "[](float value) -> uint8_t { return value != 0; }"
-        tensor = ExampleTensor(
-            parameter.name,
-            is_output,
-            f"ACL_{dtype.ge_name.removeprefix('DT_')}",
-            f"ACL_FORMAT_{layout}" if layout in _NAMED_FORMATS else f"aclFormat({FORMAT_CODES[layout]})",
-            literal(list(self._shapes.in_example(parameter))),
-            *_SPECIAL_FLOATS.get(dtype.name, (plain, store, f"Convert<float, {plain}>")),
-        )
-        self.tensors.append(tensor)
-        argument, kind = f"{tensor.variable}.tensor", "Tensor"
-        if parameter.presence == "dynamic":
-            self.declarations.append(f"aclTensorList* {parameter.name}List = aclCreateTensorList(&{argument}, 1);")
-            argument, kind = f"{parameter.name}List", "TensorList"
+        name, is_list = parameter.name, parameter.presence == "dynamic"
+        members = [
+            ExampleTensor(
+                parameter,
+                f"{name}_{index}" if is_list else name,
+                is_output,
+                f"ACL_{dtype.ge_name.removeprefix('DT_')}",
+                f"ACL_FORMAT_{layout}" if layout in _NAMED_FORMATS else f"aclFormat({FORMAT_CODES[layout]})",
+                literal(list(shape)),
+                *_SPECIAL_FLOATS.get(dtype.name, (plain, store, f"Convert<float, {plain}>")),
+            )
+            for index, shape in enumerate(self._shapes.in_example(parameter, self._ragged))
+        ]
+        self.tensors += members
+        if not members:
+            self.arguments.append(f"/* {name} */ nullptr")
+            return
+        argument, kind = ", ".join(f"{each.variable}.tensor" for each in members), "Tensor"
+        if is_list:
+            self.declarations += [
+                f"aclTensor* {name}Members[] = {{{argument}}};",
+                f"aclTensorList* {name}List = aclCreateTensorList({name}Members, {len(members)});",
+            ]
+            argument, kind = f"{name}List", "TensorList"
         self.arguments.append(argument)
         self.releases.append(f"aclDestroy{kind}({argument});")
 
     def _add_attribute(self, attribute: Attribute) -> None:
-        name, value = attribute.name, attribute.default
+        name, value = attribute.name, example_value(attribute)
         if attribute.type in _ARRAYS:
             kind, element = _ARRAYS[attribute.type]
-            values = value or [0]
             self.declarations += [
-                f"const {element} {name}Values[] = {literal(values)};",
-                f"acl{kind}Array* {name}Array = aclCreate{kind}Array({name}Values, {len(values)});",
+                f"const {element} {name}Values[] = {literal(value)};",
+                f"acl{kind}Array* {name}Array = aclCreate{kind}Array({name}Values, {len(value)});",
             ]
             self.arguments.append(f"{name}Array")
             self.releases.append(f"aclDestroy{kind}Array({name}Array);")
         elif attribute.type == "string":
-            self.declarations.append(f"char {name}Text[] = {literal(value or '')};")
+            self.declarations.append(f"char {name}Text[] = {literal(value)};")
             self.arguments.append(f"{name}Text")
         else:
-            self.arguments.append(f"/* {name} */ {literal(0 if value is None else value)}")
+            self.arguments.append(f"/* {name} */ {literal(value)}")

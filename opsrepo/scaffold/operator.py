@@ -3,20 +3,24 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from opsrepo.codegen.render import render
 from opsrepo.model.errors import UsageError
-from opsrepo.model.names import pascal_case
 from opsrepo.project.cmake import CMAKE_LISTS
+from opsrepo.project.prototype_json import Requested
 from opsrepo.scaffold.changes import apply_changes, compare_with_disk
 from opsrepo.scaffold.cmake_wiring import plan_wiring
+from opsrepo.scaffold.from_prototype import requested_files, usual_socs
+from opsrepo.scaffold.kinds import Kind, own_definition
+from opsrepo.scaffold.matmul_starter import MatmulStarter
 from opsrepo.scaffold.naming import operator_folder
+from opsrepo.scaffold.operator_tests import operator_tests
+from opsrepo.scaffold.rendering import rendered
+from opsrepo.scaffold.starter import Starter
+from opsrepo.scaffold.starter_shapes import StarterShapes
 
-_TEMPLATES = Path(__file__).parent / "templates" / "operator"
-_AI_CPU_TEMPLATES = _TEMPLATES.with_name("ai_cpu")
-_SHARED_WITH_AI_CPU = ("CMakeLists.txt*", "op_graph/*", "op_host/*_infershape*", "examples/test_geir_*", "assets/*")
-_MATMUL_TEMPLATES = _TEMPLATES.with_name("matmul")
-_SHARED_WITH_MATMUL = ("CMakeLists.txt*", "op_graph/*_graph_infer*")
+_SHARED_WITH_AI_CPU = ("CMakeLists.txt", "op_graph/*", "op_host/*_infershape*", "examples/*geir*", "tests/assets/*")
+_SHARED_WITH_MATMUL = ("CMakeLists.txt", "op_graph/*_graph_infer*")
 
 
 @dataclass(frozen=True)
@@ -33,11 +37,16 @@ class GeneratedOperator:
 
 
 def generate_operator(
-    operators_root: Path, spec: str, ai_cpu: bool = False, repository: str = "math", matmul: bool = False
+    operators_root: Path,
+    spec: str,
+    ai_cpu: bool = False,
+    repository: str = "math",
+    matmul: bool = False,
+    kind: Kind = "elementwise",
 ) -> GeneratedOperator:
     """`spec` is [experimental/]CLASS/NAME."""
     folder = operator_folder(operators_root.absolute(), spec)
-    return write_operators(operators_root, {folder: operator_files(folder.name, ai_cpu, repository, matmul)})[0]
+    return write_operators(operators_root, {folder: operator_files(folder.name, ai_cpu, repository, matmul, kind)})[0]
 
 
 def write_operators(
@@ -65,16 +74,23 @@ def _missing(folder: Path, wanted: Mapping[Path, str], command: str) -> dict[Pat
     return missing
 
 
-def operator_files(name: str, ai_cpu: bool = False, repository: str = "math", matmul: bool = False) -> dict[Path, str]:
+def operator_files(
+    name: str, ai_cpu: bool = False, repository: str = "math", matmul: bool = False, kind: Kind = "elementwise"
+) -> dict[Path, str]:
     """By path inside the operator's folder. CMakeLists.txt, which makes the folder an operator, comes last."""
-    found = [(path, _TEMPLATES) for path in _TEMPLATES.rglob("*.j2")]
-    if ai_cpu or matmul:
-        own, shared = (_AI_CPU_TEMPLATES, _SHARED_WITH_AI_CPU) if ai_cpu else (_MATMUL_TEMPLATES, _SHARED_WITH_MATMUL)
-        found = [each for each in found if any(map(each[0].match, shared))]
-        found += [(path, own) for path in own.rglob("*.j2")]
-    templates = {path.relative_to(folder).as_posix(): folder for path, folder in found}
-    values = {"name": name, "Name": pascal_case(name), "NAME": name.upper(), "ai_cpu": ai_cpu, "repository": repository}
-    return {
-        Path(template.removesuffix(".j2").replace("NAME", name)): render(template, templates[template], **values)
-        for template in sorted(templates, key=lambda template: (template.startswith(CMAKE_LISTS), template))
-    }
+    kind = "matmul" if matmul else kind
+    definition, socs = own_definition(kind, name), usual_socs(kind)
+    if kind in ("rowwise", "reduction"):
+        return requested_files(Requested(definition, None, name), kind, socs)
+    starter = MatmulStarter.of(definition, ()) if kind == "matmul" else Starter(definition, StarterShapes(definition))
+    values: dict[str, Any] = {"ai_cpu": ai_cpu, "repository": repository}
+    if ai_cpu or kind == "matmul":
+        own, shared = ("ai_cpu", _SHARED_WITH_AI_CPU) if ai_cpu else ("matmul", _SHARED_WITH_MATMUL)
+        files = {path: text for each in shared for path, text in rendered("operator", starter, each, **values).items()}
+        files |= rendered(own, starter, **values)
+    else:
+        files = rendered("operator", starter, **values)
+    if not ai_cpu:
+        # The test's tensors end inside a block, for which the addition has mode 1.
+        files |= operator_tests(starter, socs, *(("matmul", None) if kind == "matmul" else ("operator", 1)))
+    return {Path(path): files[path] for path in sorted(files, key=lambda path: (path == CMAKE_LISTS, path))}

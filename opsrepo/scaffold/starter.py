@@ -2,14 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
 
 from opsrepo.model.definition import OperatorDefinition, Parameter
 from opsrepo.model.dtype import DType
 from opsrepo.model.names import pascal_case
 from opsrepo.scaffold.starter_shapes import StarterShapes
 
-_USED_IN_THE_ENTRY = ("workspace", "tiling", "tiling_data", "pipe")
+_USED_IN_THE_ENTRY = ("workspace", "tiling", "tiling_data", "tilingData", "pipe", "kernel")
+
+
+def is_float(parameter: Parameter) -> bool:
+    """Whether a kernel can convert each of its dtypes to float32 and back."""
+    return all(dtype.name in ("float32", "float16", "bfloat16") for dtype in parameter.dtypes)
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,8 @@ class Output:
     parameter: Parameter
     index: int
     argument: str
+    is_certain: bool
+    """Whether it is one tensor, at `index` in every call. After an optional or dynamic output, none is."""
 
     @property
     def size(self) -> str:
@@ -43,10 +49,18 @@ class Starter:
 
     @cached_property
     def outputs(self) -> list[Output]:
-        """Those that are written. After an optional or dynamic one, an output's index is not known in advance."""
-        certain = takewhile(lambda output: output.presence == "required", self.definition.outputs)
-        first = len(self.definition.inputs)
-        return [Output(each, index, self.arguments[first + index]) for index, each in enumerate(certain)]
+        outputs, first = self.definition.outputs, len(self.definition.inputs)
+        required = [each.presence == "required" for each in outputs]
+        return [
+            Output(each, at, self.arguments[first + at], all(required[: at + 1])) for at, each in enumerate(outputs)
+        ]
+
+    def dtype_macro(self, argument: str) -> str:
+        """For one of `arguments`."""
+        index = self.arguments.index(argument)
+        name = self.definition.parameters[index].name
+        is_second = index >= len(self.definition.inputs) and name in self.definition.in_place_names
+        return f"DTYPE_{name.upper()}{'_REF' * is_second}"
 
     @property
     def leading(self) -> Parameter | None:
@@ -56,7 +70,7 @@ class Starter:
     @property
     def copied(self) -> Parameter | None:
         leading = self.leading
-        if leading and leading.presence == "required" and self.outputs:
+        if leading and leading.presence == "required" and self.outputs[0].is_certain:
             first = self.outputs[0].parameter
             has_its_shape = self.shapes.pattern(first) in (None, self.shapes.pattern(leading))
             return leading if leading.dtypes == first.dtypes and has_its_shape else None
@@ -69,7 +83,7 @@ class Starter:
     @property
     def summary(self) -> str:
         copy = [f"{self.outputs[0].parameter.name} = {self.copied.name}"] if self.copied else []
-        return ", ".join([*copy, *(f"{each.parameter.name} = 0" for each in self.zeroed)]) or "it writes nothing"
+        return ", ".join([*copy, *(f"{each.parameter.name} = 0" for each in self.zeroed)])
 
     def dtypes_by_input(self, output: Parameter) -> dict[DType, DType]:
         """The output's dtype in the first column that has each dtype of the leading input. Empty if it has but one."""

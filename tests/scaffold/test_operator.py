@@ -112,12 +112,13 @@ def test_unusable_names(tmp_path, spec, words):
 
 
 @given(st.lists(st.sampled_from(["a", "B", "3", "_", "-", "if", "_tiling", "Op"]), max_size=6).map("".join))
-def test_a_suggested_name_is_accepted(name):
+def test_a_refused_ascii_name_gets_a_suggestion_that_is_accepted(name):
     try:
         check_operator_name(name)
     except UsageError as error:
-        for suggestion in re.findall(r"Try '(.*)'", str(error)):
-            check_operator_name(suggestion)
+        suggestions = re.findall(r"Try '(.*)'", str(error))
+        assert len(suggestions) == 1, error
+        check_operator_name(suggestions[0])
 
 
 def test_a_name_may_repeat_between_trees_but_not_within_one(tmp_path):

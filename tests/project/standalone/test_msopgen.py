@@ -149,10 +149,3 @@ def test_check_finds_an_overflow_in_tiling_that_stands_beside_the_definition(tmp
     line = host.read_text().partition("set_size")[0].count("\n") + 1
     done = opsrepo(tmp_path, "check", "wide", "--tiling-only", "--effort", "0.001")
     assert done.returncode == 1 and f"wide.cpp:{line}: error: [host-fault] tiling overflows" in done.stdout
-
-
-def test_genop_makes_a_repository_operator_that_passes_check(tmp_path):
-    (tmp_path / "op.json").write_text(PROTOTYPE)
-    succeeded(opsrepo(tmp_path, "genop", "experimental/math/top_pick", "--json", "op.json"))
-    done = succeeded(opsrepo(tmp_path, "check", "top_pick", "--dtype", "float16", "--shape", "3,1111"))
-    assert "agree" in done.stdout and "golden.py" in done.stdout

@@ -114,7 +114,7 @@ def test_a_hang_costs_one_case(root, run):
 
 
 def test_our_own_operator_passes_and_is_built_once(googletest, tmp_path):
-    root = repository_with(tmp_path, "arange", "add_custom")
+    root = repository_with(tmp_path, "arange", "hard_shrink")
     assert "[  PASSED  ] 5 tests." in succeeded(opsrepo(root, "-u", "--ops=arange")).stdout
     again = succeeded(opsrepo(root, "ut", "--ophost", "--noexec"))
     assert (again.stderr, Path(again.stdout.strip()).name) == ("", "test_arange_infershape")

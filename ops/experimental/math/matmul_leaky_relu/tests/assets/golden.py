@@ -3,7 +3,7 @@
 import numpy as np
 
 __golden__ = {"kernel": {"matmul_leaky_relu": "matmul_leaky_relu_golden"}}
-__shapes__ = {"a": "M,K", "b": "K,N", "bias": "N", "K": "1..65535", "N": "..65535"}
+__shapes__ = {"a": "M,K", "b": "K,N", "bias": "N", "y": "M,N", "N": "0..65535", "K": "1..65535"}
 
 SLOPE = 0.125
 

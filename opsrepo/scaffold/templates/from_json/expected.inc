@@ -1,0 +1,2 @@
+{% macro functions() %}{% endmacro %}
+{% macro value(output) %}{{ starter.arguments[0] }}Data[i]{% endmacro %}
