@@ -1,7 +1,7 @@
 """The steps that compile an operator's kernel: every dtype column for a package, or single ones for a run."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -11,11 +11,15 @@ from opsrepo.build.context import header_names
 from opsrepo.build.engine.step import Step, StepResult
 from opsrepo.build.operators.kernel_context import HostStructs, kernel_folders
 from opsrepo.codegen.kernel_entry import KernelUnit
+from opsrepo.codegen.kernel_structs import structs_with_default
 from opsrepo.device.options import DeviceOptions
+from opsrepo.files import write_file
 from opsrepo.model.definition import OperatorDefinition
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.model.finding import Finding
 from opsrepo.model.kernel import HOST_CODE, KernelInfo
+from opsrepo.model.names import snake_case
+from opsrepo.model.tiling import TilingStruct
 from opsrepo.project.binary_config import binary_configs, unlisted_columns
 from opsrepo.toolchain.compiler import Compiled
 from opsrepo.toolchain.kernels.library import build_kernel, operator_kernel_flags
@@ -31,6 +35,11 @@ class Column:
     definition: OperatorDefinition
     index: int
     library: Path
+
+    @property
+    def structs_file(self) -> Path:
+        """For editors: the tiling structs that host code registers, if the kernel has none of its own."""
+        return self.library.with_suffix(".structs")
 
 
 class Kernels:
@@ -83,12 +92,19 @@ class Kernels:
             definition, work_dir = column.definition, build.folder / ("single" if columns else "generated")
             what = (self._source(definition), definition, column.index, context.soc)
             where = (column.library, work_dir, context.root, self.include_dirs(definition))
-            return build_kernel(context.compiler, *what, *where, structs, neighbours, twins)
+
+            def noted_structs() -> Mapping[str, TilingStruct]:
+                write_file(column.structs_file, structs_with_default(structs(), snake_case(definition.type)))
+                return structs()
+
+            column.structs_file.unlink(missing_ok=True)
+            return build_kernel(context.compiler, *what, *where, noted_structs, neighbours, twins)
 
         def compile_all() -> StepResult:
             wanted = columns or self.columns()
             outputs = [each.library.with_suffix(suffix) for each in wanted for suffix in (".o", ".json")]
             kernels = context.compiler.each(partial(compile_column, twins=Twins() if len(wanted) > 1 else None), wanted)
+            outputs += [each.structs_file for each in wanted if each.structs_file.exists()]
             gaps = (unlisted_columns(config, each.definition) for config in configs for each in build.definitions())
             noticed = [Compiled(frozenset(), str(gap)) for gap in gaps if gap]
             return StepResult.of([*kernels, *structs.compiled, *noticed], outputs)
@@ -113,7 +129,7 @@ class Kernels:
             ),
             cached=True,
             editor_commands=lambda: {
-                self._source(each.definition): self._editor_flags(each.definition) for each in build.definitions()
+                self._source(each.definition): self._editor_flags(each) for each in columns or self.columns()
             },
         )
 
@@ -128,10 +144,12 @@ class Kernels:
     def _source(self, definition: OperatorDefinition) -> Path:
         return self.build.operator.kernel_source(definition.kernel_file, self._context.soc)
 
-    def _editor_flags(self, definition: OperatorDefinition) -> list[str]:
-        context, source = self._context, self._source(definition)
+    def _editor_flags(self, column: Column) -> list[str]:
+        """They stand for the lines that the build puts before the source."""
+        context, definition, source = self._context, column.definition, self._source(column.definition)
         macros = (f"-D{name}={value}" for name, value in KernelUnit(definition, 0, "").macros.items())
         flags = operator_kernel_flags(
             context.compiler, context.soc, source, context.root, self.include_dirs(definition)
         )
-        return [*flags, *macros]
+        headers = ["kernel_operator.h", "opsrepo/kernel_type_codes.h", *filter(Path.exists, [column.structs_file])]
+        return [*flags, *macros, "-DOPSREPO_KERNEL_ENTRY", *(f"-include{header}" for header in headers)]

@@ -118,7 +118,9 @@ const gert::OpImplFunctions& FunctionsOf(const std::string& type);
 
 #define OPSREPO_PASTE(left, right) left##right
 #define OPSREPO_NUMBERED(prefix, number) OPSREPO_PASTE(prefix, number)
-#define OPSREPO_REGISTRATION(Type) [[maybe_unused]] static Type OPSREPO_NUMBERED(opsrepoRegistration, __COUNTER__)
+// With the line, because clangd counts from 0 again after a file's includes.
+#define OPSREPO_REGISTRATION(Type) \
+    [[maybe_unused]] static Type OPSREPO_NUMBERED(OPSREPO_NUMBERED(opsrepoRegistration, __COUNTER__), OPSREPO_NUMBERED(At, __LINE__))
 
 #define IMPL_OP(type) OPSREPO_REGISTRATION(::gert::OpImplRegisterV2) = ::gert::OpImplRegisterV2(#type)
 #define IMPL_OP_CT(type) IMPL_OP(type)
