@@ -1,5 +1,6 @@
 """Graphs of a repository's operators, built and run from Python."""
 
+import os
 import sys
 import warnings
 from collections.abc import Callable, Mapping, Sequence
@@ -13,6 +14,7 @@ from opsrepo.api.arrays import Array, Spec, array_type, as_array, dtype_of, is_t
 from opsrepo.api.errors import FindingsError, FindingWarning
 from opsrepo.api.process import DeviceProcess
 from opsrepo.api.supplier import Supplier
+from opsrepo.files import write_file
 from opsrepo.model.errors import OpsrepoError, UsageError, did_you_mean
 from opsrepo.model.finding import Finding
 from opsrepo.model.prototype import Port, Prototype
@@ -38,6 +40,7 @@ class GraphRun:
     error: str | None
     findings: Sequence[Finding]
     warnings: Sequence[str]
+    picture: str | None = None
 
 
 class Graph:
@@ -113,15 +116,31 @@ class Graph:
             warnings.warn(str(warning), FindingWarning, stacklevel=2)
         return run.outputs[0] if isinstance(outputs, Tensor) else tuple(run.outputs)
 
+    def draw(self, file: str | os.PathLike[str], outputs: Tensor | Sequence[Tensor], /, **inputs: Any) -> Path:
+        """Writes an SVG picture, and returns its path. If the graph fails, the picture shows why.
+
+        Given inputs, the graph runs, and the picture has that run's shapes and memory plan.
+        """
+        run = self._send([outputs] if isinstance(outputs, Tensor) else outputs, inputs or None, draws=True)
+        sys.stdout.write(self._device.take_printed())
+        write_file(Path(file), run.picture or "")
+        for finding in run.findings:
+            warnings.warn(str(finding), FindingWarning, stacklevel=2)
+        return Path(file)
+
     def attempt(self, outputs: Sequence[Tensor], inputs: Mapping[str, Any]) -> GraphRun:
         """Like `run`, but what goes wrong in the graph is returned."""
+        return self._send(outputs, inputs)
+
+    def _send(self, outputs: Sequence[Tensor], inputs: Mapping[str, Any] | None, draws: bool = False) -> GraphRun:
+        """With no `inputs`, the graph is only compiled."""
         names, device = self._input_names(), self._device
-        if sorted(inputs) != sorted(names):
+        if inputs is not None and sorted(inputs) != sorted(names):
             raise UsageError(
                 f"the graph's inputs are {', '.join(names) or 'none'}, but got {', '.join(inputs) or 'none'}."
             )
-        arrays = [_elements(inputs[name], name) for name in names]
-        request = {"nodes": self._nodes, "outputs": [self._own(tensor) for tensor in outputs]}
+        arrays = [_elements(inputs[name], name) for name in names] if inputs else []
+        request = {"nodes": self._nodes, "draws": draws, "outputs": [self._own(tensor) for tensor in outputs]}
         with device.lock:
             trees = [self._find(name)[0] for name in self._operators]
             packages = [str(tree.graph_folder) for tree in trees]
@@ -135,14 +154,15 @@ class Graph:
                 fed = [(_spec_of(array), address) for array, address in zip(arrays, addresses, strict=True)]
                 for array, (spec, address) in zip(arrays, fed, strict=True):
                     device.tensor(address, spec)[...] = array
-                encoded = [[spec_to_json(spec), address] for spec, address in fed]
+                encoded = None if inputs is None else [[spec_to_json(spec), address] for spec, address in fed]
                 with serving_kernels(build_kernel) as server:
                     reply = device.call(
                         "direct_graph.run", packages=packages, inputs=encoded, kernel_server=server, **request
                     )
                     addresses += [address for _, address in reply["outputs"]]
                 results = [device.tensor(address, spec_from_json(spec)).copy() for spec, address in reply["outputs"]]
-        return GraphRun(results, reply["error"], list(map(Finding.from_json, reply["findings"])), reply["warnings"])
+        findings = list(map(Finding.from_json, reply["findings"]))
+        return GraphRun(results, reply["error"], findings, reply["warnings"], reply["picture"])
 
     def _append(self, node: dict[str, Any]) -> Tensor:
         self._nodes.append(node)

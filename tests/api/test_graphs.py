@@ -1,3 +1,5 @@
+from xml.etree import ElementTree
+
 import numpy as np
 import pytest
 
@@ -29,3 +31,16 @@ def test_mistakes_name_the_node_or_the_input(repo):
     with pytest.raises(UsageError, match="did not make"):
         repo.graph().add("add_custom", x, x)
     assert graph.run(total, x=np.ones(4, np.float32)).tolist() == [2] * 4
+
+
+def test_a_graph_is_drawn_before_a_run_after_one_and_when_it_fails(repo, tmp_path):
+    graph = repo.graph()
+    x = graph.input("<x>", [-1], "float32")
+    total = graph.add("add_custom", graph.add("add_custom", x, x), np.ones(256, np.float32))
+
+    def drawn(**inputs):
+        return " ".join(ElementTree.parse(graph.draw(tmp_path / "graph.svg", total, **inputs)).getroot().itertext())
+
+    assert all(words in drawn() for words in ("<x>", "2 operators", "settled in each run"))
+    assert "1 intermediate tensor of 1 KiB" in drawn(**{"<x>": np.ones(256, np.float32)})
+    assert "same shape" in drawn(**{"<x>": np.ones(3, np.float32)})

@@ -1,18 +1,37 @@
 """Draws a graph as SVG, with the memory plan beside its nodes."""
 
 import heapq
+import os
 import re
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from opsrepo.codegen.render import render
-from opsrepo.runtime.graph.nodes import CONSTANTS, DATA, Node
-from opsrepo.runtime.graph.view import Box, View, spell_bytes
+from opsrepo.files import write_file
+from opsrepo.model.errors import OpsrepoError
+from opsrepo.runtime.environment import GRAPH_DUMP_FOLDER_VARIABLE, GRAPH_DUMP_VARIABLE
+from opsrepo.runtime.graph.compiled import CompiledGraph
+from opsrepo.runtime.graph.nodes import CONSTANTS, DATA, Graph, Node
+from opsrepo.runtime.graph.view import Box, View, spell_bytes, view_of
 
 _MARGIN, _BOX_WIDTH, _COLUMN, _GAP, _LINE, _BLOCK_WIDTH = 24, 268, 296, 52, 17, 132
 _BOX_CHARACTERS, _BAR_CHARACTERS, _MAX_LINES, _CHARACTER_WIDTH = 36, 16, 12, 7.3
 _NOT_XML = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
+
+
+def dump_picture(
+    graph: Graph, compiled: CompiledGraph | None, error: OpsrepoError | None, warn: Callable[[str], None]
+) -> None:
+    """If the environment asks for pictures."""
+    if os.environ.get(GRAPH_DUMP_VARIABLE, "0") in ("", "0"):
+        return
+    name = re.sub(r"[^\w.-]", "_", graph.name).lstrip(".")[:60] or "graph"
+    path = Path(os.environ.get(GRAPH_DUMP_FOLDER_VARIABLE) or ".") / f"{name}.svg"
+    try:
+        write_file(path, svg(view_of(graph, compiled, error)))
+    except OSError as failure:
+        warn(f"{path}: the graph's picture cannot be written: {failure.strerror}.")
 
 
 def _place(boxes: Mapping[Node, Box]) -> None:

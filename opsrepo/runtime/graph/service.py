@@ -1,7 +1,5 @@
 """Graph mode for C++ programs: each public method serves one call of sdk/graph/src/session.cpp."""
 
-import os
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,12 +10,11 @@ from opsrepo.files import write_file
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.model.formats import FORMAT_CODES
 from opsrepo.runtime.ascendcl.streams import Handles, Streams
-from opsrepo.runtime.environment import GRAPH_DUMP_FOLDER_VARIABLE, GRAPH_DUMP_VARIABLE
 from opsrepo.runtime.graph.compiled import CompiledGraph
 from opsrepo.runtime.graph.inference import is_static
 from opsrepo.runtime.graph.messages import Described, read_graph, read_spec
 from opsrepo.runtime.graph.nodes import Graph
-from opsrepo.runtime.graph.picture import svg
+from opsrepo.runtime.graph.picture import dump_picture, svg
 from opsrepo.runtime.graph.view import listing, view_of
 from opsrepo.runtime.operand import Operand
 from opsrepo.runtime.session import Session
@@ -193,19 +190,9 @@ class GraphService:
             added.compiled = added.compiled or CompiledGraph(self._session, added.graph, self._warn)
             yield added.compiled
         except OpsrepoError as error:
-            self._draw(added, error)
+            dump_picture(added.graph, added.compiled, error, self._warn)
+            added.pictured = None
             raise
         if added.pictured != added.compiled.schedules_made:
-            self._draw(added, None)
+            dump_picture(added.graph, added.compiled, None, self._warn)
             added.pictured = added.compiled.schedules_made
-
-    def _draw(self, added: Added, error: OpsrepoError | None) -> None:
-        if os.environ.get(GRAPH_DUMP_VARIABLE, "0") in ("", "0"):
-            return
-        added.pictured = None
-        name = re.sub(r"[^\w.-]", "_", added.graph.name).lstrip(".")[:60] or "graph"
-        path = Path(os.environ.get(GRAPH_DUMP_FOLDER_VARIABLE) or ".") / f"{name}.svg"
-        try:
-            write_file(path, svg(view_of(added.graph, added.compiled, error)))
-        except OSError as failure:
-            self._warn(f"{path}: the graph's picture cannot be written: {failure.strerror}.")

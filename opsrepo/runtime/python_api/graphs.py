@@ -8,6 +8,8 @@ from opsrepo.model.errors import OpsrepoError
 from opsrepo.runtime.ascendcl.streams import Streams
 from opsrepo.runtime.graph.compiled import CompiledGraph
 from opsrepo.runtime.graph.nodes import CONSTANTS, DATA, Graph, Source
+from opsrepo.runtime.graph.picture import dump_picture, svg
+from opsrepo.runtime.graph.view import view_of
 from opsrepo.runtime.operand import Operand
 from opsrepo.runtime.python_api.calls import spec_from_json, spec_to_json
 from opsrepo.runtime.registry import OperatorRegistry
@@ -24,30 +26,38 @@ class DirectGraphService:
         packages: Sequence[str],
         nodes: Sequence[Any],
         outputs: Sequence[Any],
-        inputs: Sequence[Any],
+        inputs: Sequence[Any] | None,
         kernel_server: str,
+        draws: bool = False,
     ) -> dict[str, Any]:
-        """`inputs` and the reply's outputs are pairs of a spec and an address. The caller frees both."""
+        """`inputs` and the reply's outputs are pairs of a spec and an address. The caller frees both.
+
+        With no `inputs`, the graph is only compiled. If it `draws`, the reply has its picture.
+        """
         session, key = self._session, tuple(packages)
         if key not in self._registries:
             self._registries[key] = OperatorRegistry(session.soc, map(Path, packages))
         session.operators = self._registries[key]
         session.operators.kernel_server = kernel_server
-        operands = [Operand(spec_from_json(spec), address) for spec, address in inputs]
+        operands = [Operand(spec_from_json(spec), address) for spec, address in inputs or ()]
         for operand in operands:
             session.memory.mark_written(operand.start, operand.spec.nbytes)
         warnings: list[str] = []
-        results, error = [], None
+        graph, compiled, results, error = _graph(nodes, outputs), None, [], None
         with session.collecting() as findings:
             try:
-                compiled = CompiledGraph(session, _graph(nodes, outputs), warnings.append)
-                try:
+                compiled = CompiledGraph(session, graph, warnings.append)
+                if inputs is not None:
                     results = [[spec_to_json(each.spec), each.address] for each in compiled.run(operands)]
-                finally:
-                    compiled.close()
             except OpsrepoError as failure:
-                error = str(failure)
-        return {"outputs": results, "error": error, "warnings": warnings, "findings": list(map(vars, findings))}
+                error = failure
+            finally:
+                dump_picture(graph, compiled, error, warnings.append)
+                picture = svg(view_of(graph, compiled, error)) if draws else None
+                if compiled:
+                    compiled.close()
+        reply = {"outputs": results, "error": error and str(error), "warnings": warnings, "picture": picture}
+        return reply | {"findings": list(map(vars, findings))}
 
 
 def _graph(nodes: Sequence[Mapping[str, Any]], outputs: Sequence[Any]) -> Graph:
