@@ -59,6 +59,23 @@ def test_install_refuses_other_files(cli, tmp_path, name, message):
     assert status == 2 and message in err
 
 
+def test_which_lists_the_packages_in_the_order_of_the_search(cli, tmp_path, toolkit, install):
+    assert cli("which")[1].startswith("No package is installed.")
+    install(fake_package(tmp_path, vendor="low", op_type="Other"))
+    install(fake_package(tmp_path, vendor="high"))
+    install(fake_package(tmp_path, vendor="hurt"))
+    write_tree(toolkit / "opp/vendors", {"hurt_math/opsrepo-package.json": "{", "stray/file": ""})
+    status, out, _ = cli("which")
+    assert status == 0 and "high_math 1.0.0 for ascend910b (custom)" in out and "operators: Other" in out
+    listed = json.loads(cli("which", "--json")[1])["packages"]
+    assert [(each["name"], each["operators"], bool(each["ignored"])) for each in listed] == [
+        ("hurt_math", [], True),
+        ("high_math", ["Demo"], False),
+        ("low_math", ["Other"], False),
+        ("stray", [], True),
+    ]
+
+
 def test_which_tells_of_a_stale_winner_and_of_possible_mixing(cli, tmp_path, toolkit, install):
     install(fake_package(tmp_path, vendor="low", dtypes=("float32", "int32")))
     install(fake_package(tmp_path, vendor="high"))

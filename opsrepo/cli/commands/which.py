@@ -1,12 +1,14 @@
-"""Show which installed package supplies an operator, which others it shadows, and why.
+"""List the installed packages, or show which one supplies an operator, which others it shadows, and why.
 
-The status is 1 if a call to the operator would fail for want of a usable package.
+Without OP, packages are listed in the order in which they are searched.
+With OP, the status is 1 if a call to the operator would fail for want of a usable package.
 """
 
 import argparse
 import json
 import os
 import sys
+import textwrap
 from typing import TYPE_CHECKING, Any
 
 from opsrepo.cli.options import device_soc, is_soc_chosen, open_repository
@@ -18,7 +20,7 @@ EXAMPLE = "which arange"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("operator", metavar="OP", help="a folder name, an operator type or an aclnn function")
+    parser.add_argument("operator", nargs="?", metavar="OP", help="a folder name, operator type or aclnn function")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument("--soc", help="the device's SoC (default: OPSREPO_SOC, else the repository's)")
 
@@ -27,6 +29,8 @@ def run(options: argparse.Namespace) -> int:
     from opsrepo.package.resolution import resolve
     from opsrepo.package.vendors import served_soc
 
+    if options.operator is None:
+        return _list_packages(options.json)
     soc = device_soc(options) if is_soc_chosen(options) else served_soc(os.environ)
     resolution = resolve(options.operator, os.environ, soc, open_repository(options).root)
     if options.json:
@@ -36,6 +40,25 @@ def run(options: argparse.Namespace) -> int:
     for problem in resolution.problems:
         print(f"opsrepo: error: {problem}", file=sys.stderr)
     return 1 if resolution.problems else 0
+
+
+def _list_packages(as_json: bool) -> int:
+    from opsrepo.package.listing import installed_packages
+
+    packages = installed_packages(os.environ)
+    if as_json:
+        print(json.dumps({"packages": [vars(each) for each in packages]}, indent=2))
+        return 0
+    if not packages:
+        print("No package is installed. `opsrepo pkg` builds one, and `opsrepo install FILE` installs it.")
+    for each in packages:
+        if each.ignored:
+            print(f"ignored {each.path}: {each.ignored}")
+            continue
+        print(f"{each.name} {each.version} for {each.soc} ({each.kind})\n    path: {each.path}")
+        operators = f"operators: {', '.join(each.operators) or 'none'}"
+        print(textwrap.fill(operators, 120, initial_indent=" " * 4, subsequent_indent=" " * 8))
+    return 0
 
 
 def _document(resolution: "Resolution") -> dict[str, Any]:
