@@ -1,8 +1,11 @@
 """Where the reports of a command go: the values of --json, --junit, --html, --sarif and --lcov."""
 
 import argparse
+import contextlib
 import json
 import os
+import re
+import shlex
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -22,6 +25,7 @@ class ReportFiles:
         self._paths = {
             form: None if place in _STANDARD_OUTPUT else Path(os.path.abspath(place)) for form, place in given.items()
         }
+        self._directory = vars(options).get("directory", ".")
         taken: set[str | None] = set(map(os.path.realpath, inputs))
         for form, path in self._paths.items():
             if path and path.is_dir():
@@ -56,6 +60,8 @@ class ReportFiles:
         """Does nothing unless this form was asked for."""
         if form not in self._paths:
             return
+        if form == "html":
+            text = self._with_relative_paths(text)
         if (path := self._paths[form]) is None:
             sys.stdout.write(text)
         elif path.exists() and not path.is_file():
@@ -63,6 +69,20 @@ class ReportFiles:
             path.write_text(text, "utf-8", "replace")
         else:
             write_file(Path(os.path.realpath(path)), text)
+
+    def _with_relative_paths(self, page: str) -> str:
+        """A page is passed on, to readers whose checkout is elsewhere."""
+        from markupsafe import escape  # as Jinja2 does
+
+        from opsrepo.project.repository import Repository
+
+        # A page may be the report that the repository cannot be opened.
+        with contextlib.suppress(UsageError):
+            root = str(Repository.open(self._directory).root)
+            for spelling in dict.fromkeys((shlex.quote(root), root)) if root != "/" else ():
+                whole = rf"(?<![\w.~/<-]){re.escape(escape(spelling))}"
+                page = re.sub(rf"{whole}(?:(/)(?=[\w.])|(?![\w.+-]))", lambda found: "" if found[1] else ".", page)
+        return page
 
     def write_json(self, form: str, document: object) -> None:
         self.write(form, json.dumps(document, indent=2) + "\n")

@@ -1,8 +1,11 @@
+import html
 import json
 import os
+import shlex
 from argparse import Namespace
 
 import pytest
+from markupsafe import escape
 
 from opsrepo.cli.main import main, parser_for
 from opsrepo.cli.report_files import ReportFiles
@@ -37,3 +40,17 @@ def test_a_run_that_stops_leaves_no_earlier_pass(tmp_path, command):
 @pytest.mark.parametrize("command", ["build", "pkg", "st", "survey", "ut"])
 def test_a_second_ops_option_adds_to_the_first(command):
     assert parser_for(command, "opsrepo").parse_args(["--ops", "a,b", "--ops=c"]).ops == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize("name", ["plain", "it's <a> 算子"])
+def test_a_page_names_files_from_the_root_of_the_repository(tmp_path, name):
+    (root := tmp_path / name).mkdir()
+    (root / "pyproject.toml").write_text("[tool.opsrepo]\n")
+    others = f"{root}2/a.h /mnt{root}/a.h"
+    text = f"{root}/math/a.h:3: error. replay: {shlex.join(['opsrepo', '-C', str(root), 'check'])} {others}"
+    files = ReportFiles(Namespace(html=tmp_path / "page", json=tmp_path / "data", directory=root))
+    files.write("html", f"<pre>{escape(text)}</pre>")
+    files.write("json", text)
+    page = html.unescape((tmp_path / "page").read_text())
+    assert page == f"<pre>math/a.h:3: error. replay: opsrepo -C . check {others}</pre>"
+    assert (tmp_path / "data").read_text() == text

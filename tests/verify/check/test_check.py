@@ -96,6 +96,7 @@ def test_wrong_values_shrink_replay_and_fill_every_report(check, command, tmp_pa
     assert "1 of 301 elements of y differs from the reference, at index 300" in done.out
     page = (tmp_path / "r.html").read_text()
     assert "<b>" not in page
+    assert "replay: opsrepo -C . check add_custom" in page
     assert "element 300: " in page
     assert page.count('class="core"') == 3
     assert "replay: " in ElementTree.parse("r.xml").find("*/testcase/failure").text
