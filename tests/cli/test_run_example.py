@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import shutil
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager, suppress
@@ -202,3 +203,30 @@ def test_a_compile_error_is_shown_once(repository):
     assert len([line for line in done.stderr.splitlines() if "error:" in line and "misspelt" in line]) == 1
     # The example has started meanwhile, and must be ended before it is refused a kernel.
     assert "PASSED" not in done.stdout and "could not be built" not in done.stderr
+
+
+def test_the_device_fits_a_limit_on_addresses_or_names_it(repository):
+    def limited(mebibytes, *words):
+        command = [sys.executable, "-m", "opsrepo", "-C", repository, *words]
+        done = run(["sh", "-c", f'ulimit -v {mebibytes << 10}; exec "$@"', "sh", *command], OPENBLAS_NUM_THREADS=1)
+        return done.returncode, done.stdout + done.stderr
+
+    succeeded(run_example(repository))
+    assert limited(3072, "run_example", "add_custom", "eager")[0] == 0
+    status, said = limited(900, "run_example", "add_custom", "eager")
+    assert status == 1 and "needs 1 GiB of addresses, but may use only 900 MiB" in said
+    status, said = limited(1024, "check", "add_custom", "--dtype", "float32", "--shape", "12000000")
+    assert status != 0 and "leaves the device 128 MiB" in said
+
+
+@pytest.mark.parametrize("module", ["opsrepo.startup", "argparse", "opsrepo.cli.commands.ops"])
+def test_ctrl_c_while_modules_are_imported_prints_one_line(module):
+    code = (
+        "import runpy, signal, sys\n"
+        "class Keyboard:\n"
+        f"    def find_spec(name, *more): return signal.raise_signal(signal.SIGINT) if name == {module!r} else None\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler); sys.meta_path.insert(0, Keyboard)\n"
+        "runpy.run_module('opsrepo', run_name='__main__')"
+    )
+    done = run([sys.executable, "-c", code, "ops"])
+    assert (done.returncode in (130, -signal.SIGINT), done.stderr) == (True, "opsrepo: interrupted.\n")

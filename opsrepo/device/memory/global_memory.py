@@ -5,6 +5,7 @@ import contextlib
 import ctypes
 import mmap
 import os
+import resource
 import weakref
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 from opsrepo.device.memory.bitmap import Bitmap
 from opsrepo.device.values import round_up
 from opsrepo.model.errors import OpsrepoError
+from opsrepo.model.sizes import binary_size
 from opsrepo.model.soc import GIB, KIB, MIB, Soc
 
 POISON = 0xFF
@@ -31,6 +33,11 @@ Any address that was ever touched costs page tables, in the user's program too.
 
 _PREFERRED_BASES = (0x12C0_0000_0000, 0x10_0000_0000)
 """Free in any fresh process, so that the user's program can keep the same addresses clear. The second suits 39 bits."""
+
+_SHARE_OF_LIMIT = 8
+"""Device memory takes an eighth of `ulimit -v`. A program maps it twice, and checkers and stacks need the rest."""
+_LEAST_LIMIT = GIB
+_RAISE_LIMIT = "Raise the limit that `ulimit -v` shows."
 
 _MFD_CLOEXEC = 1
 _LIBC = ctypes.CDLL(None, use_errno=True)
@@ -70,7 +77,9 @@ class Allocation:
 class GlobalMemory:
     def __init__(self, soc: Soc) -> None:
         self.soc = soc
-        self.size = (soc.memory_bytes // GIB + 32) * GIB
+        whole = (soc.memory_bytes // GIB + 32) * GIB
+        self.size = _within_limit(whole)
+        self._is_limited = self.size < whole
         self.fd = _memory_file("opsrepo-global-memory")
         weakref.finalize(self, os.close, self.fd)
         os.ftruncate(self.fd, self.size)
@@ -195,6 +204,11 @@ class GlobalMemory:
             if start + extent <= self.base + limit:
                 self._next = start + extent
                 return start
+        if self._is_limited:
+            raise OutOfDeviceMemory(
+                f"cannot allocate device memory: the limit on addresses leaves the device {binary_size(self.size)}, "
+                f"and {len(self._starts):,} allocations hold {binary_size(self.used)}. {_RAISE_LIMIT}"
+            )
         raise OutOfDeviceMemory(f"cannot allocate device memory: {len(self._starts):,} allocations are not freed.")
 
     def free(self, address: int) -> None:
@@ -239,6 +253,16 @@ class GlobalMemory:
             self.written.copy(destination, source, nbytes)
 
 
+def _within_limit(size: int) -> int:
+    limit, _ = resource.getrlimit(resource.RLIMIT_AS)
+    if limit == resource.RLIM_INFINITY:
+        return size
+    if limit < _LEAST_LIMIT:
+        needed, allowed = binary_size(_LEAST_LIMIT), binary_size(limit)
+        raise OpsrepoError(f"the device needs {needed} of addresses, but may use only {allowed}. {_RAISE_LIMIT}")
+    return min(size, limit // _SHARE_OF_LIMIT // MIB * MIB)
+
+
 def _memory_file(name: str) -> int:
     """conda's Pythons are built for an old glibc, and have no os.memfd_create."""
     descriptor: int = _LIBC.memfd_create(name.encode(), _MFD_CLOEXEC)
@@ -252,8 +276,8 @@ def _map(fd: int, size: int) -> NDArray[np.uint8]:
         address = _LIBC.mmap(wanted, size, mmap.PROT_READ | mmap.PROT_WRITE, mmap.MAP_SHARED, fd, 0)
         if address == -1:
             raise OpsrepoError(
-                f"cannot reserve {size // GIB} GiB of addresses for device memory: "
-                f"{os.strerror(ctypes.get_errno())}. Raise the limit that `ulimit -v` shows."
+                f"cannot reserve {binary_size(size)} of addresses for device memory: "
+                f"{os.strerror(ctypes.get_errno())}. {_RAISE_LIMIT}"
             )
         if address == wanted or not wanted:
             break

@@ -6,6 +6,8 @@ import mmap
 import numpy as np
 from numpy.typing import NDArray
 
+from opsrepo.model.errors import OpsrepoError
+
 _MAP_NORESERVE = getattr(mmap, "MAP_NORESERVE", 0x4000)
 _PAGE = 4096
 _FEW_PAGES = 64
@@ -17,7 +19,12 @@ class PackedBits:
     def __init__(self, base: int, size: int) -> None:
         self._base = base
         pages = size // 8 // _PAGE + 1
-        self._map = mmap.mmap(-1, pages * (_PAGE + 1), flags=mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | _MAP_NORESERVE)
+        try:
+            self._map = mmap.mmap(-1, pages * (_PAGE + 1), flags=mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | _MAP_NORESERVE)
+        except OSError as error:
+            raise OpsrepoError(
+                f"cannot reserve addresses for the checkers: {error.strerror}. Raise the limit that `ulimit -v` shows."
+            ) from None
         self._array = np.frombuffer(self._map, np.uint8, pages * _PAGE)
         self._is_used = np.frombuffer(self._map, np.bool_, pages, pages * _PAGE)
         """For each page, whether it may have a bit set. Even reading another one costs a page fault."""

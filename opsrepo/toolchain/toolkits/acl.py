@@ -66,5 +66,6 @@ def write_device_launcher(toolkit: Path) -> Path:
     launcher = toolkit / "bin" / "opsrepo-device"
     # One BLAS thread: NumPy would start a pool on import, which costs every program time.
     variables = f"OPENBLAS_NUM_THREADS=1 {TOOLKIT_VARIABLE}={shlex.quote(str(toolkit))}"
-    write_file(launcher, f'#!/bin/sh\n{variables} exec {command} "$@"\n', executable=True)
+    # Ctrl-C is the program's to handle, even while Python starts.
+    write_file(launcher, f'#!/bin/sh\ntrap "" INT\n{variables} exec {command} "$@"\n', executable=True)
     return launcher

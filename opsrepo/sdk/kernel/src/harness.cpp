@@ -5,6 +5,7 @@
 #include <execinfo.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <ucontext.h>
@@ -270,6 +271,21 @@ char* Reserve(size_t bytes, uint64_t wanted = 0)
     return mapping == MAP_FAILED ? nullptr : static_cast<char*>(mapping);
 }
 
+// UB starts at a multiple of 4 GiB, and no 32-bit offset from there reaches anything else.
+char* ReserveUb()
+{
+    constexpr uint64_t span = 1ull << 32;
+    rlimit limit = {};
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+        // Addresses are scarce. Those around the hint stay empty without being reserved.
+        char* alone = Reserve(WINDOW_BYTES, WINDOW_HINT + span);
+        if (!alone || reinterpret_cast<uint64_t>(alone) == WINDOW_HINT + span) return alone;
+        munmap(alone, WINDOW_BYTES);
+    }
+    char* reserved = Reserve(2 * span + WINDOW_BYTES, WINDOW_HINT);
+    return reserved ? reserved + (span - reinterpret_cast<uint64_t>(reserved) % span) : nullptr;
+}
+
 }  // namespace
 
 void opsrepo::ShowThreadLog() { Yield(THREAD_LOG); }
@@ -295,12 +311,8 @@ extern "C" {
 OpsrepoLink* opsrepo_open()
 {
     if (state.link.ub) return &state.link;
-    // UB starts at a multiple of 4 GiB, and no 32-bit offset from there reaches anything else.
-    constexpr uint64_t span = 1ull << 32;
-    char* reserved = Reserve(2 * span + WINDOW_BYTES, WINDOW_HINT);
-    if (!reserved) return nullptr;
-    char* ub = reserved + (span - reinterpret_cast<uint64_t>(reserved) % span);
-    if (mprotect(ub, WINDOW_BYTES, PROT_READ | PROT_WRITE)) return nullptr;
+    char* ub = ReserveUb();
+    if (!ub || mprotect(ub, WINDOW_BYTES, PROT_READ | PROT_WRITE)) return nullptr;
     state.link.ub = reinterpret_cast<uint8_t*>(ub);
     opsrepo::OpenThreads(state.link, state.thread_log, state.ub_bytes);
     // The first backtrace loads a library, which a signal handler must not do.
