@@ -79,7 +79,8 @@ def _registration(op_type: str, home: str, functions: Mapping[str, str], scope: 
         return []
     if home != TILING:
         return [Declaration(scope, f"\n\n{_MACROS[home]}({op_type}){calls};")]
-    scope = ("optiling",) if functions["Tiling"].startswith("optiling::") else scope
+    if functions["Tiling"].startswith("optiling::"):
+        scope, calls = ("optiling",), calls.replace("(optiling::", "(")
     parse = f".TilingParse<{op_type}NoCompileInfo>(TilingParseFor{op_type})"
     return [
         Declaration(scope, f"{_TILING_PARSE.format(op_type)}\n\n{_MACROS[home]}({op_type})\n    {calls}\n    {parse};")
