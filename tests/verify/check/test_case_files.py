@@ -200,7 +200,8 @@ def test_st_finds_and_runs_an_operators_files(command, root, tmp_path):
         (folder / name / "tests/st" / arch / f"ttk_kernel_{name}_st.csv").write_text(table(rows))
     done = command("-C", root, "st", "--json", tmp_path / "r.json")
     assert done.status == 0, done.out + done.err
-    passed = dict.fromkeys(["小", "whole", "ramp", "list"], "passed")
+    generated = [f"{dtype}_{size}" for dtype in ("float32", "float16", "int32") for size in ("aligned", "ragged")]
+    passed = dict.fromkeys(["小", "whole", "ramp", "list", *generated], "passed")
     assert statuses(tmp_path / "r.json") == {**passed, "off": "skipped", "huge": "too large"}
 
 

@@ -140,7 +140,7 @@ def test_a_reference_cannot_disturb_another_operators(command, tmp_path):
         assert command("-C", root, "genop", f"math/{name}").status == 0
         tests = next(root.glob(f"**/math/{name}/tests"))
         (tests / "assets/golden.py").write_text(f"import os, sys\n{golden}\n")
-        (tests / "st").mkdir(exist_ok=True)
+        (tests / f"st/ttk_kernel_{name}.csv").unlink()
         (tests / "st/ttk_kernel_cases.csv").write_text(HEADER + row().replace("add_custom", name))
     done = command("-C", root, "st", "-j1")
     assert done.out.index("PASSED first") < done.out.index("PASSED second")
