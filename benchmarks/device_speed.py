@@ -45,7 +45,7 @@ TILE_BYTES = 32 * KIB
 KERNELS = ("float32", "float16", "bfloat16", "instruction", "scalars in UB", "scalars in global memory", "pointers")
 KERNELS += ("new offsets",)
 """In the order of device_kernels.cpp's table."""
-GROWTH = "× a tenth of it"
+GROWTH = "× that at 1/10 the size"
 ABOUT_TENFOLD = 11
 
 Work = Callable[[], object]
