@@ -87,7 +87,7 @@ def _build(compiler: Compiler, folder: Path) -> None:
     # Most stay members of their own, so that a program may bring its own version of one.
     groups = [sorted(_SOURCES.glob(f"{name}_*.cpp")) for name in ("atvoss", "matmul")]
     single = sorted(set(_SOURCES.glob("*.cpp")).difference(*groups))
-    units = dict(map(as_one, [*groups, SDK / "base" / "src" / "json.cpp", *single, *alone]))
+    units = dict([*map(as_one, groups), *map(as_one, [SDK / "base" / "src" / "json.cpp", *single, *alone])])
     objects = {source: folder / "objects" / f"{source.stem}.o" for source in units}
     flags += ["-Wall", "-Wextra", "-g0", "-include", _PRELUDE]
 
