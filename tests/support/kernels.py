@@ -25,6 +25,7 @@ them is passed as int64 values, which `Int(c, i)` reads without the checkers' kn
 
 import io
 import re
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -126,7 +127,8 @@ def precompiled_at_o0(compiler, soc, core_flags):
     kernel = kernel_part(soc)
 
     def build(compiler, folder):
-        header = kernel.folder(compiler) / "include/kernel_operator.h"
+        # A second #include of the header reads the file beside the precompiled form.
+        header = Path(shutil.copy(kernel.folder(compiler) / "include/kernel_operator.h", folder))
         flags = ["-c", *kernel_flags(compiler, soc), *core_flags, "-O0"]
         compiler.compile(header, folder / f"{header.name}.gch", flags)
 
