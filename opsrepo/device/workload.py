@@ -6,6 +6,16 @@ Bursts = tuple[tuple[float, int], ...]
 """So many rows, of so many bytes each."""
 
 
+class AtomicQueue(NamedTuple):
+    """The turns that threads' atomic updates take at one line of global memory."""
+
+    line: int
+    single: float
+    """Each serves one lane."""
+    merged: float
+    """Each serves those lanes of a warp that have different addresses."""
+
+
 class Workload(NamedTuple):
     bursts: Bursts = ()
     """To or from global memory."""
@@ -26,6 +36,8 @@ class Workload(NamedTuple):
     gathered_elements: int = 0
     sorted_elements: float = 0
     register_operations: int = 0
+    long_divisions: int = 0
+    """Of a register of 64-bit integers."""
 
     l0_loads: float = 0
     l0a_bytes: float = 0
@@ -34,7 +46,7 @@ class Workload(NamedTuple):
     fractal_pairs: int = 0
 
     thread_loads: float = 0
-    """Of one thread, from beyond the threads' cache."""
+    """Of one warp, from beyond the threads' cache."""
     touched_lines: float = 0
     """Cache lines, counted for each instruction of each warp."""
     fetched_lines: float = 0
@@ -42,3 +54,8 @@ class Workload(NamedTuple):
     bank_turns: float = 0
     thread_barriers: int = 0
     """Their end counts as one."""
+    long_functions: float = 0
+    large_angles: float = 0
+    """These two are calls by whole warps. See `thread_runs.Counts`."""
+    ub_atomics: int = 0
+    atomic_queues: tuple[AtomicQueue, ...] = ()

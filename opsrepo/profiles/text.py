@@ -19,7 +19,7 @@ def summary(profile: Profile) -> dict[str, str]:
         "Estimated time": f"{profile.microseconds(profile.cycles):,.2f} µs ({profile.cycles:,} cycles)",
         "Error of such estimates": "not known for this SoC"
         if profile.median_error is None
-        else f"{profile.median_error:.0%} in the median, against published measurements",
+        else f"{profile.median_error:.0%} in the median, when first tested on published measurements",
         "Estimated lower bound": f"{bound}; the time is {profile.cycles / needed:,.2f} times that"
         if needed
         else "none",

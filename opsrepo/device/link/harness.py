@@ -56,6 +56,7 @@ class State(ctypes.Structure):
         ("for_threads", c_uint64 * 4),
         ("launch_number", c_uint64),
         ("stack_end", c_uint64),
+        ("thread_counts", c_uint64 * len(thread_runs.Counts._fields)),
         ("ub_bytes", c_uint64),
         ("expected", c_uint64),
         ("stop", c_uint64),
@@ -76,6 +77,7 @@ class State(ctypes.Structure):
         ("overwritten", c_uint64 * _LOG_RUNS),
         ("thread_stop", c_uint64),
         ("thread_run_count", c_uint64),
+        ("block_threads", c_uint64),
         ("thread_runs", ctypes.c_uint8 * (thread_runs.RUN.itemsize * thread_runs.CAPACITY)),
     )
 
@@ -147,7 +149,8 @@ class Harness(ABC):
         """A copy, at a THREAD_LOG stop."""
         rows = np.frombuffer(self.state.thread_runs, thread_runs.RUN, self.state.thread_run_count)
         is_event = rows["flags"] >> thread_runs.EVENT_SHIFT != 0
-        return thread_runs.ThreadLog(rows[~is_event], rows[is_event], self.state.thread_stop)
+        state, counts = self.state, thread_runs.Counts(*self.state.thread_counts)
+        return thread_runs.ThreadLog(rows[~is_event], rows[is_event], state.thread_stop, state.block_threads, counts)
 
     def watch(self, lines: NDArray[np.int64]) -> None:
         """Has the kernel stop before scalar code uses one of these cache lines."""

@@ -49,10 +49,24 @@ The `count` of MET is whether it orders the lanes' accesses. That of SENT is the
 MORE_TO_COME, AT_BARRIER, ALL_ENDED, ALL_POLL = range(4)
 
 
+class Counts(NamedTuple):
+    """Summed over the threads, for the profiler. `OpsrepoLink` has them in the same order."""
+
+    long_functions: int = 0
+    """Calls of maths functions that take the chip many instructions."""
+    large_angles: int = 0
+    """Those of them whose angle needs the slow way of reduction."""
+    old_values_used: int = 0
+    """Atomic updates of global memory whose result is used."""
+
+
 class ThreadLog(NamedTuple):
     runs: Array
     events: Array
     stop: int
+    threads: int = 1
+    """In the block. The runs may be those of only some."""
+    counts: Counts = Counts()
 
     def of_kind(self, event: int) -> Array:
         chosen: Array = self.events[self.events["flags"] == event << EVENT_SHIFT]

@@ -32,6 +32,7 @@ def pipe_cycles(work: Workload, pipe: Pipe, timing: Timing) -> float:
         + work.gathered_elements / timing.gathered_elements
         + work.sorted_elements / timing.sorted_elements
         + work.register_operations * timing.register_operation
+        + work.long_divisions * timing.long_division
         + work.l0_loads * timing.load_start
         + work.l0a_bytes / timing.l0a_rate
         + work.l0b_bytes / timing.l0b_rate
@@ -42,6 +43,7 @@ def pipe_cycles(work: Workload, pipe: Pipe, timing: Timing) -> float:
 
 def _thread_cycles(work: Workload, timing: Timing) -> float:
     serving = work.touched_lines * timing.touched_line + work.fetched_lines * timing.fetched_line
-    serving += work.bank_turns * timing.bank_turn
+    serving += work.bank_turns * timing.bank_turn + work.ub_atomics * timing.ub_atomic
+    serving += work.long_functions * timing.long_function + work.large_angles * timing.large_angle
     # Some warps wait while others are served, so the two overlap in part.
     return math.hypot(work.thread_loads * timing.miss_latency, serving) + work.thread_barriers * timing.thread_barrier

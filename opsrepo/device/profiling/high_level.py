@@ -29,7 +29,7 @@ _OTHERS = (2, 0, 0)
 _SORTED_AT_ONCE, _MERGED_AT_ONCE = 32, 4
 
 
-def high_level_workload(name: str, accesses: list[Access]) -> Workload:
+def high_level_workload(name: str, accesses: list[Access], is_fused: bool) -> Workload:
     widest = max(accesses, key=lambda each: each.count)
     if name in ("Sort", "TopK"):
         passes = 1 + math.ceil(math.log(max(widest.count / _SORTED_AT_ONCE, 1), _MERGED_AT_ONCE))
@@ -40,9 +40,15 @@ def high_level_workload(name: str, accesses: list[Access]) -> Workload:
     repeats = math.ceil(widest.count * (4 if is_widened else widest.dtype.itemsize) / REPEAT)
     simple += 2 * is_widened
     # A reduction adds repeats up element by element, and folds only the last.
-    return Workload(
+    work = Workload(
         vector_starts=simple + slow + 2 * reductions,
         repeats=(simple + reductions) * repeats,
         slow_elements=slow * widest.count,
         reduced_repeats=reductions,
+    )
+    if not is_fused:
+        return work
+    # One load and one store serve all the steps.
+    return work._replace(
+        vector_starts=1 + 2 * reductions, repeats=0, register_operations=int(work.repeats) + 2 * repeats
     )

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 
 from opsrepo.device.context import LaunchContext
 from opsrepo.device.core import Buffer, Core, Signal
+from opsrepo.device.isa.simt.launches import STARTS_THREADS
 from opsrepo.device.memory.footprints import scalar_name
 from opsrepo.device.memory.spaces import CUBE_SPACES, Space
 from opsrepo.device.observer import Observer
@@ -39,7 +41,7 @@ class Profiler(Observer):
         """So that equal flags and barriers take no room of their own."""
         self._signals: dict[object, int] = {}
         self._sendings: Counter[int] = Counter()
-        self._threads = 1
+        self._timing = context.soc.timing
 
     def core_started(self, core: Core) -> None:
         is_cube = core.index in self.context.topology.cube_cores
@@ -53,13 +55,13 @@ class Profiler(Observer):
         if plan.is_scalar:
             return each(self._note(a.site, scalar_name(a), Pipe.S, scalar_workload(a), [a]) for a in plan.accesses)
         if plan.threads:
-            runs = plan.threads.runs
-            self._threads = int((runs["thread"] + runs["threads"]).max(initial=self._threads))
             site = plan.accesses[0].site if plan.accesses else plan.site
-            return self._note(site, plan.name, Pipe.V, thread_workload(plan.threads, self._threads), plan.accesses)
+            return self._note(site, plan.name, Pipe.V, thread_workload(plan.threads), plan.accesses)
+        if plan.operation == STARTS_THREADS:
+            self._timing = self.context.soc.timing.with_threads(bool(plan.arguments["isKernel"]))
         works = plan.work
         if works is None:
-            works = {plan.pipe: workload_of(plan, self.context.soc.timing.bank_groups)}
+            works = {plan.pipe: workload_of(plan, self._timing)}
         return each(
             self._note(plan.site, plan.name, pipe, work, plan.accesses if pipe is plan.pipe else [])
             for pipe, work in works.items()
@@ -143,4 +145,5 @@ class Profiler(Observer):
 
     def launch_finished(self) -> None:
         entry = self.context.findings.file_of(self.context.source), self.context.source.line
-        estimate(self.profile, list(self._traces.values()), self.context.soc, entry, MAX_SPANS)
+        soc = replace(self.context.soc, timing=self._timing)
+        estimate(self.profile, list(self._traces.values()), soc, entry, MAX_SPANS)

@@ -1,10 +1,12 @@
 """What the cores share: the L2 cache, and the bandwidth of that and of the memory behind it."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
 
-from opsrepo.device.memory.access import Access, Index
+from opsrepo.device.memory.access import Access, Index, Rows
+from opsrepo.model.timing import Timing
 
 PAGE = 4096
 _SLOT = 512
@@ -18,6 +20,8 @@ class Footprint(NamedTuple):
     """Those that it touches, from the first. None if it has no gaps."""
     writes: bool
     is_cached: bool
+    rows: tuple[int, int, int] = (0, 0, 0)
+    """Their count, their length and their distance. No rows if it has another shape."""
 
     @classmethod
     def of(cls, access: Access) -> "Footprint":
@@ -26,7 +30,21 @@ class Footprint(NamedTuple):
             starts, length = access.runs()
             pages = np.unique((starts[:, None] + np.arange(0, length, PAGE)) // PAGE)
         bypassed = getattr(access.tensor, "bypasses_l2", 0) & (2 if access.writes else 1)
-        return cls(access.nbytes, access.span, pages, access.writes, not bypassed)
+        rows = Rows(1, access.nbytes, 0) if access.dense else access.rows() or Rows(0, 0, 0)
+        return cls(
+            access.nbytes, access.span, pages, access.writes, not bypassed, (rows.count, rows.nbytes, rows.pitch)
+        )
+
+    def wasted_bytes(self, start: int, timing: Timing) -> int:
+        """What its rows cost the memory beside their own bytes, if they are unaligned or short."""
+        (count, length, pitch), sector = self.rows, timing.sector_bytes
+        padding = 0 if self.is_cached or self.writes else max(timing.uncached_row_bytes - length, 0)
+        return sector * _straddling_rows(start % sector, count, length, pitch, sector) + count * padding
+
+
+@functools.lru_cache(maxsize=4096)
+def _straddling_rows(start: int, count: int, length: int, pitch: int, sector: int) -> int:
+    return int(np.count_nonzero((start + np.arange(count) * pitch) % sector > -length % sector))
 
 
 class Channel:

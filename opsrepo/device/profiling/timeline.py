@@ -63,6 +63,11 @@ class Timeline:
         )
         self._channel = Channel()
         self._cache: Cache | None = None
+        self._cores_with_thread_loads: set[int] = set()
+        self._line_free: dict[int, float] = {}
+        """When each line of global memory has served the atomic updates that wait there."""
+        self._uncached_reads: dict[int, tuple[int, float]] = {}
+        """By address: the core that last read it past the cache, and when that was complete."""
         self._prices: dict[Job, tuple[float, float, float]] = {}
         self._sent: dict[int, list[float]] = defaultdict(list)
         self._schedule()
@@ -124,7 +129,7 @@ class Timeline:
                     start = max([start, *(buffer_idle.get(buffer, 0) for buffer in job.buffers)])
                 end = start + cycles
                 if isinstance(entry, Transfer):
-                    end, latency = yield from self._transfer(entry, start, cycles)
+                    end, latency = yield from self._transfer(entry, block.core, start, cycles)
                 shown = max(start, done[pipe])
                 free[pipe], done[pipe] = end, max(done[pipe], end + latency)
                 block.busy[pipe] += done[pipe] - shown
@@ -163,28 +168,56 @@ class Timeline:
         self._prices[job] = issue_cycles(work, self._timing), pipe_cycles(work, job.pipe, self._timing), latency
         return self._prices[job]
 
-    def _transfer(self, transfer: Transfer, start: float, cycles: float) -> Generator[float, None, tuple[float, float]]:
+    def _transfer(
+        self, transfer: Transfer, core: int, start: float, cycles: float
+    ) -> Generator[float, None, tuple[float, float]]:
         """Returns when its last byte has been asked for, and the latency after that."""
-        job, timing = transfer.job, self._timing
+        job, timing, first = transfer.job, self._timing, transfer.job.footprints[0]
+        if job.work.thread_loads and core not in self._cores_with_thread_loads:
+            self._cores_with_thread_loads.add(core)
+            start += timing.first_thread_load
         yield start
         missed, moved = transfer.traffic = transfer.traffic or self._through_cache(transfer)
         own_bytes = sum(each.nbytes for each in job.footprints)
         # The Matmul API reads its operands many times.
         nbytes = max(own_bytes, sum(count * length for count, length in job.work.bursts))
         self.memory_bytes += moved
-        self.l2_bytes += nbytes
+        l2_share = timing.l2_write_share if all(each.writes for each in job.footprints) else 1
+        self.l2_bytes += l2_share * nbytes
         share = min(own_bytes / FULL_SPEED_BYTES, 1) if job.cost in self._change.merged else 1
-        overhead = timing.transfer_overhead_bytes * share * min(moved / own_bytes, 2) * bool(job.work.bursts)
-        shared_cycles = (moved + overhead) / self.memory_rate + max(nbytes - moved, 0) / self.l2_rate
+        is_copy = bool(job.work.bursts)
+        overhead = min(timing.transfer_overhead_bytes * share, timing.most_overhead * own_bytes)
+        overhead *= min(moved / own_bytes, 2) * is_copy
+        shared_cycles = (moved + overhead) / self.memory_rate + l2_share * max(nbytes - moved, 0) / self.l2_rate
+        if is_copy:
+            shared_cycles *= 1 + share * self._wasted_bytes(transfer) / own_bytes
+        if reads_past_cache := is_copy and not (first.is_cached or first.writes):
+            reader, until = self._uncached_reads.get(transfer.starts[0], (core, 0))
+            shared_cycles *= timing.same_address if reader != core and start < until else 1
+        served = self._after_atomics(job.work, start)
         end, pieces = start, math.ceil(nbytes / _PIECE_BYTES)
         for piece in range(pieces):
             if piece:
                 yield end
             end = max(end + cycles / pieces, self._channel.take(end, shared_cycles / pieces))
-        if not job.work.bursts:
-            return end, 0
+        if not is_copy:
+            return max(end, served), 0
+        if reads_past_cache:
+            self._uncached_reads[transfer.starts[0]] = core, end + timing.miss_latency
         reading = timing.miss_latency if missed else timing.hit_latency
         return end, share * (reading if job.pipe is Pipe.MTE2 else timing.write_latency)
+
+    def _wasted_bytes(self, transfer: Transfer) -> int:
+        places = zip(transfer.job.footprints, transfer.starts, strict=True)
+        return sum(footprint.wasted_bytes(start, self._timing) for footprint, start in places)
+
+    def _after_atomics(self, work: Workload, start: float) -> float:
+        end = start
+        for line, single, merged in work.atomic_queues:
+            cycles = single * self._timing.single_atomic + merged * self._timing.merged_atomic
+            self._line_free[line] = max(self._line_free.get(line, 0), start) + cycles
+            end = max(end, self._line_free[line])
+        return end
 
     def _through_cache(self, transfer: Transfer) -> tuple[float, float]:
         if self._cache is None:

@@ -12,6 +12,7 @@ from opsrepo.device.plan import Access, Plan
 from opsrepo.device.profiling.high_level import high_level_workload
 from opsrepo.device.values import BLOCK, CACHE_LINE, REPEAT
 from opsrepo.device.workload import Workload
+from opsrepo.model.timing import Timing
 
 _SLOW = re.compile(r"Exp|Ln|Sqrt|Rsqrt|Div|Reciprocal")
 _REDUCTION = re.compile(r"(Whole|Repeat)?Reduce(Sum|Max|Min|Repeat)")
@@ -25,7 +26,7 @@ def scalar_workload(access: Access) -> Workload:
     return Workload(issues=0, scalar_accesses=access.count, awaited_loads=lines)
 
 
-def workload_of(plan: Plan, bank_groups: int) -> Workload:
+def workload_of(plan: Plan, timing: Timing) -> Workload:
     accesses = [each for each in plan.accesses if not each.undefined] or plan.accesses
     if not accesses:
         return Workload(queue_calls=bool(_QUEUE_CALL.fullmatch(plan.operation)))
@@ -33,9 +34,9 @@ def workload_of(plan: Plan, bank_groups: int) -> Workload:
         return Workload(scalar_accesses=max(each.count for each in accesses))
     if plan.pipe is Pipe.V:
         return (
-            high_level_workload(plan.operation, accesses)
+            high_level_workload(plan.operation, accesses, timing.fuses_formulas)
             if plan.is_high_level
-            else _vector(plan, accesses, bank_groups)
+            else _vector(plan, accesses, timing.bank_groups)
         )
     if plan.pipe is Pipe.M:
         return Workload(fractal_pairs=_fractal_pairs(accesses))
@@ -63,6 +64,8 @@ def _rows(access: Access) -> tuple[int, int]:
 def _vector(plan: Plan, accesses: list[Access], bank_groups: int) -> Workload:
     elements = max(each.count for each in [each for each in accesses if each.writes] or accesses)
     repeats = math.ceil(max(each.nbytes for each in accesses) / REPEAT)
+    if plan.operation == "Div" and accesses[0].dtype.name in ("int64", "uint64"):
+        return Workload(vector_starts=1, long_divisions=repeats)
     if _SLOW.fullmatch(plan.operation):
         return Workload(vector_starts=1, slow_elements=elements)
     if plan.operation in ("Gather", "Scatter"):

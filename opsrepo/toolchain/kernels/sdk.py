@@ -20,7 +20,7 @@ LOG_COPIES = "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset"
 """Has the linker send these to sdk/kernel/src/pointers.cpp."""
 
 _SOURCES = [SDK / "kernel" / "src" / name for name in ("prebuilt.cpp", "pointers.cpp", "atomics.cpp", "tape.cpp")]
-_SIMT_SOURCES = [SDK / "kernel" / "src" / name for name in ("simt_calls.cpp", "simt_maths.cpp")]
+_SIMT_SOURCES = [SDK / "kernel" / "src" / name for name in ("simt_calls.cpp", "simt_counts.cpp", "simt_maths.cpp")]
 _ATVOSS_SOURCES = [SDK / "kernel" / "src" / "atvoss.cpp"]
 _ARCHIVE = "libopsrepo_kernel.a"
 _DECLARATIONS = (

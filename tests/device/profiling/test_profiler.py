@@ -1,6 +1,7 @@
 import csv
 import itertools
 import json
+import math
 import re
 from dataclasses import replace
 
@@ -60,6 +61,22 @@ KERNEL(stream) {
     for (int round = 0; round < Int(c); ++round) {
         DataCopy(x, from[Int(c, 1) * GetBlockIdx() * 16384], 16384), PipeBarrier<PIPE_MTE2>();
     }
+}
+
+// Each block reads 96 rows 40 times. c holds their length, their start, and whether all blocks read the same.
+KERNEL(rows) {
+    LocalTensor<uint8_t> x(TPosition::VECIN, 0, 96 * 512);
+    auto from = Global<uint8_t>(a);
+    from.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);
+    for (int round = 0; round < 40; ++round) {
+        const int at = Int(c, 1) + (Int(c, 2) ? 0 : GetBlockIdx() * 96 * 1024);
+        DataCopyPad(x, from[at], DataCopyExtParams(96, Int(c), 1024 - Int(c), 0, 0), {}), PipeBarrier<PIPE_MTE2>();
+    }
+}
+
+KERNEL(crumbs) {
+    LocalTensor<float> x(TPosition::VECIN, 0, 32 * 200);
+    for (int at = 0; at < 32 * 200; at += 32) DataCopy(x[at], Global<float>(a)[GetBlockIdx() * 32 * 200 + at], 32);
 }
 
 KERNEL(banks) {
@@ -151,6 +168,33 @@ def test_data_that_does_not_fit_the_cache_comes_from_the_memory_again(kernels):
     small = replace(DEFAULT_SOC, l2_bytes=1 << 20)
     shared, own = (stream(kernels, 4, is_own, soc=small).bounds["the memory's bandwidth"] for is_own in (0, 1))
     assert own / shared == pytest.approx(4 * 48, rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("length", "start", "is_shared", "factor"),
+    [(512, 0, 0, 1), (512, 32, 0, 2), (480, 32, 0, 1), (128, 0, 0, 2), (512, 0, 1, TIMING.same_address)],
+)
+def test_unaligned_short_and_shared_rows_cost_the_memory_more(kernels, length, start, is_shared, factor):
+    profile = profile_of(
+        kernels, "rows", np.zeros(48 * 96 * 1024, np.uint8), None, [length, start, is_shared], cores=48
+    )
+    nbytes = 48 * 40 * (96 * length + TIMING.transfer_overhead_bytes) * factor
+    seconds = (profile.cycles - TIMING.launch - TIMING.block_start) / DEFAULT_SOC.mhz / 1e6
+    assert seconds == pytest.approx(nbytes / TIMING.memory_gb_per_second / 1e9, rel=0.05)
+
+
+def test_the_overhead_of_a_tiny_copy_is_limited_by_its_size(kernels):
+    profile = profile_of(kernels, "crumbs", np.zeros(48 * 32 * 200, np.float32), cores=48)
+    copying = 48 * 200 * 128 * (1 + TIMING.most_overhead) * DEFAULT_SOC.mhz / TIMING.memory_gb_per_second / 1000
+    assert profile.cycles == pytest.approx(TIMING.launch + TIMING.block_start + copying + TIMING.miss_latency, rel=0.05)
+
+
+@given(st.integers(0, 2000), st.integers(1, 9), st.integers(1, 1500), st.integers(0, 700))
+def test_a_row_wastes_the_sectors_that_its_length_does_not_need(start, count, length, gap):
+    firsts = [start + row * (length + gap) for row in range(count)]
+    touched = sum(len({address // 512 for address in range(first, first + length)}) for first in firsts)
+    footprint = Footprint(count * length, 0, None, False, True, (count, length, length + gap))
+    assert footprint.wasted_bytes(start, TIMING) == 512 * (touched - count * math.ceil(length / 512))
 
 
 @pytest.mark.parametrize(("gap", "stride", "ways"), [(64, 1, (1, 1)), (0, 16, (2, 8)), (128, 4, (2, 2))])

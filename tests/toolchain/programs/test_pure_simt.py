@@ -1,9 +1,11 @@
 """Kernels that bisheng builds with --enable-simt."""
 
+import csv
 from pathlib import Path
 
 import pytest
 
+from opsrepo.model.soc import soc_named
 from opsrepo.toolchain.kernels.simt_functions import rewrite_thread_functions
 from tests.support.cli import succeeded
 
@@ -14,7 +16,7 @@ SOURCE = Path(__file__).with_name("threads.asc")
 def run(typed, tmp_path_factory):
     folder = tmp_path_factory.mktemp("threads")
     assert succeeded(typed(f"bisheng '{SOURCE}' --npu-arch=dav-3510 --enable-simt -o demo", folder)).stderr == ""
-    return lambda word: typed(f"OPSREPO_JOURNAL= ./demo {word}", folder)
+    return lambda word, variables="": typed(f"OPSREPO_JOURNAL= {variables} ./demo {word}", folder)
 
 
 def diverged(lane):
@@ -36,6 +38,19 @@ def diverged(lane):
 def test_a_clean_run(run, word, values):
     done = succeeded(run(word))
     assert (done.stdout.split(), done.stderr) == (list(map(str, values)), "")
+
+
+def test_its_profile_has_the_start_of_a_simt_kernel_and_counts_the_c_librarys_sines(run, tmp_path):
+    succeeded(run("sines", f"OPSREPO_PROFILE_REPORT='{tmp_path}'"))
+    [row] = csv.DictReader((tmp_path / "OpBasicInfo.csv").read_text().splitlines())
+    soc = soc_named("ascend950")
+    start, each = (
+        soc.timing.simt_launch + soc.timing.simt_block_start,
+        soc.timing.long_function + soc.timing.large_angle,
+    )
+    assert float(row["Task Duration(us)"]) * soc.mhz == pytest.approx(
+        start + 32 * each + soc.timing.thread_barrier, abs=30
+    )
 
 
 @pytest.mark.parametrize(

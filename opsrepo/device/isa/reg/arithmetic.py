@@ -54,7 +54,7 @@ def with_algorithms(name: str, function: Function, dtypes: str, parameters: str,
         if line.isExact and dtype not in ("float32", "complex64"):
             line.unsupported(f"{name} of {dtype} has no precisionMode, and no algorithm with 0 ulp")
         work = lanewise(line, flushing(function) if dtype in flushed.split() and not line.keepsSubnormals else function)
-        work.cycles = _SLOW
+        work.cycles, work.is_long_division = _SLOW, dtype in ("int64", "uint64")
         return work
 
 

@@ -58,7 +58,8 @@ def plan_tape(call: Call) -> Step:
         call.setup.append(compute)
     else:
         compute(core)
-    plan.work = {Pipe.V: Workload(vector_starts=1, register_operations=program.cycles)}
+    work = Workload(vector_starts=1, register_operations=program.cycles, long_divisions=program.long_divisions)
+    plan.work = {Pipe.V: work}
     plan.accesses = [access for _, access in program.accesses]
     _describe_flow(call, program)
     if complaints := program.complaints:

@@ -64,6 +64,7 @@ class Program:
             self._raise_fault()
             self.is_steady = not self._footprints.was_free
         self.cycles = sum(len(use.rows) * use.work.cycles for use in tape.uses)
+        self.long_divisions = sum(len(use.rows) for use in tape.uses if use.work.is_long_division)
 
     @property
     def size(self) -> int:

@@ -185,6 +185,7 @@ class Work:
     role: str = ""
     """Its part in a sequence (see sequences.py), or "barrier" or "scalar"."""
     cycles: int = 1
+    is_long_division: bool = False
 
 
 def woven(*parts: Array) -> Array:

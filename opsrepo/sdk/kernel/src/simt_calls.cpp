@@ -38,4 +38,10 @@ void NoteAccess(const volatile void* pointer, uint32_t size, uint32_t flags, con
     if (global || local) device->log_thread(address, size, flags | (global ? OPSREPO_IN_GLOBAL : 0), site.file);
 }
 
+extern "C" bool opsrepo_use_old_value(const volatile void* pointer)
+{
+    device->old_values_used += reinterpret_cast<uint64_t>(pointer) - device->global_start < device->global_bytes;
+    return true;
+}
+
 }  // namespace opsrepo::simt

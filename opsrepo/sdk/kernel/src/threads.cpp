@@ -69,12 +69,14 @@ void Publish()
     logger.lock = &block->threads[block->rank].lock;
 }
 
+void ResetCounts() { link->long_functions = link->large_angles = link->old_values_used = 0; }
+
 void Show(ThreadStop stop)
 {
     logger.CloseRuns();
-    logger.log->stop = stop;
+    logger.log->stop = stop, logger.log->threads = block->count;
     ShowThreadLog();
-    logger.Empty();
+    logger.Empty(), ResetCounts();
     RestorePlace();
     Publish();
 }
@@ -385,7 +387,7 @@ void RunThreads(const OpsrepoThreads* given)
     block->may_signal = block->fence_flags = 0;
     memset(block->status, ENDED, sizeof(block->status));
     memset(block->status, FRESH, block->count);
-    logger.Forget();
+    logger.Forget(), ResetCounts();
     RestorePlace();
     Enter(true);
     Schedule();

@@ -29,7 +29,7 @@ enum ThreadStop { MORE_TO_COME, AT_BARRIER, ALL_ENDED, ALL_POLL };
 struct ThreadLog {
     static constexpr uint64_t CAPACITY = 1 << 14;
 
-    uint64_t stop, count;
+    uint64_t stop, count, threads;
     ThreadRun runs[CAPACITY];
 };
 

@@ -113,6 +113,8 @@ struct OpsrepoLink {
     uint64_t launch_number;
     // Just above the running core's variables.
     uint64_t stack_end;
+    // For the profiler: what threads have done since their log was last shown, and that leaves no trace in it.
+    uint64_t long_functions, large_angles, old_values_used;
 };
 
 typedef void (*OpsrepoEntry)(unsigned char** arguments);
