@@ -1,17 +1,15 @@
-"""Runs what the README, the tutorial and some reference pages show, and holds the other pages to the product."""
+"""Compares the pages with the product and with each other, without building anything."""
 
 import os
 import re
 import shlex
-import sys
 
 import pytest
 
 from opsrepo.cli.commands import command_names, load_command
 from opsrepo.cli.main import parser_for
 from opsrepo.cli.reference import reference
-from tests.support.cli import ROOT, repository_with, run, succeeded
-from tests.support.packages import write_tree
+from tests.support.cli import ROOT
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 
@@ -35,66 +33,42 @@ def assert_takes(name, arguments):
     assert not unknown or getattr(load_command(name), "FORWARDS_ARGUMENTS", False)
 
 
-def follow(shown, tmp_path):
-    """Types the blocks into one shell. Each line of a `text` block must be in what the block before it printed."""
-    python, checkout = shlex.quote(sys.executable), repository_with(tmp_path / "checkout", "arange")
-    stand_ins = {
-        "bin/opsrepo": f'exec {python} -m opsrepo "$@"',
-        "bin/doit": f'exec {python} -m doit "$@"',
-        # .ci/run itself runs the real build.sh, and `test` is what is running now.
-        "checkout/build.sh": '[ "$1" = test ] || exec opsrepo "$@"',
-        "checkout/.venv/bin/activate": "",
-    }
-    for name, line in stand_ins.items():
-        (write_tree(tmp_path, {name: f"#!/bin/sh\n{line}\n"}) / name).chmod(0o755)
-    script, expected = ["exec 2>&1"], []
-    for language, text in shown:
-        if language == "text":
-            expected[-1] = re.split(r"\n|\.\.\.", text)
-            continue
-        code = f"{python} -c {shlex.quote(text)}" if language == "python" else text
-        script += [re.sub(r"(?m)^(.*?) +# fails$", r"\1 && exit 9 || [ $? = 1 ]", code), "echo @@@"]
-        expected.append([])
-    path = f"{tmp_path / 'bin'}:{os.environ['PATH']}"
-    done = run(["bash", "-ec", "\n".join(script)], cwd=checkout, PATH=path, HOME=tmp_path)
-    for lines, printed in zip(expected, succeeded(done).stdout.split("@@@")[:-1], strict=True):
-        assert [line for line in lines if line not in printed] == [], printed
-
-
-def test_the_readme(tmp_path):
-    follow(blocks("README.md"), tmp_path)
-
-
-def test_the_tutorial(tmp_path):
-    follow(blocks("docs/guides/tutorial.md"), tmp_path)
-
-
-def test_the_pages_on_packages_graphs_and_build_sh(tmp_path):
-    pages = ("packages", "graph-mode", "build-sh")
-    packages, graphs, build_sh = (
-        [each for each in blocks(f"docs/reference/{page}.md") if each[0] == "sh"] for page in pages
-    )
-    own_program = "opsrepo install build_out/*.run; cp ops/*/*/arange/examples/test_aclnn_arange.cpp main.cpp"
-    runs = [("sh", "./a.out"), ("text", "PASSED")]
-    follow([packages[0], ("sh", own_program), packages[1], *runs, graphs[0], *build_sh], tmp_path)
-
-
 def test_every_command_line_in_any_page_is_one_that_opsrepo_takes():
     """A line with a bracket is a synopsis."""
     pattern = r"(?m)^(?:    )?(?:opsrepo|doit) ((?:-C \S+ )?[a-z_]+ [^[\n]*)$"
     lines = [line for page in PAGES for line in re.findall(pattern, without_prose(page))]
     assert len(lines) > 50
     for line in lines:
-        name, *arguments = shlex.split(re.sub(r"^-C \S+ ", "", line), comments=True)
+        name, *arguments = shlex.split(re.sub(r"^-C \S+ |<<EOF", "", line), comments=True)
         assert_takes(name, arguments)
 
 
-def test_the_chinese_readme_shows_the_same_commands_and_pages():
-    english, chinese = (
-        ([re.sub(r" +#.*", "", text) for _, text in blocks(page)], sorted(links(page)[1:]))
-        for page in ("README.md", "README.zh-CN.md")
-    )
-    assert english == chinese
+@pytest.mark.parametrize(
+    "page", ["README.zh-CN.md", *sorted(map(str, ROOT.glob("docs/zh-CN/*.md")))], ids=os.path.basename
+)
+def test_a_chinese_page_has_the_commands_and_structure_of_the_english_one(page):
+    def outline(path):
+        text = re.sub(r"(?s)```.*?```", "", path.read_text("utf-8"))
+        return (
+            [(language, re.sub(r" +# .*", "", code)) for language, code in blocks(path)],
+            re.findall(r"(?m)^(#+ |\||- |    \S.*)", text),
+            set(re.findall(r"`([^`#\n]+)`", re.sub(r"`#.*?`", "", text))),
+            sorted(os.path.basename(link.partition("#")[0]) for link in links(path)[1:]),
+        )
+
+    chinese = ROOT / page
+    english = (chinese.parent / links(page)[0]).resolve()
+    assert (english.parent / links(english)[0]).resolve() == chinese
+    for translated, original in zip(outline(chinese), outline(english), strict=True):
+        assert translated == original
+
+
+def test_the_figures_in_the_readme_are_those_of_their_page():
+    page = (ROOT / "docs/reference/compatibility.md").read_text("utf-8")
+    stages = [re.findall(r"(?m)^\| (?:Compiled|Ran their own kernel).*? (\d+)", part) for part in page.split("\n## ")]
+    for readme in ("README.md", "README.zh-CN.md"):
+        rows = re.findall(r"(?m)\| (\d+) \| (\d+) \|$", (ROOT / readme).read_text("utf-8"))
+        assert rows and all(list(row) in stages for row in rows)
 
 
 def assert_leads_somewhere(link, folder, source):

@@ -19,6 +19,7 @@ _QUICK_PATHS = (
     "device/checks/test_uninitialised.py",
     "device/isa/movement",
     "device/isa/vector/test_arithmetic.py",
+    "docs/test_manual.py",
     "formats/test_released_names.py",
     "formats/test_variants.py",
     "model",
