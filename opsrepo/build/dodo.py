@@ -34,7 +34,7 @@ KINDS = {
     "inference": "compile shape and dtype inference sources",
     "graph": "read each operator's prototype, and compare it with its definition and inference",
     "aicpu": "compile AI CPU kernels",
-    "kernel": "compile each operator's kernel, once for each dtype column",
+    "kernel": "compile each operator's kernel, once for each dtype combination",
     "aclnn": "generate and compile the aclnn functions",
     "link": "link each operator's libraries",
     "example": "compile the examples",

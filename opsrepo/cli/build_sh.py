@@ -10,7 +10,7 @@ _NO_FRAMEWORKS = "opsrepo has no ONNX or TensorFlow front end to load such a plu
 
 REFUSED = {
     "--aicpu": "it has no effect in CANN's build either; AI CPU code is built unless --noaicpu is given",
-    "--asan": "operators' host code runs inside the Python device, which AddressSanitizer cannot join",
+    "--asan": "operators' host code runs inside the Python device, where AddressSanitizer cannot be loaded",
     "--bisheng_flags": _FOR_THE_DEVICE_COMPILER,
     "--cann_3rd_lib_path": "opsrepo downloads and builds no third-party library",
     "--debug": "CANN's build rejects it too; use --build-type=Debug",

@@ -54,7 +54,7 @@ def package_project(options: argparse.Namespace, project: StandaloneProject) -> 
     write_autogen(project.root, builds, None if chosen.library else package.run_file)
     if selection.skipped:
         names = ", ".join(each.name for each in selection.skipped)
-        print(f"opsrepo: warning: left out, having no definition for {context.soc}: {names}", file=sys.stderr)
+        print(f"opsrepo: warning: left out, because there is no definition for {context.soc}: {names}", file=sys.stderr)
     for output in package.outputs:
         print(output)
     if platform:

@@ -17,8 +17,8 @@ _SHARED_FROM = 3
 _INTRODUCTION = """\
 # Commands
 
-`opsrepo [-C DIR] COMMAND` works in any operator repository. In one that `init` made, `doit COMMAND` and
-`./build.sh COMMAND` are the same, and [the flags of CANN's build.sh](build-sh.md) work too. Options may come before or
+`opsrepo [-C DIR] COMMAND` works in any operator repository. In a repository that `init` made, `doit COMMAND` and
+`./build.sh COMMAND` do the same, and [the flags of CANN's build.sh](build-sh.md) work too. Options may come before or
 after other arguments, as `--flag value` or `--flag=value`.
 
 The exit status is 0 for success, 1 when a build, run or check failed, and 2 for wrong usage or unusable input.

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def add_changed_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--changed", metavar="REV", help="only operators that changes since a git revision may affect")
+    parser.add_argument("--changed", metavar="REV", help="only operators affected by changes since a git revision")
 
 
 def add_shard_option(

@@ -44,7 +44,9 @@ def watch(options: argparse.Namespace, run: Callable[[argparse.Namespace], int],
                 changed = news.get()
             while _next(news, _QUIET_SECONDS):
                 pass
-            print(f"\n{os.path.relpath(changed or '.')} changed, so what stands above is out of date.", file=sys.stderr)
+            print(
+                f"\n{os.path.relpath(changed or '.')} changed, so the results above are out of date.", file=sys.stderr
+            )
 
 
 def _next(news: "queue.SimpleQueue[Path]", seconds: float) -> Path | None:

@@ -29,5 +29,5 @@ def explained(error: OSError) -> str:
     path, folders = Path(os.path.abspath(str(error.filename))), {"CACHE": cache_dir(), "HOME": home_dir()}
     cause = "Not a directory" if isinstance(error, FileExistsError) and path.is_file() else error.strerror or error
     ours = [name for name, folder in folders.items() if path.is_relative_to(folder) or folder.is_relative_to(path)]
-    advice = f" Mend that, or set OPSREPO_{ours[0]} to a folder you can write." if len(ours) == 1 else ""
+    advice = f" Fix that, or set OPSREPO_{ours[0]} to a folder you can write." if len(ours) == 1 else ""
     return f"{error.filename}: {cause}.{advice}"

@@ -42,7 +42,7 @@ def unlisted_columns(config: Path, definition: OperatorDefinition) -> Finding | 
         config,
         f"CANN builds only the kernels listed here, so on an NPU {definition.type} would have none for:",
         *map(definition.describe_column, missing),
-        "fix: list them, or delete this file, and CANN builds every column of the definition",
+        "fix: list them, or delete this file, and CANN builds every dtype combination of the definition",
     )
 
 

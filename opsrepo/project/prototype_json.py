@@ -168,7 +168,7 @@ class _Reader:
         if len(formats) != len(dtypes):
             self.fail(
                 f"the format list of '{name}' has length {len(formats)}, but its type list has length {len(dtypes)}. "
-                f'They are read side by side: give each type its format, or write "format": "{formats[0]}" for all.',
+                f'Entries match by position: give each type its format, or write "format": "{formats[0]}" for all.',
                 record["format"],
             )
         return Parameter(name, self.word(record, "param_type", get_args(Presence)), dtypes, formats)

@@ -30,7 +30,9 @@ class Settings:
 def checked_name(value: str, what: str) -> str:
     """A vendor's or repository's name becomes part of file names, config.ini and C identifiers."""
     if not _NAME.fullmatch(value):
-        raise UsageError(f"{what} {value[:80]!r} must be 1 to 64 ASCII letters, digits, '_' or '-', not led by '-'.")
+        raise UsageError(
+            f"{what} {value[:80]!r} must be 1 to 64 ASCII letters, digits, '_' or '-', and not start with '-'."
+        )
     return value
 
 

@@ -69,7 +69,7 @@ def _missing(folder: Path, wanted: Mapping[Path, str], command: str) -> dict[Pat
         listed = "".join(f"\n  {path.relative_to(folder)}" for path in edited)
         raise UsageError(
             f"{folder} exists, and these files differ from what {command} writes:{listed}\n"
-            "Nothing was changed. Choose another name, or move these files away to have them written afresh."
+            "Nothing was changed. Choose another name, or move these files away to have them written again."
         )
     return missing
 

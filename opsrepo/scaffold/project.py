@@ -35,7 +35,7 @@ def generate_project(folder: Path, request: ProjectRequest) -> GeneratedProject:
         listed = "".join(f"\n  {path}" for path in edited)
         raise UsageError(
             f"{folder} exists, and these sources differ from what msopgen writes:{listed}\nNothing was changed. "
-            "Choose another -out, name a new operator with -op, or move these files away to have them written afresh."
+            "Choose another -out, name a new operator with -op, or move these files away to have them written again."
         )
     apply_changes(missing, {})
     return GeneratedProject(sorted(path.relative_to(folder) for path in missing), kept)

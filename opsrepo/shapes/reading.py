@@ -109,7 +109,7 @@ class _Reader:
             )
         limit = Limit(int(found[1] or 0), int(found[2]) if found[2] else None, int(found[3] or 1))
         if not limit.step or limit.nearest(0) < limit.low:
-            raise entry.error("no extent lies in this range.")
+            raise entry.error("this range is empty.")
         return "limits", limit
 
     def _no_tensor(self, name: str) -> str:

@@ -76,7 +76,7 @@ def folder_of_missing(printed: str, root: Path) -> Path | None:
         return None
     folder = found[0].removesuffix(name).rstrip("/") or "."
     searches.notes.add(
-        f"opsrepo: note: {name} is on no include path, so {found[0]} is used: no other file ends so. "
+        f"opsrepo: note: {name} is on no include path, so {found[0]} is used: no other file matches. "
         f'To choose it yourself, add "{folder}" to include_dirs under [tool.opsrepo].'
     )
     searches.found.add(root / folder)

@@ -50,7 +50,7 @@ def opsrepo_op(request: pytest.FixtureRequest, opsrepo_repo: "Workbench") -> "Op
     for operator in Repository.open(opsrepo_repo.root).operators():
         if request.path.resolve().is_relative_to(operator.folder):
             return opsrepo_repo.op(operator.relative_folder)
-    pytest.fail(f"{request.path} lies in no operator's folder. Use opsrepo_repo.op(NAME).", pytrace=False)
+    pytest.fail(f"{request.path} is not in an operator's folder. Use opsrepo_repo.op(NAME).", pytrace=False)
 
 
 @pytest.fixture(scope="module")

@@ -56,7 +56,7 @@ def test_an_unusable_folder_names_its_variable(cli, monkeypatch, tmp_path, varia
     monkeypatch.setenv(variable, str(tmp_path / "file"))
     status, _, err = cli("env")
     assert status == 1
-    assert f"Not a directory. Mend that, or set {variable} to" in err
+    assert f"Not a directory. Fix that, or set {variable} to" in err
 
 
 def test_ops_lists_our_operators(cli):

@@ -9,7 +9,7 @@ OLDEST, NEWEST = (2, 10), (2, 14)
 
 
 def require_torch() -> None:
-    remedy = "Install one with: pip install 'opsrepo[torch]'"
+    remedy = "Install one with: pip install 'torch>=2.10,<2.15'"
     if importlib.util.find_spec("torch") is None:
         raise UsageError(f"this needs PyTorch, and this Python has none. {remedy}")
     import torch

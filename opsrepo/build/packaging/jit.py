@@ -44,7 +44,7 @@ def scan_step(build: OperatorBuild) -> Step:
         }
         if outside := sorted(path for path in read if not path.is_relative_to(root)):
             raise UsageError(
-                f"{source} includes {outside[0]}, which lies outside the repository, so a --jit package cannot "
+                f"{source} includes {outside[0]}, which is outside the repository, so a --jit package cannot "
                 "carry it. Move it in, or leave --jit out."
             )
         return read

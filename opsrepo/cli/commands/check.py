@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         group.add_argument(flag, metavar=metavar, help=meaning, **repeated)  # type: ignore[arg-type]
     group.add_argument("--dtype", metavar="D", help="only this dtype: float16, or x=float16,y=float32")
     group.add_argument("--values", choices=["ordinary", "wide", "special"], help="the data for --shape")
-    group.add_argument("--tiler-variant", type=int, choices=range(4), help="the matmul tiler's answer for --shape")
+    group.add_argument("--tiler-variant", type=int, choices=range(4), help="the matmul tiler's variant for --shape")
     group.add_argument("--tiling-only", action="store_true", help="launch nothing, so a shape may have any size")
     group.add_argument("--last-core", action="store_true", help="follow only its addresses, for a shape of any size")
     group.add_argument(

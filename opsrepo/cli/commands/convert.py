@@ -78,7 +78,7 @@ def _project(path: str, repository: "Repository") -> "StandaloneProject":
         raise UsageError(f"{path}: not a standalone project, which has op_host/ and op_kernel/ at its top.")
     if isinstance(repository, StandaloneProject) or repository.root.is_relative_to(project.root):
         raise UsageError(
-            f"{repository.root} is a standalone project or lies in one. Name the repository that is to get the "
+            f"{repository.root} is a standalone project or is inside one. Name the repository that is to get the "
             f"operator, which may be an empty folder: opsrepo -C REPOSITORY convert {shlex.quote(path)}"
         )
     return project

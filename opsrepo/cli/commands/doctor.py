@@ -1,4 +1,4 @@
-"""Examine the compiler, the toolkit, installed packages and the environment, and say how to mend them.
+"""Examine the compiler, the toolkit, installed packages and the environment, and say how to fix them.
 
 It changes nothing. The exit status is 1 if there is a problem; a note is about something that only some commands need.
 """

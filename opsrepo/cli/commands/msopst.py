@@ -109,7 +109,7 @@ def _holder(options: argparse.Namespace) -> "Operator":
     holders = [each for each in open_repository(options).operators() if path.is_relative_to(each.folder)]
     if not holders:
         raise UsageError(
-            f"{options.input}: lies in no operator's folder. Name its op_host/*_def.cpp, or its .ini file."
+            f"{options.input}: is not in an operator's folder. Name its op_host/*_def.cpp, or its .ini file."
         )
     named = [each for each in holders if each.name == path.stem or path in each.defining_files]
     if len(holders) > 1 and len(named) != 1:

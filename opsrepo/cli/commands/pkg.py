@@ -120,7 +120,7 @@ def _report(outputs: list[str], skipped: list[str], soc: str, failed: list[str])
     if skipped:
         more = f" and {len(skipped) - _NAMES_SHOWN} more" if len(skipped) > _NAMES_SHOWN else ""
         names = ", ".join(skipped[:_NAMES_SHOWN]) + more
-        print(f"opsrepo: warning: left out, having no definition for {soc}: {names}", file=sys.stderr)
+        print(f"opsrepo: warning: left out, because there is no definition for {soc}: {names}", file=sys.stderr)
     if failed:
         print("opsrepo: warning: left out, as they cannot be built:", *failed, sep="\n", file=sys.stderr)
     print("\n".join(outputs))

@@ -131,7 +131,7 @@ def _build(context: "BuildContext", options: argparse.Namespace) -> "UnitTests |
         shown = [os.path.relpath(path, context.root) for path in left_out[: None if options.verbose else 5]]
         more = f" and {len(left_out) - len(shown)} more" if len(left_out) > len(shown) else ""
         print(
-            f"opsrepo: note: not run, being for another SoC or of another kind: {', '.join(shown)}{more}.",
+            f"opsrepo: note: not run, because they are for another SoC or of another kind: {', '.join(shown)}{more}.",
             file=sys.stderr,
         )
     if not options.opapi and any(path.name.startswith("test_aclnn_") for path in left_out):

@@ -1,7 +1,7 @@
 """List the installed packages, or show which one supplies an operator, which others it shadows, and why.
 
 Without OP, packages are listed in the order in which they are searched.
-With OP, the status is 1 if a call to the operator would fail for want of a usable package.
+With OP, the status is 1 if a call to the operator would fail because no usable package has it.
 """
 
 import argparse

@@ -76,5 +76,5 @@ class Reruns:
         findings = self._context.findings
         first, *others = (each for each, _ in sorted(uses.values(), key=lambda each: not each[1]))
         details = [f"{first.reader} hands it to scalar code at {findings.where(first.read_at)}", effect]
-        details += [f"or the cause is the like read at {findings.where(other.read_at)}" for other in others[:3]]
+        details += [f"or the cause is a similar read at {findings.where(other.read_at)}" for other in others[:3]]
         findings.promote(first.kind, first.site, f"{first.what}, and the result depends on it", *details)

@@ -86,7 +86,7 @@ class Package:
             if not name.isprintable():
                 raise self._damaged(f"{name[:80]!r} is not a file's name")
             if posixpath.normpath(name) != name or name.startswith("/") or name.split("/")[0] in (".", ".."):
-                raise self._damaged(f"the file {name!r} would lie outside its folder")
+                raise self._damaged(f"the file {name!r} would be outside its folder")
             if any(str(parent) in self.links for parent in Path(name).parents):
                 raise self._damaged(f"the file {name!r} would be written through a link")
         for name, target in self.links.items():

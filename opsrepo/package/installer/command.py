@@ -25,7 +25,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--noexec", action="store_true", help="do not install; goes with --extract")
     modes = parser.add_mutually_exclusive_group()
     for mode, text in {
-        "full": "install, replacing an earlier version (all that a custom package does unasked)",
+        "full": "install, replacing an earlier version (the default for a custom package)",
         "upgrade": "replace an earlier version, which must exist",
         "uninstall": "remove what this package installs",
         "list": "list the files",
@@ -76,7 +76,7 @@ def _exit_status(action: Callable[[], None]) -> int:
 
 def describe_failure(error: OSError) -> str:
     where = f"{error.filename}: " if error.filename else ""
-    return f"{where}{error.strerror or error}. No package was left half installed; mend that and run this again."
+    return f"{where}{error.strerror or error}. No package was left half installed; fix that and run this again."
 
 
 def run(path: Path, options: argparse.Namespace, environ: Mapping[str, str], default_mode: str | None = None) -> None:

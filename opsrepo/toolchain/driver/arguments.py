@@ -98,7 +98,7 @@ def read_command(words: Sequence[str], environ: Mapping[str, str]) -> Command:
             _pass_on(command, flag, value)
     command.soc = _soc(named, environ)
     if PURE_SIMT in command.compile_flags and not (command.soc and command.soc.has_simt):
-        raise UsageError("--enable-simt cannot be honoured: only ascend950 has SIMT. Add --npu-arch=dav-3510.")
+        raise UsageError("--enable-simt cannot be used: only ascend950 has SIMT. Add --npu-arch=dav-3510.")
     return command
 
 
@@ -176,7 +176,7 @@ def for_make(name: str) -> str:
 def _pass_on(command: Command, flag: str, value: str) -> None:
     word = f"{flag}={value}" if value and (flag.startswith("--") or flag == "-mllvm") else flag + value
     if reason := next((why for pattern, why in _REFUSED.items() if re.fullmatch(pattern, word)), None):
-        raise UsageError(f"{word} cannot be honoured: {reason}.")
+        raise UsageError(f"{word} cannot be used: {reason}.")
     if _WITHOUT_EFFECT.fullmatch(word):
         return
     if flag in _FOLDER_FLAGS:
@@ -193,9 +193,7 @@ def _pass_on(command: Command, flag: str, value: str) -> None:
     elif _FOR_LINKING.match(word):
         command.link_line.append(word)
     else:
-        raise UsageError(
-            f"{word.replace('-mllvm=', '-mllvm ')} is not a flag that opsrepo knows how to honour. Leave it out."
-        )
+        raise UsageError(f"{word.replace('-mllvm=', '-mllvm ')} is a flag that opsrepo does not support. Leave it out.")
 
 
 def _choice(flag: str, value: str, choices: Sequence[str]) -> str:

@@ -133,7 +133,10 @@ class _Reader:
                 return cell
             cell = _Cell(index, cell.aspect)
             if cell in seen:
-                self.fail(record, f"follows itself in a circle. Give one of these inputs its own {cell.aspect}.")
+                self.fail(
+                    record,
+                    f"follows itself, in a cycle. Give one of these inputs its own {cell.aspect}.",
+                )
             seen.add(cell)
 
     def stated(self, cell: _Cell) -> tuple[list[int], bool]:

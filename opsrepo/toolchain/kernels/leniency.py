@@ -47,7 +47,7 @@ _LENIENCIES = (
     _Leniency(
         r"(?:identifier|type name) 'complex64'|['‘]complex64['’] was not declared",
         "-Dcomplex64=int64_t",
-        "this chip has no complex64, so that column is compiled for int64_t. CANN does so only where the operator's "
+        "this chip has no complex64, so those dtypes are compiled for int64_t. CANN does so only where the operator's "
         "_binary.json matches dtypes by their size.",
     ),
     # See OPSREPO_SETTINGS in sdk/kernel/include/opsrepo/record.h.

@@ -164,7 +164,7 @@ def _unwrap(place: Place, text: str, wrapper: str, expected: str) -> tuple[Place
     opening = re.match(rf"{wrapper} ?\(", text)
     arguments, end = split_arguments(text, opening.end()) if opening else ([], 0)
     if end != len(text):
-        raise source_error(place, f"only {expected} can stand here, with commas between them. Is a comma missing?")
+        raise source_error(place, f"expected only {expected} here, with commas between them. Is a comma missing?")
     return Place(place.file, int(arguments[0])), arguments[1:]
 
 

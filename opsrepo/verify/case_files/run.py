@@ -127,7 +127,9 @@ def run_cases(
     # Only these were compiled, and an operator may have dozens.
     columns = sorted({result.call.column for result in results if result.call and result.launched})
     if columns and len(columns) < (count := operator.definition.column_count):
-        notes.append(f"kernels ran for {len(columns)} of its {count} dtype columns, and only their keys are counted")
+        notes.append(
+            f"kernels ran for {len(columns)} of its {count} dtype combinations, and only their keys are counted"
+        )
     shown = (
         path.resolve().relative_to(operator.source.root)
         if path.resolve().is_relative_to(operator.source.root)

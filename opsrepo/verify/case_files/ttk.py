@@ -84,7 +84,7 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
             is_remark = header[-1] == "remark" and all(map(_has_paired_brackets, cells[: len(header) - 1]))
             if any(cells[len(header) :]) and not is_remark:
                 problem = f"has {len(cells)} cells, but the header has {len(header)}"
-                raise UsageError(f"{path}:{line}: {problem}. Put quotes round a cell that holds '{delimiter}'.")
+                raise UsageError(f"{path}:{line}: {problem}. Put quotes around a cell that holds '{delimiter}'.")
             is_header = list(map(_column_name, cells[: len(header)])) == header
             if any(cells) and not cells[0].startswith("#") and not is_header:
                 yield line, dict(zip(header, cells, strict=False))

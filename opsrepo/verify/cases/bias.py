@@ -1,4 +1,4 @@
-"""Errors that all lie on one side, as a wrong rounding mode leaves them. They may well be inside the tolerance."""
+"""Errors that all have the same direction, as a wrong rounding mode leaves them. They may be within the tolerance."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -59,7 +59,7 @@ def warnings(place: Finding, leans: Sequence[tuple[str, str, Lean]]) -> list[Fin
             place,
             severity="warning",
             kind=KIND,
-            message=f"the errors of '{output}' all lie on one side, {side}",
+            message=f"the errors of '{output}' all have the same direction, {side}",
             details=(f"with {'; '.join(groups)}", advice),
         )
         for (output, side), groups in found.items()

@@ -79,7 +79,7 @@ def unvalidated_lines(report: Report) -> Iterator[str]:
     for result in (each for each in report.results if each.status == Status.UNVALIDATED):
         alike.setdefault((result.reason, result.cause), []).append(result)
     if alike:
-        yield "unvalidated input, which was made up. If it is illegal, make tiling refuse it; if not, these are faults:"
+        yield "unvalidated input, which may be illegal. If it is, make tiling refuse it; if not, these are bugs:"
     for first, *more in list(alike.values())[:_LISTED]:
         yield f"  {first.name}{f' and {len(more)} more' if more else ''} ({first.reason}): {first.message}"
         yield from (f"    {line}" for line in (*first.arguments, f"to repeat it: {first.replay}"))

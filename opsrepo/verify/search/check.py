@@ -35,7 +35,9 @@ _PACE_STEP = 16
 _FIXED_COST_SIZE = 4096
 """Below this, the time of a case does not depend on its size."""
 _LARGEST_FOR_VARIANTS = 1 << 16
-_VARIANT_HINT = "the matmul tiler gave its variant {}, another valid answer. The chip's may differ too, so assume none"
+_VARIANT_HINT = (
+    "the matmul tiler gave its variant {}, another valid tiling. CANN's may differ too, so rely on no variant"
+)
 _GRAPH_REASON = "in a graph"
 
 _Fetch = Callable[[Callable[[], CaseResult]], CaseResult]
@@ -96,7 +98,7 @@ class _Search:
         featured = self._featured()
         results = [result for _, result in self._done]
         if varied := sum(bool(choice.tiler_variant) and result.launched for choice, result in self._done):
-            self._notes.append(f"{varied} of the cases ran with other valid answers of the matmul tiler")
+            self._notes.append(f"{varied} of the cases ran with other variants of the matmul tiler")
         refused = sum(each.status == Status.REFUSED for each in results)
         if is_declared and not options.request.declared and 2 * refused > len(results) > 1:
             self._notes.append(f"only what __shapes__ allows was tried. Is it still right in {GOLDEN_FILE}?")

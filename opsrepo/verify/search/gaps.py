@@ -25,7 +25,7 @@ def coverage_gaps(maker: CaseMaker, done: Sequence[tuple[Choice, CaseResult]]) -
     if any(each.tiling and each.tiling.tiler_variants for _, each, _ in ran) and not any(
         c.tiler_variant for c, _, _ in ran
     ):
-        yield "No case ran with another answer of the matmul tiler."
+        yield "No case ran with another variant of the matmul tiler."
     choice, fullest, share = max(ran, key=lambda each: each[2])
     one_core = all(result.tiling and result.tiling.block_dim == 1 for _, result, _ in ran)
     one_tile = share <= operator.soc.ub_bytes and not _uses_a_second_tile(maker, fullest)

@@ -45,8 +45,8 @@ def inference_problem(maker: CaseMaker, choice: Choice, answer: Answer) -> Findi
                 tuple(got) != wanted
                 and operator.probe([answer.call.with_output_shapes(expected)], infer=False)[0].tiling
             ):
-                message = f"shape inference gives '{parameter.name}' the shape {got}, where {list(wanted)} is due"
-                basis = "that is where its results for smaller sizes lead"
+                message = f"shape inference gives '{parameter.name}' the shape {got}, but {list(wanted)} is expected"
+                basis = "the expected shape is extrapolated from its results for smaller sizes"
                 fix = "fix: compute extents in int64_t; a float holds only 24 bits of one"
                 return Finding(*_place(operator), "error", "host-fault", message, (basis, fix))
     return None

@@ -135,13 +135,13 @@ class Planner:
         if named is None or named.is_plain:
             lead = point[:-1]
             edges = {(): "a scalar", (*lead, 0): "empty", (3, 0): "empty", (*lead, 1): "one element"}
-            edges |= {(*lead, extent): "32 bytes, give or take an element" for extent in around_blocks}
+            edges |= {(*lead, extent): "32 bytes, plus or minus one element" for extent in around_blocks}
             edges |= dict.fromkeys(_RANKS, "several ranks")
         else:
             edges = {(1,) * len(point): "one element"}
             for axis in range(len(point)):
                 extents = {0: "empty", 1: "an extent of 1", 2: "an extent of 2"}
-                extents |= dict.fromkeys(around_blocks, "32 bytes, give or take an element")
+                extents |= dict.fromkeys(around_blocks, "32 bytes, plus or minus one element")
                 edges |= {(*point[:axis], extent, *point[axis + 1 :]): reason for extent, reason in extents.items()}
             rest = point[len(point) - len(named.names) :]
             edges |= {(*lead[:-1], *rest): "several ranks" for lead in ((1,), *_RANKS)}

@@ -146,7 +146,7 @@ def test_which_parameters_of_an_aclnn_function_are_outputs(tmp_path, parameters,
 
 def test_an_unsupported_version_is_named(repo, monkeypatch):
     monkeypatch.setattr(torch, "__version__", "1.13.1+cpu")
-    with pytest.raises(UsageError, match=r"this is 1\.13\.1\+cpu.*opsrepo\[torch\]"):
+    with pytest.raises(UsageError, match=r"this is 1\.13\.1\+cpu.*torch>=2"):
         repo.torch_op("add_custom")
 
 

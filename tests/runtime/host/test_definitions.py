@@ -107,7 +107,7 @@ def test_definitions_survive_storage(define, op_type):
         ("RepeatedInput", "already declared on line"),
         ("RepeatedAttribute", "already declared on line"),
         ("FollowsNothing", "Did you mean 'input'?"),
-        ("Circle", "in a circle"),
+        ("Circle", "follows itself"),
         ("NoDtype", "has no dtypes"),
         ("BothForms", "both DataType and DataTypeList"),
         ("Untyped", "has no type"),

@@ -63,7 +63,7 @@ def test_names_in_attributes_ranges_and_elements():
 def test_a_fitted_extent_is_the_nearest_multiple_in_its_range(low, span, step, wanted):
     allowed = [n for n in range(low, low + span + 1) if n % step == 0]
     if not allowed:
-        with pytest.raises(UsageError, match="no extent lies in this range"):
+        with pytest.raises(UsageError, match="this range is empty"):
             named("x=N", f"N={low}..{low + span}:{step}")
     else:
         nearest = next((n for n in allowed if n >= wanted), allowed[-1])
@@ -123,7 +123,7 @@ def test_spellings_of_a_declaration(tmp_path, text, encoding, newline):
         (["x=MxN"], "as in M,N"),
         (["x=" + "N," * 300], "longer than 400"),
         (["x=M,N", "x=N,M"], "--shape x=N,M: this contradicts x=M,N"),
-        (["x=N", "N=9..3"], "--shape N=9..3: no extent lies"),
+        (["x=N", "N=9..3"], "--shape N=9..3: this range is empty"),
         (["x=N", "N=1..64:16", "N=20"], "--shape N=20: this contradicts N=1..64:16"),
         (["x=N", "w=N-N-1"], "no extents fit"),
         (["x=N", "w=N/0"], "no extents fit"),

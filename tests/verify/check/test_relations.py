@@ -171,7 +171,7 @@ def test_errors_on_one_side_are_a_warning_inside_the_tolerance(check, norm):
     replace_once(norm / KERNEL, "CAST_RINT", "CAST_TRUNC")
     done = check(*one)
     assert done.status == 0
-    assert "[one-sided] the errors of 'y' all lie on one side, nearer to zero than the reference" in done.out
+    assert "[one-sided] the errors of 'y' all have the same direction, nearer to zero than the reference" in done.out
 
 
 def test_shape_inference_is_a_suspect_too(check, norm):

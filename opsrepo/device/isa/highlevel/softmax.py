@@ -134,7 +134,7 @@ class _Rows(Composite):
         """The NZ format's places. The Atlas A2 looks for padding only in the last strip, and in a gradient hardly."""
         call = self.call
         if self.columns % _STRIP:
-            raise refuse(call, f"srcK is {self.columns:,}, but the NZ format has columns in sixteens")
+            raise refuse(call, f"srcK is {self.columns:,}, but the NZ format needs a multiple of 16 columns")
         if self.on_a2:
             sums_all = call.name.startswith("SoftmaxGrad") and (call.get("isFront", True) or self.columns > _STRIP)
             self.valid = self.columns - (0 if sums_all else -self.valid % _STRIP)

@@ -57,7 +57,7 @@ def check_steps_along_k(core: Core, settings: Settings, t: Tiling, share: Shape,
     """`runs_along_k` says that the rows of both A and B do. Else one of them is cut between its fractals of 16 rows."""
     unit = c0_of(settings.a.dtype) if runs_along_k else SIDE
     if share.k > t.baseK and t.baseK % unit:
-        message = f"the Matmul's tiling has baseK = {t.baseK}, but operands that lie as these do need a multiple of"
+        message = f"the Matmul's tiling has baseK = {t.baseK}, but operands with this layout need a multiple of"
         core.complain(KIND, f"{message} {unit}", about="baseK")
 
 

@@ -114,7 +114,7 @@ def _clash(core: Core, event: Event, bit: int, other: str) -> None:
     core.complain(
         "event",
         f"{core.plan.name} sets {event.name} id {number}, which {other} has set and nothing has awaited",
-        "either wait may then pass too early, or hang: take the id from AllocEventID, which the queues heed",
+        "either wait may then pass too early, or hang: take the id from AllocEventID, which queues respect",
         severity="warning",
     )
 

@@ -1,5 +1,5 @@
 // Runs on the host before each launch. It cuts the tensors into tiles that fit a core's Unified Buffer (UB),
-// and deals the tiles to the cores.
+// and divides the tiles among the cores.
 #include <algorithm>
 #include <cstdint>
 
