@@ -178,6 +178,8 @@ class _Connection:
         if not self.is_open or not (data := os.pread(self._output.fileno(), MAX_PRINTED_BYTES, 0)):
             return ""
         self._output.truncate(0)
+        # The device shares this position. Left behind the end, its next text would follow a run of zero bytes.
+        self._output.seek(0)
         return decode_text(data)
 
     def disown(self) -> None:

@@ -200,6 +200,17 @@ def test_an_edit_is_seen_by_the_next_call(repo):
         kernel.write_text(blend.KERNEL)
 
 
+def test_each_call_prints_only_its_own_text(repo, capsys):
+    op, kernel = repo.op("blend"), repo.root / "ops/experimental/math/blend/op_kernel/blend.cpp"
+    replace_once(kernel, "GetValue(i) + 1", 'GetValue(i) + (AscendC::printf("%d\\n", int(i)), 1)')
+    try:
+        for _ in range(2):
+            op([X], X, 1, out=OUT)
+            assert capsys.readouterr().out == "0\n1\n2\n"
+    finally:
+        kernel.write_text(blend.KERNEL)
+
+
 def test_a_new_file_is_seen_where_only_its_nearest_folder_is_watched(repo, monkeypatch):
     monkeypatch.setattr("opsrepo.api.source_tree._SETTLED_NS", -(10**10))
     tree, header = repo.op("add_custom").built.tree, repo.root / "ops/log/log.h"
