@@ -1,6 +1,7 @@
 """matmul_leaky_relu, on products whose answers can be worked out on paper."""
 
 import runpy
+import sys
 
 import numpy as np
 import pytest
@@ -28,6 +29,11 @@ def test_the_examples_pass_without_a_warning(root, mode):
     done = cli.succeeded(cli.opsrepo(root, "run_example", NAME, mode))
     assert f"{NAME}: PASSED" in done.stdout
     assert "warning" not in done.stdout + done.stderr
+
+
+def test_a_kernel_on_every_core_fits_a_limit_of_4_gib_on_addresses(root):
+    command = [sys.executable, "-m", "opsrepo", "-C", root, "run_example", NAME, "graph"]
+    cli.succeeded(cli.run(["sh", "-c", 'ulimit -v 4194304; exec "$@"', "sh", *command], OPENBLAS_NUM_THREADS=1))
 
 
 @pytest.mark.parametrize("dtype", [np.float16, np.float32])

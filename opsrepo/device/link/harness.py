@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from opsrepo.device.memory import thread_runs
+from opsrepo.device.memory.address_limit import OutOfAddresses
 from opsrepo.device.memory.spaces import WINDOW_BYTES
-from opsrepo.model.errors import OpsrepoError
 
 FINISHED, CRASHED, LOG_FULL, IDLE, WATCHED, THREAD_LOG, STRAY_SCALAR = range(7)
 """Why a kernel stopped. Any larger number is the length of a record."""
@@ -167,7 +167,7 @@ class Harness(ABC):
     def take_fiber(self) -> int:
         fiber = self.idle_fibers.pop() if self.idle_fibers else self._new_fiber()
         if not fiber:
-            raise OpsrepoError("cannot reserve a stack for a core. Raise the limit that `ulimit -v` shows.")
+            raise OutOfAddresses("the stack of a core")
         return fiber
 
 
@@ -182,7 +182,7 @@ class LocalHarness(Harness):
         self._library.opsrepo_begin.argtypes = (c_double,)
         address = self._library.opsrepo_open()
         if not address:
-            raise OpsrepoError("cannot reserve addresses for the device's UB. Raise the limit that `ulimit -v` shows.")
+            raise OutOfAddresses("the device's UB")
         super().__init__(self._library, address, State.from_address(address).ub, "opsrepo_resume_method")
         self._placed: list[object] = []
 

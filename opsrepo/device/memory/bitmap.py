@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 import numpy as np
 from numpy.typing import NDArray
 
+from opsrepo.device.memory.growing_bits import GrowingBits
 from opsrepo.device.memory.packed_bits import PackedBits
 
 MAX_RANGES = 512
@@ -26,20 +27,21 @@ class Bitmap:
     Most kernels go through a tensor in order, and so only ever extend one range.
     """
 
-    def __init__(self, base: int, size: int) -> None:
+    def __init__(self, base: int, size: int, grows: bool = False) -> None:
         self._base, self._size = base, size
+        self._packing = GrowingBits if grows else PackedBits
         self._edges: list[int] = []
         """The start and the end of each range, in order. No two ranges touch."""
-        self._packed: PackedBits | None = None
+        self._packed: PackedBits | GrowingBits | None = None
 
     @property
     def is_packed(self) -> bool:
         """Whether a question about a range takes longer the longer the range is."""
         return self._packed is not None
 
-    def _bits(self) -> PackedBits:
+    def _bits(self) -> PackedBits | GrowingBits:
         if self._packed is None:
-            self._packed = PackedBits(self._base, self._size)
+            self._packed = self._packing(self._base, self._size)
         return self._packed
 
     def _ranges(self, start: int, end: int) -> list[tuple[int, int]]:
@@ -52,7 +54,7 @@ class Bitmap:
             first, last = bisect_left(self._edges, start), bisect_right(self._edges, end)
             self._edges[first:last] = [start] * (first & 1) + [end] * (last & 1)
 
-    def _pack(self, start: int, end: int) -> PackedBits:
+    def _pack(self, start: int, end: int) -> PackedBits | GrowingBits:
         """Makes the packed bits tell the whole truth about a range."""
         bits = self._bits()
         for low, high in self._ranges(start, end):
@@ -143,7 +145,7 @@ class Bitmap:
             for low, high in other._ranges(start, end):
                 self.set(low, high)
         if other._packed is not None:
-            self._bits().add(other._packed, start, end)
+            self._bits().add(other._packed, start, end)  # type: ignore[arg-type]  # both are of one memory
 
     def read_at(self, addresses: NDArray[np.int64]) -> NDArray[np.bool_]:
         found: NDArray[np.bool_] = np.searchsorted(np.array(self._edges, np.int64), addresses, "right") & 1 == 1

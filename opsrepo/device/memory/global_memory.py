@@ -5,7 +5,6 @@ import contextlib
 import ctypes
 import mmap
 import os
-import resource
 import weakref
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from opsrepo.device.memory.address_limit import RAISE_LIMIT, most_device_memory
 from opsrepo.device.memory.bitmap import Bitmap
 from opsrepo.device.values import round_up
 from opsrepo.model.errors import OpsrepoError
@@ -33,11 +33,6 @@ Any address that was ever touched costs page tables, in the user's program too.
 
 _PREFERRED_BASES = (0x12C0_0000_0000, 0x10_0000_0000)
 """Free in any fresh process, so that the user's program can keep the same addresses clear. The second suits 39 bits."""
-
-_SHARE_OF_LIMIT = 8
-"""Device memory takes an eighth of `ulimit -v`. A program maps it twice, and checkers and stacks need the rest."""
-_LEAST_LIMIT = GIB
-_RAISE_LIMIT = "Raise the limit that `ulimit -v` shows."
 
 _MFD_CLOEXEC = 1
 _LIBC = ctypes.CDLL(None, use_errno=True)
@@ -77,9 +72,9 @@ class Allocation:
 class GlobalMemory:
     def __init__(self, soc: Soc) -> None:
         self.soc = soc
-        whole = (soc.memory_bytes // GIB + 32) * GIB
-        self.size = _within_limit(whole)
-        self._is_limited = self.size < whole
+        whole, most = (soc.memory_bytes // GIB + 32) * GIB, most_device_memory()
+        self.size = min(whole, most or whole)
+        self._is_limited = most is not None
         self.fd = _memory_file("opsrepo-global-memory")
         weakref.finalize(self, os.close, self.fd)
         os.ftruncate(self.fd, self.size)
@@ -97,7 +92,7 @@ class GlobalMemory:
         self._next = self.base
 
     def new_bitmap(self) -> Bitmap:
-        return Bitmap(self.base, self.size)
+        return Bitmap(self.base, self.size, grows=self._is_limited)
 
     def allocate(self, nbytes: int, padded: bool = True, room: int = 0) -> int:
         """Rounds the size up to 32 bytes, and adds the SoC's padding if `padded`, as aclrtMalloc does.
@@ -195,7 +190,8 @@ class GlobalMemory:
 
     def _find_room(self, extent: int) -> int:
         """Goes round a window well above what is in use."""
-        window = min(2 * (self.used + 3 * GUARD * len(self._starts) + extent) + _QUARANTINE, self.size)
+        quarantine = min(_QUARANTINE, self.size // 8)
+        window = min(2 * (self.used + 3 * GUARD * len(self._starts) + extent) + quarantine, self.size)
         for start, limit in ((self._next, window), (self.base, self.size)):
             at = bisect.bisect_left(self._starts, start)
             while at < len(self._starts) and self._starts[at] - GUARD < start + extent:
@@ -207,7 +203,7 @@ class GlobalMemory:
         if self._is_limited:
             raise OutOfDeviceMemory(
                 f"cannot allocate device memory: the limit on addresses leaves the device {binary_size(self.size)}, "
-                f"and {len(self._starts):,} allocations hold {binary_size(self.used)}. {_RAISE_LIMIT}"
+                f"and {len(self._starts):,} allocations hold {binary_size(self.used)}. {RAISE_LIMIT}"
             )
         raise OutOfDeviceMemory(f"cannot allocate device memory: {len(self._starts):,} allocations are not freed.")
 
@@ -253,16 +249,6 @@ class GlobalMemory:
             self.written.copy(destination, source, nbytes)
 
 
-def _within_limit(size: int) -> int:
-    limit, _ = resource.getrlimit(resource.RLIMIT_AS)
-    if limit == resource.RLIM_INFINITY:
-        return size
-    if limit < _LEAST_LIMIT:
-        needed, allowed = binary_size(_LEAST_LIMIT), binary_size(limit)
-        raise OpsrepoError(f"the device needs {needed} of addresses, but may use only {allowed}. {_RAISE_LIMIT}")
-    return min(size, limit // _SHARE_OF_LIMIT // MIB * MIB)
-
-
 def _memory_file(name: str) -> int:
     """conda's Pythons are built for an old glibc, and have no os.memfd_create."""
     descriptor: int = _LIBC.memfd_create(name.encode(), _MFD_CLOEXEC)
@@ -277,7 +263,7 @@ def _map(fd: int, size: int) -> NDArray[np.uint8]:
         if address == -1:
             raise OpsrepoError(
                 f"cannot reserve {binary_size(size)} of addresses for device memory: "
-                f"{os.strerror(ctypes.get_errno())}. {_RAISE_LIMIT}"
+                f"{os.strerror(ctypes.get_errno())}. {RAISE_LIMIT}"
             )
         if address == wanted or not wanted:
             break

@@ -6,7 +6,7 @@ import mmap
 import numpy as np
 from numpy.typing import NDArray
 
-from opsrepo.model.errors import OpsrepoError
+from opsrepo.device.memory.address_limit import OutOfAddresses
 
 _MAP_NORESERVE = getattr(mmap, "MAP_NORESERVE", 0x4000)
 _PAGE = 4096
@@ -21,10 +21,8 @@ class PackedBits:
         pages = size // 8 // _PAGE + 1
         try:
             self._map = mmap.mmap(-1, pages * (_PAGE + 1), flags=mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | _MAP_NORESERVE)
-        except OSError as error:
-            raise OpsrepoError(
-                f"cannot reserve addresses for the checkers: {error.strerror}. Raise the limit that `ulimit -v` shows."
-            ) from None
+        except OSError:
+            raise OutOfAddresses("the checkers") from None
         self._array = np.frombuffer(self._map, np.uint8, pages * _PAGE)
         self._is_used = np.frombuffer(self._map, np.bool_, pages, pages * _PAGE)
         """For each page, whether it may have a bit set. Even reading another one costs a page fault."""
@@ -101,16 +99,16 @@ class PackedBits:
         self._is_used[self._pages(start, start + len(values))] = True
 
     def add(self, other: "PackedBits", start: int, end: int) -> None:
-        """Sets the bits that `other` has in a range, and perhaps a few that it has beside it."""
+        """Sets the bits that `other` has in a range, and perhaps a few that it has beside it. Pages must line up."""
         part = slice((start - self._base) >> 3, (end - self._base + 7) >> 3)
         pages = self._pages(start, end)
-        is_used = other._is_used[pages]
+        is_used, shift = other._is_used[other._pages(start, end)], (self._base - other._base) >> 3
         self._is_used[pages] |= is_used
         # A few pages are quicker to take whole.
         edges = [0, _FEW_PAGES] if len(is_used) <= _FEW_PAGES else np.flatnonzero(np.diff(is_used, 1, 0, False, False))
         for first, last in zip(edges[::2], edges[1::2], strict=True):
             piece = slice(max(part.start, (pages.start + first) * _PAGE), min(part.stop, (pages.start + last) * _PAGE))
-            self._array[piece] |= other._array[piece]
+            self._array[piece] |= other._array[piece.start + shift : piece.stop + shift]
 
     def read_at(self, addresses: NDArray[np.int64]) -> NDArray[np.bool_]:
         offsets = addresses - self._base

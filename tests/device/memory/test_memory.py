@@ -2,7 +2,7 @@ from unittest import mock
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from opsrepo.device.memory.bitmap import Bitmap
@@ -152,3 +152,36 @@ def test_bitmaps_with_bits_far_apart_are_added(seed):
     for value in (False, True):
         third.write(base, np.full(size, value))
         assert third.any(base, base + size) == third.all(base, base + size) == value
+
+
+NEAR_A_STEP = st.tuples(st.integers(1, 7), st.integers(-40, 40)).map(lambda pair: (pair[0] << 20) + pair[1])
+CHANGES = st.sampled_from(["set", "clear", "write", "runs", "holes", "add"])
+
+
+@settings(max_examples=40)
+@given(st.lists(st.tuples(CHANGES, NEAR_A_STEP, st.sampled_from([1, 9, 64, 70_000])), max_size=8))
+def test_a_bitmap_that_grows_behaves_like_an_array_of_bools(operations):
+    base, size = 1 << 30, 1 << 23
+    bitmap, model = Bitmap(base, size, grows=True), np.zeros(size, bool)
+    for operation, start, length in operations:
+        part, low, high = slice(start, start + length), base + start, base + start + length
+        assert (bitmap.all(low, high), bitmap.any(low, high)) == (model[part].all(), model[part].any())
+        if operation == "write":
+            model[part] = np.arange(length) % 3 == 0
+            bitmap.write(low, model[part])
+        elif operation == "holes":
+            model[part][::2] = False
+            bitmap.clear_at(np.arange(low, high, 2))
+        elif operation == "add":
+            other = Bitmap(base, size, grows=True)
+            other.set_at(np.array([low, high - 1]))
+            bitmap.add(other, base, base + size)
+            model[[start, start + length - 1]] = True
+        else:
+            model[part] = operation != "clear"
+            bitmap.set_at(np.array([low]), length) if operation == "runs" else getattr(bitmap, operation)(low, high)
+        assert (bitmap.all(low, high), bitmap.any(low, high)) == (model[part].all(), model[part].any())
+    assert np.array_equal(bitmap.read(base, base + size), model)
+    starts = np.array([start for _, start, _ in operations], np.int64)
+    assert np.array_equal(bitmap.read_at(base + starts), model[starts])
+    assert all(bitmap.any_at(np.array([base + at]), 16) == model[at : at + 16].any() for at in starts.tolist())
