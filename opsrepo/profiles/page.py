@@ -12,6 +12,7 @@ from opsrepo.model.profile import BlockProfile, Profile, Span
 from opsrepo.model.sizes import binary_size
 from opsrepo.profiles.text import gain, summary
 from opsrepo.profiles.trace import PIPE_LABELS
+from opsrepo.project.repository import Repository
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _WIDTH = 1000
@@ -52,6 +53,7 @@ def page(profile: Profile) -> str:
         cores=dict(sorted(cores.items())),
         lanes={(core, pipe): _lane(blocks, pipe, profile.cycles) for core, blocks in cores.items() for pipe in pipes},
         costs=costs,
+        paths={file: _from_its_repository(file) for file in files},
         all_cycles=sum(cost.cycles for cost in profile.costs) or 1,
         text_of=lambda place: "".join(sources[place.file][place.line - 1 : place.line]).strip(),
         place_of=lambda place: f"{os.path.basename(place.file)}:{place.line}",
@@ -76,6 +78,14 @@ def _lane(blocks: Iterable[BlockProfile], pipe: str, total: int) -> list[Bar]:
                 else:
                     bars.append(Bar(x, end - x))
     return bars
+
+
+def _from_its_repository(file: str) -> str:
+    """A page is passed on, to readers whose checkout is elsewhere."""
+    try:
+        return os.path.relpath(os.path.realpath(file), Repository.open(os.path.dirname(file)).root)
+    except UsageError:
+        return file
 
 
 def _lines_of(file: str) -> list[str]:

@@ -105,6 +105,8 @@ def test_profile_runs_one_shape_and_still_reports_findings(racy, tmp_path):
     assert (done.returncode, "[pipe-race]" in done.stderr) == (1, True)
     assert "Bytes in, out: 64 KiB, 32 KiB" in done.stdout and "x1 float16[8, 2048]" in done.stdout
     assert json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
+    page = (tmp_path / "report.html").read_text()
+    assert f'title="{KERNEL}"' in page and str(racy) not in page
     again = ["profile", "add_custom", "--shape", "64,2048", "--dtype=float16", "--out", tmp_path, "--compare", tmp_path]
     assert re.search(
         r"(?s)Before: [^\n]*\[8, 2048\].*Estimated time +[\d.]+ +[\d.]+ +\+\d+%", opsrepo(racy, *again).stdout
