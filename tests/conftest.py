@@ -20,6 +20,8 @@ for name in [name for name in os.environ if name.startswith(("ASCEND_", "OPSREPO
     del os.environ[name]
 os.environ["OPSREPO_CACHE"] = str(ROOT / "build" / "test-cache")
 os.environ["OPSREPO_HOME"] = str(ROOT / "build" / "test-home")
+# Otherwise NumPy and PyTorch start threads in each process, which spin while other tests need the cores.
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 
 @pytest.fixture(autouse=True)

@@ -44,7 +44,7 @@ class Session:
         self.level = [] if self.level else ["-O2"]
 
     def other_soc(self):
-        self.soc = "ascend910_93" if self.soc == "ascend910b" else "ascend910b"
+        self.soc = "ascend310p" if self.soc == "ascend910b" else "ascend910b"
 
     def rename(self):
         (source,) = self.offset.parent.glob("*_tiling*.cpp")
@@ -70,7 +70,6 @@ class Session:
 EDITS = [
     Session.header,
     Session.same_size_and_time,
-    Session.flag,
     Session.other_soc,
     Session.rename,
     Session.add_or_delete_a_header,
@@ -83,7 +82,10 @@ EDITS = [
 def test_incremental_equals_clean(clean, checkout, tmp_path, seed):
     session, history, last = Session(checkout, seed), [], clean.package
     assert tiny.package(checkout, *session.flags) == last
-    for edit in session.random.sample(EDITS, len(EDITS)):
+    edits = session.random.sample(EDITS, len(EDITS))
+    # No header is precompiled for -O2, so builds are slow after this edit. The first seed makes it late.
+    edits.insert(session.random.randrange(len(edits)) if seed else -1, Session.flag)
+    for edit in edits:
         edit(session)
         history.append(edit.__name__)
         expected = tiny.clean_package(checkout, tmp_path / str(len(history)), *session.flags)

@@ -29,7 +29,7 @@ struct Tiny : OpDef {
     {
         Input("x").DataType({ge::DT_INT32}).Format({ge::FORMAT_ND});
         Output("y").DataType({ge::DT_INT32}).Format({ge::FORMAT_ND});
-        AICore().AddConfig("ascend910b").AddConfig("ascend910_93");
+        AICore().AddConfig("ascend910b").AddConfig("ascend310p");
     }
 };
 OP_ADD(Tiny);

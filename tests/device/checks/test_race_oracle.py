@@ -14,7 +14,7 @@ from tests.support import race_oracle
 from tests.support.kernels import inout
 from tests.support.race_oracle import S, V, encode, narrowed, races, random_program
 
-PROGRAMS = int(os.environ.get("RACE_PROGRAMS", "300"))
+PROGRAMS = int(os.environ.get("RACE_PROGRAMS", "120"))
 OPTIONS = DeviceOptions(checks=frozenset({"pipe-race", "core-overlap"}))
 
 

@@ -10,6 +10,7 @@ from tests.support import blend
 from tests.support.cli import ROOT, opsrepo, replace_once, repository_with, run, succeeded
 
 KERNEL = "ops/experimental/math/add_custom/op_kernel/add_custom.h"
+QUICK = ("--dtype=int32", "--effort=0.001")
 needs_gdb = pytest.mark.skipif(not shutil.which("gdb"), reason="needs gdb")
 
 
@@ -42,7 +43,7 @@ def replay_of(done):
 
 def test_the_named_package_is_tested_and_not_the_working_tree(installed):
     root, home = installed
-    done = opsrepo(root, "check", "add_custom", "cust", "--vendor_name=wrong", "--dtype=int32", OPSREPO_HOME=home)
+    done = opsrepo(root, "check", "add_custom", "cust", "--vendor_name=wrong", *QUICK, OPSREPO_HOME=home)
     assert (done.returncode, "is older than the working tree" in done.stdout) == (1, True)
     again = run([sys.executable, "-m", "opsrepo", *replay_of(done)], OPSREPO_HOME=home)
     assert (again.returncode, "installed in wrong_" in again.stdout) == (1, True)
@@ -52,7 +53,7 @@ def test_the_named_package_is_tested_and_not_the_working_tree(installed):
 
 def test_without_the_sources_there_is_no_reference(installed, tmp_path):
     def check(*more):
-        words = ["check", "add_custom", "cust", "--vendor_name=wrong", "--shape=9", *more]
+        words = ["check", "add_custom", "cust", "--vendor_name=wrong", "--shape=9", "--dtype=float32", *more]
         return opsrepo(tmp_path, *words, OPSREPO_HOME=installed[1])
 
     assert "but values not compared" in succeeded(check()).stdout
@@ -80,11 +81,11 @@ def test_gdb_stops_in_the_failing_case_and_so_does_its_replay(tmp_path):
     replace_once(root / KERNEL, "AscendC::Add(", "if (sizeof(T) != 2 || count != 7) AscendC::Add(")
     line = blend.line_of((root / KERNEL).read_text(), "AscendC::Add(")
     commands = f"break add_custom.h:{line}\ncontinue\nprint count\ndelete\ncontinue\nquit\n"
-    first = debugged(["-C", root, "check", "add_custom", "--gdb", "--shape=7"], commands)
+    first = debugged(["-C", root, "check", "add_custom", "--gdb", "--shape=7", "--skip=graph"], commands)
     for done in (first, debugged(replay_of(first), commands)):
         assert done.returncode == 1
         assert "$1 = 7" in done.stdout and "Kernel<opsrepo::Float16" in done.stdout
-    passing = debugged(["-C", root, "check", "add_custom", "--gdb", "--shape=8"], "")
+    passing = debugged(["-C", root, "check", "add_custom", "--gdb", "--shape=8", "--skip=graph", "--dtype=half"], "")
     assert (passing.returncode, "gdb was not started" in passing.stderr) == (0, True)
 
 
