@@ -7,13 +7,13 @@ import shutil
 from pathlib import Path
 
 import pytest
-from opsrepo.toolchain.unit_tests import TestKit
 
 from opsrepo.cli.main import main
 from opsrepo.model.errors import UsageError
 from opsrepo.project.prototype_json import read_prototypes
 from opsrepo.shapes.reading import Entry, read_named
 from opsrepo.toolchain.compiler import Compiler
+from opsrepo.toolchain.programs.unit_tests import TestKit
 from tests.support.cli import opsrepo, replace_once, run, succeeded
 
 
