@@ -18,6 +18,7 @@ from opsrepo.device.findings import Fault, Findings
 from opsrepo.device.launch import MAX_BLOCKS, Launch, LaunchAgain, LaunchResult
 from opsrepo.device.link.code import Code
 from opsrepo.device.link.harness import Harness
+from opsrepo.device.memory.address_limit import OutOfAddresses
 from opsrepo.device.memory.arguments import LaunchTensors
 from opsrepo.device.memory.global_memory import POISON, GlobalMemory
 from opsrepo.device.memory.spaces import Space
@@ -85,7 +86,7 @@ class Machine:
             with np.errstate(all="ignore"):
                 self._schedule()
             completed = True
-        except LaunchAgain:
+        except (LaunchAgain, OutOfAddresses):
             raise
         except Fault as fault:
             context.findings.add_fault(fault, self._core.plan.site)

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from opsrepo.device.memory.address_limit import most_device_memory
 from opsrepo.files import read_text
 from opsrepo.runtime.python_api.calls import OperatorCall
 from opsrepo.toolchain.cpp_text import code_only
 from opsrepo.verify.cases.result import CaseResult
 from opsrepo.verify.search.choice import Choice
+from opsrepo.verify.search.last_core import NOT_FOLLOWED
 from opsrepo.verify.search.maker import CaseMaker
 
 _PROBED_SIZES = (2**13, 2**19, 2**25)
@@ -15,6 +17,8 @@ _PROBED_SIZES = (2**13, 2**19, 2**25)
 
 def coverage_gaps(maker: CaseMaker, done: Sequence[tuple[Choice, CaseResult]]) -> Iterator[str]:
     operator = maker.operator
+    if most_device_memory() and any(result.message == NOT_FOLLOWED for _, result in done):
+        yield "The addresses in huge tensors were not followed, because of `ulimit -v`."
     ran = [
         (choice, result, _share(result.call, result.tiling.block_dim))
         for choice, result in done

@@ -12,6 +12,7 @@ from opsrepo.verify.search import overflow
 from opsrepo.verify.search.choice import Choice
 from opsrepo.verify.search.maker import CaseMaker
 
+NOT_FOLLOWED = "only its tiling ran: its last core could not be followed"
 _SIZES = (5 * 2**30 + 66_561, 5 * 2**29 + 66_561, 7 * 2**28 + 66_561)
 """The last of many cores starts beyond 2^32 elements, beyond 2^31, and at least beyond 2^32 bytes."""
 _SAFE_SIZES = (2**26 + 66_561, 2**27 + 66_561)
@@ -44,7 +45,7 @@ def judge_last_core(maker: CaseMaker, choice: Choice) -> CaseResult:
     axis = choice.shape.index(max(choice.shape))
     huge, *safe = (_reach(maker, each) for each in (choice, *(choice.grown(axis, size) for size in _SAFE_SIZES)))
     if huge is None:
-        return replace(tiled, message="only its tiling ran: its last core could not be followed")
+        return replace(tiled, message=NOT_FOLLOWED)
     if all(safe) and (finding := _problem(choice, huge, *filter(None, safe))):
         return stopped(tiled.name, replace(maker.probe([choice])[0], findings=(finding,))) or tiled
     return replace(tiled, message="only the addresses of its last core were followed")
