@@ -256,7 +256,7 @@ class PipeRace(Checker):
         else:
             remedy = f"SetFlag and WaitFlag on HardEvent::{earlier.pipe.name}_{plan.pipe.name}"
             if queue := _QUEUES.get((new.space, frozenset((earlier.pipe, plan.pipe)))):
-                remedy += f", or the tensor's passing through a {queue}"
+                remedy += f", or passing the tensor through a {queue}"
         other = actor(earlier.name, old).removeprefix("a ")
         self.report(
             new.site,

@@ -71,10 +71,10 @@ class _Adviser:
         starting = timing.launch + timing.block_start + timing.dispatch * (cores - 1)
         saved = round(profile.cycles - starting - max(shared_out, profile.bound[1]))
         if used < cores:
-            message = f"{used} of the {cores} cores have work. Share it out over more blocks"
+            message = f"{used} of the {cores} cores have work. Split it over more blocks"
             yield Advice("idle-cores", *entry, message, saved)
         elif profile.balance < 0.9:
-            message = f"the average core works for {profile.balance:.0%} of the time. Share the work out evenly"
+            message = f"the average core works for {profile.balance:.0%} of the time. Split the work evenly"
             yield Advice("unbalanced", *entry, message, saved)
 
     def _dearest(self, is_meant: Callable[[Job], bool]) -> Job | None:
