@@ -1,7 +1,11 @@
 """A search that runs cases on several devices reports what one device would."""
 
+import decimal
 import json
+import signal
+import sys
 import threading
+import types
 
 from opsrepo.api import process
 
@@ -33,3 +37,34 @@ def test_a_reference_that_needs_the_main_thread_gets_it(command, root, tmp_path,
     alone, together = reports(command, root, tmp_path, body)
     assert alone == together and alone["verdict"] == "passed"
     assert retired == [None, None]
+
+
+def test_a_reference_keeps_its_decimal_precision_on_every_device(command, root, tmp_path):
+    body = "return a + b + (decimal.getcontext().prec != 50)\nimport decimal\ndecimal.getcontext().prec = 50"
+    with decimal.localcontext():
+        alone, together = reports(command, root, tmp_path, body)
+    assert alone == together and alone["verdict"] == "passed"
+
+
+def test_ctrl_c_does_not_wait_for_a_reference_on_another_device(command, root, tmp_path, monkeypatch):
+    released, stuck = threading.Event(), []
+
+    def add(a, b):
+        if threading.current_thread() is not threading.main_thread() and not stuck:
+            stuck.append(threading.current_thread())
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            released.wait(20)
+        return a + b
+
+    monkeypatch.setitem(sys.modules, "endless", types.SimpleNamespace(add=add))
+    (reference := tmp_path / "reference.py").write_text("from endless import add\n")
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        command("-C", root, "check", "add_custom", *QUICK, "-j", 2, "--reference", f"{reference}:add")
+        # Only a daemon lets the process end.
+        assert [(thread.is_alive(), thread.daemon) for thread in stuck] == [(True, True)]
+    finally:
+        signal.signal(signal.SIGINT, usual)
+        released.set()
+        for thread in stuck:
+            thread.join()
