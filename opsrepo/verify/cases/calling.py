@@ -139,4 +139,4 @@ def rounded(array: Array, dtype: np.dtype[Any]) -> Array:
     array = joined(array, dtype)
     if array.dtype.kind == "c" and not is_complex(dtype) and dtype.kind != "b" and np.any(np.abs(array.imag) > 0):
         raise TypeError(f"{dtype} cannot hold its imaginary parts")
-    return array.astype(dtype, copy=False)
+    return array.astype(dtype)

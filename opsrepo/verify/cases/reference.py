@@ -86,6 +86,13 @@ class Reference:
         self, operator: Subject, call: OperatorCall, inputs: Arrays, case_name: str = "", strict: bool = False
     ) -> list[list[Array]]:
         """In the outputs' dtypes, with whatever shapes it gave. With `strict`, dividing by zero is a fault."""
+        # A reference may fill the same array in its next call, which another thread may make at once.
+        with _running_users_code:
+            return self._copied_results(operator, call, inputs, case_name, strict)
+
+    def _copied_results(
+        self, operator: Subject, call: OperatorCall, inputs: Arrays, case_name: str, strict: bool
+    ) -> list[list[Array]]:
         with self._blamed("raised"), np.errstate(all="ignore", divide="raise" if strict else "ignore"):
             returned = self._evaluate(operator, call, inputs, case_name)
         wanted = [spec for members in call.outputs for spec in members]

@@ -68,3 +68,9 @@ def test_ctrl_c_does_not_wait_for_a_reference_on_another_device(command, root, t
         released.set()
         for thread in stuck:
             thread.join()
+
+
+def test_a_reference_may_fill_the_same_array_each_time(command, root, tmp_path):
+    body = "out = room[: a.size].reshape(a.shape); out[...] = a + b; return out\n"
+    alone, together = reports(command, root, tmp_path, body + "import numpy\nroom = numpy.empty(1 << 24, 'float32')")
+    assert alone == together and alone["verdict"] == "passed"
