@@ -32,7 +32,7 @@ def prototype(op, inputs, outputs, attributes=()):
 PROTOTYPES = [
     prototype(
         "Norm",
-        ["x bfloat16", "gamma float16", "beta float optional"],
+        ["x bfloat16", "Dims float16", "beta float optional"],
         ["y float16", "rstd float", "index int64 optional"],
         [{"name": "epsilon", "type": "float"}, {"name": "lambda", "type": "listInt"}, {"name": "rows", "type": "bool"}],
     ),

@@ -17,9 +17,9 @@ using Dims = std::vector<int64_t>;
 
 // These follow __shapes__ in tests/assets/golden.py.
 struct Call {
-    Dims x1{3, 333};
-    Dims x2{3, 333};
-    Dims y{3, 333};
+    std::vector<int64_t> x1{3, 333};
+    std::vector<int64_t> x2{3, 333};
+    std::vector<int64_t> y{3, 333};
 };
 
 inline gert::Tensor Describe(const Dims& dims, ge::DataType dtype, ge::Format format)

@@ -17,10 +17,10 @@ using Dims = std::vector<int64_t>;
 
 // These follow __shapes__ in tests/assets/golden.py.
 struct Call {
-    Dims a{37, 50};
-    Dims b{50, 101};
-    Dims bias{101};
-    Dims y{37, 101};
+    std::vector<int64_t> a{37, 50};
+    std::vector<int64_t> b{50, 101};
+    std::vector<int64_t> bias{101};
+    std::vector<int64_t> y{37, 101};
 };
 
 inline gert::Tensor Describe(const Dims& dims, ge::DataType dtype, ge::Format format)
