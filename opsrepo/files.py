@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from opsrepo.fingerprints import stamp as stamp
+from opsrepo.fingerprints import stamp_of as stamp_of
 from opsrepo.model.errors import UsageError
 
 MAX_TEXT_BYTES = 16 * 1024 * 1024

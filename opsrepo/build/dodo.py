@@ -17,7 +17,7 @@ from opsrepo.build.operators.graph import GraphBuild
 from opsrepo.build.operators.operator import OperatorBuild
 from opsrepo.build.packaging.packages import PackageBuild, PackageOptions, package_identity, written_packages
 from opsrepo.build.runs.graph_examples import graph_example_steps, graph_operators
-from opsrepo.build.runs.working_tree import eager_apis, eager_steps
+from opsrepo.build.runs.working_tree import eager_steps
 from opsrepo.build.state import ContentChecker
 from opsrepo.model.errors import OpsrepoError
 from opsrepo.model.soc import soc_named
@@ -101,7 +101,7 @@ def _all_steps(context: BuildContext) -> list[Step]:
     for operator in repository.operators():
         operators = context.related(operator)
         own, sources = operator_build(context, operator), operator.examples_to_run("eager", soc)
-        steps += eager_steps(eager_apis([own, *_likely(context, operators[1:], False)], sources), sources)[0]
+        steps += eager_steps([own, *_likely(context, operators[1:], False)], sources)[0]
         sources = operator.examples_to_run("graph", soc)
         graphs = map(GraphBuild, [own, *_likely(context, graph_operators(context, operators, sources)[1:])])
         steps += [*graph_example_steps([*graphs], sources)[0], own.kernel_step()]

@@ -81,15 +81,19 @@ class Server:
         return self._services[name]
 
 
+def send(connection: socket.socket, message: object) -> None:
+    connection.sendall(wire.frame(message))
+
+
 def _serve(connection: socket.socket, soc: str) -> None:
     """`soc` is the one that the program names, if any. It ends with a ConnectionError, when the program has gone."""
     try:
         session = Session.from_environment(served_soc({**os.environ, SOC_VARIABLE: soc} if soc else os.environ))
     except (OpsrepoError, OSError) as error:
         refusal = {"status": Status.INTERNAL_ERROR, "message": f"the device cannot start: {error}"}
-        connection.sendall(wire.frame(refusal))
+        send(connection, refusal)
         return
-    connection.sendall(wire.frame({"status": Status.SUCCESS, "base": session.memory.base, "size": session.memory.size}))
+    send(connection, {"status": Status.SUCCESS, "base": session.memory.base, "size": session.memory.size})
     socket.send_fds(connection, [b"m"], [session.memory.fd])
     session.connection = connection
     server = Server(session)
@@ -99,7 +103,7 @@ def _serve(connection: socket.socket, soc: str) -> None:
             reply = server.answer(wire.read_frame(incoming.read))
             sys.stdout.flush()
             save_counts()
-            connection.sendall(wire.frame(reply))
+            send(connection, reply)
 
 
 def main() -> None:

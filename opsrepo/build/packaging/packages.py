@@ -114,7 +114,7 @@ class PackageBuild:
     def _pack(self, progress: Progress | None) -> None:
         """A run of its own, because it reads what the others remembered."""
         state = TaskFiles(str(self._context.build_dir / "state"))
-        run_steps(self._context, self._package_steps(state.remembered), progress)
+        run_steps(self._context, self.package_steps(state.remembered), progress)
 
     def _dependencies_of(self, api: AclnnBuild) -> list[AclnnBuild]:
         wanted = {each.subject for each in api.build.dependencies}
@@ -122,18 +122,18 @@ class PackageBuild:
 
     def all_steps(self, remembered: Remembered) -> list[Step]:
         """What `run` does, as one graph in which an operator that fails stops the package."""
-        steps = self._every_operators_steps()
-        return [*steps, *self._package_steps(remembered, after=steps)]
+        steps = self.operator_steps()
+        return [*steps, *self.package_steps(remembered, after=steps)]
 
-    def _every_operators_steps(self) -> list[Step]:
+    def operator_steps(self) -> list[Step]:
         return [step for api in self._apis for step in self._steps[api]]
 
-    def _package_steps(self, remembered: Remembered, after: Sequence[Step] = ()) -> list[Step]:
+    def package_steps(self, remembered: Remembered, after: Sequence[Step] = ()) -> list[Step]:
         """What they pack is known only once the operators' steps have run, so they report it as they read it."""
         context, options = self._context, self._options
         builds = [api.build for api in self._apis]
         sources = [context.root / name for build in builds for name in own_sources(context.root, build.subject)]
-        steps = self._every_operators_steps()
+        steps = self.operator_steps()
         made = [path for step in steps if step.kind in ("link", "scan", "graph") for path in step.outputs]
         objects = [each for api in self._apis for each in api.objects]
         choices: list[object] = [options.jit, options.aicpu, sorted(options.without_kernels)]

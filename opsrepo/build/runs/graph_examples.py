@@ -66,8 +66,13 @@ def build_graph_examples(
 
 
 def graph_operators(context: BuildContext, operators: Sequence[Operator], sources: Sequence[Path]) -> list[Operator]:
-    """These, and those whose prototypes the examples include, by path or as NAME_proto.h, with their dependencies."""
-    repository, own, found = context.repository, operators[0], list(operators)
+    found = (*operators, *included_operators(context, operators[0], sources))
+    return list({each.relative_folder: each for each in found}.values())
+
+
+def included_operators(context: BuildContext, own: Operator, sources: Sequence[Path]) -> list[Operator]:
+    """Those whose prototypes the examples include, by path or as NAME_proto.h, with their dependencies."""
+    repository, found = context.repository, []
     for source in sources:
         for path, name in _PROTOTYPE_INCLUDE.findall(read_text(source)):
             header = Path(os.path.normpath(source.parent / path))
@@ -78,4 +83,4 @@ def graph_operators(context: BuildContext, operators: Sequence[Operator], source
                 found += repository.select([wanted], own.tree == "experimental")
             except UsageError:
                 continue  # The compiler says so if the header is missing, and the graph engine if the operator is.
-    return list({each.relative_folder: each for each in found}.values())
+    return found

@@ -42,7 +42,7 @@ def define(context: BuildContext, operators: Sequence[Operator], progress: Progr
     return builds
 
 
-def eager_apis(builds: Sequence[OperatorBuild], sources: Sequence[Path]) -> list[AclnnBuild]:
+def _apis(builds: Sequence[OperatorBuild], sources: Sequence[Path]) -> list[AclnnBuild]:
     """The examples are those of the first operator. The others are its dependencies."""
     return [AclnnBuild(builds[0], sources), *map(AclnnBuild, builds[1:])]
 
@@ -87,10 +87,12 @@ def _host_steps(builds: Sequence[OperatorBuild], kinds: Sequence[Kind]) -> list[
     return [*(build.define_step() for build in builds), *libraries]
 
 
-def eager_steps(
-    apis: Sequence[AclnnBuild], sources: Sequence[Path], with_hosts: bool = True
-) -> tuple[list[Step], Linkage]:
+def eager_steps(builds: Sequence[OperatorBuild], sources: Sequence[Path]) -> tuple[list[Step], Linkage]:
     """All that the examples need, apart from kernels. They may be made before `define` has run."""
+    return _example_steps(_apis(builds, sources), sources, with_hosts=True)
+
+
+def _example_steps(apis: Sequence[AclnnBuild], sources: Sequence[Path], with_hosts: bool) -> tuple[list[Step], Linkage]:
     (own, *dependencies), builds = apis, [api.build for api in apis]
     shipping = _header_owners(builds, sources)
     waited_for = [step for api in shipping for step in api.header_steps()]
@@ -117,8 +119,8 @@ def build_eager_examples(
     if not graph:
         own.require_configured()
     others = [build for build in dependencies if build.definitions()]
-    apis = eager_apis([own, *others], sources)
-    (steps, linkage), kinds = eager_steps(apis, sources, with_hosts=all_columns), _host_kinds(apis)
+    apis = _apis([own, *others], sources)
+    (steps, linkage), kinds = _example_steps(apis, sources, with_hosts=all_columns), _host_kinds(apis)
     others += _launched_elsewhere(apis, kinds if all_columns else (), progress)
     kernels, lean = OnDemand([own, *others], sources, progress), () if all_columns else kinds
     for kind in lean:
