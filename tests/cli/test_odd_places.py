@@ -58,7 +58,10 @@ def test_the_scripts_take_the_names_as_text(odd):
 def test_the_reports_take_the_names_as_text(odd):
     replace_once(odd.root / KERNEL, "yQueue_.EnQue(y);", "yQueue_.EnQue(y); y.GetValue(1 << 20);")
     line = (odd.root / KERNEL).read_text().partition("1 << 20")[0].count("\n") + 1
-    done = odd.shell("opsrepo check add_custom --dtype float32 --shape 8 --junit build/r.xml --html build/r.html")
+    # The page does not name the repository's folder.
+    (odd.root / "build/<b>%s.py").write_text("def add(a, b): return a + b")
+    flags = "--dtype float32 --shape 8 --reference 'build/<b>%s.py:add' --junit build/r.xml --html build/r.html"
+    done = odd.shell(f"opsrepo check add_custom {flags}")
     place = f"{odd.root / KERNEL}:{line}: error: "
     assert done.returncode == 1
     assert place in done.stdout + done.stderr

@@ -135,7 +135,8 @@ def test_our_own_operator_passes_and_is_built_once(googletest, tmp_path):
     ],
 )
 def test_what_cannot_be_done_is_refused(tmp_path, capsys, flags, words):
-    assert main(["-C", str(repository_with(tmp_path, "add_custom")), "-u", *flags]) == 2
+    shutil.rmtree(repository_with(tmp_path, "add_custom") / "ops/experimental/math/add_custom/tests/ut")
+    assert main(["-C", str(tmp_path), "-u", *flags]) == 2
     assert words in capsys.readouterr().err
 
 
