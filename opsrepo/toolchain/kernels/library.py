@@ -27,7 +27,7 @@ from opsrepo.toolchain.kernels.derived_type import derived_type, may_use_cube_un
 from opsrepo.toolchain.kernels.leniency import compile_leniently
 from opsrepo.toolchain.kernels.neighbours import lay_out_neighbours
 from opsrepo.toolchain.kernels.plan import default_struct, host_structs, plan_kernel
-from opsrepo.toolchain.kernels.rewritten import compile_rewritten, header_kept, needs_rewriting
+from opsrepo.toolchain.kernels.rewritten import compile_plain, compile_rewritten, header_kept, needs_rewriting
 from opsrepo.toolchain.kernels.scan import LINE_MARKER, Scan, plain_value, source_error, uses_key_as_constant
 from opsrepo.toolchain.kernels.sdk import cube_core_flags, kernel_flags, kernel_link_flags, kernel_part
 from opsrepo.toolchain.kernels.simt_functions import has_thread_functions
@@ -351,7 +351,7 @@ class KernelBuild:
                 return compile_rewritten(
                     self._compiler, unit, output.absolute(), all_flags, self._root, self._has_ub_arrays
                 )
-            return self._compiler.compile(unit, output.absolute(), all_flags, self._root, link_flags)
+            return compile_plain(self._compiler, unit, output.absolute(), all_flags, self._root, link_flags)
 
         try:
             compiled = compile_leniently(compile_with, self._source)

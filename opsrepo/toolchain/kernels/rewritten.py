@@ -9,7 +9,8 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from opsrepo.files import read_text, replacing, write_file
-from opsrepo.toolchain.compiler import COMMON_FLAGS, Argument, Compiled, Compiler
+from opsrepo.toolchain.compiler import COMMON_FLAGS, Argument, Compiled, CompileError, Compiler
+from opsrepo.toolchain.kernels.mixed_choices import failing_lines, mixed_choices, with_common_types
 from opsrepo.toolchain.kernels.simt_functions import rewrite_thread_functions
 from opsrepo.toolchain.kernels.ub_arrays import KEEP_QUALIFIERS, declares_ub_arrays, rewrite_ub_arrays
 
@@ -30,6 +31,24 @@ def compile_rewritten(
     text, read = preprocess(compiler, unit, [*KEEP_QUALIFIERS * has_arrays, *flags], cwd, scratch)
     text = rewrite_thread_functions(rewrite_ub_arrays(_BARE_QUALIFIER.sub("", text)))
     warnings = compile_preprocessed(compiler, text, unit, output, flags, cwd, scratch)
+    return Compiled(read.inputs, "\n".join(filter(None, [read.warnings, warnings])))
+
+
+def compile_plain(
+    compiler: Compiler, unit: Path, output: Path, flags: Sequence[Argument], cwd: Path, link_flags: Sequence[str]
+) -> Compiled:
+    """As `Compiler.compile`, for a kernel that is rewritten only if it turns out to have `mixed_choices`."""
+    try:
+        return compiler.compile(unit, output, flags, cwd, link_flags)
+    except CompileError as error:
+        if not mixed_choices(str(error)):
+            raise
+    scratch, compiled = output.with_suffix(".ii"), unit.with_suffix(".o") if link_flags else output
+    text, read = preprocess(compiler, unit, [flag for flag in flags if flag not in ("-c", "-S")], cwd, scratch)
+    warnings = compile_preprocessed(compiler, text, unit, compiled, flags, cwd, scratch)
+    if link_flags:
+        compiler.link([compiled, *link_flags, *compiler.flags], output)
+        compiled.unlink()
     return Compiled(read.inputs, "\n".join(filter(None, [read.warnings, warnings])))
 
 
@@ -60,6 +79,22 @@ def compile_preprocessed(
     compiler: Compiler, text: str, unit: Path, output: Path, flags: Sequence[Argument], cwd: Path, scratch: Path
 ) -> str:
     """Returns the warnings."""
+    try:
+        return _compile_text(compiler, text, unit, output, flags, cwd, scratch)
+    except CompileError as error:
+        lines = mixed_choices(str(error))
+        if (mended := with_common_types(text, lines)) == text:
+            raise
+        try:
+            return compile_preprocessed(compiler, mended, unit, output, flags, cwd, scratch)
+        except CompileError as other:
+            # An error in those lines would be about our text.
+            raise (error if failing_lines(str(other)) & lines else other) from None
+
+
+def _compile_text(
+    compiler: Compiler, text: str, unit: Path, output: Path, flags: Sequence[Argument], cwd: Path, scratch: Path
+) -> str:
     try:
         write_file(scratch, os.fsencode(text))
         with replacing(output) as temporary:

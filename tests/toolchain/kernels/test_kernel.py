@@ -197,6 +197,36 @@ def test_a_member_may_take_the_name_of_its_type_but_no_other_error_is_forgiven(s
         shop.build(source % "int* pointer = 8;")
 
 
+MIXED_CHOICES = """
+#define AT_LEAST_ZERO(v) ((v) > 0 ? (v) : 0)
+template <class T, int N> T Same(T value) { return value; }
+template <class T> float Widened(T* value) {
+    return std::is_same<T, float>::value ?
+        *value : static_cast<float>(*value);
+}
+ENTRY {
+    half big = 2048;
+    auto narrow = big < 0 ? big : 2049, alike = AT_LEAST_ZERO(big);  // 2049 is a tie between two halves
+    auto wide = big < 0 ? big : big > 0 ? 2049.0f : Same<half, 1>(big), last = 1.0f;
+    static_assert(sizeof(narrow) == 2 && sizeof(wide) == 4);
+    Answer(y, int(narrow) + int(alike) + wide + last + Widened(&big) + (big > 0 ? bfloat16_t(3) : '?'));
+    %s
+}
+"""
+
+
+def test_a_choice_between_a_16_bit_float_and_another_number_has_their_common_type(shop):
+    shop.build(MIXED_CHOICES % "")
+    assert shop.answers() == {0: 2048 + 2048 + 2049 + 1 + 2048 + 3}
+
+
+def test_another_error_beside_such_a_choice_is_shown_alone_at_its_line(shop):
+    with pytest.raises(CompileError) as failure:
+        shop.build(MIXED_CHOICES % "big.missing = 1;")
+    [error] = re.findall(r".*error: .*", str(failure.value))
+    assert "missing" in error and "big.missing = 1" in str(failure.value)
+
+
 def test_a_dependency_s_headers_are_found_as_in_an_installed_package(shop):
     other = shop.root / "math" / "other" / "op_kernel"
     (other / "arch").mkdir(parents=True)
