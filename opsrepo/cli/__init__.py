@@ -11,8 +11,10 @@ def _report(kind: type[BaseException], *details: object, usual: object = sys.exc
         usual(kind, *details)
 
 
-sys.excepthook = _report
+# pytest imports this package for a plugin, and that process is the user's.
+if "pytest" not in sys.modules:
+    sys.excepthook = _report
 
-from opsrepo import startup  # noqa: E402
+    from opsrepo import startup
 
-startup.prepare_process()
+    startup.prepare_process()

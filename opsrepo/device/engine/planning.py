@@ -178,7 +178,7 @@ class Plans:
 
 
 def _size_of(plan: Plan) -> int:
-    return _PLAN_BYTES + sum([each.layout.nbytes for each in plan.accesses if type(each.layout) is np.ndarray])
+    return _PLAN_BYTES + sum([each.layout.nbytes for each in plan.accesses if isinstance(each.layout, np.ndarray)])
 
 
 def _drop_log(plan: Plan) -> None:

@@ -130,3 +130,9 @@ def test_xdist_spreads_commands(root, tmp_path):
     assert "1 failed, 4 passed" in done.stdout, done.stdout + done.stderr
     assert "wrong.py:f[2/2]" in done.stdout
     assert "--case=case2" in done.stdout
+
+
+def test_the_plugin_leaves_the_process_of_the_user_s_tests_as_it_was(tmp_path):
+    state = "(sys.excepthook, gc.get_threshold())"
+    code = f"import gc, sys, pytest; before = {state}; import opsrepo.cli.pytest_commands; print(before == {state})"
+    assert run([sys.executable, "-c", code], tmp_path).stdout == "True\n"
