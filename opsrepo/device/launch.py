@@ -26,6 +26,8 @@ class KernelArgument:
     padding: Callable[[int, int], Any] | None = None
     """Takes a first byte and a count, and tells for each whether it only pads a blocked format."""
     shape: tuple[int, ...] | None = None
+    is_dropped: bool = False
+    """Nothing will ever read this output, so the kernel may leave it alone."""
 
 
 @dataclass(frozen=True)

@@ -116,7 +116,9 @@ class KernelArguments(ExitStack):
             role = "inout"
         padding = partial(fractals.is_padding, spec) if fractals.is_nz(spec.format) else None
         has_init_value = bool(parameter.initial_patterns)
-        return KernelArgument(name, role, address, nbytes, spec.dtype, (), has_init_value, padding, spec.shape)
+        return KernelArgument(
+            name, role, address, nbytes, spec.dtype, (), has_init_value, padding, spec.shape, operand.is_dropped
+        )
 
     def _make_contiguous(self, name: str, operand: Operand, role: Role) -> int:
         if not any(parameter.contiguity == "auto" for parameter in self._definition.inputs):

@@ -22,6 +22,8 @@ class Operand:
     strides: tuple[int, ...] | None = None
     """In elements; None means row-major."""
     offset: int = 0
+    is_dropped: bool = False
+    """Of an output: nothing will ever read it."""
 
     @property
     def start(self) -> int:

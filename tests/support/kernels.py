@@ -84,6 +84,10 @@ class Output(np.ndarray):
     """An array that the kernel must fill."""
 
 
+class DroppedOutput(Output):
+    """One that nothing reads."""
+
+
 class TilingData(np.ndarray):
     pass
 
@@ -212,7 +216,14 @@ def _place(memory, name, value):
     if role != "output":
         memory.view(address, array.nbytes)[:] = array.reshape(-1).view(np.uint8)
         memory.mark_written(address, array.nbytes)
-    return KernelArgument(name, role, address, array.nbytes, DTYPE_BY_NAME.get(array.dtype.name))
+    return KernelArgument(
+        name,
+        role,
+        address,
+        array.nbytes,
+        DTYPE_BY_NAME.get(array.dtype.name),
+        is_dropped=isinstance(value, DroppedOutput),
+    )
 
 
 @pytest.fixture(scope="module")

@@ -237,10 +237,12 @@ class Uninitialised(Checker):
         """A write through a raw pointer that is not seen leaves no footprint, but does not leave the poison either."""
         if access.is_local:
             return bool((gather(access, self.context.window[access.start :])[fresh] != POISON).any())
-        allocation = self.context.memory.allocation_at(access.start)
+        memory = self.context.memory
+        allocation = memory.allocation_at(access.start)
         if allocation is None or access.end > allocation.padded_end:
             return False
-        return bool((gather(access, self.context.memory.view(access.start, access.span))[fresh] != POISON).any())
+        values = gather(access, memory.view(access.start, access.span))[fresh]
+        return bool(memory.differs_from_fresh(values, access.end).any())
 
     def _load_global(self, access: Access) -> Bytes:
         marks: Bytes = np.where(read_bits(self.context.memory.written, access), np.uint8(0), np.uint8(FRESH))

@@ -60,7 +60,7 @@ class UnwrittenOutput(Checker):
 
     def _examine(self, region: Region, before: Array | int | None) -> None:
         size, missing, first = region.end - region.start, 0, None
-        dtype = region.argument.dtype
+        memory, dtype = self.context.memory, region.argument.dtype
         unit, noun = (dtype.bits // 8, "element") if dtype and dtype.bits >= 8 else (1, "byte")
         # The poison is a NaN that no arithmetic makes, whereas in an integer it is an ordinary value.
         poison_is_telling = isinstance(before, int) and dtype is not None and "float" in dtype.name
@@ -70,9 +70,12 @@ class UnwrittenOutput(Checker):
             gaps = ~self._written.read(region.start + offset, region.start + offset + length)
             if region.argument.padding:
                 gaps &= ~region.argument.padding(offset, length)
-            old = before[offset : offset + length] if isinstance(before, np.ndarray) else before
-            if old is not None:
-                changed = gaps & (self.context.memory.view(region.start + offset, length) != old)
+            if before is not None:
+                now = memory.view(region.start + offset, length)
+                if isinstance(before, np.ndarray):
+                    changed = gaps & (now != before[offset : offset + length])
+                else:
+                    changed = gaps & memory.differs_from_fresh(now, region.start + offset + length)
                 if changed.any():
                     if not can_tell:
                         return
@@ -80,7 +83,7 @@ class UnwrittenOutput(Checker):
             if first is None and gaps.any():
                 first = offset + int(np.argmax(gaps))
             missing += int(np.count_nonzero(gaps))
-        if not missing:
+        if not missing or (missing == size and region.argument.is_dropped):
             return
         site = self._sites.get(self.context.tensors.changeable_around(region.start)[0], self.context.source)
         message = f"no core writes {-(-missing // unit):,} of the {size // unit:,} {noun}s of {region}"

@@ -22,6 +22,9 @@ from opsrepo.model.soc import GIB, KIB, MIB, Soc
 POISON = 0xFF
 """What fresh memory holds: NaN in every floating type, -1 in the signed integers."""
 
+MOST_POISONED = GIB
+"""Of one allocation. The rest holds zeros and takes no RAM until it is used: some tilings ask for much more."""
+
 GUARD = 256 * KIB
 """Unused room on each side of an allocation. An overrun of up to a whole UB lands there and harms no other tensor."""
 
@@ -105,11 +108,11 @@ class GlobalMemory:
         address = self._reserve(nbytes, reserved)
         self._allocations[address] = Allocation(address, nbytes, capacity)
         self.used += reserved
-        self.poison(address, capacity)
+        self._make_fresh(address, address, address + capacity)
         return address
 
     def _require_room(self, nbytes: int, capacity: int) -> None:
-        # Poisoning touches every page, so the host must really have them.
+        # The host must really have the pages: a shared mapping that runs out of them ends the process.
         limit = min(self.soc.memory_bytes, os.sysconf("SC_PHYS_PAGES") * mmap.PAGESIZE)
         if nbytes < 0 or self.used + capacity > limit:
             owner = self.soc.name if limit == self.soc.memory_bytes else "this computer"
@@ -175,7 +178,7 @@ class GlobalMemory:
             raise BadDeviceAddress(f"cannot reuse {address:#x}: no allocation of {nbytes:,} bytes starts there.")
         self.written.clear(*self._allocations[address].with_guards)
         self._allocations[address] = Allocation(address, nbytes, capacity)
-        self.poison(address, capacity)
+        self._make_fresh(address, address, address + capacity)
 
     def refresh(self, address: int, nbytes: int, is_filled: bool) -> None:
         """Makes an allocation and its guards as `allocate` leaves them. Bytes that are about to be filled may stay."""
@@ -186,7 +189,20 @@ class GlobalMemory:
         self.discard(address - GUARD, GUARD)
         self.discard(end, address - GUARD + _extent(self._reserved[address]) - end)
         self.written.clear(address, end)
-        self.view(stale, end - stale)[:] = POISON
+        self._make_fresh(address, stale, end)
+
+    def _make_fresh(self, allocation: int, start: int, end: int) -> None:
+        end = round_up(end, mmap.PAGESIZE)
+        border = min(end, round_up(max(start, allocation + MOST_POISONED), mmap.PAGESIZE))
+        self.view(start, border - start)[:] = POISON
+        if border < end:
+            self.discard(border, end - border)
+
+    def differs_from_fresh(self, values: NDArray[np.uint8], end: int) -> NDArray[np.bool_]:
+        """For the bytes of one allocation, up to the address `end`."""
+        differs: NDArray[np.bool_] = values != POISON
+        allocation = self.allocation_near(end)
+        return differs & (values != 0) if allocation and end > allocation.address + MOST_POISONED else differs
 
     def _find_room(self, extent: int) -> int:
         """Goes round a window well above what is in use."""

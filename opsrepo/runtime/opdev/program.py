@@ -1,7 +1,7 @@
 """What the first phase of a hand-written aclnn function has recorded, and how the second phase runs it."""
 
 import itertools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from typing import Any
@@ -109,6 +109,16 @@ class Program:
             sizes |= ends
         return {storage: size for storage, size in sizes.items() if storage.in_workspace}
 
+    def dropped(self) -> set[Storage]:
+        """Outputs that nothing reads, of launches that are made for another output. An attribute may turn them off."""
+        read = {tensor.storage for step in self.steps for tensor in flattened(step.inputs)}
+        found = set()
+        for step in self.steps:
+            outputs = {tensor.storage for tensor in flattened(step.outputs)}
+            if (unread := {each for each in outputs - read if each.in_workspace}) != outputs:
+                found |= unread
+        return found
+
     @property
     def workspace_size(self) -> int:
         sharing = [step for step in self.steps if isinstance(step, KernelStep) and not step.workspace]
@@ -159,7 +169,7 @@ class Program:
         for middle, out in self.relations.items() if self.repeatable else ():
             if not middle.in_workspace and (out.target or out).address is not None:
                 middle.target = out.target or out
-        memory = self.session.memory
+        memory, dropped = self.session.memory, self.dropped()
         shapes: dict[int, Shape] = {}
         with ExitStack() as allocations:
             addresses = {}
@@ -168,7 +178,7 @@ class Program:
                 allocations.callback(memory.free, addresses[storage])
             for step in self.steps:
                 inputs, outputs = (
-                    [[_placed(tensor, addresses) for tensor in members(group)] for group in groups]
+                    [[_placed(tensor, addresses, dropped) for tensor in members(group)] for group in groups]
                     for groups in (step.inputs, step.outputs)
                 )
                 if isinstance(step, KernelStep):
@@ -208,12 +218,12 @@ class Program:
         return storage
 
 
-def _placed(tensor: Tensor, addresses: Mapping[Storage, int]) -> Operand:
+def _placed(tensor: Tensor, addresses: Mapping[Storage, int], dropped: Collection[Storage] = ()) -> Operand:
     storage = tensor.storage
     if storage.data is not None:
         return Operand(tensor.spec)
     if storage.in_workspace:
-        return tensor.at(addresses[storage])
+        return replace(tensor.at(addresses[storage]), is_dropped=storage in dropped)
     base = (storage.target or storage).address
     return tensor.at(base + storage.offset if base else 0)
 

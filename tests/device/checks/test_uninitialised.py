@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
+from opsrepo.device.memory import global_memory
 from tests.support.faults import PRELUDE, assert_found_and_twin_silent, each_fault, launch
-from tests.support.kernels import inout
+from tests.support.kernels import DroppedOutput, inout, out
 
 KERNELS = """
 KERNEL(repeats_in_a_byte) {
@@ -13,6 +14,10 @@ KERNEL(repeats_in_a_byte) {
     uint8_t repeats = 300 - 45 * !BAD;
     Duplicate(x, 1.0f, 64, repeats, 1, 8), ALL;
     DataCopy(Y, x[250 * 64], 72);  // <- repeats_in_a_byte
+}
+KERNEL(first_output_only) {
+    Bench t;
+    t.Out(b, t.In<float>(a, 8), 8);
 }
 KERNEL(sum_from_nothing) {
     Bench t;
@@ -123,3 +128,18 @@ def test_the_fault_is_found_at_its_line_and_its_twin_is_silent(kernels, fault):
 
 def test_a_tensor_that_is_updated_need_not_be_filled(kernels):
     assert str(launch(kernels, "forgotten_tail", True, y=inout(np.zeros(72, np.float32)))) == ""
+
+
+@each_fault([each for each in FAULTS if each[0] in ("through_workspace", "atomic_onto_nothing", "forgotten_tail")])
+def test_it_is_found_too_in_the_zeros_that_follow_the_poison_of_a_huge_allocation(kernels, fault, monkeypatch):
+    monkeypatch.setattr(global_memory, "MOST_POISONED", 0)
+    assert_found_and_twin_silent(kernels, *fault)
+
+
+def test_an_output_that_nothing_reads_may_be_left_alone_but_not_half_written(kernels):
+    def kinds(*outputs):
+        return [each.kind for each in kernels.launch("first_output_only", np.ones(8, np.float32), *outputs).findings]
+
+    assert kinds(out(8), out(8)) == ["unwritten-output"]
+    assert kinds(out(8), out(8).view(DroppedOutput)) == []
+    assert kinds(out(16).view(DroppedOutput)) == ["unwritten-output"]

@@ -1,3 +1,4 @@
+import os
 from unittest import mock
 
 import numpy as np
@@ -5,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from opsrepo.device.memory import global_memory
 from opsrepo.device.memory.bitmap import Bitmap
 from opsrepo.device.memory.footprints import overlap
 from opsrepo.device.memory.global_memory import GUARD, POISON, BadDeviceAddress, GlobalMemory, OutOfDeviceMemory
@@ -26,6 +28,17 @@ def test_allocations_are_rounded_poisoned_and_apart(memory):
     assert second - first > 2 * GUARD
     assert memory.allocation_at(first + 96) is None
     assert memory.allocation_near(first + 96).address == first
+
+
+def test_only_the_start_of_a_huge_allocation_takes_ram_and_no_old_value_survives_its_reuse(memory, monkeypatch):
+    monkeypatch.setattr(global_memory, "MOST_POISONED", GUARD)
+    address = memory.allocate(100 * GUARD)
+    assert os.fstat(memory.fd).st_blocks * 512 < 20 * GUARD
+    edge = memory.view(address + GUARD - 2, 4)
+    for renew in (memory.reuse, lambda *place: memory.refresh(*place, is_filled=False)):
+        edge[:] = 7
+        renew(address, 100 * GUARD)
+        assert edge.tolist() == [POISON, POISON, 0, 0]
 
 
 def test_a_copy_carries_what_was_never_written(memory):
