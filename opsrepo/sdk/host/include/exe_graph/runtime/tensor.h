@@ -45,7 +45,7 @@ public:
     {}
     Tensor(const StorageShape& shape, const StorageFormat& format, TensorPlacement placement, ge::DataType type,
            TensorAddress address)
-        : ShapeOfTensor(shape), placement_(placement), address_(address)
+        : ShapeOfTensor(shape), placement_(placement), data_(address)
     {
         MutableFormat() = format;
         SetDataType(type);
@@ -66,17 +66,19 @@ public:
 
     TensorPlacement GetPlacement() const { return placement_; }
     void SetPlacement(TensorPlacement placement) { placement_ = placement; }
-    void SetData(TensorData&& data) { address_ = data.GetAddr(); }
-    const void* GetAddr() const { return address_; }
-    void* GetAddr() { return address_; }
+    void SetData(TensorData&& data) { data_ = data; }
+    const TensorData& GetTensorData() const { return data_; }
+    TensorData& MutableTensorData() { return data_; }
+    const void* GetAddr() const { return data_.GetAddr(); }
+    void* GetAddr() { return data_.GetAddr(); }
     template <typename T>
-    const T* GetData() const { return static_cast<const T*>(address_); }
+    const T* GetData() const { return static_cast<const T*>(GetAddr()); }
     template <typename T>
-    T* GetData() { return static_cast<T*>(address_); }
+    T* GetData() { return static_cast<T*>(GetAddr()); }
 
 private:
     TensorPlacement placement_ = kTensorPlacementEnd;
-    TensorAddress address_ = nullptr;
+    TensorData data_;
 };
 
 }  // namespace gert
