@@ -40,13 +40,6 @@ _VARIANT_HINT = (
 )
 _GRAPH_REASON = "in a graph"
 
-_Fetch = Callable[[Callable[[], CaseResult]], CaseResult]
-"""Gives a case's result. It is told how to run the case, in case no other device has."""
-
-
-def _run_now(run: Callable[[], CaseResult]) -> CaseResult:
-    return run()
-
 
 def check_operator(
     operator: BuiltOperator, options: CheckOptions, on_case: Callable[[int, int], None] | None = None
@@ -238,7 +231,7 @@ class _Search:
         size, seconds = self._pace.get(choice.column, (1, 0))
         return bool(self._pace) and time.perf_counter() + seconds * choice.size / size > self._deadline
 
-    def _run_if_in_time(self, choice: Choice, fetch: _Fetch = _run_now) -> CaseResult:
+    def _run_if_in_time(self, choice: Choice, run_ahead: Callable[[], CaseResult | None] = lambda: None) -> CaseResult:
         """Judges by the largest case so far. Where that is much smaller, one in between is run to judge by."""
         while self._is_late(choice):
             known = self._pace.get(choice.column)
@@ -251,15 +244,15 @@ class _Search:
             if self._pace.get(choice.column) == known or self._done[-1][0].size <= (known or (0,))[0]:
                 break
         if not self._is_late(choice):
-            return self._run_timed(choice, fetch)
+            return self._run_timed(choice, run_ahead())
         message = f"it would pass the --time-limit of {self._options.time_limit:g} s"
         self._done.append(
             (choice, self._labelled(choice, CaseResult(self._maker.name(choice), Status.SKIPPED, message)))
         )
         return self._done[-1][1]
 
-    def _run_timed(self, choice: Choice, fetch: _Fetch = _run_now) -> CaseResult:
-        result = self._labelled(choice, fetch(lambda: self._judge.judge(self._maker.case(choice))))
+    def _run_timed(self, choice: Choice, found_ahead: CaseResult | None = None) -> CaseResult:
+        result = self._labelled(choice, found_ahead) if found_ahead else self._run(choice)
         self._done.append((choice, result))
         if result.launched:
             self._pace[choice.column] = max(choice.size, _FIXED_COST_SIZE), result.seconds

@@ -2,7 +2,7 @@
 
 import contextvars
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from concurrent.futures import Future
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -80,10 +80,11 @@ class Lookahead(ExitStack):
     def start(self, place: int, case: Case) -> None:
         self._started[place] = self._helpers[place % (len(self._helpers) + 1) - 1].submit(case)
 
-    def result(self, place: int, otherwise: Callable[[], CaseResult]) -> CaseResult:
+    def result(self, place: int) -> CaseResult | None:
+        """None if the search must run that case itself."""
         started = self._started.pop(place, None)
         if started is None or started.cancel() or started.result().status in _LEFT_TO_THE_SEARCH:
-            return otherwise()
+            return None
         return started.result()
 
     def drop_waiting(self) -> None:
