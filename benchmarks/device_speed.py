@@ -342,16 +342,20 @@ def simt_map(bench: Bench) -> Iterator[Row]:
     )
     x, y = _values(ELEMENTS), _values(ELEMENTS)
     arguments = [_place(memory, "input", x), _place(memory, "output", y), _place(memory, "tiling", np.array([len(x)]))]
-    device, plain_loop = Device(soc, memory, harness, DeviceOptions()), ctypes.CDLL(os.fspath(library)).PlainLoop
+    device, loops, count = Device(soc, memory, harness, DeviceOptions()), ctypes.CDLL(os.fspath(library)), len(x)
 
     def launch() -> None:
         if findings := device.launch(Launch(library, 0, soc.kernel_cores, arguments)).findings:
             sys.exit("\n".join(map(str, findings)))
 
-    times = bench.compare(launch, lambda: plain_loop(*(each.ctypes for each in (x, y)), ctypes.c_int64(len(x))))
+    plain_loop = partial(loops.PlainLoop, x.ctypes, y.ctypes, ctypes.c_int64(count))
+    times = bench.compare(launch, plain_loop)
     if not np.array_equal(memory.view(arguments[1].address, y.nbytes).view(y.dtype), y):
         sys.exit("the SIMT map gives wrong values.")
     yield Row("16M float32 map by SIMT threads, checks all", *times, "× a plain C++ loop", 30)
+    numbers = (arguments[0].address, arguments[1].address, count, soc.kernel_cores * 1024)
+    times = bench.compare(partial(loops.ThreadByThread, *map(ctypes.c_int64, numbers)), plain_loop)
+    yield Row("That map alone, in the order of its threads, in a C++ loop", *times, "× a plain C++ loop", 30)
 
 
 GROUPS = (

@@ -1,4 +1,4 @@
-// A map by SIMT threads, and the same as a plain loop.
+// A map by SIMT threads, and the same as plain loops.
 #include "kernel_operator.h"
 #include "opsrepo/kernel_entry.h"
 
@@ -15,6 +15,13 @@ static void Kernel(unsigned char** arguments)
 OPSREPO_EXPORT __attribute__((no_sanitize_thread)) void PlainLoop(const float* x, float* y, int64_t count)
 {
     for (int64_t i = 0; i < count; ++i) y[i] = 2 * x[i] + 1;
+}
+
+OPSREPO_EXPORT __attribute__((no_sanitize_thread)) void ThreadByThread(const float* x, float* y, int64_t count, int64_t threads)
+{
+    for (int64_t thread = 0; thread < threads; ++thread) {
+        for (int64_t i = thread; i < count; i += threads) y[i] = 2 * x[i] + 1;
+    }
 }
 
 OPSREPO_KERNEL_TABLE({0, Kernel})
