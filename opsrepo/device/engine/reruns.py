@@ -63,7 +63,7 @@ class Reruns:
             size = region.end - region.start
             view[size:] = filling
             if (unwritten := self._unwritten_workspace.get(region)) is not None:
-                view[:size][unwritten & (view[:size] == POISON)] = filling
+                view[:size][unwritten & ~self._context.memory.differs_from_fresh(view[:size], region.end)] = filling
         if not run_with(filling).completed:
             return f"if its bytes are {filling:#04x}, the kernel does not run to its end"
         for region, view, old in zip(self._regions, self._views, expected, strict=True):

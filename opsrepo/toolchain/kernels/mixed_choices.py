@@ -17,7 +17,8 @@ _AMBIGUOUS = (
 _BESIDE = "::opsrepo::Beside"
 """It is in sdk/kernel/include/opsrepo/numbers.h."""
 _DIRECTIVE = r"(?m)^#.*"
-_TOKEN = re.compile(r"(?<=\w)<[^;{}()?]*?>(?=\s*(?:[({]|::))|::|[?:,;()\[\]{}]")
+_PLAIN = r"(?:[^;{}()?:<>]|::)"
+_TOKEN = re.compile(rf"(?<=\w)<(?:{_PLAIN}|<{_PLAIN}*>)*>|::|[?:,;()\[\]{{}}]")
 """A template's arguments are one token, since they may hold commas."""
 
 

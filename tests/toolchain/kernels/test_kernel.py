@@ -200,6 +200,7 @@ def test_a_member_may_take_the_name_of_its_type_but_no_other_error_is_forgiven(s
 MIXED_CHOICES = """
 #define AT_LEAST_ZERO(v) ((v) > 0 ? (v) : 0)
 template <class T, int N> T Same(T value) { return value; }
+template <class T, int N> constexpr int NUMBER = N;
 template <class T> float Widened(T* value) {
     return std::is_same<T, float>::value ?
         *value : static_cast<float>(*value);
@@ -209,7 +210,9 @@ ENTRY {
     auto narrow = big < 0 ? big : 2049, alike = AT_LEAST_ZERO(big);  // 2049 is a tie between two halves
     auto wide = big < 0 ? big : big > 0 ? 2049.0f : Same<half, 1>(big), last = 1.0f;
     static_assert(sizeof(narrow) == 2 && sizeof(wide) == 4);
-    Answer(y, int(narrow) + int(alike) + wide + last + Widened(&big) + (big > 0 ? bfloat16_t(3) : '?'));
+    half chosen = 0, other = 0;
+    (big > 0 ? chosen : other) += big < 0 ? big : NUMBER<std::is_same<int, int>, 5>;
+    Answer(y, int(chosen) + int(narrow) + int(alike) + wide + last + Widened(&big) + (big > 0 ? bfloat16_t(3) : '?'));
     %s
 }
 """
@@ -217,7 +220,7 @@ ENTRY {
 
 def test_a_choice_between_a_16_bit_float_and_another_number_has_their_common_type(shop):
     shop.build(MIXED_CHOICES % "")
-    assert shop.answers() == {0: 2048 + 2048 + 2049 + 1 + 2048 + 3}
+    assert shop.answers() == {0: 5 + 2048 + 2048 + 2049 + 1 + 2048 + 3}
 
 
 def test_another_error_beside_such_a_choice_is_shown_alone_at_its_line(shop):

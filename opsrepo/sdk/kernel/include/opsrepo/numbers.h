@@ -126,13 +126,14 @@ template <class T>
 inline constexpr bool isFloat16 = std::is_same<T, Float16<10>>::value || std::is_same<T, Float16<7>>::value;
 
 // An operand of a ?:, in the type that it has in common with the other. See toolchain/kernels/mixed_choices.py.
-template <class OtherOperand, class T>
-__attribute__((always_inline)) inline constexpr auto Beside(T value)
+template <class OtherOperand, class Operand>
+__attribute__((always_inline)) inline constexpr decltype(auto) Beside(Operand&& value)
 {
+    using T = std::decay_t<Operand>;
     using Other = std::decay_t<OtherOperand>;
     constexpr bool isWhole = std::is_integral<T>::value || std::is_enum<T>::value;
     if constexpr (isFloat16<T> ? std::is_floating_point<Other>::value : isWhole && isFloat16<Other>) return Other(value);
-    else return value;
+    else return static_cast<Operand>(value);  // a variable stays one, as the ?: may be assigned to
 }
 
 template <class T>
