@@ -84,6 +84,10 @@ KERNEL(transposed) { VF(float, char, float) R<float> u; MaskReg m = ALL(float);
     for (uint16_t i = 0; i < 2; ++i) for (uint16_t j = 0; j < 3; ++j) {
         LoadAlign(u, x, CreateAddrReg<float>(i, 192, j, 64)); StoreAlign(z, u, CreateAddrReg<float>(i, 64, j, 128), m);
     } END }
+KERNEL(intrinsics) { VF(float, char, float) R<float> u; uint32_t count = 3;
+    MaskReg all = pset_b32(PAT_ALL), some = plt_b32(count, POST_UPDATE);
+    vbr(u, 7.0f); vdup(u, 2.0f, some, MODE_MERGING); StoreAlign(z, u, all);
+    vdup(u, u, all, POS_HIGHEST, MODE_ZEROING); StoreAlign(z + 64, u, some); END }
 KERNEL(compacted) { VF(float, char, float) R<float> u; MaskReg k, m = ALL(float); UnalignRegForStore held;
     Reg::ClearSpr<SpecialPurposeReg::AR>();
     for (int i = 0; i < 7; ++i) {
@@ -183,3 +187,7 @@ def test_squeezed_lanes_are_stored_without_gaps(kernels):
     outcome, z = launch(kernels, "compacted", x)
     assert (outcome.findings, outcome.printed) == ([], str(4 * (x > 0).sum()))
     np.testing.assert_array_equal(np.trim_zeros(z), x[x > 0])
+
+
+def test_the_compiler_s_intrinsics(kernels):
+    assert run(kernels, "intrinsics")[:128].tolist() == [2] * 3 + [7] * 61 + [7] * 3 + [0] * 61
