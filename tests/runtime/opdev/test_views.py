@@ -33,10 +33,9 @@ aclnnStatus aclnnProbe(void* workspace, uint64_t size, aclOpExecutor* executor, 
 READING = """
     OP_CHECK_IF(context->InputIsView(0) || !context->RequiredInputIsView(1) || context->GetInputStride(0),
                 OP_LOGE(context, "only x2 is a view"), return ge::GRAPH_FAILED);
-    OP_CHECK_IF(context->DynamicInputIsView(0, 0) || !context->DynamicInputIsView(1, 0) ||
-                    (READS && context->GetDynamicInputStride(1, 0) != context->GetInputStride(1)),
+    OP_CHECK_IF(context->DynamicInputIsView(0, 0) || !context->DynamicInputIsView(1, 0),
                 OP_LOGE(context, "x2 is its parameter's only member"), return ge::GRAPH_FAILED);
-    OP_CHECK_IF(READS && *context->GetInputStride(1) != gert::Stride({1, 2}),
+    OP_CHECK_IF(READS && *context->GetDynamicInputStride(1, 0) != gert::Stride({1, 2}),
                 OP_LOGE(context, "x2 is transposed"), return ge::GRAPH_FAILED);
     OP_CHECK_IF(context->GetInputShape(1)->GetStorageShape() != gert::Shape({6}) ||
                     context->GetInputShape(1)->GetOriginShape() != gert::Shape({2, 3}),
