@@ -9,6 +9,9 @@ from pathlib import Path
 from opsrepo.files import read_text
 from opsrepo.model.errors import UsageError
 
+DIRECTIVE = r"(?m)^#.*"
+"""In the preprocessor's output, each is one line."""
+
 _LITERAL = (
     r"""R"(?P<fence>[^\s()\\]{0,16})\(.*?\)(?P=fence)"|"(?:\\.|[^"\\\n])*"|(?<!\w)(?:u8|[LuU])?'(?:\\.|[^'\\\n])*'"""
 )
@@ -33,6 +36,11 @@ def read_source(source: Path) -> str:
 def code_only(text: str) -> str:
     """Blanks comments and literals. Every other character keeps its offset and its line."""
     return blank(_NOT_CODE, text)
+
+
+def without_directives(text: str) -> str:
+    """As `code_only`, for the preprocessor's output. It also blanks line markers and pragmas."""
+    return blank(DIRECTIVE, code_only(text))
 
 
 def blank(pattern: str | re.Pattern[str], text: str) -> str:

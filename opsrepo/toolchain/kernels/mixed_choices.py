@@ -8,7 +8,8 @@ import re
 from collections.abc import Collection, Iterator
 
 from opsrepo.model.kernel import Place
-from opsrepo.toolchain.cpp_text import blank, code_only
+from opsrepo.toolchain.cpp_text import DIRECTIVE, code_only, without_directives
+from opsrepo.toolchain.errors.diagnostics import read_refusal
 from opsrepo.toolchain.kernels.scan import LINE_MARKER, unescape_file
 
 _AMBIGUOUS = (
@@ -16,15 +17,14 @@ _AMBIGUOUS = (
 )
 _BESIDE = "::opsrepo::Beside"
 """It is in sdk/kernel/include/opsrepo/numbers.h."""
-_DIRECTIVE = r"(?m)^#.*"
 _PLAIN = r"(?:[^;{}()?:<>]|::)"
 _TOKEN = re.compile(rf"(?<=\w)<(?:{_PLAIN}|<{_PLAIN}*>)*>|::|[?:,;()\[\]{{}}]")
 """A template's arguments are one token, since they may hold commas."""
 
 
 def failing_lines(errors: str, message: str = "") -> set[Place]:
-    found = re.findall(rf"(?m)^(.+?):(\d+):(?:\d+:)? error: {message}", errors)
-    return {Place(os.path.normpath(file), int(line)) for file, line in found}
+    said = (each.said for each in read_refusal(errors).errors)
+    return {Place(os.path.normpath(each.file), each.line) for each in said if re.match(message, each.text)}
 
 
 def mixed_choices(errors: str) -> set[Place]:
@@ -35,7 +35,7 @@ def with_common_types(preprocessed: str, lines: Collection[Place]) -> str:
     """Rewrites each `?:` that begins on these lines. Everything stays on its line."""
     text = preprocessed
     for at in reversed(list(_question_marks(preprocessed, lines))):
-        code = blank(_DIRECTIVE, code_only(text[at + 1 :]))
+        code = without_directives(text[at + 1 :])
         if code.startswith(_BESIDE):
             continue
         colon = _operand_end(code, 0)
@@ -66,5 +66,5 @@ def _operand_end(code: str, start: int) -> int:
 
 
 def _beside(operand: str, other: str) -> str:
-    in_one_line = re.sub(_DIRECTIVE, "", other).replace("\n", " ")
+    in_one_line = re.sub(DIRECTIVE, "", other).replace("\n", " ")
     return f"{_BESIDE}<decltype({in_one_line})>({operand})"

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from opsrepo.files import read_text
-from opsrepo.toolchain.cpp_text import blank, code_only, split_arguments
+from opsrepo.toolchain.cpp_text import blank, split_arguments, without_directives
 from opsrepo.toolchain.kernels.warp_joins import joined_statements
 
 PURE_SIMT = "-D__NPU_COMPILER_INTERNAL_PURE_SIMT__"
@@ -39,7 +39,7 @@ def rewrite_thread_functions(preprocessed: str, is_pure: bool = False) -> str:
     entry, callee = (rf"\b(?:{ours}{f'|{kept}' * is_pure})\b" for ours, kept in _MARKS)
     if not re.search(entry, preprocessed) and not re.search(callee, preprocessed):
         return preprocessed
-    code = blank(r"(?m)^#.*", code_only(preprocessed))
+    code = without_directives(preprocessed)
     entries, callees = (list(_functions(code, re.compile(mark))) for mark in (entry, callee))
     bodies = {each.body: each.name for each in (*callees, *entries) if each.body is not None}
     joined = list(joined_statements(code, [(name, body - 1) for body, name in bodies.items()]))

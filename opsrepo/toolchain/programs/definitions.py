@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from opsrepo.toolchain.cpp_text import blank, code_only, join_template_arguments, split_arguments
+from opsrepo.toolchain.cpp_text import blank, join_template_arguments, split_arguments, without_directives
 
 _PLAIN_WORDS = r"__(?:aicore|host|host_aicore|global|vector|cube|kfc_workspace|ubuf|cbuf|ca|cb|cc|fbuf)__"
 _CALLED_WORDS = r"__mix__|__schedmode__|KERNEL_TASK_TYPE(?:_DEFAULT)?"
@@ -60,7 +60,7 @@ def _code_from_first_word(text: str) -> tuple[str, int]:
     first = found.start() if (found := _KEPT_WORD.search(text)) else len(text)
     # Where a header has just ended, since any later line may lie in a raw string.
     skipped = max((found.start() for found in _BACK_FROM_HEADER.finditer(text, 0, first)), default=0)
-    return " " * skipped + blank(r"(?m)^#.*", code_only(text[skipped:])), skipped
+    return " " * skipped + without_directives(text[skipped:]), skipped
 
 
 def find_kernels(preprocessed: str) -> list[Kernel]:
